@@ -1,0 +1,11 @@
+# bc_core needs only the C and C++ libraries, so that static programs can link it.
+add_library(bc_core STATIC expected.cc fd.cc files.cc text.cc wire.cc)
+target_compile_options(bc_core PRIVATE -O2 -ffunction-sections)
+
+find_package(fmt REQUIRED GLOBAL)
+blastcell_library(base
+  GLOB clock.cc hash.cc install.cc json.cc log.cc process.cc
+  LINK bc_core fmt::fmt
+  PKG libcrypto)
+set_source_files_properties(install.cc PROPERTIES
+  COMPILE_DEFINITIONS BLASTCELL_VERSION="${PROJECT_VERSION}")

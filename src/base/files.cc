@@ -1,0 +1,125 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace blastcell {
+namespace {
+
+Path FolderOf(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+}  // namespace
+
+Sink SinkTo(int fd) {
+  return [fd](std::string_view bytes) { return WriteAll(fd, bytes); };
+}
+
+Source SourceFrom(int fd) {
+  return [fd](std::span<char> into) { return ReadSome(fd, into); };
+}
+
+Source SourceFrom(std::string_view bytes) {
+  return [bytes](std::span<char> into) mutable -> Expected<size_t> {
+    const size_t count = bytes.copy(into.data(), into.size());
+    bytes.remove_prefix(count);
+    return count;
+  };
+}
+
+Expected<uint64_t> Pump(const Source& source, const Sink& sink) {
+  std::string chunk(128 << 10, '\0');
+  uint64_t total = 0;
+  while (const size_t count = TRY(source(chunk))) {
+    TRY(sink({chunk.data(), count}));
+    total += count;
+  }
+  return total;
+}
+
+Expected<Fd> OpenFile(const Path& path, int flags, mode_t mode) {
+  Fd file(TEMP_FAILURE_RETRY(open(path.c_str(), flags | O_CLOEXEC, mode)));
+  if (file) return file;
+  if (errno == ENOENT) return Fail(Fault::kNotFound, path, ": no such file or folder");
+  return FailErrno("cannot open ", path);
+}
+
+Expected<std::string> ReadFile(const Path& path, size_t limit) {
+  const Fd file = TRY(OpenFile(path, O_RDONLY));
+  auto bytes = ReadToEnd(file.get(), limit);
+  if (!bytes) return Within(path, bytes.error());
+  return bytes;
+}
+
+Status WriteFile(const Path& path, std::string_view bytes, mode_t mode) {
+  const Fd file = TRY(OpenFile(path, O_WRONLY | O_CREAT | O_TRUNC, mode));
+  if (auto written = WriteAll(file.get(), bytes); !written) return Within(path, written.error());
+  return {};
+}
+
+Status ReplaceFile(const Path& path, std::string_view bytes, mode_t mode) {
+  const Path draft = Cat(path, ".", gettid(), ".part");
+  Status done = WriteFile(draft, bytes, mode).and_then([&] { return SyncPath(draft); });
+  if (done && rename(draft.c_str(), path.c_str()) != 0) done = FailErrno("cannot write ", path);
+  if (done) return SyncPath(FolderOf(path));
+  unlink(draft.c_str());
+  return done;
+}
+
+Status MakeFolders(const Path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) return FailWithCode(error.value(), Cat("cannot create ", path));
+  return {};
+}
+
+Status SyncPath(const Path& path) {
+  const Fd file = TRY(OpenFile(path, O_RDONLY));
+  if (fsync(file.get()) != 0) return FailErrno("cannot flush ", path);
+  return {};
+}
+
+void RemoveTree(const Path& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
+bool Exists(const Path& path) { return access(path.c_str(), F_OK) == 0; }
+
+Expected<Fd> UnnamedFile(const Path& folder) { return OpenFile(folder, O_RDWR | O_TMPFILE); }
+
+Status NameFile(int fd, const Path& path) {
+  if (fsync(fd) != 0) return FailErrno("cannot flush ", path);
+  const std::string self = Cat("/proc/self/fd/", fd);
+  if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    return FailErrno("cannot create ", path);
+  }
+  return SyncPath(FolderOf(path));
+}
+
+Expected<Fd> LockFile(const Path& path) {
+  Fd file = TRY(OpenFile(path, O_RDWR | O_CREAT));
+  if (TEMP_FAILURE_RETRY(flock(file.get(), LOCK_EX)) != 0) return FailErrno("cannot lock ", path);
+  return file;
+}
+
+Expected<TempFolder> TempFolder::Create(const Path& parent) {
+  std::string name = parent / "tmp-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) return FailErrno("cannot create a folder in ", parent);
+  return TempFolder(name);
+}
+
+TempFolder::~TempFolder() {
+  if (!path_.empty()) RemoveTree(path_);
+}
+
+Status TempFolder::MoveTo(const Path& target) {
+  if (rename(path_.c_str(), target.c_str()) != 0) return FailErrno("cannot create ", target);
+  path_.clear();
+  return SyncPath(FolderOf(target));
+}
+
+}  // namespace blastcell

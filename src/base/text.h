@@ -1,0 +1,32 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/expected.h"
+
+namespace blastcell {
+
+std::string_view Trim(std::string_view text);
+std::string Lower(std::string_view text);                               // ASCII only.
+std::vector<std::string> Split(std::string_view text, char separator);  // Keeps empty parts.
+std::string Join(const std::vector<std::string>& parts, std::string_view separator);
+std::optional<int64_t> ParseInteger(std::string_view text, int base = 10);  // The whole text.
+std::string Hex(std::string_view bytes);
+std::string ShellQuote(std::string_view word);
+std::string FormatSize(uint64_t bytes);  // "1.5 MiB".
+
+// Valid UTF-8, in which each invalid byte is spelled \xNN.
+std::string ValidUtf8(std::string_view bytes);
+// Safe on a terminal and in a log: as ValidUtf8, and control and direction-changing characters
+// are spelled out too. With `keep_lines`, line feeds and tabs stay.
+std::string Printable(std::string_view bytes, bool keep_lines = false);
+// Printable text that is safe in HTML content and in quoted attributes.
+std::string EscapeHtml(std::string_view bytes);
+
+// A text file as people save it (a BOM, UTF-16, CRLF or CR) as UTF-8 with line feeds.
+Expected<std::string> NormalizeText(std::string_view bytes);
+
+}  // namespace blastcell
