@@ -1,0 +1,26 @@
+#pragma once
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/expected.h"
+
+namespace blastcell::guest {
+
+// The eBPF programs and their event buffer. It lives in the agent, which is process 1 and has one
+// thread, so no call may block. Loaded at boot, and silent until Start.
+class Tracer {
+ public:
+  // Fails on a kernel that cannot run the programs. The guest then works, but cannot be traced.
+  static Expected<std::unique_ptr<Tracer>> Load();
+  virtual ~Tracer() = default;
+
+  virtual Status Start(std::string_view options) = 0;
+  [[nodiscard]] virtual int fd() const = 0;  // Readable when Drain has something to give.
+  // Appends about `room` bytes at most. Not called while the host is behind.
+  virtual void Drain(std::string& out, size_t room) = 0;
+  // Stops recording, and appends all that is left.
+  virtual void Stop(std::string& out) = 0;
+};
+
+}  // namespace blastcell::guest

@@ -1,0 +1,62 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+
+namespace blastcell::image {
+
+inline constexpr uint64_t kPage = 4096;
+
+// `count` pages of an image from `page` on, stored in the layer's file from `slot` on.
+struct Extent {
+  uint64_t page = 0;
+  uint64_t count = 0;
+  uint64_t slot = 0;
+};
+
+// An immutable set of pages of a guest's memory or disk. Its file (docs/formats.md) has no name
+// until it is persisted, so a crash leaves nothing behind. Thread-safe.
+class Layer {
+ public:
+  // Validates the file's index, which may be hostile. `file` must be open read-only.
+  static Expected<std::shared_ptr<const Layer>> Open(Fd file, std::string id);
+  // Appends the index to a file that holds `slots` pages, and keeps only a read-only descriptor.
+  // The extents are sorted and do not overlap.
+  static Expected<std::shared_ptr<const Layer>> Seal(int file, uint64_t slots,
+                                                     std::vector<Extent> extents);
+
+  [[nodiscard]] const std::string& id() const { return id_; }
+  [[nodiscard]] int fd() const { return file_.get(); }
+  [[nodiscard]] const std::vector<Extent>& extents() const { return extents_; }
+  [[nodiscard]] uint64_t file_size() const { return file_size_; }
+
+ private:
+  Layer() = default;
+  std::string id_;
+  Fd file_;
+  std::vector<Extent> extents_;
+  uint64_t file_size_ = 0;
+};
+
+using LayerPtr = std::shared_ptr<const Layer>;
+
+// Writes a layer in rising page order.
+class LayerWriter {
+ public:
+  static Expected<LayerWriter> Create(const Path& folder);
+  Status Add(uint64_t page, std::string_view whole_pages);
+  // As Add, for a bottom layer: long runs of zero pages are left out.
+  Status AddSparse(uint64_t page, std::string_view whole_pages);
+  Expected<LayerPtr> Finish();
+
+ private:
+  explicit LayerWriter(Fd file) : file_(std::move(file)) {}
+  Fd file_;
+  std::vector<Extent> extents_;
+  uint64_t slots_ = 0;
+};
+
+}  // namespace blastcell::image

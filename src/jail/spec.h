@@ -1,0 +1,47 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace blastcell::jail {
+
+struct Limits {
+  uint64_t memory_bytes = 256 << 20;
+  uint64_t file_bytes = 0;  // The largest offset that it may write to, in any file.
+  uint64_t tmp_bytes = 1 << 20;
+  uint32_t cpus = 1;
+  uint32_t cpu_seconds = 0;  // 0: as long as it lives.
+  uint32_t tasks = 16;       // Threads. A jailed program cannot start processes.
+  uint32_t open_files = 256;
+  void Fields(auto& field) {
+    field(memory_bytes, file_bytes, tmp_bytes, cpus, cpu_seconds, tasks, open_files);
+  }
+};
+
+// A host file, folder or device that the program may read. Only a device can be written.
+struct Visible {
+  std::string host;
+  std::string inside;
+  void Fields(auto& field) { field(host, inside); }
+};
+
+struct Spec {
+  std::string program;  // A host path.
+  std::vector<std::string> args;
+  std::vector<std::string> env;  // NAME=VALUE. Nothing is inherited.
+  std::vector<Visible> files;
+  Limits limits;
+  // Names of system calls to allow beyond the common set (jail/warden/seccomp.cc), which covers
+  // memory, threads, time, signals, polling, and I/O on descriptors that are already open.
+  // "socket" allows Unix sockets only, and "ioctl" all but the requests that change a file's
+  // attributes or reach into a terminal.
+  std::vector<std::string> system_calls;
+  // A network namespace to enter in place of an empty one, as an index into the jail's
+  // descriptors. The program holds no capability in it.
+  int network_namespace = -1;
+  void Fields(auto& field) {
+    field(program, args, env, files, limits, system_calls, network_namespace);
+  }
+};
+
+}  // namespace blastcell::jail

@@ -1,0 +1,39 @@
+#pragma once
+#include <functional>
+#include <string>
+
+#include "base/json_fwd.h"
+#include "templates/catalog.h"
+
+namespace blastcell::jobs {
+
+enum class Request { kNone, kFinish, kCancel };
+
+// All that a running job may use. A job that the server's death cut short is run again with the
+// same `inputs` and `work`, and an empty `output`.
+struct Context {
+  sandbox::Lab& lab;
+  templates::Catalog& catalog;
+  std::string id;
+  const Json& options;
+  Path inputs;  // The uploaded files, under the relative names that the client gave. Read-only.
+  Path work;    // For checkpoints; deleted when the job ends.
+  Path output;  // Staged evidence; committed together with the report.
+  Progress progress;
+  // Poll it. kFinish: wrap up now, with a full report. kCancel: return any error.
+  std::function<Request()> request;
+};
+
+// One kind of job. src/api/kinds/NAME.cc makes it known to the server.
+struct Kind {
+  std::string name;
+  // Refuses at once, with kBadInput, a job that can never run.
+  std::function<Status(const Json& options, const Path& inputs)> check;
+  // Returns the report, which the runner stores as report.json. A failure of the lab belongs in
+  // the report's `status` and `problems` whenever there is evidence to keep.
+  std::function<Expected<Json>(Context& context)> run;
+  // The self-contained report.html. May be empty.
+  std::function<std::string(const Json& report)> html;
+};
+
+}  // namespace blastcell::jobs

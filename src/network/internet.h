@@ -1,0 +1,70 @@
+#pragma once
+#include <sys/types.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "base/json_fwd.h"
+
+namespace blastcell::network {
+
+// Every guest has the same addresses, since each is alone on its wire. The agent sets them at
+// boot, with the gateway as default route and resolver.
+inline constexpr char kGuestMac[] = "52:54:00:3a:91:c4";
+inline constexpr char kGatewayMac[] = "52:54:00:12:35:02";
+inline constexpr char kGuestAddress[] = "10.0.2.15";  // In a /24.
+inline constexpr char kGatewayAddress[] = "10.0.2.1";
+inline constexpr char kGuestAddress6[] = "fd00:2::15";  // In a /64.
+inline constexpr char kGatewayAddress6[] = "fd00:2::1";
+inline constexpr char kTapName[] = "tap0";
+
+// The operator's settings, for the whole server.
+struct Policy {
+  std::vector<std::string> open_ranges;  // Private CIDR ranges that an allowlist may reach.
+};
+
+// One sandbox's settings.
+struct Settings {
+  std::string mode = "fake";       // Or "none".
+  std::vector<std::string> allow;  // HOST:PORT
+  std::string profile;             // Scripted answers, as made by network/profile.h.
+  int64_t clock_offset_ms = 0;     // The guest's wall clock minus ours.
+};
+Status Validate(const Settings& settings);  // kBadInput names the mistake.
+
+// One sandbox's wire, and the internet at its other end. Thread-safe. Destruction may take tens of
+// milliseconds, and leaves no process, namespace or file.
+class Link {
+ public:
+  virtual ~Link() = default;
+  // For the VMM: a TAP device opened with IFF_NO_PI and IFF_VNET_HDR, and its namespace.
+  [[nodiscard]] virtual int tap() const = 0;
+  [[nodiscard]] virtual int network_namespace() const = 0;
+  // Called once, just before the guest runs, and on the critical path of a create. Fails unless
+  // every guard is in place.
+  virtual Status Start(const Settings& settings) = 0;
+  // The `network` of a report, as recorded so far.
+  virtual Json Report() = 0;
+  // Why that record is not complete: the helper died, or a cap cut something.
+  virtual std::vector<std::string> Problems() = 0;
+  // Writes the capture, the receipts, the key log and the bodies below `folder`.
+  virtual Status SaveEvidence(const Path& folder) = 0;
+  [[nodiscard]] virtual std::vector<pid_t> pids() const = 0;
+};
+
+// What all links of a server share: the certificate authority and the egress policy. Thread-safe.
+class Internet {
+ public:
+  // `folder` is durable and private to this class; links keep their files in `scratch`.
+  static Expected<std::unique_ptr<Internet>> Open(const Path& folder, const Path& scratch,
+                                                  Policy policy);
+  virtual ~Internet() = default;
+  // Returns as soon as the TAP device exists, so that the VMM can start; the rest of the set-up
+  // goes on until Link::Start. A link may wait unused in a slot for any length of time.
+  virtual Expected<std::shared_ptr<Link>> Prepare() = 0;
+  [[nodiscard]] virtual std::string certificate() const = 0;  // The CA's, in PEM, for templates.
+};
+
+}  // namespace blastcell::network

@@ -1,0 +1,93 @@
+#pragma once
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json_fwd.h"
+#include "base/log.h"
+#include "network/internet.h"
+#include "sandbox/snapshot.h"
+#include "sandbox/stream.h"
+
+namespace blastcell::sandbox {
+
+enum class State { kRunning, kPaused, kHibernated, kFailed, kDeleted };
+std::string_view NameOf(State state);
+
+struct Options {
+  Millis ttl = 300s;      // Hard: then it is deleted, whatever it is doing. At most 30 days.
+  Millis idle_ttl = 0ms;  // Deleted after so long with no call and no open stream. 0: never.
+  Metadata metadata;
+  network::Settings network;
+  std::optional<int64_t> clock;  // What the guest's wall clock is set to. Default: now.
+  std::string hostname;          // Default: unchanged.
+  // How long to queue for free memory and disk before kBusy, and who is told of the wait.
+  Millis patience = 20s;
+  Progress progress = NoProgress;
+  bool use_slot = true;  // False makes a benchmark pay for starting the VMM.
+};
+
+struct Info {
+  std::string id;
+  State state = State::kRunning;
+  std::string failure;   // For kFailed.
+  std::string parent;    // The sandbox that it was forked from, if any.
+  std::string snapshot;  // The snapshot that it was restored from, if any.
+  Lineage lineage;
+  Metadata metadata;
+  std::string network_mode;
+  int64_t created_at = 0;
+  int64_t expires_at = 0;
+  int64_t last_used_at = 0;
+  Millis ttl{};
+  Millis idle_ttl{};
+  bool used_slot = false;
+  std::vector<std::pair<std::string, double>> phases;  // Of its creation, in milliseconds.
+  std::vector<pid_t> pids;                             // Every host process that it has.
+};
+
+struct Happening {
+  int64_t time = 0;
+  std::string
+      type;  // created, paused, resumed, snapshot, forked, hibernated, woke, failed, deleted
+  std::string detail;
+};
+
+// One microVM with its jail, disk and network. Thread-safe. Calls into a hibernated guest wake it,
+// and calls into a paused one give kConflict. Lab creates and deletes sandboxes.
+class Sandbox {
+ public:
+  virtual ~Sandbox() = default;
+  [[nodiscard]] virtual const std::string& id() const = 0;
+  [[nodiscard]] virtual Info Describe() const = 0;
+  // The `environment` of a report: generation, kernel, VMM, isolation, clock, network settings.
+  [[nodiscard]] virtual Json Environment() const = 0;
+  [[nodiscard]] virtual std::vector<Happening> History() const = 0;  // The last 1,000.
+  // The serial console from byte `from` on, and moves `from` past it. The last 256 KiB are kept.
+  [[nodiscard]] virtual std::string Console(uint64_t& from) const = 0;
+
+  // Opens a stream to the agent. sandbox/guest.h has the calls that are built on this.
+  virtual Expected<Stream> Open(uint8_t request, std::string_view message) = 0;
+
+  virtual Status Pause() = 0;
+  virtual Status Resume() = 0;
+  virtual Status Hibernate() = 0;  // Durable when it returns. Open streams end.
+  virtual Status Wake() = 0;
+  // A new TTL counts from now.
+  virtual Status SetLifetime(std::optional<Millis> ttl, std::optional<Millis> idle_ttl) = 0;
+
+  // Memory, processes and disk together, while the guest runs on. The snapshot is gone with its
+  // last pointer unless it is given to Snapshots::Keep; until then its info may be changed.
+  virtual Expected<std::shared_ptr<Snapshot>> Capture() = 0;
+
+  // Evidence from outside the guest. These also work once the guest is dead.
+  // The disk as it is now: the layers that it started with, and what it wrote on top of them.
+  virtual Expected<image::Image> FreezeDisk() = 0;
+  virtual Status DumpMemory(int file) = 0;  // Guest-physical RAM, as a sparse raw file.
+  [[nodiscard]] virtual std::shared_ptr<network::Link> Network() const = 0;  // Null in hibernation.
+};
+
+using SandboxPtr = std::shared_ptr<Sandbox>;
+
+}  // namespace blastcell::sandbox

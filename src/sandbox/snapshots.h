@@ -1,0 +1,52 @@
+#pragma once
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sandbox/snapshot.h"
+#include "store/store.h"
+
+namespace blastcell::sandbox {
+
+struct Freed {
+  uint64_t snapshots = 0;
+  uint64_t files = 0;
+  uint64_t bytes = 0;
+};
+
+// The durable snapshots of one host, and the files behind them. Thread-safe.
+class Snapshots {
+ public:
+  static Expected<std::unique_ptr<Snapshots>> Open(const Path& home, store::Store& store);
+  ~Snapshots();
+
+  // Makes a snapshot durable, together with `also`. Nothing is recorded unless all of it is.
+  Status Keep(const SnapshotPtr& snapshot, std::vector<store::Change> also = {});
+  Expected<SnapshotPtr> Get(const std::string& id);
+  Expected<std::vector<SnapshotInfo>> List();
+  // Forgets a snapshot, together with `also`. Its descendants are unharmed.
+  Status Remove(const std::string& id, std::vector<store::Change> also = {});
+  // Forgets expired snapshots, then deletes the files that no snapshot or sandbox needs.
+  Expected<Freed> Collect();
+
+  // Copies in a kernel or an initrd, and returns its id, which is its SHA-256. It stays for as
+  // long as a snapshot names it, and at least until the server stops.
+  Expected<std::string> AddFile(const Path& file);
+  [[nodiscard]] Path FilePath(const std::string& id) const;
+  [[nodiscard]] const Path& layer_folder() const;  // Where to create layers.
+
+ private:
+  struct State;
+  explicit Snapshots(std::unique_ptr<State> state);
+  std::unique_ptr<State> state_;
+};
+
+Json ToJson(const SnapshotInfo& info);
+
+// One checksummed file that holds a snapshot and all that it needs (docs/formats.md).
+Status ExportSnapshot(Snapshots& snapshots, const Snapshot& snapshot, const Sink& sink);
+// Reads such a file, which may be hostile, into a new snapshot that the caller may Keep.
+// kBadInput for a damaged one.
+Expected<std::shared_ptr<Snapshot>> ImportSnapshot(Snapshots& snapshots, const Source& source);
+
+}  // namespace blastcell::sandbox

@@ -1,0 +1,44 @@
+#pragma once
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+#include "base/json_fwd.h"
+
+namespace blastcell::store {
+
+// One write of a transaction. An empty body deletes the record.
+struct Change {
+  std::string kind;
+  std::string id;
+  std::string body;  // JSON text.
+};
+
+// Which records of a kind to list. They come in the order of their first Put.
+struct Query {
+  std::string field;  // A top-level text member that must equal `value`; empty for all records.
+  std::string value;
+  bool newest_first = false;
+  int64_t limit = -1;
+  int64_t offset = 0;
+};
+
+// Durable JSON records, by kind ("snapshot", "job") and id. A write that returns has reached the
+// disk. Thread-safe.
+class Store {
+ public:
+  virtual ~Store() = default;
+  virtual Status Commit(const std::vector<Change>& changes) = 0;               // All or nothing.
+  virtual Expected<Json> Get(std::string_view kind, std::string_view id) = 0;  // Or kNotFound.
+  virtual Expected<std::vector<Json>> List(std::string_view kind, const Query& query) = 0;
+
+  Status Put(std::string_view kind, std::string_view id, const Json& body);
+  Status Delete(std::string_view kind, std::string_view id);  // A missing record is no error.
+};
+
+// Creates or migrates the database. One written by a newer release is refused, untouched.
+Expected<std::unique_ptr<Store>> OpenSqlite(const Path& file);
+
+}  // namespace blastcell::store

@@ -1,0 +1,41 @@
+#pragma once
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sandbox/lab.h"
+
+namespace blastcell::templates {
+
+// The ordinary account that every template has.
+inline constexpr char kGuestUser[] = "user";
+
+struct TemplateInfo {
+  std::string name;
+  bool built_in = false;
+  std::string generation;  // Empty for a built-in one that is not baked yet.
+  vmm::Machine machine;
+  uint64_t disk_bytes = 0;
+  uint64_t size_bytes = 0;  // What it takes on the host.
+  int64_t created_at = 0;
+  std::string misfit;  // Why the generation cannot run on this host's back end, if so.
+};
+
+// The named templates of one lab. Thread-safe: two builds of the same thing share the work.
+class Catalog {
+ public:
+  static Expected<std::unique_ptr<Catalog>> Open(sandbox::Lab& lab);
+  virtual ~Catalog() = default;
+
+  // A template's current generation. A built-in template is baked on first need, and again, with
+  // an explanation to `progress`, when it no longer fits the VMM or the agent. Otherwise this
+  // takes microseconds. An unknown name is kBadInput.
+  virtual Expected<sandbox::SnapshotPtr> Resolve(const std::string& name,
+                                                 const Progress& progress) = 0;
+  virtual Expected<std::vector<TemplateInfo>> List() = 0;
+  virtual Status Remove(const std::string& name) = 0;  // kConflict for a built-in one.
+  // Forgets the generations and cached steps that no template or stored report needs.
+  virtual Status Prune(const std::vector<std::string>& generations_in_use) = 0;
+};
+
+}  // namespace blastcell::templates
