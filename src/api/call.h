@@ -1,0 +1,80 @@
+#pragma once
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/json_fwd.h"
+#include "base/log.h"
+#include "http/message.h"
+#include "http/url.h"
+#include "http/websocket.h"
+
+namespace blastcell::api {
+
+inline constexpr size_t kMaxJsonBody = 4 << 20;
+
+// One request and its reply. A handler answers in exactly one way, or returns an error, which
+// becomes {"error", "code"} with a fitting status (or an `error` event, once events have begun).
+// Only Send and progress() are thread-safe.
+class Call {
+ public:
+  Call(std::shared_ptr<http::Connection> connection, http::Reader& reader, http::Head head);
+  ~Call();
+
+  [[nodiscard]] const http::Head& head() const { return head_; }
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const http::Query& query() const { return query_; }
+  [[nodiscard]] const std::string& Param(const std::string& name) const;  // {name} in the path.
+  [[nodiscard]] std::string Query(std::string_view name, std::string_view fallback = "") const;
+  [[nodiscard]] int64_t QueryInteger(std::string_view name, int64_t fallback) const;
+  [[nodiscard]] bool QueryFlag(std::string_view name) const;
+  // The JSON body, which fits Route::body. An empty body reads as {}.
+  [[nodiscard]] const Json& body() const { return *body_; }
+  // The raw body of a route with Route::upload. Past `limit` bytes it fails, with status 413.
+  Source Upload(uint64_t limit);
+  [[nodiscard]] bool Abandoned() const;  // Whether the client has hung up.
+
+  // Where a slow handler says what it is doing. A client that sent `Prefer: progress` gets each
+  // line as an event, and then the Reply as a `result` event; for others the lines are dropped.
+  Progress progress();
+
+  void SetHeader(const std::string& name, std::string value);
+  Status Reply(int status, const Json& body);
+  Status ReplyEmpty();  // 204.
+  Status ReplyBytes(int status, const std::string& type, std::string_view bytes);
+  // A 200 of any length. It begins with its first byte, so an earlier error is still a proper one;
+  // a later error breaks the connection, which clients notice.
+  Sink ReplyStream(const std::string& type);
+  Status BeginEvents();  // Server-sent events.
+  Status Send(std::string_view event, const Json& data);
+  Expected<http::WebSocket> AcceptWebSocket();
+
+  // For the router and the server.
+  void SetParams(http::Fields params) { params_ = std::move(params); }
+  Status ReadJsonBody();
+  Status Refuse(int status, std::string_view code, const std::string& message);
+  bool Finish(const Status& outcome);  // Returns whether the connection can take another request.
+  [[nodiscard]] int status() const { return status_; }
+
+ private:
+  enum class Stage { kUnanswered, kStreamPromised, kStream, kEvents, kAnswered, kUpgraded };
+  Status Begin(int status, const std::string& type, std::optional<size_t> length,
+               std::string_view bytes = {});
+  Status Write(std::string_view bytes);
+
+  std::shared_ptr<http::Connection> connection_;
+  http::Reader& reader_;
+  http::Head head_;
+  std::string path_;
+  http::Query query_;
+  http::Fields params_;
+  std::unique_ptr<Json> body_;
+  http::Fields reply_headers_;
+  std::recursive_mutex send_mutex_;
+  Stage stage_ = Stage::kUnanswered;
+  int status_ = 0;
+  bool reusable_ = true;
+  bool too_large_ = false;
+};
+
+}  // namespace blastcell::api
