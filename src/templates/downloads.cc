@@ -1,0 +1,123 @@
+#include "templates/downloads.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/install.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "network/internet.h"
+
+namespace blastcell::templates {
+namespace {
+
+Path Tool(std::string_view name) { return Libexec("template-tools") / name; }
+
+// Holds the cache's lock, which the tools inherit: should we be killed, the next maker waits for
+// them to end before it clears their folder.
+class Maker {
+ public:
+  Maker(Fd lock, const Progress& progress) : lock_(std::move(lock)), progress_(progress) {}
+
+  Status Run(std::string_view tool, const std::vector<std::string>& args) const {
+    ProcessSpec spec{.argv = {Tool(tool)}, .env = {"LC_ALL=C"}, .fds = {-1, -1, -1, lock_.get()}};
+    spec.argv.insert(spec.argv.end(), args.begin(), args.end());
+    TRY(RunTool(std::move(spec), After(1h),
+                [&](std::string_view line) { progress_(Cat("  ", Printable(line))); }));
+    return {};
+  }
+
+  Status Download(const std::string& status, const Path& out,
+                  const std::vector<std::string>& packages) const {
+    std::vector<std::string> args = {CacheFolder() / "apt", status, out};
+    args.insert(args.end(), packages.begin(), packages.end());
+    const Status done = Run("download-packages", args);
+    if (done) return {};
+    const std::string& said = done.error().message;
+    const std::string_view apt = std::string_view(said).substr(said.find(": ") + 2);
+    for (const char* mistake : {"Unable to locate", "No packages found", "was not found",
+                                "no installation candidate", "broken packages", "Can't select"}) {
+      if (apt.find(mistake) != std::string::npos) {
+        return Fail(Fault::kBadInput, "Debian 12 cannot provide ", Join(packages, ", "), ": ", apt);
+      }
+    }
+    return Fail(Fault::kLab, "cannot download ", Join(packages, ", "), " from Debian: ", apt);
+  }
+
+ private:
+  Fd lock_;
+  const Progress& progress_;
+};
+
+// The folder for `key`, which `make` fills if it is missing.
+Expected<Path> Cached(std::string_view kind, std::string_view key, std::string_view doing,
+                      const Progress& progress,
+                      const std::function<Status(const Maker&, const Path&)>& make) {
+  const Path parts = CacheFolder() / "parts";
+  const Path folder = parts / Cat(kind, "-", Sha256(key).substr(0, 16));
+  if (Exists(folder)) return folder;
+
+  TRY(MakeFolders(parts));
+  Fd lock = TRY(OpenFile(parts / "lock", O_RDWR | O_CREAT));
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+    progress("waiting for another download to finish");
+    lock = TRY(LockFile(parts / "lock"));
+  }
+  if (Exists(folder)) return folder;
+
+  progress(doing);
+  const Maker maker(std::move(lock), progress);
+  const Path drafts = parts / "drafts";
+  RemoveTree(drafts);
+  TRY(MakeFolders(drafts));
+  TempFolder draft = TRY(TempFolder::Create(drafts));
+  TRY(make(maker, draft.path()));
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(draft.path())) {
+    TRY(SyncPath(entry.path()));
+  }
+  TRY(SyncPath(draft.path()));
+  TRY(draft.MoveTo(folder));
+  return folder;
+}
+
+}  // namespace
+
+Expected<Path> DebianKernel(const std::string& package, const Progress& progress) {
+  const std::string recipe = TRY(ReadFile(Tool("unpack-kernel")));
+  return Cached("kernel", package + recipe, Cat("downloading ", package), progress,
+                [&](const Maker& maker, const Path& out) -> Status {
+                  const TempFolder debs = TRY(TempFolder::Create(out));
+                  TRY(maker.Download("kernel", debs.path(), {package}));
+                  const Path deb = std::filesystem::directory_iterator(debs.path())->path();
+                  return maker.Run("unpack-kernel", {deb, out});
+                });
+}
+
+Expected<Path> BaseRoot(const Progress& progress) {
+  const Path kernel = TRY(DebianKernel(kBaseKernel, progress));
+  const std::string release = TRY(ReadFile(kernel / "release"));
+  const std::string recipe = TRY(ReadFile(Tool("make-root")));
+  return Cached(
+      "root", Cat(release, network::kGatewayAddress, recipe),
+      "installing Debian 12 on the root disk (once; a minute or two)", progress,
+      [&](const Maker& maker, const Path& out) {
+        return maker.Run("make-root", {kernel / "modules.tar", network::kGatewayAddress, out});
+      });
+}
+
+Expected<Path> DebianPackages(std::vector<std::string> packages, const Progress& progress) {
+  std::ranges::sort(packages);
+  packages.erase(std::unique(packages.begin(), packages.end()), packages.end());
+  const Path status = TRY(BaseRoot(progress)) / "status";
+  const std::string installed = TRY(ReadFile(status));
+  return Cached(
+      "packages", Join(packages, " ") + installed, Cat("downloading ", Join(packages, ", ")),
+      progress,
+      [&](const Maker& maker, const Path& out) { return maker.Download(status, out, packages); });
+}
+
+}  // namespace blastcell::templates
