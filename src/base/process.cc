@@ -18,14 +18,6 @@ namespace {
 
 constexpr size_t kMaxToolOutput = 16 << 20;
 
-std::vector<char*> Pointers(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 std::vector<std::string> ChildEnvironment(const ProcessSpec& spec) {
   std::vector<std::string> all = spec.env;
   for (char** entry = environ; !spec.clean_env && *entry != nullptr; ++entry) {
@@ -74,7 +66,7 @@ Expected<Process> Process::Start(const ProcessSpec& spec) {
 
   pid_t pid = 0;
   const int code = posix_spawn(&pid, program.c_str(), &actions, &attributes,
-                               Pointers(spec.argv).data(), Pointers(ChildEnvironment(spec)).data());
+                               CStrings(spec.argv).data(), CStrings(ChildEnvironment(spec)).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (code != 0) return FailWithCode(code, Cat("cannot start ", program));

@@ -131,6 +131,14 @@ std::string ShellQuote(std::string_view word) {
   return Cat("'", Join(Split(word, '\''), "'\\''"), "'");
 }
 
+std::vector<char*> CStrings(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 std::string FormatSize(uint64_t bytes) {
   if (bytes < 1024) return Cat(bytes, " B");
   auto amount = static_cast<double>(bytes) / 1024;

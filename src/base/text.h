@@ -16,6 +16,8 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
 std::optional<int64_t> ParseInteger(std::string_view text, int base = 10);  // The whole text.
 std::string Hex(std::string_view bytes);
 std::string ShellQuote(std::string_view word);
+// For execve: pointers into `strings`, and a null one.
+std::vector<char*> CStrings(const std::vector<std::string>& strings);
 std::string FormatSize(uint64_t bytes);  // "1.5 MiB".
 
 // Valid UTF-8, in which each invalid byte is spelled \xNN.

@@ -35,6 +35,7 @@ class Jail {
   Jail(Process warden, Fd lifeline) : warden_(std::move(warden)), lifeline_(std::move(lifeline)) {}
   Process warden_;
   Fd lifeline_;
+  Fd program_;  // A pidfd.
   pid_t pid_ = 0;
   std::string limited_by_;
 };

@@ -31,10 +31,10 @@ struct Spec {
   std::vector<std::string> env;  // NAME=VALUE. Nothing is inherited.
   std::vector<Visible> files;
   Limits limits;
-  // Names of system calls to allow beyond the common set (jail/warden/seccomp.cc), which covers
+  // Names of system calls to allow beyond the common set (jail/seccomp.cc), which covers
   // memory, threads, time, signals, polling, and I/O on descriptors that are already open.
-  // "socket" allows Unix sockets only, and "ioctl" all but the requests that change a file's
-  // attributes or reach into a terminal.
+  // "socket" allows Unix sockets only, and "ioctl" only the requests of terminals, sockets, TAP
+  // devices, KVM and userfaultfd.
   std::vector<std::string> system_calls;
   // A network namespace to enter in place of an empty one, as an index into the jail's
   // descriptors. The program holds no capability in it.

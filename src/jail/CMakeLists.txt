@@ -1,0 +1,3 @@
+blastcell_library(jail LINK bc_base PKG libseccomp)
+blastcell_helper(warden STATIC GLOB warden/*.cc LINK bc_core)
+add_dependencies(bc_jail blastcell-warden)
