@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: Apache-2.0 OR GPL-2.0-only
+// The hooks. Those on security checks and the scheduler see every ABI alike, io_uring included.
+#include "guest/tracer/bpf/record.h"
+
+#include <bpf/bpf_tracing.h>
+
+char LICENSE[] SEC("license") = "GPL";  // The kernel lets only such programs read its memory.
+
+// Processes
+
+SEC("tp_btf/sched_process_fork")
+int BPF_PROG(on_fork, struct task_struct* parent, struct task_struct* child) {
+  if (!state.recording || child->pid != child->tgid || (parent->flags & PF_KTHREAD)) return 0;
+  struct draft* draft = begin(BC_FORK);
+  if (!draft) return 0;
+  draft->event.a = child->tgid;
+  send(draft, 0);
+  return 0;
+}
+
+static __always_inline int reads_from_network(struct task_struct* task) {
+  struct file* input = 0;
+  bpf_probe_read_kernel(&input, sizeof input, task->files->fdt->fd);
+  if ((BPF_CORE_READ(input, f_inode, i_mode) & S_IFMT) != S_IFSOCK) return 0;
+  struct socket* socket = BPF_CORE_READ(input, private_data);
+  const int family = BPF_CORE_READ(socket, sk, __sk_common.skc_family);
+  return family == AF_INET || family == AF_INET6;
+}
+
+SEC("tp_btf/sched_process_exec")
+int BPF_PROG(on_exec, struct task_struct* task, int old_pid, struct linux_binprm* program) {
+  if (!state.recording) return 0;
+  struct draft* draft = begin(BC_EXEC);
+  if (!draft) return 0;
+  struct mm_struct* mm = task->mm;
+  add_walk(draft, mm->exe_file->f_path.mnt, mm->exe_file->f_path.dentry);
+  add_walk(draft, task->fs->pwd.mnt, task->fs->pwd.dentry);
+  add_text(draft, bpf_probe_read_kernel_str(tail(draft), TEXT_BYTES - 1, program->filename));
+  __u64 size = mm->arg_end - mm->arg_start;
+  draft->event.a = task->real_parent->tgid;
+  draft->event.b = size;
+  draft->event.c = reads_from_network(task);
+  if (size > TEXT_BYTES - 1) size = TEXT_BYTES - 1;
+  barrier_var(size);
+  size &= TEXT_BYTES - 1;
+  add_text(draft, bpf_probe_read_user(tail(draft), size, (void*)mm->arg_start) ?: size);
+  send(draft, 0);
+  return 0;
+}
+
+SEC("tp_btf/sched_process_exit")
+int BPF_PROG(on_exit, struct task_struct* task) {
+  if (!state.recording || task->signal->live.counter || (task->flags & PF_KTHREAD)) return 0;
+  struct draft* draft = begin(BC_EXIT);
+  if (!draft) return 0;
+  draft->event.a = task->exit_code;
+  send(draft, task->real_parent->tgid == 1);  // It may be the last one.
+  return 0;
+}
+
+SEC("fentry/do_exit")
+int BPF_PROG(on_dying) {
+  if (!watched() || current()->signal->live.counter != 1) return 0;
+  struct draft* draft = begin(BC_DYING);
+  if (!draft) return 0;
+  draft->event.a = current()->pid;
+  send(draft, 1);
+  return 0;
+}
+
+SEC("tp_btf/cgroup_attach_task")
+int BPF_PROG(on_cgroup, void* cgroup, const char* path, struct task_struct* task) {
+  if (!watched()) return 0;
+  struct draft* draft = begin(BC_CGROUP);
+  if (!draft) return 0;
+  add_text(draft, bpf_probe_read_kernel_str(tail(draft), NAME_BYTES, path));
+  draft->event.a = task->tgid;
+  send(draft, 1);
+  return 0;
+}
+
+// Files
+
+SEC("lsm/file_open")
+int BPF_PROG(on_open, struct file* file) {
+  if (state.probing && current()->tgid == 1) {
+    state.agent_program = number(current()->mm->exe_file);
+    state.probing = 0;
+  }
+  if (!watched()) return 0;
+  const __u32 flags = file->f_flags;
+  const __u32 mode = file->f_inode->i_mode;
+  const int created = (file->f_mode & FMODE_CREATED) != 0;
+  if ((flags & OPEN_FOR_EXEC) || (mode & S_IFMT) == S_IFDIR) return 0;
+  struct dentry* dentry = file->f_path.dentry;
+  const __u64 key = number(dentry) ^ (file->f_inode->i_ino << 32) ^ (flags & (O_ACCMODE | O_TRUNC));
+  if (!is_news(key) && !created) return 0;
+  struct draft* draft = begin(BC_OPEN);
+  if (!draft) return 0;
+  add_walk(draft, file->f_path.mnt, dentry);
+  draft->event.a = flags;
+  draft->event.b = created;
+  draft->event.c = dentry->d_sb->s_magic;
+  draft->event.d = mode;
+  send(draft,
+       (flags & O_ACCMODE) && (draft->event.c == PROC_SUPER_MAGIC || (mode & S_IFMT) == S_IFBLK));
+  return 0;
+}
+
+static __always_inline struct draft* begin_change(enum bc_kind kind, const struct path* within,
+                                                  struct dentry* dentry) {
+  if (!watched()) return 0;
+  struct draft* draft = begin(kind);
+  if (!draft) return 0;
+  add_walk(draft, within->mnt, dentry);
+  draft->event.c = dentry->d_sb->s_magic;
+  return draft;
+}
+
+static __always_inline int change(enum bc_kind kind, const struct path* within,
+                                  struct dentry* dentry) {
+  struct draft* draft = begin_change(kind, within, dentry);
+  if (draft) send(draft, 0);
+  return 0;
+}
+
+static __always_inline int new_name(enum bc_kind kind, const struct path* within,
+                                    struct dentry* dentry, struct dentry* old) {
+  struct draft* draft = begin_change(kind, within, dentry);
+  if (!draft) return 0;
+  add_walk(draft, within->mnt, old);
+  send(draft, 0);
+  return 0;
+}
+
+SEC("lsm/path_unlink")
+int BPF_PROG(on_unlink, const struct path* folder, struct dentry* dentry) {
+  return change(BC_UNLINK, folder, dentry);
+}
+
+SEC("lsm/path_rmdir")
+int BPF_PROG(on_rmdir, const struct path* folder, struct dentry* dentry) {
+  return change(BC_UNLINK, folder, dentry);
+}
+
+SEC("lsm/path_mkdir")
+int BPF_PROG(on_mkdir, const struct path* folder, struct dentry* dentry) {
+  return change(BC_MKDIR, folder, dentry);
+}
+
+SEC("lsm/path_truncate")
+int BPF_PROG(on_truncate, const struct path* path) {
+  return change(BC_TRUNCATE, path, path->dentry);
+}
+
+SEC("lsm/path_rename")
+int BPF_PROG(on_rename, const struct path* old_folder, struct dentry* old,
+             const struct path* folder, struct dentry* dentry) {
+  return new_name(BC_RENAME, folder, dentry, old);
+}
+
+SEC("lsm/path_link")
+int BPF_PROG(on_link, struct dentry* old, const struct path* folder, struct dentry* dentry) {
+  return new_name(BC_LINK, folder, dentry, old);
+}
+
+SEC("lsm/path_symlink")
+int BPF_PROG(on_symlink, const struct path* folder, struct dentry* dentry, const char* target) {
+  struct draft* draft = begin_change(BC_SYMLINK, folder, dentry);
+  if (!draft) return 0;
+  add_text(draft, bpf_probe_read_kernel_str(tail(draft), TEXT_BYTES, target));
+  send(draft, 0);
+  return 0;
+}
+
+SEC("lsm/path_chmod")
+int BPF_PROG(on_chmod, const struct path* path, unsigned short mode) {
+  struct draft* draft = begin_change(BC_CHMOD, path, path->dentry);
+  if (!draft) return 0;
+  draft->event.a = mode;
+  draft->event.d = path->dentry->d_inode->i_mode;
+  send(draft, 0);
+  return 0;
+}
+
+// Sockets
+
+static __always_inline int socket_event(enum bc_kind kind, struct socket* socket, void* address,
+                                        __u64 size) {
+  struct draft* draft = begin(kind);
+  if (!draft) return 0;
+  barrier_var(size);
+  size &= 127;
+  add_text(draft, bpf_probe_read_kernel(tail(draft), size, address) ?: size);
+  draft->event.a = socket->sk->__sk_common.skc_family;
+  draft->event.b = socket->type;
+  draft->event.c = socket->sk->sk_protocol;
+  draft->event.d = socket->sk->__sk_common.skc_num;
+  send(draft, 0);
+  return 0;
+}
+
+// A caller may pad an address to 128 bytes.
+static __always_inline __u64 address_size(int size) { return size > 127 ? 127 : size; }
+
+SEC("lsm/socket_connect")
+int BPF_PROG(on_connect, struct socket* socket, void* address, int size) {
+  return watched() ? socket_event(BC_CONNECT, socket, address, address_size(size)) : 0;
+}
+
+SEC("lsm/socket_bind")
+int BPF_PROG(on_bind, struct socket* socket, void* address, int size) {
+  return watched() ? socket_event(BC_BIND, socket, address, address_size(size)) : 0;
+}
+
+SEC("lsm/socket_listen")
+int BPF_PROG(on_listen, struct socket* socket) {
+  return watched() ? socket_event(BC_LISTEN, socket, 0, 0) : 0;
+}
+
+SEC("lsm/socket_sendmsg")
+int BPF_PROG(on_send, struct socket* socket, struct msghdr* message) {
+  if (!watched() || message->msg_namelen <= 0) return 0;
+  __u64 words[3] = {};
+  bpf_probe_read_kernel(words, sizeof words, message->msg_name);
+  const __u64 key = (__u16)words[0] == AF_INET ? words[0] : words[0] + words[1] * 3 + words[2] * 5;
+  if (!is_news(key)) return 0;
+  return socket_event(BC_SEND, socket, message->msg_name, address_size(message->msg_namelen));
+}
+
+// Refusals, and the rare system calls that matter in themselves
+
+static __always_inline int is_system_file(const char* path) {
+  const __u32 start = *(const __u32*)path;
+  return start == *(const __u32*)"/usr" || start == *(const __u32*)"/lib";
+}
+
+SEC("tp_btf/sys_exit")
+int BPF_PROG(on_call, struct pt_regs* regs, long result) {
+  struct task_struct* task = current();
+  const int i386 = (task->thread_info.status & TS_COMPAT) != 0;
+  __u64 call_number = (__u32)regs->orig_ax;
+  barrier_var(call_number);
+  if (call_number >= BC_CALL_NUMBERS) return 0;
+  const struct bc_watch watch = i386 ? state.calls[1][call_number] : state.calls[0][call_number];
+  if (!watch.when) return 0;
+  const int missed = watch.when == BC_MISSED && result == -ENOENT;
+  const int wanted = watch.when == BC_ALWAYS || result == -EPERM || result == -EACCES || missed ||
+                     (watch.when == BC_FAILED && result < 0);
+  if (!wanted || !watched()) return 0;
+  struct draft* draft = begin(BC_CALL);
+  if (!draft) return 0;
+
+  // Index 0 stands for "no path". The texts' slack serves as an array that a variable may index.
+  __u64* arguments = (__u64*)(draft->texts + TEXTS_MASK + 1);
+  const unsigned long bx = regs->bx, cx = regs->cx, dx = regs->dx, si = regs->si, di = regs->di,
+                      r10 = regs->r10;
+  arguments[0] = 0;
+  arguments[1] = i386 ? (__u32)bx : di;
+  arguments[2] = i386 ? (__u32)cx : si;
+  arguments[3] = i386 ? (__u32)dx : dx;
+  arguments[4] = i386 ? (__u32)si : r10;
+  const __u32 at = watch.path & 7;
+  draft->event.a = watch.call;
+  draft->event.b = result;
+  draft->event.c = arguments[at + 1];
+  draft->event.d = arguments[at + 2];
+  add_text(draft, bpf_probe_read_user_str(draft->texts, TEXT_BYTES, (void*)arguments[at]));
+  if (missed && is_system_file(draft->texts)) return 0;
+  if (at && draft->texts[0] != '/') add_walk(draft, task->fs->pwd.mnt, task->fs->pwd.dentry);
+  send(draft, watch.call == BC_CALL_memfd_create);
+  return 0;
+}
+
+// Guards for the agent and for these programs
+
+static __always_inline int refuse(enum bc_tamper how, long detail) {
+  struct draft* draft = begin(BC_TAMPER);
+  if (draft) {
+    draft->event.a = how;
+    draft->event.b = detail;
+    send(draft, 1);
+  }
+  return -EPERM;
+}
+
+SEC("lsm/task_kill")
+int BPF_PROG(on_kill, struct task_struct* target, void* info, int signal) {
+  return signal && target->tgid == 1 && watched() ? refuse(BC_TAMPER_SIGNAL, signal) : 0;
+}
+
+// This check also stands before /proc/1/mem, /proc/1/fd and pidfd_getfd. Merely looking is what
+// `ps` does, so that is refused without a record.
+SEC("lsm/ptrace_access_check")
+int BPF_PROG(on_ptrace, struct task_struct* target, unsigned int mode) {
+  if (target->tgid != 1 || !watched()) return 0;
+  return (mode & PTRACE_MODE_ATTACH) ? refuse(BC_TAMPER_ATTACH, 0) : -EPERM;
+}
+
+// A sample may load programs of its own, but gets no handle on ours.
+SEC("lsm/bpf")
+int BPF_PROG(on_bpf, int command) {
+  const int takes_handle = command == BPF_PROG_GET_FD_BY_ID || command == BPF_MAP_GET_FD_BY_ID ||
+                           command == BPF_LINK_GET_FD_BY_ID;
+  return takes_handle && watched() ? refuse(BC_TAMPER_BPF, command) : 0;
+}

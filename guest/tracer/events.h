@@ -1,0 +1,111 @@
+#pragma once
+#include <linux/types.h>
+
+// The trace as it travels from the eBPF programs, through the agent, to the host: a stream of
+// records, each a bc_event followed by its texts. This header is both C and C++.
+
+// A "walk" is a path as the kernel finds it: its components from last to first, each ending in NUL.
+enum bc_kind {
+  BC_FORK = 1,  // a: the child.
+  BC_EXEC,      // Walk of the program, walk of the working folder, the name given, the arguments.
+                // a: the parent. b: the arguments' full size. c: whether input is an IP socket.
+  BC_EXIT,      // a: the wait status.
+  BC_OPEN,      // Walk. a: open flags. b: whether this created it. c: filesystem magic. d: mode.
+  // These are attempts. One that fails is followed by a BC_CALL. c: filesystem magic.
+  BC_UNLINK,    // Walk.
+  BC_RENAME,    // Walks of the new and the old name.
+  BC_LINK,      // Walks of the new and the old name.
+  BC_SYMLINK,   // Walk, then the target.
+  BC_MKDIR,     // Walk.
+  BC_CHMOD,     // Walk. a: the new mode. d: the old one.
+  BC_TRUNCATE,  // Walk.
+  // A socket address. a: family. b: type. c: protocol.
+  BC_CONNECT,
+  BC_SEND,
+  BC_LISTEN,  // No address. d: the port.
+  BC_BIND,
+  BC_CALL,    // Its path argument, walk of the working folder. a: bc_call. b: result. c, d: the
+              // two arguments that follow the path, or else the first two.
+  BC_TAMPER,  // a: bc_tamper. b: a signal or a bpf command.
+  BC_CGROUP,  // The new cgroup. a: the process that was moved.
+  BC_DYING,   // Stays in the guest: the process is about to lose its memory.
+  // From the agent.
+  BC_CONTENT,  // Path, then a piece of the file. a: offset. b: size sent in all. c: bc_origin.
+               // d: the true size.
+  BC_TALLY,    // a: events lost so far. b: files or memory not kept. c: bc_health.
+};
+
+enum bc_tamper { BC_TAMPER_SIGNAL = 1, BC_TAMPER_ATTACH, BC_TAMPER_BPF };
+enum bc_origin { BC_FROM_DELETED = 1, BC_FROM_TMPFS, BC_FROM_MEMFD, BC_FROM_MEMORY };
+enum bc_health { BC_RUNNING, BC_STOPPED_INTACT, BC_STOPPED_DEAF };
+
+struct bc_event {
+  __u16 kind;
+  __u16 reserved;
+  __u32 pid;  // The thread group, as process 1 sees it.
+  __u32 uid;
+  __u32 euid;
+  __u16 text_size[4];
+  __u64 time_ns;  // CLOCK_MONOTONIC.
+  __s64 a, b, c, d;
+};
+
+// When a system call is recorded.
+enum bc_when {
+  BC_REFUSED = 1,  // With EPERM or EACCES.
+  BC_MISSED,       // Also with ENOENT, outside /usr and /lib.
+  BC_FAILED,       // With any error.
+  BC_ALWAYS,
+};
+
+// CALL(name, x86-64 number, i386 number, which argument is a path (from 1; 0: none), when).
+// A call that an architecture lacks has the number 511.
+#define BC_CALLS(CALL)                            \
+  CALL(open, 2, 5, 1, BC_MISSED)                  \
+  CALL(openat, 257, 295, 2, BC_MISSED)            \
+  CALL(creat, 85, 8, 1, BC_REFUSED)               \
+  CALL(execve, 59, 11, 1, BC_REFUSED)             \
+  CALL(unlink, 87, 10, 1, BC_FAILED)              \
+  CALL(unlinkat, 263, 301, 2, BC_FAILED)          \
+  CALL(rmdir, 84, 40, 1, BC_FAILED)               \
+  CALL(rename, 82, 38, 2, BC_FAILED)              \
+  CALL(renameat, 264, 302, 4, BC_FAILED)          \
+  CALL(renameat2, 316, 353, 4, BC_FAILED)         \
+  CALL(link, 86, 9, 2, BC_FAILED)                 \
+  CALL(linkat, 265, 303, 4, BC_FAILED)            \
+  CALL(symlink, 88, 83, 2, BC_FAILED)             \
+  CALL(symlinkat, 266, 304, 3, BC_FAILED)         \
+  CALL(mkdir, 83, 39, 1, BC_REFUSED)              \
+  CALL(mkdirat, 258, 296, 2, BC_REFUSED)          \
+  CALL(chmod, 90, 15, 1, BC_FAILED)               \
+  CALL(fchmodat, 268, 306, 2, BC_FAILED)          \
+  CALL(truncate, 76, 92, 1, BC_FAILED)            \
+  CALL(chown, 92, 212, 1, BC_REFUSED)             \
+  CALL(fchownat, 260, 298, 2, BC_REFUSED)         \
+  CALL(mknodat, 259, 297, 2, BC_REFUSED)          \
+  CALL(socket, 41, 359, 0, BC_REFUSED)            \
+  CALL(bind, 49, 361, 0, BC_REFUSED)              \
+  CALL(socketcall, 511, 102, 0, BC_REFUSED)       \
+  CALL(kill, 62, 37, 0, BC_REFUSED)               \
+  CALL(setuid, 105, 213, 0, BC_REFUSED)           \
+  CALL(setreuid, 113, 203, 0, BC_REFUSED)         \
+  CALL(setresuid, 117, 208, 0, BC_REFUSED)        \
+  CALL(sethostname, 170, 74, 0, BC_REFUSED)       \
+  CALL(clock_settime, 227, 264, 0, BC_REFUSED)    \
+  CALL(iopl, 172, 110, 0, BC_REFUSED)             \
+  CALL(chroot, 161, 61, 1, BC_REFUSED)            \
+  CALL(setns, 308, 346, 0, BC_REFUSED)            \
+  CALL(unshare, 272, 310, 0, BC_REFUSED)          \
+  CALL(mount, 165, 21, 2, BC_ALWAYS)              \
+  CALL(ptrace, 101, 26, 0, BC_ALWAYS)             \
+  CALL(process_vm_writev, 311, 348, 0, BC_ALWAYS) \
+  CALL(memfd_create, 319, 356, 1, BC_ALWAYS)      \
+  CALL(init_module, 175, 128, 0, BC_ALWAYS)       \
+  CALL(finit_module, 313, 350, 0, BC_ALWAYS)      \
+  CALL(delete_module, 176, 129, 1, BC_ALWAYS)     \
+  CALL(kexec_load, 246, 283, 0, BC_ALWAYS)        \
+  CALL(bpf, 321, 357, 0, BC_ALWAYS)               \
+  CALL(reboot, 169, 88, 0, BC_ALWAYS)
+
+#define BC_CALL_ID(name, number64, number32, path, when) BC_CALL_##name,
+enum bc_call { BC_CALLS(BC_CALL_ID) BC_CALL_COUNT };

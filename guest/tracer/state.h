@@ -1,0 +1,22 @@
+#pragma once
+#include <linux/types.h>
+
+// The memory that the eBPF programs share with the agent. This header is both C and C++.
+
+enum { BC_RING_BYTES = 4 << 20, BC_CALL_NUMBERS = 512, BC_SEEN_SLOTS = 2048 };
+
+struct bc_watch {
+  __u8 call;  // bc_call
+  __u8 path;
+  __u8 when;  // bc_when, or 0.
+  __u8 unused;
+};
+
+struct bc_state {
+  __u32 recording;
+  __u32 probing;        // The agent sets it, and the hook on opening files clears it.
+  __u64 agent_program;  // The address of the open file that the agent runs from.
+  __u64 lost;
+  struct bc_watch calls[2][BC_CALL_NUMBERS];  // For x86-64, then i386.
+  __u64 seen[BC_SEEN_SLOTS];                  // Recent events that need no repeating.
+};
