@@ -187,15 +187,16 @@ int BPF_PROG(on_chmod, const struct path* path, unsigned short mode) {
 
 static __always_inline int socket_event(enum bc_kind kind, struct socket* socket, void* address,
                                         __u64 size) {
+  struct sock* sk = socket->sk;
   struct draft* draft = begin(kind);
-  if (!draft) return 0;
+  if (!draft || !sk) return 0;
   barrier_var(size);
   size &= 127;
   add_text(draft, bpf_probe_read_kernel(tail(draft), size, address) ?: size);
-  draft->event.a = socket->sk->__sk_common.skc_family;
+  draft->event.a = sk->__sk_common.skc_family;
   draft->event.b = socket->type;
-  draft->event.c = socket->sk->sk_protocol;
-  draft->event.d = socket->sk->__sk_common.skc_num;
+  draft->event.c = sk->sk_protocol;
+  draft->event.d = sk->__sk_common.skc_num;
   send(draft, 0);
   return 0;
 }
