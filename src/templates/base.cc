@@ -6,6 +6,8 @@
 namespace blastcell::templates {
 
 Expected<sandbox::Platform> ChoosePlatform(sandbox::Lab& lab, const Progress& progress) {
+  auto known = lab.ChoosePlatform({});
+  if (known || known.error().fault != Fault::kConflict) return known;
   const Path kernel = TRY(DebianKernel(kBaseKernel, progress));
   return lab.ChoosePlatform(kernel / "vmlinux");
 }

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "sandbox/lab.h"
+#include "templates/recipe.h"
+#include "templates/steps.h"
 
 namespace blastcell::templates {
 
@@ -21,6 +23,8 @@ struct TemplateInfo {
   std::string misfit;  // Why the generation cannot run on this host's back end, if so.
 };
 
+Json ToJson(const TemplateInfo& info);
+
 // The named templates of one lab. Thread-safe: two builds of the same thing share the work.
 class Catalog {
  public:
@@ -32,6 +36,14 @@ class Catalog {
   // takes microseconds. An unknown name is kBadInput.
   virtual Expected<sandbox::SnapshotPtr> Resolve(const std::string& name,
                                                  const Progress& progress) = 0;
+  // Runs the steps that are not cached. The result has no entry in List: it stays for as long as
+  // it is held or Prune is told of it. A command of the recipe that fails is kBadInput.
+  virtual Expected<Stage> Bake(const Recipe& recipe, const Watcher& watcher) = 0;
+  // As Bake, and the recipe's name then stands for the result.
+  virtual Expected<Stage> Build(const Recipe& recipe, const Watcher& watcher) = 0;
+  // A generation by its id. For one that no longer fits the back end, the result is another: its
+  // disk booted afresh, with its services started.
+  virtual Expected<Stage> Revive(const std::string& generation, const Watcher& watcher) = 0;
   virtual Expected<std::vector<TemplateInfo>> List() = 0;
   virtual Status Remove(const std::string& name) = 0;  // kConflict for a built-in one.
   // Forgets the generations and cached steps that no template or stored report needs.

@@ -1,0 +1,26 @@
+#pragma once
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/files.h"
+
+namespace blastcell::api {
+
+// A multipart/form-data body of any size, kept in an unnamed file.
+class Form {
+ public:
+  static constexpr size_t kMaxParts = 64;
+
+  // `content_type` is the request's header. A malformed body is kBadInput.
+  static Expected<Form> Read(const std::string& content_type, const Source& body,
+                             const Path& scratch);
+  // A part's bytes, valid for as long as the form is. Empty if there is no such part.
+  [[nodiscard]] std::string_view Part(const std::string& name) const;
+
+ private:
+  std::shared_ptr<void> mapping_;
+  std::map<std::string, std::string_view> parts_;
+};
+
+}  // namespace blastcell::api

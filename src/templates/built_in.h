@@ -1,0 +1,23 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "templates/recipe.h"
+
+// The templates that ship with blastcell: `base`, and one for each libexec/templates/NAME.toml.
+namespace blastcell::templates {
+
+inline constexpr char kBase[] = "base";
+
+const std::vector<std::string>& BuiltInNames();
+bool IsBuiltIn(const std::string& name);
+Expected<Recipe> BuiltInRecipe(const std::string& name);  // Any but `base`, which has none.
+// Changes whenever a release changes what the template is made from, the agent included.
+Expected<std::string> BuiltInStamp(const std::string& name);
+
+// Fills the download cache with all that a build needs, also for its built-in ancestors.
+Status Fetch(const Recipe& recipe, const Progress& progress);
+Status FetchBuiltIn(const std::string& name, const Progress& progress);
+
+}  // namespace blastcell::templates

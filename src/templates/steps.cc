@@ -1,0 +1,129 @@
+#include "templates/steps.h"
+
+#include "base/hash.h"
+#include "base/json.h"
+
+namespace blastcell::templates {
+namespace {
+
+constexpr char kKind[] = "template-step";
+constexpr char kKeeper[] = "template";
+
+Json RecordOf(const Stage& stage, const std::string& key, const std::string& before) {
+  Json services = Json::array();
+  for (const Service& service : stage.services) {
+    services.push_back({{"start", service.start.text},
+                        {"start_where", service.start.where},
+                        {"ready", service.ready.text},
+                        {"ready_where", service.ready.where},
+                        {"patience_ms", service.patience.count()}});
+  }
+  return {{"snapshot", stage.snapshot->id},
+          {"key", key},
+          {"before", before},
+          {"services", services},
+          {"debian", stage.debian},
+          {"version", stage.version}};
+}
+
+void SetVariable(std::vector<std::string>& env, const std::string& entry) {
+  const std::string name = entry.substr(0, entry.find('=') + 1);
+  std::erase_if(env, [&](const std::string& old) { return old.starts_with(name); });
+  env.push_back(entry);
+}
+
+}  // namespace
+
+std::shared_ptr<void> NamedLocks::Lock(const std::string& name, const Progress& progress) {
+  std::shared_ptr<std::mutex> named;
+  {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(locks_, [](const auto& entry) { return entry.second.expired(); });
+    named = locks_[name].lock();
+    if (!named) locks_[name] = named = std::make_shared<std::mutex>();
+  }
+  if (!named->try_lock()) {
+    progress("waiting for another build of the same template");
+    named->lock();
+  }
+  return {named.get(), [named](void*) { named->unlock(); }};
+}
+
+Expected<Stage> StepCache::Load(const Json& record) {
+  const std::string id = Text(record, "snapshot");
+  Stage stage{.snapshot = held_[id].lock(),
+              .debian = Flag(record, "debian"),
+              .version = Text(record, "version")};
+  if (!stage.snapshot) {
+    // A pointer with a count of its own, which tells Prune whether a caller still has it.
+    const auto owner = std::make_shared<sandbox::SnapshotPtr>(TRY(lab_.snapshots().Get(id)));
+    held_[id] = stage.snapshot = sandbox::SnapshotPtr(owner, owner->get());
+  }
+  for (const Json& service : Member(record, "services")) {
+    stage.services.push_back({static_cast<int>(stage.services.size()) + 1,
+                              {Text(service, "start"), Text(service, "start_where")},
+                              {Text(service, "ready"), Text(service, "ready_where")},
+                              Millis(Integer(service, "patience_ms"))});
+  }
+  return stage;
+}
+
+Expected<Stage> StepCache::Find(const std::string& snapshot_id) {
+  const std::lock_guard lock(mutex_);
+  const Json record = TRY(lab_.store().Get(kKind, snapshot_id));
+  return Load(record);
+}
+
+Expected<Stage> StepCache::Take(const Stage& before, const Step& step,
+                                const std::string& template_name, const Progress& progress) {
+  const std::string before_id = before.snapshot ? before.snapshot->id : "";
+  const std::string key = Sha256(Cat(before_id, "\n", step.key));
+  const auto running = running_.Lock(key, progress);
+  const std::vector<Json> records = TRY(lab_.store().List(kKind, {"key", key}));
+  for (const Json& record : records) {
+    auto stage = Find(Text(record, "snapshot"));
+    if (!stage || !lab_.Fits(*stage->snapshot)) continue;
+    progress(Cat(template_name, ": ", step.label, " (cached)"));
+    return stage;
+  }
+
+  progress(Cat(template_name, ": ", step.label));
+  Stage stage = before;
+  const Draft draft = TRY(step.run(stage));
+  TRY(sandbox::FlushDisk(*draft.guest, 10min));
+  const std::shared_ptr<sandbox::Snapshot> snapshot = TRY(draft.guest->Capture());
+  snapshot->keeper = kKeeper;
+  snapshot->metadata.clear();
+  snapshot->network_mode = network::Settings().mode;
+  snapshot->allow.clear();  // What a build may reach, its sandboxes may not.
+  snapshot->lineage.template_name = template_name;
+  snapshot->lineage.generation = snapshot->id;
+  for (const std::string& entry : draft.env) SetVariable(snapshot->lineage.env, entry);
+  stage.snapshot = snapshot;
+
+  const Json record = RecordOf(stage, key, before_id);
+  const std::lock_guard lock(mutex_);
+  TRY(lab_.snapshots().Keep(snapshot, {{kKind, snapshot->id, Dump(record)}}));
+  return Load(record);
+}
+
+Status StepCache::Prune(std::set<std::string> wanted) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(held_, [](const auto& entry) { return entry.second.expired(); });
+  for (const auto& entry : held_) wanted.insert(entry.first);
+  // A stage is younger than the one before it, so one pass finds every ancestor.
+  const std::vector<Json> records = TRY(lab_.store().List(kKind, {.newest_first = true}));
+  for (const Json& record : records) {
+    const std::string id = Text(record, "snapshot");
+    if (wanted.contains(id)) {
+      wanted.insert(Text(record, "before"));
+      continue;
+    }
+    const Status removed = lab_.snapshots().Remove(id, {{kKind, id, ""}});
+    if (!removed && removed.error().fault != Fault::kNotFound) return removed;
+    if (!removed) TRY(lab_.store().Delete(kKind, id));
+  }
+  return {};
+}
+
+}  // namespace blastcell::templates
