@@ -1,0 +1,1 @@
+blastcell_library(report LINK bc_base)

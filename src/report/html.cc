@@ -1,0 +1,104 @@
+#include "report/html.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "report/terminal.h"
+
+namespace blastcell::report {
+namespace {
+
+bool IsLocalLink(std::string_view target) {
+  return !target.starts_with('/') && target.find("..") == std::string_view::npos &&
+         std::ranges::all_of(target, [](unsigned char c) {
+           return std::isalnum(c) != 0 || std::string_view("#/._-").find(c) != std::string::npos;
+         });
+}
+
+}  // namespace
+
+Html::Html(std::string_view text) : markup_(EscapeHtml(text)) {}
+
+Html::Html(std::initializer_list<Html> parts) {
+  for (const Html& part : parts) *this += part;
+}
+
+Html& Html::operator+=(const Html& more) {
+  markup_ += more.markup_;
+  return *this;
+}
+
+Html Tag(Name name, const Attributes& attributes, const Html& content) {
+  Html html;
+  html.markup_ = Cat('<', name.text);
+  for (const auto& [attribute, value] : attributes) {
+    if (attribute.text == "href" && !IsLocalLink(value)) continue;
+    html.markup_ += Cat(' ', attribute.text, "=\"", EscapeHtml(value), '"');
+  }
+  html.markup_ += Cat('>', content.markup_, "</", name.text, '>');
+  return html;
+}
+
+Html Tag(Name name, const Html& content) { return Tag(name, {}, content); }
+Html Code(std::string_view text) { return text.empty() ? Html() : Tag("code", text); }
+Html Pre(std::string_view text) { return text.empty() ? Html() : Tag("pre", text); }
+Html Muted(const Html& content) { return Tag("span", {{"class", "muted"}}, content); }
+
+Html Badge(std::string_view text, Tone tone) {
+  constexpr std::array kClasses = {"badge", "badge good", "badge warn", "badge bad"};
+  return Tag("span", {{"class", kClasses.at(static_cast<size_t>(tone))}}, text);
+}
+
+Html Details(const Html& summary, const Html& content, bool open) {
+  Attributes attributes;
+  if (open) attributes.push_back({"open", ""});
+  return Tag("details", attributes, {Tag("summary", summary), content});
+}
+
+Html Section(std::string_view title, const Html& content) {
+  return content.empty() ? Html() : Tag("section", {Tag("h2", title), content});
+}
+
+Html Table(const std::vector<std::string>& headings, const std::vector<Row>& rows) {
+  if (rows.empty()) return {};
+  Html head;
+  for (const std::string& heading : headings) head += Tag("th", heading);
+  Html body;
+  for (size_t i = 0; i < std::min(rows.size(), kMaxRows); ++i) {
+    Html cells;
+    for (const Html& cell : rows[i]) cells += Tag("td", cell);
+    body += Tag("tr", cells);
+  }
+  Html table = Tag("div", {{"class", "scroll"}},
+                   Tag("table", {Tag("thead", Tag("tr", head)), Tag("tbody", body)}));
+  if (rows.size() > kMaxRows) {
+    table += Tag("p", Muted({rows.size() - kMaxRows, " more are in report.json."}));
+  }
+  return table;
+}
+
+Html Facts(const std::vector<std::pair<std::string, Html>>& facts) {
+  Html list;
+  for (const auto& [name, value] : facts) {
+    if (!value.empty()) list += {Tag("dt", name), Tag("dd", value)};
+  }
+  return list.empty() ? Html() : Tag("dl", list);
+}
+
+Html TableOf(const Json& list, const std::vector<std::string>& members) {
+  if (!list.is_array()) return {};
+  std::vector<std::string> headings;
+  std::vector<Row> rows(list.size());
+  for (const std::string& member : members) {
+    const auto has = [&](const Json& entry) { return !Plain(Member(entry, member)).empty(); };
+    if (std::none_of(list.begin(), list.end(), has)) continue;
+    std::ranges::replace(headings.emplace_back(member), '_', ' ');
+    for (size_t i = 0; i < std::min(rows.size(), kMaxRows); ++i) {
+      rows[i].emplace_back(Shorten(Plain(Member(list[i], member)), 400));
+    }
+  }
+  return Table(headings, rows);
+}
+
+}  // namespace blastcell::report

@@ -1,0 +1,73 @@
+#pragma once
+#include <concepts>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/json_fwd.h"
+
+// Self-contained pages in which text can never become markup:
+//
+//   Html row = Tag("p", {{"class", "muted"}}, {"It ran ", Code(command)});
+//   return Page(report, "Title", {Section("Steps", Table({"Name"}, rows)), NetworkSection(net)});
+namespace blastcell::report {
+
+// The name of an element or attribute. Only a constant converts to it.
+struct Name {
+  consteval Name(const char* literal) : text(literal) {}
+  std::string_view text;
+};
+struct Attribute {
+  Name name;
+  std::string value;
+};
+using Attributes = std::vector<Attribute>;
+
+// A piece of a page. Strings and numbers convert to it, as text.
+class Html {
+ public:
+  Html() = default;
+  Html(std::string_view text);
+  Html(const std::string& text) : Html(std::string_view(text)) {}
+  Html(const char* text) : Html(std::string_view(text)) {}
+  Html(std::integral auto number) : markup_(std::to_string(number)) {}
+  Html(std::initializer_list<Html> parts);
+  Html& operator+=(const Html& more);
+  [[nodiscard]] bool empty() const { return markup_.empty(); }
+  [[nodiscard]] const std::string& markup() const { return markup_; }
+
+ private:
+  friend Html Tag(Name name, const Attributes& attributes, const Html& content);
+  std::string markup_;
+};
+
+// SVG elements work too. An `href` that is not "#fragment" or a plain relative path is dropped.
+// The policy allows no script and no `style` attribute: use classes (report/page.cc).
+Html Tag(Name name, const Attributes& attributes, const Html& content);
+Html Tag(Name name, const Html& content);
+
+enum class Tone { kNeutral, kGood, kWarn, kBad };
+using Row = std::vector<Html>;
+inline constexpr size_t kMaxRows = 500;
+
+Html Code(std::string_view text);
+Html Pre(std::string_view text);  // Keeps lines.
+Html Muted(const Html& content);
+Html Badge(std::string_view text, Tone tone);
+Html Details(const Html& summary, const Html& content, bool open = false);
+// These are empty if they have nothing to show.
+Html Section(std::string_view title, const Html& content);
+Html Table(const std::vector<std::string>& headings, const std::vector<Row>& rows);  // kMaxRows.
+Html Facts(const std::vector<std::pair<std::string, Html>>& facts);  // Skips empty values.
+// One row for each object of `list`, and a column for each of `members` that any of them has.
+Html TableOf(const Json& list, const std::vector<std::string>& members);
+
+// The `network` of any report.
+Html NetworkSection(const Json& network);
+// The whole document: `title` and `badge`, the report's problems, `body`, and its environment.
+// `css` is added to the shared style sheet.
+std::string Page(const Json& report, std::string_view title, const Html& body,
+                 const Html& badge = {}, Name css = "");
+
+}  // namespace blastcell::report
