@@ -39,6 +39,8 @@ function(blastcell_helper name)
   if(ARG_STATIC)
     target_compile_options(blastcell-${name} PRIVATE -O2)
     target_link_options(blastcell-${name} PRIVATE -static LINKER:--gc-sections)
+    set_target_properties(blastcell-${name} PROPERTIES LINK_SEARCH_START_STATIC ON
+                                                       LINK_SEARCH_END_STATIC ON)
   else()
     blastcell_sanitize(blastcell-${name})
   endif()

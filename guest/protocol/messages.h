@@ -9,6 +9,39 @@
 // running agents, so a message may only grow at its end.
 namespace blastcell::protocol {
 
+struct Hello {
+  int64_t time_ms = 0;  // The wall clock to set.
+  // Not empty for a new machine: the agent reseeds the kernel's generator with it, and lets go of
+  // the old machine's streams. Their commands run on, unheard.
+  std::string entropy;
+  std::string hostname;  // Empty: unchanged.
+  void Fields(auto& field) { field(time_ms, entropy, hostname); }
+};
+
+struct Welcome {
+  uint32_t version = 0;
+  std::string error;  // Why the Hello could not be applied.
+  void Fields(auto& field) { field(version, error); }
+};
+
+struct Number {
+  uint64_t value = 0;
+  void Fields(auto& field) { field(value); }
+};
+
+struct Refusal {
+  int code = 0;  // errno
+  std::string message;
+  void Fields(auto& field) { field(code, message); }
+};
+
+struct FileRequest {
+  std::string path;
+  uint32_t mode = 0;
+  std::string owner;
+  void Fields(auto& field) { field(path, mode, owner); }
+};
+
 struct Command {
   std::vector<std::string> argv;  // argv[0] is looked up on the guest's PATH.
   std::vector<std::string> env;   // NAME=VALUE, on top of PATH, HOME, USER, SHELL and LANG.
@@ -46,6 +79,13 @@ struct FileInfo {
   uint32_t uid = 0;
   std::string target;  // Of a symbolic link.
   void Fields(auto& field) { field(name, mode, size, mtime, uid, target); }
+};
+
+inline constexpr size_t kMaxListing = 100'000;
+
+struct Listing {
+  std::vector<FileInfo> entries;
+  void Fields(auto& field) { field(entries); }
 };
 
 }  // namespace blastcell::protocol

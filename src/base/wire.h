@@ -20,6 +20,8 @@
 // lacked keep their defaults, and members that the receiver lacks are ignored.
 namespace blastcell::wire {
 
+inline constexpr uint64_t kMaxElements = 1 << 20;  // Of one vector.
+
 template <typename T>
 concept Number = std::integral<T> || std::is_enum_v<T>;
 
@@ -61,7 +63,9 @@ class Reader {
   template <typename T>
   void Get(std::vector<T>& values) {
     values.clear();
-    for (uint64_t count = GetNumber(); count > 0 && ok_; --count) Get(values.emplace_back());
+    uint64_t count = GetNumber();
+    if (count > kMaxElements) ok_ = false;
+    for (; count > 0 && ok_; --count) Get(values.emplace_back());
   }
   template <typename T>
   void Get(T& value) {

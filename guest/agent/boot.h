@@ -1,0 +1,14 @@
+#pragma once
+#include "base/expected.h"
+#include "guest/protocol/messages.h"
+
+namespace blastcell::guest {
+
+// From the initrd to a usable system: modules, the root disk, the kernel's filesystems.
+Status BootSystem();
+// Gives the loopback and eth0 their addresses (network/internet.h).
+Status ConfigureNetwork();
+// Sets the clock, the random generator and the host name.
+Status TakeIdentity(const protocol::Hello& hello);
+
+}  // namespace blastcell::guest

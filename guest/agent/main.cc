@@ -1,0 +1,175 @@
+// The guest's process 1. It brings the system up, reaps orphans, and serves the host's requests
+// (guest/protocol/frames.h). It runs from the initrd, so nothing done to the disk can harm it.
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+#include "base/wire.h"
+#include "guest/agent/boot.h"
+#include "guest/agent/cgroup.h"
+#include "guest/agent/port.h"
+
+namespace blastcell::guest {
+namespace {
+
+// The host is trusted, so a message that does not decode is simply an empty one.
+template <typename Message>
+Message Read(std::string_view payload) {
+  return wire::Decode<Message>(payload).value_or(Message());
+}
+
+class Agent {
+ public:
+  Agent(Port port, Fd child_signals)
+      : port_(std::move(port)), child_signals_(std::move(child_signals)) {}
+
+  [[noreturn]] void Serve() {
+    for (;;) {
+      Wait();
+      for (const TaskPtr& task : tasks_) {
+        const bool alive = task->attached() || task->lingers();
+        if (!quiet_ && std::exchange(task->due, false) && alive) task->Advance();
+      }
+      port_.Transmit();
+      std::erase_if(tasks_,
+                    [](const TaskPtr& task) { return !task->attached() && !task->lingers(); });
+    }
+  }
+
+ private:
+  void Wait() {
+    Interests all;
+    port_.Declare(all);
+    const size_t port_fds = all.fds.size();
+    all.Add(child_signals_, POLLIN);
+    std::vector<std::pair<size_t, Deadline>>
+        declared;  // For each task: its end in `fds`, and when.
+    Deadline first = kNever;
+    for (size_t n = 0; !quiet_ && n < tasks_.size(); ++n) {
+      all.deadline = kNever;
+      tasks_[n]->Declare(all);
+      declared.emplace_back(all.fds.size(), all.deadline);
+      first = std::min(first, tasks_[n]->due ? Deadline() : all.deadline);
+    }
+    const int64_t wait =
+        first == kNever ? -1 : std::clamp<int64_t>((first - Now()) / 1ms + 1, 0, 1 << 30);
+    poll(all.fds.data(), all.fds.size(), static_cast<int>(wait));
+
+    const auto ready = [&](size_t from, size_t to) {
+      return std::any_of(all.fds.begin() + from, all.fds.begin() + to,
+                         [](const pollfd& fd) { return fd.revents != 0; });
+    };
+    for (size_t n = 0, from = port_fds + 1; n < declared.size(); from = declared[n++].first) {
+      if (ready(from, declared[n].first) || Now() >= declared[n].second) tasks_[n]->due = true;
+    }
+    if (ready(port_fds, port_fds + 1)) Reap();
+    if (ready(0, port_fds)) {
+      port_.Receive([this](uint32_t stream, uint8_t type, std::string_view payload) {
+        Handle({port_.outbox, stream}, type, payload);
+      });
+    }
+  }
+
+  void Reap() {
+    signalfd_siginfo signal{};
+    (void)!read(child_signals_.get(), &signal, sizeof signal);
+    int status = 0;
+    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+      // A process can make its parent its tracer, and would then wait for us at every signal.
+      if (WIFSTOPPED(status)) {
+        ptrace(PTRACE_DETACH, pid, nullptr, WSTOPSIG(status) == SIGTRAP ? 0 : WSTOPSIG(status));
+        continue;
+      }
+      for (const TaskPtr& task : tasks_) task->OnChildEnded(pid, status);
+    }
+  }
+
+  void Greet(const protocol::Hello& hello) {
+    for (const TaskPtr& task : tasks_) {
+      if (!hello.entropy.empty()) task->Detach();
+    }
+    const Status taken = TakeIdentity(hello);
+    const protocol::Welcome welcome{protocol::kVersion, taken ? "" : taken.error().message};
+    protocol::AppendFrame(port_.outbox, 0, protocol::kWelcome, wire::Encode(welcome));
+    quiet_ = false;
+  }
+
+  void Handle(Address address, uint8_t type, std::string_view payload) {
+    switch (type) {
+      case protocol::kHello:
+        return Greet(Read<protocol::Hello>(payload));
+      case protocol::kQuiesce:
+        quiet_ = true;
+        return protocol::AppendFrame(port_.outbox, 0, protocol::kQuiet, "");
+      case protocol::kExec:
+        return tasks_.push_back(NewCommandTask(address, Read<protocol::Command>(payload)));
+      case protocol::kPutFile:
+      case protocol::kGetFile:
+      case protocol::kStat:
+      case protocol::kList:
+      case protocol::kRemove:
+      case protocol::kFlush:
+        return tasks_.push_back(NewFileTask(address, type, Read<protocol::FileRequest>(payload)));
+      case protocol::kConnect:
+        return tasks_.push_back(NewConnectionTask(address, Read<protocol::Number>(payload).value));
+      case protocol::kTrace:
+        return tasks_.push_back(NewTraceTask(address, tracer_, payload));
+      default:
+        for (const TaskPtr& task : tasks_) {
+          if (!task->attached() || task->stream() != address.stream) continue;
+          task->OnFrame(type, payload);
+          task->due = true;
+        }
+    }
+  }
+
+  Port port_;
+  Fd child_signals_;
+  Expected<std::unique_ptr<Tracer>> tracer_ = Tracer::Load();
+  std::vector<TaskPtr> tasks_;
+  bool quiet_ = false;
+};
+
+Status Run() {
+  prctl(PR_SET_NAME, "init");
+  sigset_t signals;
+  sigfillset(&signals);
+  sigprocmask(SIG_SETMASK, &signals, nullptr);
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  Fd child_signals(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
+  const rlimit files{1024, 524288};  // What systemd gives a login.
+  setrlimit(RLIMIT_NOFILE, &files);
+
+  TRY(BootSystem());
+  TRY(ConfigureNetwork());
+  TRY(Cgroup::SetUp());
+  Port port = TRY(Port::Open());
+  Agent agent(std::move(port), std::move(child_signals));
+  // Real-time priority keeps the agent answering beside a fork bomb.
+  const sched_param priority{1};
+  sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);
+  agent.Serve();
+}
+
+}  // namespace
+}  // namespace blastcell::guest
+
+int main() {
+  if (getpid() != 1) {
+    std::fputs("This program only runs as the first process of a guest.\n", stderr);
+    return 2;
+  }
+  const blastcell::Status failed = blastcell::guest::Run();
+  std::fprintf(stderr, "init failed: %s\n", failed.error().message.c_str());
+  sleep(1);  // Lets the console drain before the kernel panics.
+  return 1;
+}

@@ -1,0 +1,27 @@
+#pragma once
+#include <functional>
+#include <string>
+
+#include "guest/agent/task.h"
+
+namespace blastcell::guest {
+
+// The agent's end of the channel: a virtio-serial port, or else the host's latest vsock connection.
+class Port {
+ public:
+  static Expected<Port> Open();
+
+  using Handler = std::function<void(uint32_t stream, uint8_t type, std::string_view payload)>;
+  void Declare(Interests& interests) const;
+  void Receive(const Handler& handle);
+  void Transmit();
+
+  std::string outbox;
+
+ private:
+  Fd listener_;
+  Fd connection_;
+  std::string inbox_;
+};
+
+}  // namespace blastcell::guest

@@ -1,0 +1,56 @@
+#include "guest/agent/task.h"
+
+namespace blastcell::guest {
+namespace {
+
+class TraceTask final : public Task {
+ public:
+  TraceTask(Address address, Expected<std::unique_ptr<Tracer>>& tracer, std::string_view options)
+      : Task(address) {
+    const Status started = !tracer  ? Failure(tracer.error())
+                           : in_use ? Fail(Fault::kConflict, "it is being traced already")
+                                    : (*tracer)->Start(options);
+    if (!started) {
+      Refuse(ENOTSUP, "the guest cannot be traced: " + started.error().message);
+      return;
+    }
+    tracer_ = tracer->get();
+    in_use = true;
+    Send(protocol::kErrorData, "+");
+  }
+
+  void Advance() override {
+    if (input_closed_) Stop();
+    if (SendSome(pending_) && tracer_ != nullptr && room() > 0) tracer_->Drain(pending_, room());
+    if (SendSome(pending_) && tracer_ == nullptr) Finish();
+  }
+
+  void Declare(Interests& interests) override {
+    if (tracer_ != nullptr && room() > 0) interests.fds.push_back({tracer_->fd(), POLLIN, 0});
+  }
+
+  void Detach() override {
+    Stop();
+    Task::Detach();
+  }
+
+ private:
+  void Stop() {
+    if (tracer_ == nullptr) return;
+    std::exchange(tracer_, nullptr)->Stop(pending_);
+    in_use = false;
+  }
+
+  static inline bool in_use = false;
+  Tracer* tracer_ = nullptr;
+  std::string pending_;
+};
+
+}  // namespace
+
+TaskPtr NewTraceTask(Address address, Expected<std::unique_ptr<Tracer>>& tracer,
+                     std::string_view options) {
+  return std::make_unique<TraceTask>(address, tracer, options);
+}
+
+}  // namespace blastcell::guest
