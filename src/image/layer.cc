@@ -81,13 +81,19 @@ Expected<LayerWriter> LayerWriter::Create(const Path& folder) {
 Status LayerWriter::Add(uint64_t page, std::string_view whole_pages) {
   const uint64_t count = whole_pages.size() / kPage;
   if (count == 0) return {};
-  TRY(WriteAt(file_.get(), whole_pages, slots_ * kPage));
+  pending_ += whole_pages;
   if (!extents_.empty() && extents_.back().page + extents_.back().count == page) {
     extents_.back().count += count;
   } else {
     extents_.push_back({page, count, slots_});
   }
   slots_ += count;
+  return pending_.size() < (256 << 10) ? Status() : Flush();
+}
+
+Status LayerWriter::Flush() {
+  TRY(WriteAt(file_.get(), pending_, slots_ * kPage - pending_.size()));
+  pending_.clear();
   return {};
 }
 
@@ -101,7 +107,8 @@ Status LayerWriter::AddSparse(uint64_t page, std::string_view whole_pages) {
     if (end == first) continue;
     if (!extents_.empty()) {
       const uint64_t gap = page + first - (extents_.back().page + extents_.back().count);
-      if (gap < kLongGap) {
+      if (gap > 0 && gap < kLongGap) {
+        TRY(Flush());
         extents_.back().count += gap;
         slots_ += gap;
       }
@@ -113,6 +120,7 @@ Status LayerWriter::AddSparse(uint64_t page, std::string_view whole_pages) {
 }
 
 Expected<LayerPtr> LayerWriter::Finish() {
+  TRY(Flush());
   return Layer::Seal(file_.get(), slots_, std::move(extents_));
 }
 

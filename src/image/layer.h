@@ -54,9 +54,12 @@ class LayerWriter {
 
  private:
   explicit LayerWriter(Fd file) : file_(std::move(file)) {}
+  Status Flush();
+
   Fd file_;
   std::vector<Extent> extents_;
   uint64_t slots_ = 0;
+  std::string pending_;  // The last slots, not yet in the file.
 };
 
 }  // namespace blastcell::image

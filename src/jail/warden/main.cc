@@ -22,6 +22,7 @@ Status RunProgram(Launch launch, Expected<std::vector<Graft>> grafts, int warden
   char mapped = 0;
   TRY(ReadExactly(warden, {&mapped, 1}));
   if (!grafts) grafts = TRY(CollectGrafts(launch));
+  TRY(WriteFile("/proc/self/oom_score_adj", "1000"));  // The host's own programs go last.
   TRY(BecomeInnerUser(was_root));
   // Changing user clears the signal, so it is set here; then make sure the warden still lives.
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || Await(warden, POLLRDHUP, Now())) _exit(1);

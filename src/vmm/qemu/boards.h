@@ -1,0 +1,28 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "base/expected.h"
+#include "vmm/machine.h"
+
+namespace blastcell::vmm {
+
+// One kind of machine that QEMU can be. Snapshots depend on every detail of their board.
+struct Board {
+  std::string arch;
+  std::string name;
+  std::string program;
+  std::string package;  // The Debian package that has the program.
+  std::string machine;  // For -machine.
+  std::string cpu;      // For -cpu, under TCG.
+  // For -device. Each gets its back end appended: drive=, netdev= or nothing.
+  std::string disk;
+  std::string network;
+  std::string serial_bus;
+  std::string kernel_arguments;
+  std::vector<std::string> extra;  // Further arguments.
+};
+
+Expected<const Board*> FindBoard(const Machine& machine);
+
+}  // namespace blastcell::vmm

@@ -1,0 +1,12 @@
+#pragma once
+#include "vmm/vmm.h"
+
+namespace blastcell::vmm {
+
+Expected<std::unique_ptr<Vm>> StartQemu(const Hardware& hardware,
+                                        const std::optional<Kernel>& kernel, bool with_kvm);
+
+// The program for a machine, or an error with the command that installs it.
+Expected<Path> FindQemu(const Machine& machine);
+
+}  // namespace blastcell::vmm
