@@ -15,8 +15,10 @@ namespace blastcell::sandbox {
 enum class State { kRunning, kPaused, kHibernated, kFailed, kDeleted };
 std::string_view NameOf(State state);
 
+inline constexpr Millis kMaxTtl = std::chrono::days(30);
+
 struct Options {
-  Millis ttl = 300s;      // Hard: then it is deleted, whatever it is doing. At most 30 days.
+  Millis ttl = 300s;      // Hard: then it is deleted, whatever it is doing.
   Millis idle_ttl = 0ms;  // Deleted after so long with no call and no open stream. 0: never.
   Metadata metadata;
   network::Settings network;
@@ -44,7 +46,8 @@ struct Info {
   Millis idle_ttl{};
   bool used_slot = false;
   std::vector<std::pair<std::string, double>> phases;  // Of its creation, in milliseconds.
-  std::vector<pid_t> pids;                             // Every host process that it has.
+  double last_pause_ms = 0;  // For how long its latest snapshot or fork stopped it.
+  std::vector<pid_t> pids;   // Every host process that it has.
 };
 
 struct Happening {
@@ -67,6 +70,8 @@ class Sandbox {
   // The serial console from byte `from` on, and moves `from` past it. The last 256 KiB are kept.
   [[nodiscard]] virtual std::string Console(uint64_t& from) const = 0;
 
+  virtual Status Type(std::string_view bytes) = 0;  // Into the serial console.
+
   // Opens a stream to the agent. sandbox/guest.h has the calls that are built on this.
   virtual Expected<Stream> Open(uint8_t request, std::string_view message) = 0;
 
@@ -81,7 +86,7 @@ class Sandbox {
   // last pointer unless it is given to Snapshots::Keep; until then its info may be changed.
   virtual Expected<std::shared_ptr<Snapshot>> Capture() = 0;
 
-  // Evidence from outside the guest. These also work once the guest is dead.
+  // Evidence from outside the guest. The disk and the network outlast a guest that dies.
   // The disk as it is now: the layers that it started with, and what it wrote on top of them.
   virtual Expected<image::Image> FreezeDisk() = 0;
   virtual Status DumpMemory(int file) = 0;  // Guest-physical RAM, as a sparse raw file.

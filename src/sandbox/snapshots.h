@@ -42,6 +42,7 @@ class Snapshots {
 };
 
 Json ToJson(const SnapshotInfo& info);
+SnapshotInfo SnapshotInfoFrom(const Json& json);
 
 // One checksummed file that holds a snapshot and all that it needs (docs/formats.md).
 Status ExportSnapshot(Snapshots& snapshots, const Snapshot& snapshot, const Sink& sink);
