@@ -4,6 +4,7 @@
 // The server that runs on demand in a state folder.
 namespace blastcell::client {
 
+Status MakeHome(const Path& home);  // A new one is its owner's alone.
 Path SocketPath(const Path& home);
 Path ServerLockPath(const Path& home);  // Held by a server for as long as its process lives.
 

@@ -1,0 +1,1 @@
+blastcell_library(client LINK bc_base bc_http)

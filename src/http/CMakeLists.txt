@@ -1,0 +1,1 @@
+blastcell_library(http LINK bc_base wslay PKG libssl)
