@@ -40,6 +40,7 @@ class Runner {
   virtual Expected<std::vector<Json>> List(const store::Query& query) = 0;
   // Blocks until there are progress lines from number `from` on, the job ends or the deadline
   // passes, and moves `from`. The last 1,000 lines of a job that has not ended are kept.
+  // kConflict after Suspend.
   virtual Expected<News> Watch(const std::string& id, uint64_t& from, Deadline deadline) = 0;
   // kConflict for a job that has ended, and for finishing one that has not begun.
   virtual Status Ask(const std::string& id, Request request) = 0;

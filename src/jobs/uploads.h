@@ -8,10 +8,6 @@
 
 namespace blastcell::jobs {
 
-// kBadInput unless `name` is a relative path that stays below its folder: at most 1,024 bytes and
-// 32 levels, with no empty, "." or ".." part. Any other bytes but NUL are fine.
-Status CheckRelativeName(std::string_view name);
-
 // Folders of input files on their way in. They hold only regular files and folders, and one that
 // nobody takes is dropped an hour after its last use. Thread-safe.
 class Uploads {
@@ -25,6 +21,7 @@ class Uploads {
   ~Uploads();
 
   Expected<std::string> Begin();  // Returns the id.
+  // Names are as http/relative_name.h allows. Missing folders are made, and a file is replaced.
   Expected<uint64_t> AddFile(const std::string& id, const std::string& name, bool executable,
                              const Source& source);
   Status AddFolder(const std::string& id, const std::string& name);

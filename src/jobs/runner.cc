@@ -1,0 +1,420 @@
+#include "jobs/runner.h"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "http/faults.h"
+#include "jobs/digest.h"
+#include "jobs/folder.h"
+#include "jobs/options.h"
+#include "jobs/queue.h"
+
+namespace blastcell::jobs {
+namespace {
+
+constexpr std::string_view kRecordKind = "job";
+constexpr size_t kLiveLines = 1000;
+constexpr size_t kStoredLines = 50;
+constexpr size_t kMaxLineBytes = 1000;
+
+struct Workplace {
+  sandbox::Lab& lab;
+  templates::Catalog& catalog;
+  store::Store& store;
+  Path home;
+  Path scratch;
+};
+
+// A job that has not ended, or whose end could not be stored.
+struct Live {
+  Json record;
+  bool running = false;
+  bool ended = false;
+  std::atomic<Request> request = Request::kNone;
+  std::deque<std::string> lines;
+  uint64_t first_line = 0;
+  std::string told_reason;
+};
+using LivePtr = std::shared_ptr<Live>;
+
+void MarkEnded(Json& record, std::string_view state) {
+  record["state"] = state;
+  record["finished_at"] = FormatTime(WallMillis());
+}
+
+void MarkFailed(Json& record, const Error& error) {
+  MarkEnded(record, "failed");
+  record["error"] = error.message;
+  record["code"] = http::CodeOf(error.fault);
+}
+
+template <typename Lines>
+News LinesFrom(const Lines& lines, uint64_t first, uint64_t& from) {
+  News news;
+  for (from = std::max(from, first); from < first + lines.size(); ++from) {
+    news.lines.push_back(lines[from - first]);
+  }
+  return news;
+}
+
+class DurableRunner final : public Runner {
+ public:
+  DurableRunner(Workplace place, std::vector<Kind> kinds, size_t parallelism)
+      : place_(std::move(place)), kinds_(std::move(kinds)), queue_(parallelism) {}
+
+  ~DurableRunner() override {
+    DurableRunner::Suspend();
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return queue_.running() == 0; });
+  }
+
+  Status Recover() {
+    const std::lock_guard lock(mutex_);
+    auto records = TRY(place_.store.List(kRecordKind, {.field = "state", .value = "running"}));
+    for (Json& record : records) {
+      record["interruptions"] = Integer(record, "interruptions") + 1;
+      record["state"] = "queued";
+      if (Integer(record, "interruptions") >= kMaxInterruptions) {
+        MarkFailed(record, {Fault::kLab, Cat("set aside: the server died ", kMaxInterruptions,
+                                             " times while this job was running")});
+        FolderOf(Text(record, "id")).DropScratch();
+      }
+      TRY(Save(record));
+    }
+    records = TRY(place_.store.List(kRecordKind, {.field = "state", .value = "queued"}));
+    for (Json& record : records) {
+      const std::string id = Text(record, "id");
+      if (Exists(FolderOf(id).inputs())) {
+        Enqueue(std::move(record));
+      } else {  // The server died within Submit, so nobody was told of this job.
+        TRY(Forget(id));
+      }
+    }
+    Schedule();
+    return {};
+  }
+
+  Expected<Json> Submit(const Json& request, TempFolder inputs) override {
+    const Kind* kind = TRY(FindKind(Text(request, "kind")));
+    const std::string id = NewId("job");
+    Json record{{"id", id},
+                {"kind", kind->name},
+                {"label", Text(request, "label")},
+                {"state", "queued"},
+                {"priority", Integer(request, "priority")},
+                {"metadata", Json::object()},
+                {"options", Json::object()},
+                {"created_at", FormatTime(WallMillis())},
+                {"interruptions", 0}};
+    for (const char* name : {"metadata", "options", "group", "group_limit", "require_kvm"}) {
+      if (!Member(request, name).is_null()) record[name] = request[name];
+    }
+    if (kind->check) TRY(kind->check(record["options"], inputs.path()));
+    if (load().queued >= kMaxQueued) return Fail(Fault::kBusy, kMaxQueued, " jobs already wait");
+
+    TRY(Save(record));
+    if (const Status created = FolderOf(id).Create(std::move(inputs)); !created) {
+      (void)Forget(id);
+      return Failure(created.error());
+    }
+    const std::lock_guard lock(mutex_);
+    const LivePtr job = Enqueue(std::move(record));
+    Schedule();
+    return View(*job);
+  }
+
+  Expected<Json> Describe(const std::string& id) override {
+    if (const std::lock_guard lock(mutex_); live_.contains(id)) return View(*live_[id]);
+    return Stored(id);
+  }
+
+  Expected<std::vector<Json>> List(const store::Query& query) override {
+    std::vector<Json> records = TRY(place_.store.List(kRecordKind, query));
+    const std::lock_guard lock(mutex_);
+    for (Json& record : records) {
+      if (const auto at = live_.find(Text(record, "id")); at != live_.end()) {
+        record = View(*at->second);
+      }
+    }
+    return records;
+  }
+
+  Expected<News> Watch(const std::string& id, uint64_t& from, Deadline deadline) override {
+    std::unique_lock lock(mutex_);
+    if (!live_.contains(id)) {
+      lock.unlock();
+      const Json record = TRY(Stored(id));
+      News news = LinesFrom(Texts(record, "log"), Integer(record, "log_start"), from);
+      news.ended = record.contains("finished_at");
+      return news;
+    }
+    const LivePtr job = live_[id];
+    changed_.wait_until(lock, deadline, [&] {
+      if (!job->running && !job->ended) TellReason(*job);
+      return suspended_ || job->ended || from < job->first_line + job->lines.size();
+    });
+    if (suspended_ && !job->record.contains("finished_at")) {
+      return Fail(Fault::kConflict, "the server was stopped; job ", id,
+                  " starts again with the next one");
+    }
+    News news = LinesFrom(job->lines, job->first_line, from);
+    news.ended = job->ended;
+    return news;
+  }
+
+  Status Ask(const std::string& id, Request request) override {
+    const std::lock_guard lock(mutex_);
+    if (!live_.contains(id) || live_[id]->ended) {
+      TRY(Stored(id));
+      return Fail(Fault::kConflict, "job ", id, " has already ended");
+    }
+    const LivePtr job = live_[id];
+    if (!job->running && request == Request::kFinish) {
+      return Fail(Fault::kConflict, "job ", id, " has not begun; cancel it instead");
+    }
+    if (job->request != Request::kCancel) job->request = request;
+    if (request != Request::kCancel) return {};
+    // Stored at once, so that no later server takes it up again.
+    Json record = job->record;
+    MarkEnded(record, "cancelled");
+    TRY(Save(record));
+    if (!job->running) {
+      FolderOf(id).DropScratch();
+      Retire(*job, std::move(record), /*stored=*/true);
+    }
+    return {};
+  }
+
+  Status Remove(const std::string& id) override {
+    if (!TRY(Describe(id)).contains("finished_at")) {
+      return Fail(Fault::kConflict, "job ", id, " has not ended; cancel it first");
+    }
+    TRY(Forget(id));
+    const std::lock_guard lock(mutex_);
+    live_.erase(id);
+    return {};
+  }
+
+  Expected<std::vector<EvidenceFile>> Evidence(const std::string& id) override {
+    return TRY(DoneFolder(id)).ListOutput();
+  }
+
+  Expected<Fd> OpenEvidence(const std::string& id, const std::string& name) override {
+    return TRY(DoneFolder(id)).OpenOutput(name);
+  }
+
+  Expected<TempFolder> CopyInputs(const std::string& id) override {
+    TRY(Stored(id));
+    return FolderOf(id).CopyInputs(place_.scratch);
+  }
+
+  Expected<std::vector<std::string>> Generations() override {
+    std::vector<std::string> all;
+    for (const Json& record : TRY(List({.field = "state", .value = "done"}))) {
+      std::ranges::move(Texts(record, "generations"), std::back_inserter(all));
+    }
+    return all;
+  }
+
+  Load load() override {
+    const std::lock_guard lock(mutex_);
+    return {queue_.waiting(), queue_.running()};
+  }
+
+  void Suspend() override {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(suspended_, true)) return;
+    for (const auto& [id, job] : live_) {
+      if (!job->running || job->request.exchange(Request::kCancel) == Request::kCancel) continue;
+      Json record = job->record;
+      record["state"] = "queued";
+      (void)Save(record);  // Failing that, it counts as an interruption.
+    }
+    changed_.notify_all();
+  }
+
+ private:
+  [[nodiscard]] Folder FolderOf(const std::string& id) const { return {place_.home, id}; }
+
+  Expected<Folder> DoneFolder(const std::string& id) {
+    const std::string state = Text(TRY(Describe(id)), "state");
+    if (state == "done") return FolderOf(id);
+    return Fail(Fault::kConflict, "job ", id, " has no report: it is ", state);
+  }
+
+  Expected<const Kind*> FindKind(const std::string& name) const {
+    std::vector<std::string> names;
+    for (const Kind& kind : kinds_) {
+      if (kind.name == name) return &kind;
+      names.push_back(kind.name);
+    }
+    return Fail(Fault::kBadInput, "no kind of job is called '", Printable(name),
+                "'; there are: ", Join(names, ", "));
+  }
+
+  Status Save(const Json& record) {
+    return place_.store.Put(kRecordKind, Text(record, "id"), record);
+  }
+
+  Expected<Json> Stored(const std::string& id) {
+    auto record = place_.store.Get(kRecordKind, id);
+    if (record || record.error().fault != Fault::kNotFound) return record;
+    return Fail(Fault::kNotFound, "no job '", Printable(id), "'");
+  }
+
+  Status Forget(const std::string& id) {
+    FolderOf(id).Remove();
+    return place_.store.Delete(kRecordKind, id);
+  }
+
+  // From here to Run, the caller holds the mutex.
+
+  LivePtr Enqueue(Json record) {
+    const std::string id = Text(record, "id");
+    queue_.Add({.id = id,
+                .priority = Integer(record, "priority"),
+                .group = Text(record, "group"),
+                .group_limit = static_cast<size_t>(Integer(record, "group_limit")),
+                .alone = Integer(record, "interruptions") == kMaxInterruptions - 1});
+    const LivePtr& job = live_[id] = std::make_shared<Live>();
+    job->record = std::move(record);
+    return job;
+  }
+
+  [[nodiscard]] Json View(const Live& job) const {
+    Json record = job.record;
+    if (job.ended) return record;
+    if (!job.running) record["waiting"] = queue_.WhyWaiting(Text(record, "id"));
+    if (job.running && !job.lines.empty()) record["progress"] = job.lines.back();
+    return record;
+  }
+
+  void AddLine(Live& job, std::string_view line) {
+    job.lines.push_back(Printable(line.substr(0, kMaxLineBytes)));
+    if (job.lines.size() > kLiveLines) {
+      job.lines.pop_front();
+      ++job.first_line;
+    }
+    changed_.notify_all();
+  }
+
+  void TellReason(Live& job) {
+    const std::string reason = queue_.WhyWaiting(Text(job.record, "id"));
+    if (std::exchange(job.told_reason, reason) != reason) AddLine(job, "waiting: " + reason);
+  }
+
+  void Schedule() {
+    while (!suspended_) {
+      const auto id = queue_.StartNext();
+      if (!id) break;
+      const LivePtr job = live_[*id];
+      job->running = true;
+      job->record["state"] = "running";
+      job->record["started_at"] = FormatTime(WallMillis());
+      Status begun = Save(job->record);
+      try {
+        if (begun) std::thread(&DurableRunner::Run, this, job, job->record).detach();
+      } catch (const std::system_error& error) {
+        begun = Fail(Fault::kLab, "cannot start the job's thread: ", error.what());
+      }
+      if (!begun) {
+        MarkFailed(job->record, begun.error());
+        Retire(*job, job->record, Save(job->record).has_value());
+      }
+    }
+    changed_.notify_all();
+  }
+
+  // An end that could not be stored stays in memory, and the next server runs the job again.
+  void Retire(Live& job, Json record, bool stored) {
+    const std::string id = Text(record, "id");
+    job.record = std::move(record);
+    job.running = false;
+    job.ended = true;
+    queue_.Remove(id);
+    if (stored) live_.erase(id);
+    changed_.notify_all();
+  }
+
+  void Run(const LivePtr& job, Json record) {
+    const std::string id = Text(record, "id");
+    const auto report = Attempt(*job, record);
+
+    const std::lock_guard lock(mutex_);
+    if (suspended_) return Retire(*job, std::move(record), /*stored=*/true);
+    if (job->request == Request::kCancel) {
+      MarkEnded(record, "cancelled");
+      RemoveTree(FolderOf(id).output());
+    } else if (report) {
+      MarkEnded(record, "done");
+      AddDigest(record, *report);
+    } else {
+      MarkFailed(record, report.error());
+    }
+    const size_t skipped = job->lines.size() - std::min(job->lines.size(), kStoredLines);
+    record["log"] = std::vector(job->lines.begin() + skipped, job->lines.end());
+    record["log_start"] = job->first_line + skipped;
+    Status saved = Save(record);
+    FolderOf(id).DropScratch();
+    if (!saved) saved = Save(record);  // A full disk may have room now.
+    if (!saved) Log("cannot store the end of ", id, ": ", saved.error().message);
+    Retire(*job, std::move(record), saved.has_value());
+    Schedule();
+  }
+
+  // Runs the job and commits its output.
+  Expected<Json> Attempt(Live& job, const Json& record) try {
+    const Kind* kind = TRY(FindKind(Text(record, "kind")));
+    const Folder folder = FolderOf(Text(record, "id"));
+    TRY(folder.BeginAttempt());
+    Context context{.lab = place_.lab,
+                    .catalog = place_.catalog,
+                    .id = Text(record, "id"),
+                    .options = Member(record, "options"),
+                    .inputs = folder.inputs(),
+                    .work = folder.work(),
+                    .output = folder.staged(),
+                    .progress =
+                        [this, &job](std::string_view line) {
+                          const std::lock_guard lock(mutex_);
+                          AddLine(job, line);
+                        },
+                    .request = [&job] { return job.request.load(); }};
+    if (Integer(record, "interruptions") > 0) context.progress("the server died; starting again");
+    if (Flag(record, "require_kvm")) TRY(RequireKvm(place_.lab, context.progress));
+    Json report = TRY(kind->run(context));
+    if (job.request == Request::kCancel) return Fail(Fault::kConflict, "cancelled");
+    report["job"] = context.id;
+    TRY(folder.Commit(Dump(report, 2) + "\n", kind->html ? kind->html(report) : ""));
+    return report;
+  } catch (const std::exception& error) {
+    return Fail(Fault::kLab, "internal error: ", error.what());
+  }
+
+  const Workplace place_;
+  const std::vector<Kind> kinds_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  Queue queue_;
+  std::map<std::string, LivePtr> live_;
+  bool suspended_ = false;
+};
+
+}  // namespace
+
+Expected<std::unique_ptr<Runner>> Runner::Open(sandbox::Lab& lab, templates::Catalog& catalog,
+                                               std::vector<Kind> kinds, size_t parallelism) {
+  auto runner = std::make_unique<DurableRunner>(
+      Workplace{lab, catalog, lab.store(), lab.settings().home, lab.scratch()}, std::move(kinds),
+      parallelism);
+  TRY(runner->Recover());
+  return runner;
+}
+
+}  // namespace blastcell::jobs
