@@ -11,7 +11,8 @@
 
 namespace blastcell::api {
 
-inline constexpr size_t kMaxJsonBody = 4 << 20;
+inline constexpr size_t kMaxJsonBody = 16 << 20;
+inline constexpr size_t kMaxJsonMembers = 20'000;  // Parsing an object takes quadratic time.
 
 // One request and its reply. A handler answers in exactly one way, or returns an error, which
 // becomes {"error", "code"} with a fitting status (or an `error` event, once events have begun).
@@ -38,6 +39,7 @@ class Call {
   // line as an event, and then the Reply as a `result` event; for others the lines are dropped.
   Progress progress();
 
+  void Note(std::string detail) { note_ = std::move(detail); }  // For the audit log.
   void SetHeader(const std::string& name, std::string value);
   Status Reply(int status, const Json& body);
   Status ReplyEmpty();  // 204.
@@ -51,9 +53,10 @@ class Call {
 
   // For the router and the server.
   void SetParams(http::Fields params) { params_ = std::move(params); }
-  Status ReadJsonBody();
+  Status ReadJsonBody(size_t limit);
   Status Refuse(int status, std::string_view code, const std::string& message);
   bool Finish(const Status& outcome);  // Returns whether the connection can take another request.
+  [[nodiscard]] const std::string& note() const { return note_; }
   [[nodiscard]] int status() const { return status_; }
 
  private:
@@ -69,6 +72,7 @@ class Call {
   http::Query query_;
   http::Fields params_;
   std::unique_ptr<Json> body_;
+  std::string note_;
   http::Fields reply_headers_;
   std::recursive_mutex send_mutex_;
   Stage stage_ = Stage::kUnanswered;

@@ -4,11 +4,9 @@
 #include <string>
 
 #include "api/call.h"
+#include "api/role.h"
 
 namespace blastcell::api {
-
-// The least that a caller needs. Each role includes those before it.
-enum class Role { kAnyone, kRead, kSubmit, kAdmin };
 
 // A route and its part of the OpenAPI document. Schemas are JSON Schema text (api/schema.h lists
 // the keywords); a bare word is the name of one given to Router::Define, and "[Word]" is an array

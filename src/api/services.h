@@ -17,7 +17,18 @@ struct Services {
   jobs::Runner& jobs;
   jobs::Uploads& uploads;
   Server& server;
+
+  // Whether there are sandboxes or jobs to watch.
+  [[nodiscard]] bool InUse() const {
+    const jobs::Runner::Load load = jobs.load();
+    return load.queued + load.running > 0 || !lab.Idle();
+  }
 };
+
+// A handler that also takes the services.
+inline Handler With(Services& services, Status (*handler)(Services&, Call&)) {
+  return [&services, handler](Call& call) { return handler(services, call); };
+}
 
 #define ENTRY(Name) void Add##Name##Routes(Router& router, Services& services);
 #include "api_routes.inc"

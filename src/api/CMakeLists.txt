@@ -1,0 +1,7 @@
+set(parts "")
+foreach(part detonate triage firmware report templates sandbox network vmm store)
+  list(APPEND parts $<TARGET_NAME_IF_EXISTS:bc_${part}>)
+endforeach()
+blastcell_index(routes api_routes.inc)
+blastcell_index(kinds api_kinds.inc)
+blastcell_library(api GLOB *.cc routes/*.cc kinds/*.cc LINK bc_base bc_http bc_jobs bc_client ${parts})

@@ -1,0 +1,95 @@
+#include "api/router.h"
+
+#include <algorithm>
+
+#include "api/openapi.h"
+#include "api/schema.h"
+#include "base/json.h"
+#include "base/text.h"
+
+namespace blastcell::api {
+
+struct Router::Entry {
+  Route route;
+  Handler handler;
+  std::vector<std::string> parts;
+  Json query;
+  Json body;
+
+  [[nodiscard]] bool Fits(const std::vector<std::string>& given) const {
+    return std::ranges::equal(parts, given, [](const std::string& ours, const std::string& theirs) {
+      return ours.starts_with('{') ? !theirs.empty() : ours == theirs;
+    });
+  }
+};
+
+Router::Router() : schemas_(std::make_unique<Json>(Json::object())) {
+  Define("Error", R"({"required": ["error", "code"],
+                      "properties": {"error": "string", "code": "string"}})");
+  Define("Metadata", R"({"type": "object", "maxProperties": 64,
+    "propertyNames": {"minLength": 1, "maxLength": 128},
+    "additionalProperties": {"type": "string", "maxLength": 1024}})");
+}
+
+Router::~Router() = default;
+
+void Router::Define(const std::string& name, std::string_view schema) {
+  (*schemas_)[name] = ParseSchema(schema);
+}
+
+void Router::Add(Route route, Handler handler) {
+  auto entry = std::make_unique<Entry>();
+  entry->parts = Split(route.path, '/');
+  entry->query = ParseSchema(route.query);
+  entry->body = ParseSchema(route.body);
+  entry->route = std::move(route);
+  entry->handler = std::move(handler);
+  entries_.push_back(std::move(entry));
+}
+
+const Router::Entry* Router::Match(Call& call, std::string& allowed) const {
+  const std::vector<std::string> given = Split(call.path(), '/');
+  // "{" sorts after letters, so the least of the fitting paths is the most literal one.
+  const std::string* path = nullptr;
+  for (const auto& entry : entries_) {
+    if (entry->Fits(given) && (path == nullptr || entry->route.path < *path)) {
+      path = &entry->route.path;
+    }
+  }
+  for (const auto& entry : entries_) {
+    if (path == nullptr || entry->route.path != *path) continue;
+    if (entry->route.method != call.head().method) {
+      allowed += (allowed.empty() ? "" : ", ") + entry->route.method;
+      continue;
+    }
+    http::Fields params;
+    for (size_t at = 0; at < given.size(); ++at) {
+      const std::string& part = entry->parts[at];
+      if (part.starts_with('{'))
+        params[part.substr(1, part.size() - 2)] = http::Unescape(given[at]);
+    }
+    call.SetParams(std::move(params));
+    return entry.get();
+  }
+  return nullptr;
+}
+
+const Route& Router::RouteOf(const Entry& entry) { return entry.route; }
+
+Status Router::Run(const Entry& entry, Call& call) const try {
+  TRY(Validate(TypedQuery(call.query(), entry.query), entry.query, *schemas_, "query"));
+  if (!entry.route.upload) TRY(call.ReadJsonBody(entry.body.is_null() ? 4096 : kMaxJsonBody));
+  TRY(Validate(call.body(), entry.body, *schemas_, "body"));
+  return entry.handler(call);
+} catch (const std::exception& error) {
+  return Fail(Fault::kLab, "internal error: ", error.what());
+}
+
+Json Router::OpenApi() const {
+  std::vector<const Route*> routes;
+  routes.reserve(entries_.size());
+  for (const auto& entry : entries_) routes.push_back(&entry->route);
+  return OpenApiDocument(routes, *schemas_);
+}
+
+}  // namespace blastcell::api

@@ -1,0 +1,133 @@
+// Commands with live input, over WebSocket: on a terminal, or on pipes.
+#include <algorithm>
+#include <csignal>
+#include <thread>
+
+#include "api/commands.h"
+#include "api/sandboxes.h"
+#include "api/schema.h"
+#include "base/json.h"
+#include "http/faults.h"
+
+namespace blastcell::api {
+namespace {
+
+uint16_t Dimension(int64_t value) { return std::clamp<int64_t>(value, 1, 10'000); }
+
+// Hands the caller's messages to the command, until the caller leaves.
+void Feed(http::WebSocket& socket, sandbox::Stream& stream) {
+  while (const auto message = socket.Read()) {
+    if (!message->text) {
+      (void)stream.Write(message->bytes);
+      continue;
+    }
+    const Json control = ParseJson(message->bytes).value_or(Json());
+    if (control.contains("stdin")) (void)stream.Write(Text(control, "stdin"));
+    if (Flag(control, "eof")) (void)stream.CloseWrite();
+    if (const Json& size = Member(control, "resize"); size.is_object()) {
+      (void)stream.Resize(Dimension(Integer(size, "rows", 24)),
+                          Dimension(Integer(size, "cols", 80)));
+    }
+  }
+}
+
+void SayGoodbye(http::WebSocket& socket, const Expected<sandbox::Ending>& ending) {
+  Json last;
+  if (ending) {
+    last = EndingJson(*ending);
+    last["exit"] = sandbox::ExitStatus(*ending);
+  } else {
+    last = {{"error", ending.error().message}, {"code", http::CodeOf(ending.error().fault)}};
+  }
+  (void)socket.Send({true, Dump(last)});
+  socket.Close();
+}
+
+// With `tagged`, a binary message starts with 1 for standard output or 2 for standard error.
+// `before_goodbye` runs once the command is over.
+void Converse(Call& call, http::WebSocket& socket, sandbox::Stream& stream, bool tagged,
+              const std::function<void()>& before_goodbye) {
+  std::atomic<bool> over = false;
+  const std::jthread feeder([&] {
+    Feed(socket, stream);
+    if (!over) (void)stream.Signal(SIGKILL);
+  });
+  const auto ending = Relay(stream, call, [&](bool is_error, std::string_view bytes) {
+    return socket.Send({false, Cat(!tagged ? "" : is_error ? "\2" : "\1", bytes)});
+  });
+  over = true;
+  if (!ending) (void)stream.Signal(SIGKILL);  // Frees the feeder.
+  before_goodbye();
+  SayGoodbye(socket, ending);
+}
+
+Status Terminal(Services&, Call& call, sandbox::Sandbox& box) {
+  const Json request{
+      {"cmd", call.Query("cmd", "command -v bash >/dev/null && exec bash -l; exec sh -l")},
+      {"user", call.Query("user", "root")},
+      {"env", {{"TERM", call.Query("term", "xterm-256color")}}}};
+  sandbox::Command command = TRY(CommandOf(call, request));
+  command.with_input = true;
+  command.rows = Dimension(call.QueryInteger("rows", 24));
+  command.columns = Dimension(call.QueryInteger("cols", 80));
+  http::WebSocket socket = TRY(call.AcceptWebSocket());
+  auto stream = StartCommand(box, std::move(command));
+  if (stream) {
+    Converse(call, socket, *stream, /*tagged=*/false, [] {});
+  } else {
+    SayGoodbye(socket, Failure(stream.error()));
+  }
+  return {};
+}
+
+Expected<sandbox::Stream> StartRequested(Call& call, http::WebSocket& socket,
+                                         sandbox::Sandbox& box) {
+  static const Json schema = ParseSchema(Cat(R"({"additionalProperties": false, "properties": {)",
+                                             kCommandMembers, R"(, "with_input": "boolean"}})"));
+  const auto first = socket.Read();
+  if (!first || !first->text) return Fail(Fault::kBadInput, "the first message is the command");
+  const Json request = TRY(ParseJson(first->bytes));
+  TRY(Validate(request, schema, Json(), "command"));
+  sandbox::Command command = TRY(CommandOf(call, request));
+  command.with_input = Flag(request, "with_input");
+  return StartCommand(box, std::move(command));
+}
+
+Status Pipes(Services& services, Call& call, sandbox::Sandbox& box) {
+  http::WebSocket socket = TRY(call.AcceptWebSocket());
+  const auto tidy = [&] {
+    if (call.QueryFlag("delete")) (void)services.lab.Delete(box.id());
+  };
+  auto stream = StartRequested(call, socket, box);
+  if (stream) {
+    Converse(call, socket, *stream, /*tagged=*/true, tidy);
+  } else {
+    tidy();
+    SayGoodbye(socket, Failure(stream.error()));
+  }
+  return {};
+}
+
+}  // namespace
+
+void AddTerminalsRoutes(Router& router, Services& services) {
+  for (const char* path : {"/v1/sandboxes/{id}/exec/pty", "/v1/sandboxes/{id}/ssh"}) {
+    router.Add({.method = "GET",
+                .path = path,
+                .role = Role::kSubmit,
+                .summary = "A shell, or `cmd`, on a terminal",
+                .query = R"({"properties": {"rows": "integer", "cols": "integer", "cmd": "string",
+                  "user": "string", "term": "string"}})",
+                .status = 101},
+               WithSandbox(services, Terminal));
+  }
+  router.Add({.method = "GET",
+              .path = "/v1/sandboxes/{id}/exec/ws",
+              .role = Role::kSubmit,
+              .summary = "A command on pipes; with `delete`, the sandbox ends with the connection",
+              .query = R"({"properties": {"delete": "boolean"}})",
+              .status = 101},
+             WithSandbox(services, Pipes));
+}
+
+}  // namespace blastcell::api

@@ -1,0 +1,127 @@
+#include "api/serve.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <thread>
+
+#include "api/services.h"
+#include "base/install.h"
+#include "base/text.h"
+#include "client/private_server.h"
+
+namespace blastcell::api {
+
+#define ENTRY(Name) jobs::Kind Name##Kind();
+#include "api_kinds.inc"
+#undef ENTRY
+
+namespace {
+
+std::atomic<Server*> signalled_server = nullptr;
+
+Expected<int64_t> NumberSetting(const char* name, int64_t fallback, int64_t most) {
+  const std::string text = Environment(name, Cat(fallback));
+  const auto number = ParseInteger(Trim(text));
+  if (number && *number >= 1 && *number <= most) return *number;
+  return Fail(Fault::kBadInput, name, " must be a whole number from 1 to ", most, ", not '",
+              Printable(text), "'");
+}
+
+void PrepareProcess() {
+  std::signal(SIGPIPE, SIG_IGN);
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+// The lock is kept until the process ends, which is what `stop` waits for.
+Status TakeServerLock(const Path& home) {
+  TRY(client::MakeHome(home));
+  Fd lock = TRY(OpenFile(client::ServerLockPath(home), O_RDWR | O_CREAT));
+  for (const Deadline deadline = After(60s); flock(lock.get(), LOCK_EX | LOCK_NB) != 0;) {
+    // One that no longer listens is on its way out.
+    if (http::DialUnix(client::SocketPath(home)) || Now() > deadline) {
+      return Fail(Fault::kConflict, "another server is using ", home);
+    }
+    std::this_thread::sleep_for(10ms);
+  }
+  lock.Release();
+  return {};
+}
+
+void WindUp(Services& services) {
+  services.jobs.Suspend();
+  // Those who follow a job are told why it ends, lest they start the next server at once.
+  for (const Deadline soon = After(1s); services.server.active_calls() > 0 && Now() < soon;) {
+    std::this_thread::sleep_for(2ms);
+  }
+  services.server.HangUp();
+  for (const sandbox::SandboxPtr& box : services.lab.List()) {
+    if (box->Describe().state != sandbox::State::kHibernated) (void)services.lab.Delete(box->id());
+  }
+  const Deadline deadline = After(3s);
+  while (services.jobs.load().running > 0 && Now() < deadline) std::this_thread::sleep_for(5ms);
+  if (services.server.Drain(deadline) && services.jobs.load().running == 0) return;
+  // All that was acknowledged is on disk, and guests die with this process.
+  Log("stopped without waiting for the work under way");
+  _exit(0);
+}
+
+}  // namespace
+
+Status Serve(ServerSettings settings, sandbox::LabSettings lab_settings,
+             const std::function<void(Server&)>& ready) {
+  const int64_t cores = std::thread::hardware_concurrency();
+  const size_t parallelism =
+      TRY(NumberSetting("BLASTCELL_JOBS", std::max<int64_t>(cores, 4), 1000));
+  const std::chrono::seconds linger(TRY(NumberSetting("BLASTCELL_LINGER", 60, 86400)));
+  const Path home = settings.home = lab_settings.home;
+  const uint64_t spare_disk_bytes = lab_settings.spare_disk_bytes;
+  settings.build_stamp = client::BuildStamp();
+  settings.settings_stamp = client::SettingsStamp();
+  PrepareProcess();
+  TRY(TakeServerLock(home));
+
+  const auto lab = TRY(sandbox::Lab::Open(std::move(lab_settings)));
+  const auto catalog = TRY(templates::Catalog::Open(*lab));
+  jobs::Uploads uploads(lab->scratch(), spare_disk_bytes);
+  Server server(std::move(settings), lab->store());
+  TRY(server.Listen());
+  std::vector<jobs::Kind> kinds;
+#define ENTRY(Name) kinds.push_back(Name##Kind());
+#include "api_kinds.inc"
+#undef ENTRY
+  const auto runner = TRY(jobs::Runner::Open(*lab, *catalog, std::move(kinds), parallelism));
+  Services services{*lab, *catalog, *runner, uploads, server};
+#define ENTRY(Name) Add##Name##Routes(server.router(), services);
+#include "api_routes.inc"
+#undef ENTRY
+
+  signalled_server = &server;
+  for (const int signal : {SIGINT, SIGTERM}) {
+    std::signal(signal, [](int) {
+      if (Server* running = signalled_server) running->RequestStop();
+    });
+  }
+  ready(server);
+  Deadline last_in_use = Now();
+  server.Run([&] {
+    uploads.DropStale();
+    if (server.active_calls() > 0 || services.InUse()) last_in_use = Now();
+    const bool unwanted = Now() > std::max(last_in_use, server.last_call()) + linger;
+    if ((server.settings().is_private && unwanted) || !Exists(client::SocketPath(home))) {
+      server.RequestStop();
+    }
+  });
+  signalled_server = nullptr;
+  WindUp(services);
+  return {};
+}
+
+}  // namespace blastcell::api
