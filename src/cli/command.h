@@ -45,6 +45,10 @@ struct Command {
 
   Command& Add(std::string sub_name, std::string sub_help);
   Parameter& Option(std::string option_name, Parameter::Target target, std::string option_help);
+  template <typename T>
+  Parameter& Option(std::string option_name, T& target, std::string option_help) {
+    return Option(std::move(option_name), Parameter::Target(&target), std::move(option_help));
+  }
   // Takes the words after "--". If `required`, plain words without "--" do as well.
   void Rest(std::string rest_name, std::vector<std::string>& words, bool required = false);
   void Run(Action run) { action = std::move(run); }

@@ -21,5 +21,7 @@ struct GuestFlags {
 
 // KEY=VALUE words as an object. `option` names them in an error.
 Expected<Json> ParsePairs(const std::vector<std::string>& words, std::string_view option);
+std::string FormatPairs(const Json& pairs);
+http::Query MetaQuery(const std::vector<std::string>& words);  // For --meta as a filter.
 
 }  // namespace blastcell::cli

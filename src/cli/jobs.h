@@ -50,5 +50,7 @@ Expected<int> RunJobs(Session& session, const JobFlags& flags, std::vector<Job> 
 
 // Shows a job's progress until it ends, also across a restart of the server. Returns its record.
 Expected<Json> FollowJob(client::Client& api, const std::string& id, const Progress& progress);
+Status CheckDone(const Json& record);   // The error of an ended job that has no report.
+Status PrepareOut(const Path& folder);  // Makes the folder of --out, or says why it will not do.
 
 }  // namespace blastcell::cli

@@ -1,0 +1,91 @@
+#include "api/serve.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/install.h"
+#include "base/json.h"
+#include "cli/listing.h"
+
+namespace blastcell::cli {
+namespace {
+
+constexpr int kStarterFd = 3;  // See StartServer in client/private_server.cc.
+
+struct Flags {
+  std::string listen = "127.0.0.1:8470";
+  std::string certificate;
+  std::string key;
+  std::vector<std::string> host_names;
+  double rate = api::ServerSettings().calls_per_second;
+  bool require_kvm = false;
+  bool is_private = false;
+};
+
+// Tells the command that started us how it went.
+Expected<int> ServePrivately() {
+  if (fcntl(kStarterFd, F_SETFD, FD_CLOEXEC) != 0) {
+    return Fail(Fault::kBadInput, "--private is for blastcell itself; use `blastcell start`");
+  }
+  Fd starter(kStarterFd);
+  const auto tell = [&](const Json& news) {
+    if (starter) (void)WriteAll(starter.get(), Dump(news));
+    starter.Reset();
+  };
+  const Status served = sandbox::LabSettingsFromEnvironment().and_then([&](auto lab) {
+    return api::Serve({.is_private = true}, std::move(lab), [&](auto&) { tell(Json::object()); });
+  });
+  if (served) return kExitOk;
+  tell(
+      {{"error", served.error().message}, {"bad_input", served.error().fault == Fault::kBadInput}});
+  return Failure(served.error());
+}
+
+Expected<int> Serve(Session& session, const Flags& flags) {
+  if (flags.is_private) return ServePrivately();
+  if (flags.certificate.empty() != flags.key.empty()) {
+    return Fail(Fault::kBadInput, "--tls-cert and --tls-key go together");
+  }
+  api::ServerSettings settings{.tls_certificate = flags.certificate,
+                               .tls_key = flags.key,
+                               .host_names = flags.host_names,
+                               .calls_per_second = flags.rate};
+  settings.listen = TRY(http::ParseAddress(flags.listen));
+  const bool exposed = flags.key.empty() && !http::IsLoopback(settings.listen->host);
+  sandbox::LabSettings lab = TRY(sandbox::LabSettingsFromEnvironment());
+  lab.require_kvm = lab.require_kvm || flags.require_kvm;
+  TRY(client::StopServer(lab.home, /*only_if_unused=*/true));
+  TRY(api::Serve(std::move(settings), std::move(lab), [&](api::Server& server) {
+    if (exposed)
+      Say("warning: without --tls-cert, keys and samples cross the network in the clear");
+    if (server.keys().List().empty())
+      Say("no API key yet; make one with `blastcell key create NAME`");
+    if (session.json()) {
+      PrintJson({{"url", server.url()}, {"pid", getpid()}}, -1);
+    } else {
+      Print(Cat("listening on ", server.url(), "\n"));
+    }
+  }));
+  return kExitOk;
+}
+
+}  // namespace
+
+void AddServeCommand(Command& root) {
+  Command& command = root.Add("serve", "Serve the HTTP API, until SIGINT or SIGTERM");
+  auto& flags = command.Keep<Flags>();
+  command.Option("--listen", flags.listen, Cat("Where (default: ", flags.listen, ")"))
+      .Shown("HOST:PORT");
+  command.Option("--tls-cert", flags.certificate, "A PEM certificate chain").Shown("FILE");
+  command.Option("--tls-key", flags.key, "Its PEM key").Shown("FILE");
+  command.Option("--host-name", flags.host_names, "A name that callers without a key may use")
+      .Shown("NAME");
+  command.Option("--rate", flags.rate, "Calls a second for each key (default: 1000)")
+      .Shown("N")
+      .Range(1, 1e6);
+  command.Option("--require-kvm", flags.require_kvm, "Run no guest without hardware isolation");
+  command.Option("--private", flags.is_private, "Used by commands that start the private server");
+  command.Run([&flags](Session& session) { return Serve(session, flags); });
+}
+
+}  // namespace blastcell::cli

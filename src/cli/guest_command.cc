@@ -1,0 +1,189 @@
+#include "cli/guest_command.h"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "api/commands.h"
+#include "base/hash.h"
+#include "base/install.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/flags.h"
+#include "http/faults.h"
+
+namespace blastcell::cli {
+namespace {
+
+using SocketPtr = std::shared_ptr<http::WebSocket>;
+
+constexpr size_t kMaxJsonOutput = 16 << 20;
+
+winsize WindowSize() {
+  winsize size{};
+  if (ioctl(STDIN_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_row == 0) return {24, 80};
+  return size;
+}
+
+// Sends standard input, and changes of the window's size, until either side ends.
+void SendInput(const SocketPtr& socket, const http::WebSocket::Message& at_end) {
+  char chunk[65536];
+  for (winsize known = WindowSize();;) {
+    const auto count = ReadSome(STDIN_FILENO, chunk, After(200ms));
+    if (const winsize size = WindowSize();
+        size.ws_row != known.ws_row || size.ws_col != known.ws_col) {
+      known = size;
+      (void)socket->Send(
+          {true, Dump({{"resize", {{"rows", size.ws_row}, {"cols", size.ws_col}}}})});
+    }
+    if (!count && count.error().fault == Fault::kTimeout) continue;
+    if (count.value_or(0) == 0) break;
+    if (!socket->Send({false, std::string(chunk, *count)})) return;
+  }
+  (void)socket->Send(at_end);
+}
+
+// Hands on binary messages, and returns the closing one.
+Expected<Json> Receive(http::WebSocket& socket, const Sink& sink) {
+  while (const auto message = socket.Read()) {
+    if (!message->text) {
+      TRY(sink(message->bytes));
+      continue;
+    }
+    Json last = TRY(ParseJson(message->bytes));
+    if (last.contains("error")) return Fail(http::FaultOf(Text(last, "code")), Text(last, "error"));
+    if (last.contains("exit")) return last;
+  }
+  return Fail(Fault::kLab, "lost the server before the command ended");
+}
+
+// Where one of the command's two outputs goes.
+class Outlet {
+ public:
+  Outlet(int fd, bool keep) : fd_(fd), keep_(keep), terminal_(isatty(fd) != 0) {}
+
+  Status Write(std::string_view bytes) {
+    if (keep_) {
+      cut = cut || bytes.size() > kMaxJsonOutput - held.size();
+      held += bytes.substr(0, kMaxJsonOutput - held.size());
+      return {};
+    }
+    if (!terminal_) return WriteAll(fd_, bytes);
+    held += bytes;
+    return Show(api::WholeCharacters(held));
+  }
+
+  Status Flush() { return keep_ ? Status() : Show(held.size()); }
+
+  std::string held;
+  bool cut = false;
+
+ private:
+  Status Show(size_t count) {
+    std::vector<std::string> parts = Split(held.substr(0, count), '\r');  // For progress bars.
+    held.erase(0, count);
+    for (std::string& part : parts) part = Printable(part, true);
+    return WriteAll(fd_, Join(parts, "\r"));
+  }
+
+  int fd_;
+  bool keep_;
+  bool terminal_;
+};
+
+class RawTerminal {
+ public:
+  RawTerminal() : active_(tcgetattr(STDIN_FILENO, &saved_) == 0) {
+    termios raw = saved_;
+    cfmakeraw(&raw);
+    if (active_) tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+  }
+  RawTerminal(const RawTerminal&) = delete;
+  ~RawTerminal() { Restore(); }
+  void Restore() const {
+    if (active_) tcsetattr(STDIN_FILENO, TCSANOW, &saved_);
+  }
+
+ private:
+  termios saved_{};
+  bool active_;
+};
+
+}  // namespace
+
+std::string SandboxPath(const std::string& id) {
+  return "/v1/sandboxes/" + http::Escape(id.empty() ? " " : id);
+}
+
+void ExecFlags::Declare(Command& command) {
+  const std::string usual = timeout > 0 ? Cat(static_cast<int>(timeout)) : "none";
+  command
+      .Option("--timeout", timeout, Cat("Then kill it, and exit with 124 (default: ", usual, ")"))
+      .Shown("S")
+      .Range(0.001, 2'500'000);
+  command.Option("--user", user, "Who runs it (default: root)").Shown("NAME");
+  command.Option("--cwd", cwd, "Where (default: the user's home)").Shown("DIR");
+  command.Option("--env", env, "Set a variable; repeatable").Shown("K=V");
+  command.Option("-n,--no-stdin", no_stdin, "Leave standard input alone");
+  command.Rest("CMD", argv, /*required=*/true);
+  command.passes_status = true;
+}
+
+Expected<Json> ExecFlags::Request() const {
+  Json request{{"argv_base64", true},
+               {"timeout_seconds", timeout},
+               {"cwd", cwd},
+               {"with_input", !no_stdin && isatty(STDIN_FILENO) == 0}};
+  for (const std::string& word : argv) request["argv"].push_back(Base64(word));
+  request["env"] = TRY(ParsePairs(env, "--env"));
+  if (!user.empty()) request["user"] = user;
+  return request;
+}
+
+Expected<int> RunInGuest(Session& session, const std::string& id, const Json& request,
+                         bool delete_sandbox) {
+  client::Client& api = *TRY(session.Api(client::Need::kAnyServer));
+  const std::string target = SandboxPath(id) + (delete_sandbox ? "/exec/ws?delete=1" : "/exec/ws");
+  const auto socket = std::make_shared<http::WebSocket>(TRY(api.OpenWebSocket(target)));
+  TRY(socket->Send({true, Dump(request)}));
+  if (Flag(request, "with_input")) {
+    std::thread(SendInput, socket, http::WebSocket::Message{true, R"({"eof":true})"}).detach();
+  }
+  Outlet out(STDOUT_FILENO, session.json());
+  Outlet err(STDERR_FILENO, session.json());
+  Json ending = TRY(Receive(*socket, [&](std::string_view bytes) {
+    return (bytes.starts_with('\2') ? err : out).Write(bytes.substr(bytes.empty() ? 0 : 1));
+  }));
+  TRY(out.Flush());
+  TRY(err.Flush());
+  if (ending.contains("reason")) Say("blastcell: " + Text(ending, "reason"));
+  if (Flag(ending, "timed_out")) Say("blastcell: the command timed out");
+  if (session.json()) {
+    ending.erase("exit");
+    ending.update({{"stdout", out.held}, {"stderr", err.held}, {"truncated", out.cut || err.cut}});
+    PrintJson(ending);
+  }
+  return Integer(ending, "exit_code");
+}
+
+Expected<int> RunShell(client::Client& api, const std::string& id, const std::string& user) {
+  const winsize size = WindowSize();
+  const std::string target =
+      http::WithQuery(SandboxPath(id) + "/exec/pty", {{"rows", Cat(size.ws_row)},
+                                                      {"cols", Cat(size.ws_col)},
+                                                      {"user", user},
+                                                      {"term", Environment("TERM", "dumb")}});
+  const auto socket = std::make_shared<http::WebSocket>(TRY(api.OpenWebSocket(target)));
+  const RawTerminal terminal;
+  const OnInterrupt restore([&] { terminal.Restore(); });
+  // A terminal has no end of input, so a piped script is followed by `exit`.
+  std::thread(SendInput, socket, http::WebSocket::Message{false, "\nexit\n"}).detach();
+  const Json ending = TRY(Receive(*socket, SinkTo(STDOUT_FILENO)));
+  if (ending.contains("reason")) return Fail(Fault::kBadInput, Text(ending, "reason"));
+  return Integer(ending, "exit");
+}
+
+}  // namespace blastcell::cli

@@ -1,0 +1,249 @@
+#include "cli/jobs.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "http/faults.h"
+
+namespace blastcell::cli {
+namespace {
+
+constexpr int kMaxReconnects = 20;
+
+Expected<std::set<std::string>> FailOnWords(const JobFlags& flags, const ReportView& view) {
+  std::vector<std::string> known = view.known_outcomes;
+  known.insert(known.end(), {"incomplete", "failed"});
+  std::set<std::string> words;
+  for (const std::string& list : flags.fail_on) {
+    for (const std::string& part : Split(list, ',')) {
+      std::string word = Lower(Trim(part));
+      std::ranges::replace(word, '-', '_');
+      if (std::ranges::count(known, word) == 0) {
+        return Fail(Fault::kBadInput, "--fail-on takes a list of ", Join(known, ", "), "; not '",
+                    part, "'");
+      }
+      words.insert(word);
+    }
+  }
+  return words;
+}
+
+Status CheckClock(const std::string& clock) {
+  if (clock.empty() || Lower(clock) == "now" || Lower(clock) == "baked" || ParseTime(clock)) {
+    return {};
+  }
+  return Fail(Fault::kBadInput, "--clock takes now, baked or a date such as 2031-04-05, not '",
+              clock, "'");
+}
+
+// A name for a job's own folder that no other job of the batch has.
+std::string FolderName(const std::string& label, std::set<std::string>& taken) {
+  std::string stem = Path(label).filename().native().substr(0, 100);
+  const auto odd = [](unsigned char c) { return !std::isalnum(c) && c != '.' && c != '-'; };
+  std::ranges::replace_if(stem, odd, '_');
+  if (stem.empty() || stem[0] == '.' || stem[0] == '-') stem.insert(0, "_");
+  std::string name = stem;
+  for (int n = 2; !taken.insert(Lower(name)).second; ++n) name = Cat(stem, "-", n);
+  return name;
+}
+
+class Batch {
+ public:
+  Batch(Session& session, const JobFlags& flags, const ReportView& view, bool several)
+      : session_(session), flags_(flags), view_(view), several_(several) {}
+
+  // Refuses bad options before anything is sent.
+  Status Prepare() {
+    fail_on_ = TRY(FailOnWords(flags_, view_));
+    TRY(CheckClock(flags_.clock));
+    if (!flags_.clock.empty()) {
+      shared_options_["clock"] = ParseTime(flags_.clock) ? flags_.clock : Lower(flags_.clock);
+    }
+    TRY(flags_.AddNetworkTo(shared_options_));
+    metadata_ = TRY(ParsePairs(flags_.meta, "--meta"));
+    if (flags_.detach && (!flags_.out.empty() || !fail_on_.empty())) {
+      return Fail(Fault::kBadInput, "--detach does not wait, so it takes no --out or --fail-on");
+    }
+    if (!flags_.out.empty()) TRY(PrepareOut(flags_.out));
+    api_ = TRY(session_.Api());
+    session_.NoteIsolation();
+    return {};
+  }
+
+  Expected<std::string> Submit(const Job& job) {
+    Json request{{"kind", job.kind},
+                 {"label", ValidUtf8(job.label.substr(0, 255))},
+                 {"options", job.options},
+                 {"metadata", metadata_},
+                 {"priority", flags_.priority},
+                 {"require_kvm", flags_.require_kvm}};
+    request["options"].update(shared_options_);
+    if (flags_.parallel > 0) request.update({{"group", group_}, {"group_limit", flags_.parallel}});
+    if (!job.inputs_from.empty()) request["inputs_from"] = job.inputs_from;
+    if (!job.inputs.empty()) request["upload"] = TRY(UploadInputs(*api_, job.inputs));
+    const std::lock_guard lock(mutex_);
+    return submitted_.emplace_back(Text(TRY(api_->Post("/v1/jobs", request)), "id"));
+  }
+
+  // Waits for a job and shows it. Returns its exit status.
+  Expected<int> Conclude(const std::string& id, const std::string& label) {
+    if (flags_.detach) {
+      if (session_.json()) {
+        Emit(TRY(api_->Get("/v1/jobs/" + id)));
+      } else {
+        Print(id + "\n");
+      }
+      return kExitOk;
+    }
+    const std::string prefix = several_ ? label + ": " : "";
+    TRY(CheckDone(
+        TRY(FollowJob(*api_, id, [&](std::string_view line) { Say(Cat(prefix, line)); }))));
+    session_.NoteIsolation();
+    const Json report = TRY(api_->Get(Cat("/v1/jobs/", id, "/report")));
+    if (session_.json() || !view_.summary) {
+      Emit(report);
+    } else {
+      const std::string summary = view_.summary(report);
+      Print(Cat(HasPrinted() ? "\n" : "", summary, summary.ends_with('\n') ? "" : "\n"));
+    }
+    if (!flags_.out.empty()) {
+      const Path folder =
+          several_ ? Path(flags_.out) / FolderName(label, folders_) : Path(flags_.out);
+      TRY(DownloadEvidence(*api_, id, folder));
+      Say(Cat("report and evidence: ", folder));
+    } else if (!session_.json() && !several_) {
+      Say(Cat("report and evidence: blastcell job show ", id, " --out DIR"));
+    }
+    return StatusOf(report);
+  }
+
+  int Complain(const std::string& label, const Error& error) {
+    if (session_.json()) {
+      Emit({{"label", ValidUtf8(label)},
+            {"error", error.message},
+            {"code", http::CodeOf(error.fault)}});
+    }
+    Say(Cat("blastcell: ", label, ": ", error.message));
+    return ExitStatusOf(error);
+  }
+
+  // The last first, so that no waiting job takes a freed slot.
+  void CancelAll() {
+    mutex_.lock();  // For good: the process is ending, and must submit nothing more.
+    if (flags_.detach || submitted_.empty()) return;
+    Say("cancelling");
+    for (auto id = submitted_.rbegin(); id != submitted_.rend(); ++id) {
+      (void)api_->Post(Cat("/v1/jobs/", *id, "/cancel"));
+    }
+  }
+
+  void Close() {
+    if (!collected_.empty()) PrintJson(collected_);
+  }
+
+ private:
+  void Emit(const Json& document) {
+    if (several_ && !view_.json_lines) return collected_.push_back(document);
+    PrintJson(document, view_.json_lines ? -1 : 2);
+  }
+
+  [[nodiscard]] int StatusOf(const Json& report) const {
+    std::vector<std::string> outcomes;
+    if (view_.outcomes) outcomes = view_.outcomes(report);
+    outcomes.push_back(Text(report, "status"));
+    if (outcomes.back() == "failed") return kExitLabFailed;
+    const auto named = [&](const std::string& word) { return fail_on_.contains(word); };
+    return std::ranges::any_of(outcomes, named) ? kExitMatched : kExitOk;
+  }
+
+  Session& session_;
+  const JobFlags& flags_;
+  const ReportView& view_;
+  const bool several_;
+  const std::string group_ = NewId("batch");
+  client::Client* api_ = nullptr;
+  std::set<std::string> fail_on_;
+  std::set<std::string> folders_;
+  Json shared_options_ = Json::object();
+  Json metadata_;
+  Json collected_ = Json::array();
+  std::mutex mutex_;
+  std::vector<std::string> submitted_;
+};
+
+}  // namespace
+
+void JobFlags::Declare(Command& command) {
+  command.Option("--out", out, "Write report.json, report.html and the evidence here").Shown("DIR");
+  command.Option("--fail-on", fail_on, "Exit with 1 on one of these verdicts or results")
+      .Shown("LIST");
+  command.Option("--clock", clock, "The guest's date (default: now)").Shown("now|baked|DATE");
+  GuestFlags::Declare(command);
+  command.Option("--priority", priority, "Higher runs first (default: 0)")
+      .Shown("N")
+      .Range(-100, 100);
+  command.Option("--meta", meta, "Metadata for the job; repeatable").Shown("K=V");
+  command.Option("--detach", detach, "Print the job's id, and do not wait");
+}
+
+Expected<int> RunJobs(Session& session, const JobFlags& flags, std::vector<Job> jobs,
+                      const ReportView& view) {
+  Batch batch(session, flags, view, jobs.size() > 1);
+  TRY(batch.Prepare());
+  const OnInterrupt cancel([&] { batch.CancelAll(); });
+  std::vector<Expected<std::string>> ids;
+  ids.reserve(jobs.size());
+  for (const Job& job : jobs) ids.push_back(batch.Submit(job));
+
+  int worst = kExitOk;
+  for (size_t at = 0; at < jobs.size(); ++at) {
+    const std::string& label = jobs[at].label;
+    auto status = ids[at].and_then([&](const auto& id) { return batch.Conclude(id, label); });
+    if (jobs.size() == 1) return status;
+    worst = std::max(worst, status ? *status : batch.Complain(label, status.error()));
+  }
+  batch.Close();
+  return worst;
+}
+
+Expected<Json> FollowJob(client::Client& api, const std::string& id, const Progress& progress) {
+  for (int reconnects = 0;; ++reconnects) {
+    Json record;
+    const Status followed = api.Events("GET", Cat("/v1/jobs/", http::Escape(id), "/events"), Json(),
+                                       [&](const std::string& event, const Json& data) -> Status {
+                                         if (event == "progress") progress(Text(data, "line"));
+                                         if (event == "end") record = data;
+                                         return {};
+                                       });
+    if (!record.is_null()) return record;
+    if (followed) return Fail(Fault::kLab, "the server did not say how job ", id, " ended");
+    if (!client::ServerLost(followed.error()) || reconnects == kMaxReconnects) {
+      return Failure(followed.error());
+    }
+    if (reconnects == 0) progress("lost the server; reconnecting");
+    std::this_thread::sleep_for(reconnects * 200ms);
+  }
+}
+
+Status CheckDone(const Json& record) {
+  const std::string state = Text(record, "state");
+  if (state == "done") return {};
+  if (state == "failed") return Fail(http::FaultOf(Text(record, "code")), Text(record, "error"));
+  return Fail(Fault::kConflict, "job ", Text(record, "id"), " was ", state);
+}
+
+Status PrepareOut(const Path& folder) {
+  Status made = MakeFolders(folder);
+  if (made && access(folder.c_str(), W_OK | X_OK) != 0)
+    made = FailErrno("cannot write in ", folder);
+  if (made) return {};
+  return Fail(Fault::kBadInput, "--out: ", made.error().message);
+}
+
+}  // namespace blastcell::cli

@@ -1,0 +1,21 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "base/expected.h"
+#include "base/json_fwd.h"
+
+namespace blastcell::cli {
+
+// A line of progress on standard error, made printable. It is a Progress.
+void Say(std::string_view line);
+// Results on standard output, byte for byte: the caller makes a guest's text Printable.
+void Print(std::string_view text);
+void PrintJson(const Json& document, int indent = 2);  // ASCII on a terminal. -1: one line.
+// Aligned columns, the first row being the heading. Cells are made printable.
+void PrintTable(const std::vector<std::vector<std::string>>& rows);
+
+bool HasPrinted();
+Status OutputStatus();  // The first failure to print, if there was one.
+
+}  // namespace blastcell::cli

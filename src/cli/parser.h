@@ -1,0 +1,18 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+
+namespace blastcell::cli {
+
+struct Invocation {
+  const Command* command = nullptr;  // Null if `text`, the help or the version, is all that is due.
+  std::string text;
+  bool json = false;
+};
+
+// Fills in the targets of the chosen command. Bad usage is kBadInput.
+Expected<Invocation> Parse(const Command& root, std::vector<std::string> words);
+
+}  // namespace blastcell::cli
