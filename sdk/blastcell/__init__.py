@@ -1,0 +1,48 @@
+"""Sandboxes, snapshots and jobs of a blastcell lab.
+
+with Sandbox.create("base", ttl_seconds=600) as sandbox:
+    print(sandbox.exec("uname -a").stdout)
+"""
+
+from .client import Client, default_client
+from .errors import (
+    AuthError,
+    BadInputError,
+    BlastcellError,
+    BusyError,
+    CommandError,
+    ConflictError,
+    GuestLostError,
+    LabError,
+    NotFoundError,
+    ServerLostError,
+)
+from .filesystem import FileEntry, Filesystem
+from .job import Job
+from .kinds import build_template, detonate, firmware, triage
+from .sandbox import ExecResult, Sandbox, Snapshot
+
+__all__ = [
+    "AuthError",
+    "BadInputError",
+    "BlastcellError",
+    "BusyError",
+    "Client",
+    "CommandError",
+    "ConflictError",
+    "ExecResult",
+    "FileEntry",
+    "Filesystem",
+    "GuestLostError",
+    "Job",
+    "LabError",
+    "NotFoundError",
+    "Sandbox",
+    "ServerLostError",
+    "Snapshot",
+    "build_template",
+    "default_client",
+    "detonate",
+    "firmware",
+    "triage",
+]
