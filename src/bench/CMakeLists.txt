@@ -1,0 +1,2 @@
+blastcell_index(suites bench_suites.inc)
+blastcell_library(bench GLOB *.cc suites/*.cc LINK bc_client bc_sandbox bc_templates)
