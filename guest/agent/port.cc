@@ -61,18 +61,24 @@ void Port::Declare(Interests& interests) const {
 }
 
 void Port::Receive(const Handler& handle) {
-  if (listener_) {
-    sockaddr_vm peer{};
-    socklen_t size = sizeof peer;
-    Fd fresh(accept4(listener_.get(), reinterpret_cast<sockaddr*>(&peer), &size,
-                     SOCK_CLOEXEC | SOCK_NONBLOCK));
-    if (fresh && peer.svm_cid == VMADDR_CID_HOST) {
-      connection_ = std::move(fresh);
-      inbox_.clear();
-    }
-  }
-  if (!connection_) return;
+  if (connection_) ReadFrames(handle);
+  if (listener_) Accept();
+}
 
+// The host dials several times after a snapshot (vmm/firecracker/sockets.cc). Only a connection
+// that arrives after the old one was reset is sure to last.
+void Port::Accept() {
+  sockaddr_vm peer{};
+  socklen_t size = sizeof peer;
+  Fd fresh(accept4(listener_.get(), reinterpret_cast<sockaddr*>(&peer), &size,
+                   SOCK_CLOEXEC | SOCK_NONBLOCK));
+  if (fresh && !connection_ && peer.svm_cid == VMADDR_CID_HOST && write(fresh.get(), "+", 1) == 1) {
+    connection_ = std::move(fresh);
+    inbox_.clear();
+  }
+}
+
+void Port::ReadFrames(const Handler& handle) {
   // A serial port gives a page a read, so keep reading while they come full.
   static char buffer[protocol::kMaxChunk];
   ssize_t count = 4096;

@@ -6,7 +6,7 @@
 
 namespace blastcell::guest {
 
-// The agent's end of the channel: a virtio-serial port, or else the host's latest vsock connection.
+// The agent's end of the channel: a virtio-serial port, or else a vsock connection from the host.
 class Port {
  public:
   static Expected<Port> Open();
@@ -19,6 +19,9 @@ class Port {
   std::string outbox;
 
  private:
+  void Accept();
+  void ReadFrames(const Handler& handle);
+
   Fd listener_;
   Fd connection_;
   std::string inbox_;

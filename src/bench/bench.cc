@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/text.h"
+#include "report/envelope.h"
 #include "sandbox/backends.h"
 
 namespace blastcell::bench {
@@ -64,11 +65,8 @@ Expected<Json> Bench::RunSuite(const std::string& name, client::Client& api, int
     if (Lower(suite.name) != name) continue;
     TempFolder scratch = TRY(TempFolder::Create(HomeFolder() / "scratch"));
     Bench bench(api, progress, rounds, std::move(scratch));
-    bench.report_ = {{"schema", 1},
-                     {"kind", "bench"},
-                     {"status", "complete"},
-                     {"problems", Json::array()},
-                     {"suite", name}};
+    bench.report_ = report::NewReport("bench");
+    bench.report_["suite"] = name;
     TRY(bench.Prepare());
     TRY(suite.run(bench));
     return Expected<Json>(tl::in_place, std::move(bench.report_));

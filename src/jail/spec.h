@@ -25,6 +25,13 @@ struct Visible {
   void Fields(auto& field) { field(host, inside); }
 };
 
+// A detached mount, as an index into the jail's descriptors. It is attached as it is.
+struct Mount {
+  int descriptor = -1;
+  std::string inside;
+  void Fields(auto& field) { field(descriptor, inside); }
+};
+
 struct Spec {
   std::string program;  // A host path.
   std::vector<std::string> args;
@@ -39,8 +46,9 @@ struct Spec {
   // A network namespace to enter in place of an empty one, as an index into the jail's
   // descriptors. The program holds no capability in it.
   int network_namespace = -1;
+  std::vector<Mount> mounts;
   void Fields(auto& field) {
-    field(program, args, env, files, limits, system_calls, network_namespace);
+    field(program, args, env, files, limits, system_calls, network_namespace, mounts);
   }
 };
 

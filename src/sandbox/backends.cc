@@ -70,8 +70,9 @@ Status Backends::ChooseOnce(const Path& probe_kernel) {
   if (settings_.accel == "tcg") {
     reasons_.emplace_back("KVM: BLASTCELL_ACCEL is tcg");
   } else {
-    for (const std::string_view name : {"QEMU with KVM"}) {
-      auto backend = vmm::OpenQemu(true);
+    for (const std::string_view name : {"Firecracker", "QEMU with KVM"}) {
+      auto backend =
+          name == "Firecracker" ? vmm::OpenFirecracker(settings_.firecracker) : vmm::OpenQemu(true);
       Status usable = backend.map([](const auto&) {});
       if (usable) usable = TRY(CachedProbe(**backend, probe_kernel, ProbeCache(settings_.home)));
       if (usable) {

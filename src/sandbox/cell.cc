@@ -197,7 +197,7 @@ Status Cell::Resume() {
 Expected<std::shared_ptr<Snapshot>> Cell::Save(Rig& rig) {
   if (!halt_->saveable) return Within("cannot take a snapshot", halt_->saveable.error());
   const Path& folder = services_.snapshots.layer_folder();
-  vmm::Frozen frozen = TRY(rig.vm->Freeze(folder));
+  vmm::Frozen frozen = TRY(rig.vm->Freeze());
   auto snapshot = std::make_shared<Snapshot>();
   snapshot->disk = TRY(rig.disk->Freeze());
   snapshot->memory = std::move(frozen.memory);
@@ -233,7 +233,7 @@ Status Cell::DumpMemory(int file) {
   const std::lock_guard changing(lifecycle_);
   image::Image memory;
   TRY(WhileHalted([&](Rig& rig) -> Status {
-    memory = TRY(rig.vm->Freeze(services_.snapshots.layer_folder())).memory;
+    memory = TRY(rig.vm->Freeze()).memory;
     return {};
   }));
   return memory.WriteRaw(file);

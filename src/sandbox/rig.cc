@@ -15,9 +15,9 @@ Expected<RigPtr> Rig::Assemble(vmm::Backend& backend, network::Internet& interne
   rig->console = std::make_unique<Console>(std::move(ours));
   if (machine.agent) rig->channel = std::make_shared<Channel>();
   if (rig->backend.opens_tap) TRY(rig->link->ReleaseTap(jail::JailUser()));
-  rig->vm = TRY(backend.Start(
-      {machine, rig->disk, rig->link->tap(), rig->link->network_namespace(), theirs.get()},
-      kernel));
+  rig->vm = TRY(backend.Start({machine, rig->disk, rig->link->tap(), rig->link->network_namespace(),
+                               theirs.get(), layer_folder},
+                              kernel));
   return rig;
 }
 

@@ -13,12 +13,22 @@ Expected<Fd> Complaints::Open() {
   return std::move(to_us);
 }
 
-void Complaints::Note(const std::string& reason) {
+void Complaints::DiskFailed(const Error& error, const jail::Jail& jail) {
   const std::lock_guard lock(mutex_);
-  if (reason_.empty()) reason_ = reason;
+  if (reason_.empty()) reason_ = "the host could not serve the guest's disk: " + error.message;
+  jail.Kill();
 }
 
-std::string Complaints::Explain(std::string_view vmm, int status) {
+Status Complaints::Explain(std::string_view vmm, const jail::Jail& jail, Status status) {
+  if (status || status.error().fault == Fault::kNoSpace || !jail.Wait(After(1s))) return status;
+  const std::string why = Explain(vmm, jail);
+  if (why.empty()) return Fail(Fault::kGuestLost, "the guest has stopped");
+  return status.error().fault == Fault::kGuestLost ? Fail(Fault::kLab, why)
+                                                   : Within(why, status.error());
+}
+
+std::string Complaints::Explain(std::string_view vmm, const jail::Jail& jail) {
+  const int status = jail.Wait(Now()).value_or(0);
   const std::lock_guard lock(mutex_);
   if (!reason_.empty() || status == 0) return reason_;
   std::string text(64 << 10, '\0');

@@ -2,7 +2,7 @@
 #include <mutex>
 #include <string>
 
-#include "base/fd.h"
+#include "jail/jail.h"
 
 namespace blastcell::vmm {
 
@@ -11,9 +11,12 @@ class Complaints {
  public:
   // Returns the descriptor for the VMM's standard error. It never blocks the VMM.
   Expected<Fd> Open();
-  void Note(const std::string& reason);  // The first one stays.
-  // `status` is the VMM's. Empty for 0, which means that the guest shut down, reset or panicked.
-  std::string Explain(std::string_view vmm, int status);
+  // Notes the cause, and kills the VMM before its guest can learn of the failure.
+  void DiskFailed(const Error& error, const jail::Jail& jail);
+  // Empty while the VMM lives, and if its guest shut down, reset or panicked.
+  std::string Explain(std::string_view vmm, const jail::Jail& jail);
+  // When a call failed because the VMM died, its own words say more than our broken socket does.
+  Status Explain(std::string_view vmm, const jail::Jail& jail, Status status);
 
  private:
   std::mutex mutex_;

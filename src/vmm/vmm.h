@@ -16,8 +16,11 @@ struct Hardware {
   std::shared_ptr<image::WritableImage> disk;  // Null, or of size 0, for none.
   int tap = -1;                                // -1 for no network device.
   int network_namespace = -1;
-  int console = -1;  // A stream socket.
+  int console = -1;   // A stream socket.
+  Path layer_folder;  // Where Freeze stores pages.
 };
+
+inline bool HasDisk(const Hardware& hardware) { return hardware.disk && hardware.disk->size() > 0; }
 
 struct Kernel {
   Path image;
@@ -44,8 +47,8 @@ class Vm {
   virtual Status Restore(const Frozen& state) = 0;
   virtual Status Pause() = 0;
   virtual Status Resume() = 0;
-  // Of a paused VM. Stores, in a layer in `folder`, only pages that differ from the restored ones.
-  virtual Expected<Frozen> Freeze(const Path& folder) = 0;
+  // Of a paused VM. Stores only pages that differ from the restored ones.
+  virtual Expected<Frozen> Freeze() = 0;
   // The byte stream to the agent of a running VM. Ask again after each Resume: the answer is a new
   // stream if the old one broke, and no descriptor if it did not.
   virtual Expected<Fd> ConnectAgent(Deadline deadline) = 0;
@@ -76,6 +79,11 @@ class Backend {
 
 // Fails, with the fix, if the back end is not installed. Says nothing of whether it works here.
 Expected<std::unique_ptr<Backend>> OpenQemu(bool with_kvm);
+// `configured` is the program's path, or empty for the one on PATH.
+Expected<std::unique_ptr<Backend>> OpenFirecracker(const std::string& configured);
+
+Expected<Path> FindFirecracker(const std::string& configured);
+Expected<std::string> FirecrackerVersion(const Path& program);  // Refuses known faulty releases.
 
 // kBadInput for a machine that no back end has.
 Status Validate(const Machine& machine);

@@ -84,6 +84,10 @@ Expected<std::vector<Graft>> CollectGrafts(const Launch& launch) {
   } else {
     for (const Visible& device : devices) grafts.push_back(TRY(Bind(device, MOUNT_ATTR_NOEXEC)));
   }
+  for (const Mount& mount : launch.spec.mounts) {
+    fcntl(mount.descriptor, F_SETFD, FD_CLOEXEC);
+    grafts.push_back({TRY(Duplicate(mount.descriptor)), mount.inside});
+  }
   return grafts;
 }
 

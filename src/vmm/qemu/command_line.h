@@ -16,8 +16,6 @@ Expected<std::vector<std::string>> QemuArguments(const Hardware& hardware,
                                                  const std::optional<Kernel>& kernel,
                                                  bool with_kvm);
 
-inline bool HasDisk(const Hardware& hardware) { return hardware.disk && hardware.disk->size() > 0; }
-
 inline constexpr uint64_t kTranslationCacheMb = 256;
 
 }  // namespace blastcell::vmm

@@ -74,13 +74,13 @@ class QemuVm final : public Vm {
     for (Fd* theirs : {&errors, &their_shim, &their_monitor, &their_agent, &their_disk}) {
       theirs->Reset();
     }
+    layer_folder_ = hardware.layer_folder;
     agent_ = std::move(agent);
     qmp_ = Qmp(std::move(monitor));
     if (HasDisk(hardware)) {
       disk_server_ = std::thread([this, socket = std::move(disk), image = hardware.disk] {
         if (const Status served = ServeNbd(socket.get(), *image); !served) {
-          complaints_.Note("the host could not serve the guest's disk: " + served.error().message);
-          jail_->Kill();
+          complaints_.DiskFailed(served.error(), *jail_);
         }
       });
     }
@@ -107,11 +107,11 @@ class QemuVm final : public Vm {
     return Execute("cont");
   }
 
-  Expected<Frozen> Freeze(const Path& folder) override {
+  Expected<Frozen> Freeze() override {
     // QEMU saves a paused machine only once, and does so while we copy the memory.
     Fd stream;
     if (devices_.empty()) stream = TRY(StartMigration("migrate"));
-    Expected<image::Image> memory = ram_.Save(folder);
+    Expected<image::Image> memory = ram_.Save(layer_folder_);
     if (stream) {
       auto devices = ReadToEnd(stream.get(), kMaxDeviceState, After(60s));
       stream.Reset();
@@ -128,9 +128,7 @@ class QemuVm final : public Vm {
 
   [[nodiscard]] const jail::Jail& jail() const override { return *jail_; }
 
-  std::string CauseOfDeath() override {
-    return complaints_.Explain("QEMU", jail_->Wait(Now()).value_or(0));
-  }
+  std::string CauseOfDeath() override { return complaints_.Explain("QEMU", *jail_); }
 
  private:
   Status Configure(Fd shim, const Machine& machine, bool await_state) {
@@ -156,18 +154,14 @@ class QemuVm final : public Vm {
     return Explained(qmp_.Call(command).map([](const std::string&) {}));
   }
 
-  // When QEMU has died, its own words say more than our broken socket does.
-  Status Explained(Status status) {
-    if (status || !jail_->Wait(After(1s))) return status;
-    const std::string why = CauseOfDeath();
-    return why.empty() ? Fail(Fault::kGuestLost, "the guest has stopped") : Fail(Fault::kLab, why);
-  }
+  Status Explained(Status status) { return complaints_.Explain("QEMU", *jail_, std::move(status)); }
 
   Complaints complaints_;
   std::optional<jail::Jail> jail_;
   std::thread disk_server_;
   Qmp qmp_;
   Ram ram_;
+  Path layer_folder_;
   Fd agent_;
   Fd incoming_;
   bool loading_ = false;
