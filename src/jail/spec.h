@@ -47,8 +47,10 @@ struct Spec {
   // descriptors. The program holds no capability in it.
   int network_namespace = -1;
   std::vector<Mount> mounts;
+  // Run a copy, so that no page of its code is shared with another jail for a side channel to use.
+  bool copy_program = false;
   void Fields(auto& field) {
-    field(program, args, env, files, limits, system_calls, network_namespace, mounts);
+    field(program, args, env, files, limits, system_calls, network_namespace, mounts, copy_program);
   }
 };
 

@@ -139,11 +139,6 @@ Expected<Stream> Cell::Open(uint8_t request, std::string_view message) {
   return live->channel->Open(request, message);
 }
 
-Status Cell::Type(std::string_view bytes) {
-  const std::lock_guard changing(lifecycle_);
-  return TRY(LiveRig())->console->Type(bytes);
-}
-
 Status Cell::HaltGuest(Rig& rig) {
   // A guest whose agent is stuck can still be paused and have its memory read.
   halt_ = Halt{rig.channel ? rig.channel->Quiesce(After(kQuiesceTime)) : Status()};

@@ -25,7 +25,6 @@ class Cell final : public Sandbox {
   [[nodiscard]] Json Environment() const override;
   [[nodiscard]] std::vector<Happening> History() const override;
   [[nodiscard]] std::string Console(uint64_t& from) const override;
-  Status Type(std::string_view bytes) override;
   Expected<Stream> Open(uint8_t request, std::string_view message) override;
   Status Pause() override;
   Status Resume() override;

@@ -35,10 +35,6 @@ std::string Console::Read(uint64_t& from) const {
   return kept_.substr(kept_.size() - count);
 }
 
-Status Console::Type(std::string_view bytes) const {
-  return WriteAll(socket_.get(), bytes, After(30s));
-}
-
 std::string Console::LastWords() const {
   const std::lock_guard lock(mutex_);
   for (const char* marker : {"init failed: ", "Kernel panic", "reboot: "}) {

@@ -14,7 +14,6 @@ class Console {
   ~Console();
 
   [[nodiscard]] std::string Read(uint64_t& from) const;  // As Sandbox::Console.
-  Status Type(std::string_view bytes) const;
   // The line that best says why the guest stopped, as printable text. May be empty.
   [[nodiscard]] std::string LastWords() const;
 

@@ -70,8 +70,6 @@ class Sandbox {
   // The serial console from byte `from` on, and moves `from` past it. The last 256 KiB are kept.
   [[nodiscard]] virtual std::string Console(uint64_t& from) const = 0;
 
-  virtual Status Type(std::string_view bytes) = 0;  // Into the serial console.
-
   // Opens a stream to the agent. sandbox/guest.h has the calls that are built on this.
   virtual Expected<Stream> Open(uint8_t request, std::string_view message) = 0;
 

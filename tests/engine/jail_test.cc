@@ -12,6 +12,8 @@
 
 #include "base/hash.h"
 #include "base/install.h"
+#include "base/text.h"
+#include "jail/delegation.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::jail {
@@ -106,6 +108,22 @@ TEST(Jail, LimitsMemoryProcessesDiskAndCpu) {
   Spec spinner = ProbeSpec("spin");
   spinner.limits.cpu_seconds = 1;
   EXPECT_EQ(Must(Must(Jail::Start(spinner, {})).Wait(After(120s))), 128 + SIGKILL);
+}
+
+TEST(Jail, GetsACgroupWhereOneIsDelegated) {
+  if (!DelegatedCgroup())
+    GTEST_SKIP() << DelegatedCgroup().error().message << "; the kvm suite has one";
+  Path cgroup;
+  {
+    const Jail jail = Must(Jail::Start(ProbeSpec("wait"), {}));
+    const std::string membership = Must(ReadFile(Cat("/proc/", jail.pid(), "/cgroup")));
+    cgroup = Cat("/sys/fs/cgroup", Trim(membership).substr(3));
+    EXPECT_EQ(cgroup.parent_path(), *DelegatedCgroup());
+    EXPECT_EQ(Must(ReadFile(cgroup / "memory.max")), Cat(257 << 20, "\n"));
+    EXPECT_EQ(Must(ReadFile(cgroup / "pids.max")), "16\n");
+    EXPECT_EQ(Must(ReadFile(cgroup / "cpu.max")), "100000 100000\n");
+  }
+  EXPECT_FALSE(Exists(cgroup));
 }
 
 TEST(Jail, DiesWithItsWarden) {

@@ -28,6 +28,7 @@ Status MapIds(const Launch& launch, pid_t child);
 struct Graft {
   Fd tree;
   Path inside;
+  bool copy = false;  // `tree` is an open file instead, to be copied there.
 };
 // Needs the privilege to mount: root has it before the fork, and anyone has it after.
 Expected<std::vector<Graft>> CollectGrafts(const Launch& launch);

@@ -55,7 +55,8 @@ Status Attach(const Graft& graft) {
     TRY(MakeFolders(target));
   } else {
     TRY(MakeFolders("." / target.parent_path()));
-    TRY(WriteFile(target, ""));
+    const Fd file = TRY(OpenFile(target, O_WRONLY | O_CREAT, 0555));
+    if (graft.copy) return Pump(SourceFrom(graft.tree.get()), SinkTo(file.get())).map([](auto) {});
   }
   if (move_mount(graft.tree.get(), "", AT_FDCWD, target.c_str(), MOVE_MOUNT_F_EMPTY_PATH) != 0) {
     return FailErrno("cannot mount ", graft.inside);
@@ -68,7 +69,7 @@ Status Attach(const Graft& graft) {
 Path ProgramInside(const Spec& spec) { return "/bin" / Path(spec.program).filename(); }
 
 Expected<std::vector<Graft>> CollectGrafts(const Launch& launch) {
-  std::vector<Visible> files = {{launch.spec.program, ProgramInside(launch.spec)}};
+  std::vector<Visible> files;
   std::vector<Visible> devices = {{"/dev/null", "/dev/null"}, {"/dev/urandom", "/dev/urandom"}};
   for (const char* folder : kLibraryFolders) {
     if (Exists(folder)) files.push_back({folder, folder});
@@ -78,6 +79,12 @@ Expected<std::vector<Graft>> CollectGrafts(const Launch& launch) {
   }
 
   std::vector<Graft> grafts;
+  if (launch.spec.copy_program) {
+    Fd program = TRY(OpenFile(launch.spec.program, O_RDONLY));
+    grafts.push_back({std::move(program), ProgramInside(launch.spec), true});
+  } else {
+    files.push_back({launch.spec.program, ProgramInside(launch.spec)});
+  }
   for (const Visible& file : files) grafts.push_back(TRY(Bind(file, MOUNT_ATTR_NODEV)));
   if (auto own = PrivateDevices(devices)) {
     grafts.push_back(std::move(*own));
@@ -94,7 +101,7 @@ Expected<std::vector<Graft>> CollectGrafts(const Launch& launch) {
 Status EnterNewRoot(const std::vector<Graft>& grafts, const Limits& limits) {
   // Any folder will do as the place to build on; /proc is sure to exist.
   if (mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
-      mount("jail", "/proc", "tmpfs", MS_NOSUID | MS_NODEV, "size=64k,mode=755") != 0 ||
+      mount("jail", "/proc", "tmpfs", MS_NOSUID | MS_NODEV, "size=256m,mode=755") != 0 ||
       chdir("/proc") != 0) {
     return FailErrno("cannot create the root folder");
   }

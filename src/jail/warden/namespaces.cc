@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <linux/nsfs.h>
 #include <linux/sched.h>
 #include <sched.h>
@@ -20,7 +21,7 @@ Status JoinNetwork(int network) {
       return FailErrno("cannot enter the sandbox's network namespace");
     }
   }
-  close(network);
+  fcntl(network, F_SETFD, FD_CLOEXEC);
   return {};
 }
 

@@ -25,7 +25,8 @@ jail::Spec JailSpec(const Path& program, const Hardware& hardware,
                              .cpus = machine.cpus + 1,
                              .tasks = machine.cpus + 8},
                   .system_calls = {"ioctl", "socket", "bind", "listen", "accept4", "connect"},
-                  .mounts = {{kFolderFd, "/vm"}}};
+                  .mounts = {{kFolderFd, "/vm"}},
+                  .copy_program = true};
   if (hardware.network_namespace >= 0) {
     spec.network_namespace = kNamespaceFd;
     spec.files.push_back({"/dev/net/tun", "/dev/net/tun"});
