@@ -1,0 +1,189 @@
+#include "cli/checkup.h"
+
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/install.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "sandbox/backends.h"
+#include "templates/downloads.h"
+#include "vmm/host_cpu.h"
+#include "vmm/qemu/qemu_vm.h"
+
+namespace blastcell::cli {
+namespace {
+
+using Level = Finding::Level;
+
+constexpr char kGetFirecracker[] =
+    "curl -LO https://github.com/firecracker-microvm/firecracker/releases/download/v1.15.1/"
+    "firecracker-v1.15.1-x86_64.tgz\n"
+    "echo 'd4a32ab2322d887ca1bc4a4e7afa9cc35393e6362dfc2b3becb389d362e4275a  "
+    "firecracker-v1.15.1-x86_64.tgz' | sha256sum -c\n"
+    "tar xf firecracker-v1.15.1-x86_64.tgz\n"
+    "export BLASTCELL_FIRECRACKER=$PWD/release-v1.15.1-x86_64/firecracker-v1.15.1-x86_64";
+constexpr uint64_t kRoomForBase = uint64_t{2} << 30;
+
+Finding Judge(const char* name, const Expected<std::string>& outcome, const std::string& fix,
+              Level otherwise = Level::kProblem) {
+  if (outcome) return {name, Level::kOk, *outcome};
+  return {name, otherwise, outcome.error().message, fix};
+}
+
+Finding CheckStateFolder(const sandbox::LabSettings& settings) {
+  const auto usable = [&]() -> Expected<std::string> {
+    TRY(MakeFolders(settings.home / "scratch"));
+    TRY(UnnamedFile(settings.home));
+    struct statvfs disk {};
+    statvfs(settings.home.c_str(), &disk);
+    const uint64_t room = disk.f_bavail * disk.f_frsize;
+    const std::string detail = Cat(settings.home, ", ", FormatSize(room), " free");
+    const uint64_t needed =
+        settings.spare_disk_bytes + (Exists(settings.home / "store.db") ? 0 : kRoomForBase);
+    if (room < needed)
+      return Fail(Fault::kNoSpace, detail, ", and ", FormatSize(needed), " is needed");
+    return detail;
+  };
+  return Judge("state folder", usable(),
+               "run `blastcell gc`, or set BLASTCELL_HOME to a folder on a local disk with room");
+}
+
+Finding CheckTools() {
+  std::vector<std::string> missing;
+  for (const auto& [program, package] : {std::pair{"mmdebstrap", "mmdebstrap"},
+                                         {"mke2fs", "e2fsprogs"},
+                                         {"fakeroot", "fakeroot"},
+                                         {"depmod", "kmod"},
+                                         {"zstd", "zstd"},
+                                         {"xz", "xz-utils"}}) {
+    if (!FindProgram(program)) missing.emplace_back(package);
+  }
+  if (missing.empty()) return {"template tools", Level::kOk, "installed"};
+  return {"template tools", Level::kWarning, "no template can be made from Debian's packages",
+          "sudo apt-get install " + Join(missing, " ")};
+}
+
+Finding CheckJail() {
+  const auto works = []() -> Expected<std::string> {
+    const Path program = TRY(FindProgram("true"));
+    const jail::Jail jail = TRY(jail::Jail::Start({.program = program}, {}));
+    if (TRY(jail.Wait(After(60s))) != 0) return Fail(Fault::kLab, "a program failed in it");
+    return Cat("namespaces and seccomp, as user ", jail::JailUser());
+  };
+  std::string fix =
+      "it needs Linux 5.14 or later, with user namespaces; a container must allow them";
+  for (const auto& [setting, bad, good] :
+       {std::tuple{"kernel/unprivileged_userns_clone", "0\n", "1"},
+        {"user/max_user_namespaces", "0\n", "15000"},
+        {"kernel/apparmor_restrict_unprivileged_userns", "1\n", "0"}}) {
+    if (ReadFile(Path("/proc/sys") / setting).value_or("") == bad) {
+      fix = Cat("sudo sysctl -w ", setting, "=", good);
+    }
+  }
+  return Judge("jail", works(), fix);
+}
+
+Finding CheckLimits() {
+  if (!ReadFile("/proc/self/cgroup").value_or("").starts_with("0::/")) {
+    return {"limits", Level::kWarning, "rlimits only: the host does not use cgroup v2",
+            "boot it with systemd.unified_cgroup_hierarchy=1"};
+  }
+  return {"limits", Level::kOk,
+          Cat("rlimits, and cgroups too for a server started with `systemd-run ",
+              geteuid() == 0 ? "" : "--user ", "--scope -p Delegate=yes blastcell serve`")};
+}
+
+Finding CheckNetwork(const sandbox::LabSettings& settings) {
+  const auto works = [&]() -> Expected<std::string> {
+    const TempFolder folder = TRY(TempFolder::Create(settings.home / "scratch"));
+    const auto internet =
+        TRY(network::Internet::Open(folder.path() / "ca", folder.path(), settings.egress));
+    const auto link = TRY(internet->Prepare());
+    TRY(link->Start({}));
+    return "a namespace with no uplink, and a fake internet";
+  };
+  return Judge("network", works(),
+               Exists("/dev/net/tun") && access("/dev/net/tun", R_OK | W_OK) != 0
+                   ? "sudo chmod 666 /dev/net/tun  # as Debian ships it"
+                   : "sudo modprobe -a tun nf_tables nft_tproxy");
+}
+
+Finding CheckSnapshotting() {
+  // Yama's scope 2 still lets the owner of a user namespace look into it.
+  const bool forbidden = ReadFile("/proc/sys/kernel/yama/ptrace_scope").value_or("") == "3\n";
+  if (!forbidden) return {"snapshots", Level::kOk, "the server may read its guests' memory"};
+  return {"snapshots", Level::kProblem,
+          "kernel.yama.ptrace_scope is 3, so QEMU's memory cannot be read",
+          "set kernel.yama.ptrace_scope to 2 or less, and restart the host"};
+}
+
+void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress,
+                  Checkup& checkup) {
+  const bool has_kvm = settings.accel != "tcg" && vmm::CheckKvmAccess();
+  sandbox::Backends backends(settings);
+  const auto platform = [&]() -> Expected<sandbox::Platform> {
+    if (!has_kvm) return backends.Choose({});
+    const Path kernel = TRY(templates::DebianKernel(templates::kBaseKernel, progress));
+    progress("booting a kernel, to see whether KVM works");
+    RemoveTree(sandbox::ProbeCache(settings.home));
+    return backends.Choose(kernel / "vmlinux");
+  }();
+  if (!platform) {
+    checkup.findings.push_back({"back end", Level::kProblem, platform.error().message,
+                                "mend that, or allow emulation with BLASTCELL_ACCEL=auto"});
+    return;
+  }
+  checkup.platform = *platform;
+  std::string detail = Cat(platform->backend, " ", platform->version);
+  for (const std::string& reason : platform->reasons) detail += "\nnot " + reason;
+  checkup.findings.push_back({"back end", Level::kOk, detail});
+  checkup.findings.push_back(
+      {"isolation", platform->hardware_isolation ? Level::kOk : Level::kWarning,
+       platform->isolation,
+       platform->hardware_isolation ? "" : "for real malware, use a host where KVM works"});
+  if (platform->backend != "firecracker") {
+    const auto version =
+        vmm::FindFirecracker(settings.firecracker).and_then(vmm::FirecrackerVersion);
+    checkup.findings.push_back(Judge("firecracker", version, kGetFirecracker, Level::kWarning));
+  }
+
+  if (!Exists(settings.home / "store.db")) return;
+  const auto stale = [&]() -> Expected<std::string> {
+    const auto store = TRY(store::OpenSqlite(settings.home / "store.db"));
+    const std::vector<Json> records = TRY(store->List("template", {}));
+    for (const Json& record : records) {
+      const Json manifest = TRY(store->Get("snapshot", Text(record, "generation")));
+      const Status fits = backends.Fits(sandbox::SnapshotInfoFrom(manifest), {});
+      if (!fits) return Within(Text(record, "name"), fits.error());
+    }
+    return Cat(records.size(), " baked, and all fit the back end");
+  };
+  checkup.findings.push_back(Judge(
+      "templates", stale(),
+      "a built-in one is baked again at its next use; run `blastcell template build` for your own",
+      Level::kWarning));
+}
+
+}  // namespace
+
+Checkup CheckHost(const sandbox::LabSettings& settings, const Progress& progress) {
+  Checkup checkup;
+  checkup.findings = {
+      CheckStateFolder(settings),
+      Judge("qemu", vmm::FindQemu({}).map([](const Path& path) { return path.native(); }),
+            "sudo apt-get install qemu-system-x86"),
+      CheckTools(),
+      CheckJail(),
+      CheckLimits(),
+      CheckNetwork(settings),
+      CheckSnapshotting()};
+  if (std::ranges::count(checkup.findings, Level::kProblem, &Finding::level) == 0) {
+    CheckBackend(settings, progress, checkup);
+  }
+  return checkup;
+}
+
+}  // namespace blastcell::cli
