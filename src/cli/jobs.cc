@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/hash.h"
+#include "base/install.h"
 #include "base/text.h"
 #include "http/faults.h"
 
@@ -84,11 +85,19 @@ class Batch {
                  {"priority", flags_.priority},
                  {"require_kvm", flags_.require_kvm}};
     request["options"].update(shared_options_);
+    if (!job.fingerprint.empty()) {
+      Json identity = request;
+      for (const char* name : {"label", "priority"}) identity.erase(name);
+      request["fingerprint"] = Sha256(Cat(job.fingerprint, Version(), Dump(identity)));
+    }
     if (flags_.parallel > 0) request.update({{"group", group_}, {"group_limit", flags_.parallel}});
     if (!job.inputs_from.empty()) request["inputs_from"] = job.inputs_from;
     if (!job.inputs.empty()) request["upload"] = TRY(UploadInputs(*api_, job.inputs));
     const std::lock_guard lock(mutex_);
-    return submitted_.emplace_back(Text(TRY(api_->Post("/v1/jobs", request)), "id"));
+    const Json record = TRY(api_->Post("/v1/jobs", request));
+    if (!Flag(record, "reused")) return submitted_.emplace_back(Text(record, "id"));
+    Say(Cat(job.label, ": same as job ", Text(record, "id")));
+    return Text(record, "id");
   }
 
   // Waits for a job and shows it. Returns its exit status.
@@ -106,7 +115,9 @@ class Batch {
         TRY(FollowJob(*api_, id, [&](std::string_view line) { Say(Cat(prefix, line)); }))));
     session_.NoteIsolation();
     const Json report = TRY(api_->Get(Cat("/v1/jobs/", id, "/report")));
-    if (session_.json() || !view_.summary) {
+    if (session_.json() && view_.lines) {
+      for (const Json& line : view_.lines(report)) Emit(line);
+    } else if (session_.json() || !view_.summary) {
       Emit(report);
     } else {
       const std::string summary = view_.summary(report);

@@ -31,6 +31,9 @@ struct Job {
   Json options = Json::object();
   std::vector<client::Input> inputs;
   std::string inputs_from;  // In place of `inputs`: the id of an earlier job whose inputs to use.
+  // A hash of the inputs. If set, an equal job that is under way or complete stands in for this
+  // one.
+  std::string fingerprint;
 };
 
 struct ReportView {
@@ -40,7 +43,8 @@ struct ReportView {
   // ("incomplete", "failed") can always be named.
   std::vector<std::string> known_outcomes;
   std::function<std::vector<std::string>(const Json& report)> outcomes;
-  bool json_lines = false;  // With --json, one line a report.
+  bool json_lines = false;                                     // With --json, one line a report.
+  std::function<std::vector<Json>(const Json& report)> lines;  // If set, those lines in its place.
 };
 
 // Runs the jobs and shows their reports in order. One that is refused or fails does not stop the

@@ -102,6 +102,13 @@ class DurableRunner final : public Runner {
 
   Expected<Json> Submit(const Json& request, TempFolder inputs) override {
     const Kind* kind = TRY(FindKind(Text(request, "kind")));
+    if (const std::string print = Text(request, "fingerprint"); !print.empty()) {
+      for (Json& twin : TRY(List({.field = "fingerprint", .value = print, .newest_first = true}))) {
+        if (twin.contains("finished_at") && Text(twin, "status") != "complete") continue;
+        twin["reused"] = true;
+        return std::move(twin);
+      }
+    }
     const std::string id = NewId("job");
     Json record{{"id", id},
                 {"kind", kind->name},
@@ -112,7 +119,8 @@ class DurableRunner final : public Runner {
                 {"options", Json::object()},
                 {"created_at", FormatTime(WallMillis())},
                 {"interruptions", 0}};
-    for (const char* name : {"metadata", "options", "group", "group_limit", "require_kvm"}) {
+    for (const char* name :
+         {"metadata", "options", "group", "group_limit", "require_kvm", "fingerprint"}) {
       if (!Member(request, name).is_null()) record[name] = request[name];
     }
     if (kind->check) TRY(kind->check(record["options"], inputs.path()));

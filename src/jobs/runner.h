@@ -34,7 +34,9 @@ class Runner {
   virtual ~Runner() = default;  // Suspends, and waits for the running jobs to return.
 
   // `request` has `kind` and perhaps `options`, `label`, `metadata`, `priority` (higher first),
-  // `require_kvm`, and `group` with `group_limit`. The job is durable when this returns.
+  // `require_kvm`, and `group` with `group_limit`. The job is durable when this returns. If an
+  // earlier job with the same `fingerprint` is under way or complete, that one is returned instead,
+  // marked `reused`.
   virtual Expected<Json> Submit(const Json& request, TempFolder inputs) = 0;
   virtual Expected<Json> Describe(const std::string& id) = 0;
   virtual Expected<std::vector<Json>> List(const store::Query& query) = 0;

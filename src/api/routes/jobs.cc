@@ -114,6 +114,7 @@ void AddJobsRoutes(Router& router, Services& services) {
     "waiting": "string", "progress": "string", "error": "string", "code": "string",
     "status": "string", "verdict": "string", "sha256": "string", "priority": "integer",
     "metadata": "Metadata", "options": "object", "interruptions": "integer", "log": "[string]",
+    "reused": "boolean",
     "created_at": "string", "started_at": "string", "finished_at": "string"}})");
   const auto add = [&](Route route, Role role, const Handler& handler) {
     route.path = "/v1/jobs" + route.path;
@@ -130,6 +131,7 @@ void AddJobsRoutes(Router& router, Services& services) {
          "kind": "string", "options": "object", "upload": "string", "inputs_from": "string",
          "label": {"type": "string", "maxLength": 1024}, "metadata": "Metadata",
          "priority": {"type": "integer", "minimum": -100, "maximum": 100},
+         "fingerprint": {"type": "string", "maxLength": 128},
          "require_kvm": "boolean", "group": {"type": "string", "maxLength": 128},
          "group_limit": {"type": "integer", "minimum": 0, "maximum": 1000000}}})",
        .status = 201,
