@@ -55,7 +55,7 @@ std::vector<Conditions> PatternsOf(const std::string& name) {
       patterns.push_back({Masked(1, 0xff00, type << 8)});
   } else if (name == "fcntl") {
     // No leases or locks, and no O_DIRECT on a description that the server shares.
-    for (const int command : {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL}) {
+    for (const int command : {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_ADD_SEALS}) {
       patterns.push_back({Is(1, command)});
     }
     patterns.push_back({Is(1, F_SETFL), Masked(2, O_DIRECT, 0)});

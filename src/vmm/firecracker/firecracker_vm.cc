@@ -16,17 +16,18 @@ enum : int { kFolderFd = 3, kNamespaceFd };
 jail::Spec JailSpec(const Path& program, const Hardware& hardware,
                     const std::optional<Kernel>& kernel) {
   const Machine& machine = hardware.machine;
-  jail::Spec spec{.program = program,
-                  // Its log would go to the guest's console.
-                  .args = {"--api-sock", kApiSocket, "--level", "Off"},
-                  .files = {{"/dev/kvm", "/dev/kvm"}},
-                  .limits = {.memory_bytes = (uint64_t{machine.memory_mb} + 256) << 20,
-                             .file_bytes = uint64_t{1} << 40,  // Our files bound their own size.
-                             .cpus = machine.cpus + 1,
-                             .tasks = machine.cpus + 8},
-                  .system_calls = {"ioctl", "socket", "bind", "listen", "accept4", "connect"},
-                  .mounts = {{kFolderFd, "/vm"}},
-                  .copy_program = true};
+  jail::Spec spec{
+      .program = program,
+      // Its log would go to the guest's console.
+      .args = {"--api-sock", kApiSocket, "--level", "Off"},
+      .files = {{"/dev/kvm", "/dev/kvm"}},
+      .limits = {.memory_bytes = (uint64_t{machine.memory_mb} + 256) << 20,
+                 .file_bytes = uint64_t{1} << 40,  // Our files bound their own size.
+                 .cpus = machine.cpus + 1,
+                 .tasks = machine.cpus + 8},
+      .system_calls = {"ioctl", "socket", "bind", "listen", "accept4", "connect", "memfd_create"},
+      .mounts = {{kFolderFd, "/vm"}},
+      .copy_program = true};
   if (hardware.network_namespace >= 0) {
     spec.network_namespace = kNamespaceFd;
     spec.files.push_back({"/dev/net/tun", "/dev/net/tun"});
