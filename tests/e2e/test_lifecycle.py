@@ -1,0 +1,145 @@
+"""TTLs, crashes, admission, and what is kept on disk."""
+
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from blastcell import BlastcellError, Sandbox, Snapshot
+
+from tests.support import is_running, wait_for
+
+
+def stored(cli):
+    return {path.name for path in (cli.home / "layers").iterdir()}
+
+
+def test_a_ttl_is_hard_and_idleness_is_separate(client):
+    busy = Sandbox.create(ttl_seconds=3, client=client)
+    with pytest.raises(BlastcellError, match="TTL"):
+        busy.exec("sleep 1000")
+    wait_for(lambda: not any(map(is_running, busy.info["pids"])))
+
+    idle = Sandbox.create(ttl_seconds=3600, idle_ttl_seconds=2, client=client)
+    assert idle.exec("sleep 3").exit_code == 0
+    wait_for(lambda: idle.status == "deleted")
+
+
+def test_a_killed_server_takes_its_guests_along_and_keeps_what_it_promised(own):
+    with own.client() as client:
+        sleeper = Sandbox.create(ttl_seconds=3600, metadata={"k": "v"}, client=client)
+        sleeper.exec("echo kept >/dev/shm/note")
+        sleeper.hibernate()
+        doomed = Sandbox.create(client=client)
+        doomed.exec("head -c 1M /dev/urandom >/dirty; sync")
+        pids = doomed.info["pids"] + doomed.fork().info["pids"]
+    before = stored(own)
+    own.kill_server()
+    wait_for(lambda: not any(map(is_running, pids)))
+    assert stored(own) == before
+
+    [survivor] = own.json("sandbox", "ls")
+    assert (survivor["id"], survivor["metadata"]) == (sleeper.id, {"k": "v"})
+    assert not list((own.home / "scratch").rglob("*.*"))
+    assert own.line("sandbox", "exec", sleeper.id, "--", "cat", "/dev/shm/note") == "kept"
+
+
+def test_gc_frees_exactly_what_nothing_needs(own):
+    own("gc")
+    baked = stored(own)
+    with own.client() as client:
+        with Sandbox.create(client=client) as box:
+            box.exec("echo one >/f; sync")
+            older = box.snapshot()
+        with older.fork() as box:
+            older.delete()
+            own("gc")
+            box.exec("echo two >>/f; sync")
+            newer = box.snapshot()
+        assert own.json("gc")["files"] == 1  # The older one's device state.
+        with newer.fork() as box:
+            assert box.exec("echo 3 >/proc/sys/vm/drop_caches; cat /f").stdout == "one\ntwo\n"
+        newer.delete()
+    assert own.json("gc")["bytes"] > 0
+    assert stored(own) == baked
+
+
+def test_a_long_line_of_forks_keeps_its_content(client):
+    box = Sandbox.create(client=client)
+    for generation in range(30):  # Past the depth at which layers are merged.
+        box.filesystem.write(f"/dev/shm/{generation}", str(generation))
+        with box:
+            box = box.fork()
+    with box:
+        assert [box.filesystem.read(f"/dev/shm/{n}") for n in range(30)] == [
+            b"%d" % n for n in range(30)
+        ]
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ({"BLASTCELL_MAX_SANDBOXES": "0"}, "limit of 0 running sandboxes"),
+        ({"BLASTCELL_SPARE_MEMORY_MB": "1000000000"}, "free memory"),
+        ({"BLASTCELL_SPARE_DISK_MB": "1000000000"}, "is kept spare"),
+    ],
+)
+def test_overload_is_refused_with_its_cause(copy_home, setting, cause):
+    cli = copy_home(**setting)
+    with cli.client() as client, pytest.raises(BlastcellError, match=cause):
+        Sandbox.create(wait_seconds=0.2, client=client)
+    cli("stop")
+
+
+def test_a_full_disk_fails_the_one_operation(own):
+    """New layers go to a small tmpfs, laid over the old ones in a mount namespace of the server's."""
+    layers, small = own.home / "layers", own.home.parent / "small"
+    small.mkdir()
+    script = f"""
+        mkdir {small}/old; mount --bind {layers} {small}/old; mount -t tmpfs -o size=64m x {layers}
+        ln -s {small}/old/* {layers}; exec "$BLASTCELL_BIN" start --json"""
+    isolate = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+    pid = json.loads(subprocess.check_output([*isolate, "sh", "-ec", script], env=own.env))["pid"]
+    filler = f"/proc/{pid}/root{layers}/filler"
+    with own.client() as client, Sandbox.create(client=client) as box:
+        box.exec("echo safe >/dev/shm/note")
+        earlier = box.snapshot()
+        subprocess.run(["cp", "/dev/zero", filler], stderr=subprocess.DEVNULL, check=False)
+        for operation in (box.snapshot, box.fork, box.hibernate):
+            with pytest.raises(BlastcellError, match="No space left"):
+                operation()
+        os.unlink(filler)
+        assert box.exec("cat /dev/shm/note").stdout == "safe\n"
+        assert [snapshot.id for snapshot in Snapshot.list(client=client)] == [earlier.id]
+
+        # A guest is never left to puzzle over our failure.
+        with pytest.raises(BlastcellError):
+            box.exec("head -c 100M /dev/zero >/big; sync")
+        wait_for(lambda: box.status == "failed")
+        assert "could not serve the guest's disk" in box.info["failure"]
+
+
+def test_a_killed_vmm_is_a_failure_with_its_cause(client):
+    with Sandbox.create(client=client) as box:
+        os.kill(box.info["pids"][0], signal.SIGKILL)
+        wait_for(lambda: box.status == "failed")
+        with pytest.raises(BlastcellError, match="was killed"):
+            box.exec("true")
+
+
+def test_a_snapshot_from_another_vmm_is_explained(own):
+    with own.client() as client, Sandbox.create(client=client) as box:
+        snapshot = box.snapshot().id
+    own("stop")
+    with closing(sqlite3.connect(own.home / "store.db")) as store, store:
+        store.execute(
+            "UPDATE records SET body = json_set(body, '$.backend_version', '0.1.2') "
+            "WHERE kind = 'snapshot'"
+        )
+    refusal = own("sandbox", "create", "--snapshot", snapshot, status=3).stderr
+    assert "0.1.2, and this host runs" in refusal
+    [templates] = [check for check in own.json("doctor")["checks"] if check["name"] == "templates"]
+    assert templates["status"] == "warning" and "0.1.2" in templates["detail"]
