@@ -1,0 +1,112 @@
+"""A host with working KVM, emulated by QEMU. It shows correctness, and nothing about speed."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support import BUILD, ROOT
+
+HERE = Path(__file__).parent
+CACHE = Path(os.environ.get("BLASTCELL_CACHE") or Path.home() / ".cache/blastcell")
+
+
+def link(source, target):
+    if not os.path.lexists(target):
+        Path(target).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            os.link(os.path.realpath(source), target)
+        except OSError:
+            subprocess.run(["cp", "--sparse=always", source, target], check=True)
+
+
+def link_tree(source, target):
+    skipped = shutil.ignore_patterns("__pycache__", "mypy*", "*.tar")
+    shutil.copytree(
+        source,
+        target,
+        ignore=skipped,
+        copy_function=link,
+        dirs_exist_ok=True,
+        ignore_dangling_symlinks=True,
+    )
+
+
+def newest_part(kind):
+    return max((CACHE / "parts").glob(f"{kind}-*/"), key=os.path.getmtime)
+
+
+def stage(folder, firecracker):
+    """Lays out what the base template's disk lacks for running our tests."""
+    programs = [shutil.which("qemu-system-x86_64"), *BUILD.glob("libexec/*")]
+    link(programs[0], folder / "usr/bin/qemu-system-x86_64")
+    for name in ("blastcell", "engine/engine_tests", "engine/jail_probe"):
+        programs.append(BUILD / name)
+        link(BUILD / name, folder / "repo/build" / name)
+    if firecracker:
+        programs.append(firecracker)
+        link(firecracker, folder / "firecracker")
+    needs = subprocess.run(["ldd", *programs], capture_output=True, text=True, check=False).stdout
+    for library in re.findall(r"=> (?:/usr)?(/lib/\S+)", needs):
+        link(f"/usr{library}", folder / f"usr{library}")
+    for name in ("/usr/share/qemu", "/usr/share/seabios"):
+        link_tree(name, folder / name[1:])
+    for name in ("tests", "sdk", "schemas", "examples"):
+        link_tree(ROOT / name, folder / "repo" / name)
+    link(ROOT / "pytest.ini", folder / "repo/pytest.ini")
+    link_tree(BUILD / "libexec", folder / "repo/build/libexec")
+    for kind in ("kernel", "root"):
+        link_tree(newest_part(kind), folder / "cache/parts" / newest_part(kind).name)
+    packages = next(Path(path) for path in sys.path if path.endswith("site-packages"))
+    for name in (
+        "pytest",
+        "_pytest",
+        "pluggy",
+        "iniconfig",
+        "packaging",
+        "pygments",
+        "jsonschema",
+        "jsonschema_specifications",
+        "referencing",
+        "rpds",
+        "attr",
+        "attrs",
+    ):
+        link_tree(packages / name, folder / "python" / name)
+    for name in ("py.py", "typing_extensions.py"):
+        link(packages / name, folder / "python" / name)
+
+
+def run(folder, script, firecracker):
+    """Runs a shell script there as an ordinary user, and returns what it wrote to /dev/ttyS1."""
+    payload, initrd = folder / "payload", folder / "initrd"
+    stage(payload, firecracker)
+    (payload / "script").write_text(script)
+    subprocess.run(
+        ["mke2fs", "-q", "-t", "ext4", "-d", payload, folder / "payload.ext4", "4G"], check=True
+    )
+    kernel = newest_part("kernel")
+    link("/bin/busybox", initrd / "busybox")
+    link(HERE / "init.sh", initrd / "init")
+    link(next(kernel.glob("boot/*virtio_blk.ko")), initrd / "virtio_blk.ko")
+    subprocess.run(
+        "ls | cpio --quiet -o -H newc >../initrd.cpio", shell=True, cwd=initrd, check=True
+    )
+    with (folder / "state.ext4").open("wb") as state:
+        state.truncate(16 << 30)
+    subprocess.run(["mke2fs", "-q", "-t", "ext4", folder / "state.ext4"], check=True)
+
+    command = ["qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot", "-m", "4096"]
+    command += ["-accel", "tcg", "-M", "q35", "-cpu", "EPYC,+svm,+npt"]
+    command += ["-kernel", kernel / "vmlinux", "-initrd", folder / "initrd.cpio"]
+    command += ["-append", "console=ttyS0 quiet panic=-1 mitigations=off tsc=reliable"]
+    for disk in (newest_part("root") / "root.ext4", folder / "payload.ext4", folder / "state.ext4"):
+        command += ["-drive", f"if=virtio,format=raw,snapshot=on,file={disk}"]
+    command += ["-serial", f"file:{folder}/console.log", "-serial", f"file:{folder}/result"]
+    subprocess.run(
+        ["setpriv", "--pdeathsig", "KILL", *command], check=True, stderr=subprocess.DEVNULL
+    )
+    print((folder / "console.log").read_text(errors="replace"))
+    return (folder / "result").read_text(errors="replace")
