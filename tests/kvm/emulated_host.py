@@ -74,7 +74,8 @@ def stage(folder, firecracker):
         "attr",
         "attrs",
     ):
-        link_tree(packages / name, folder / "python" / name)
+        for part in (packages / name, *packages.glob(f"{name}-*.dist-info")):
+            link_tree(part, folder / "python" / part.name)
     for name in ("py.py", "typing_extensions.py"):
         link(packages / name, folder / "python" / name)
 

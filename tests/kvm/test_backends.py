@@ -26,7 +26,7 @@ def suite_script(backend, python, firecracker, results):
     return f"""
         export BLASTCELL_ACCEL=auto BLASTCELL_TEST_BACKEND={backend} BLASTCELL_FIRECRACKER={program}
         export BLASTCELL_TEST_HOME={results}.home
-        {python} -m pytest -vv --junitxml={results} {SUITE}
+        {python} -m pytest -vv --color=no --junitxml={results} {SUITE}
         tail -n 100 $BLASTCELL_TEST_HOME/server.log
     """
 
