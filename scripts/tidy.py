@@ -7,15 +7,18 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-TIDY = "clang-tidy-16"
-# Flags that only GCC knows, and a statement expression's unused value in TRY.
-EXTRA = ["-Wno-unknown-warning-option", "-Wno-unused-value"]
+# From release 22 on, the checks skip system headers, which makes them several times faster.
+TIDY = "clang-tidy-22"
+COMPILER = "clang++-22"
+PRECOMPILED = Path("cmake/precompiled.h")
+FLAGS = ["-std=gnu++20", "-Isrc", "-I.", "-w"]
 
 
 @cache
@@ -36,33 +39,44 @@ def content_key(file: Path, generated: Path, salt: bytes) -> str:
     return hashlib.sha256(b"".join([salt, *contents])).hexdigest()
 
 
+def own_flags(entry: dict[str, str]) -> list[str]:
+    """The folders and macros of a compile command. Its other flags are GCC's."""
+    command = entry["command"].replace("-isystem ", "-isystem")
+    kept = ("-I", "-isystem", "-D")
+    return [
+        word for word in shlex.split(command) if word.startswith(kept) and "FORTIFY" not in word
+    ]
+
+
 def main() -> int:
     build, passed = Path(sys.argv[1]), Path(sys.argv[2])
     passed.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output([TIDY, "--version"]).splitlines()[0]
-    salt = version + Path(".clang-tidy").read_bytes() + " ".join(EXTRA).encode()
-    compiled = {
-        entry["file"] for entry in json.loads((build / "compile_commands.json").read_text())
+    salt = version + Path(".clang-tidy").read_bytes() + " ".join(FLAGS).encode()
+    entries = json.loads((build / "compile_commands.json").read_text())
+    flags = {Path(entry["file"]): own_flags(entry) for entry in entries}
+    stamps = {
+        file: passed / content_key(file, build / "generated", salt)
+        for file in map(Path, sys.argv[3:])
     }
+    due = [file for file, stamp in stamps.items() if not stamp.exists()]
+    parsed = build / "tidy.pch"
+    if due:
+        precompile = ["-fpch-instantiate-templates", "-x", "c++-header", str(PRECOMPILED)]
+        subprocess.run([COMPILER, *FLAGS, *precompile, "-o", str(parsed)], check=True)
 
     def check(file: Path) -> bool:
-        stamp = passed / content_key(file, build / "generated", salt)
-        if stamp.exists():
-            return True
-        command = [TIDY, "--quiet", *(f"--extra-arg={flag}" for flag in EXTRA), str(file)]
-        if str(file.resolve()) in compiled:
-            command += ["-p", str(build)]
-        else:
-            command += ["--", "-std=c++20", "-Isrc", "-I."]
+        command = [TIDY, "--quiet", str(file), "--", *FLAGS, "-include-pch", str(parsed)]
+        command += flags.get(file.resolve(), [])
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode == 0:
-            stamp.touch()
+            stamps[file].touch()
         else:
             print(result.stdout or result.stderr, flush=True)
         return result.returncode == 0
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return 0 if all(list(pool.map(check, map(Path, sys.argv[3:])))) else 1
+        return 0 if all(list(pool.map(check, due))) else 1
 
 
 if __name__ == "__main__":

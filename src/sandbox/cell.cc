@@ -219,7 +219,8 @@ Expected<std::shared_ptr<Snapshot>> Cell::Save(Rig& rig) {
 Expected<std::shared_ptr<Snapshot>> Cell::Capture() {
   const std::lock_guard changing(lifecycle_);
   std::shared_ptr<Snapshot> snapshot;
-  TRY(WhileHalted([&](Rig& rig) { return Save(rig).map([&](auto saved) { snapshot = saved; }); }));
+  TRY(WhileHalted(
+      [&](Rig& rig) { return Save(rig).map([&](auto saved) { snapshot = std::move(saved); }); }));
   Record("snapshot", snapshot->id);
   return snapshot;
 }

@@ -168,7 +168,7 @@ class FuseServer final : public FileServer, public std::enable_shared_from_this<
     if (session_ != nullptr) fuse_session_destroy(session_);
   }
 
-  Status Start() {
+  Status Mount() {
     auto [ours, theirs] = TRY(SocketPair(SOCK_SEQPACKET));
     mounter_.emplace(TRY(Process::Start({.argv = {Libexec("blastcell-mounter")},
                                          .clean_env = true,
@@ -262,7 +262,7 @@ class FuseServer final : public FileServer, public std::enable_shared_from_this<
 
 Expected<std::shared_ptr<FileServer>> FileServer::Start() {
   auto server = std::make_shared<FuseServer>();
-  TRY(server->Start());
+  TRY(server->Mount());
   return server;
 }
 
