@@ -8,6 +8,8 @@ namespace blastcell::guest {
 Status BootSystem();
 // Gives the loopback and eth0 their addresses (network/internet.h).
 Status ConfigureNetwork();
+// Gives eth0 another hardware address, such as "00:1b:21:0a:0b:0c".
+Status SetMac(const std::string& text);
 // Sets the clock, the random generator and the host name.
 Status TakeIdentity(const protocol::Hello& hello);
 

@@ -1,6 +1,7 @@
 #include <arpa/inet.h>
 #include <net/if.h>
 #include <net/route.h>
+#include <netinet/ether.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
@@ -64,6 +65,17 @@ Status ConfigureIpv6(int index) {
 }
 
 }  // namespace
+
+Status SetMac(const std::string& text) {
+  ifreq request{};
+  std::memcpy(request.ifr_name, kDevice, sizeof kDevice);
+  request.ifr_hwaddr.sa_family = ARPHRD_ETHER;
+  if (ether_aton_r(text.c_str(), reinterpret_cast<ether_addr*>(request.ifr_hwaddr.sa_data)) ==
+      nullptr) {
+    return Fail(Fault::kBadInput, "that is no hardware address");
+  }
+  return Apply(AF_INET, SIOCSIFHWADDR, request);
+}
 
 Status ConfigureNetwork() {
   TRY(BringUp("lo"));

@@ -1,7 +1,16 @@
+#include "guest/agent/boot.h"
 #include "guest/agent/task.h"
 
 namespace blastcell::guest {
 namespace {
+
+// The options may end in "mac=ADDRESS", which saves a detonation a command of its own.
+Status Begin(Tracer& tracer, std::string_view options) {
+  if (const size_t at = options.find("mac="); at != std::string_view::npos) {
+    TRY(SetMac(std::string(options.substr(at + 4))));
+  }
+  return tracer.Start(options);
+}
 
 class TraceTask final : public Task {
  public:
@@ -9,7 +18,7 @@ class TraceTask final : public Task {
       : Task(address) {
     const Status started = !tracer  ? Failure(tracer.error())
                            : in_use ? Fail(Fault::kConflict, "it is being traced already")
-                                    : (*tracer)->Start(options);
+                                    : Begin(**tracer, options);
     if (!started) {
       Refuse(ENOTSUP, "the guest cannot be traced: " + started.error().message);
       return;

@@ -9,7 +9,16 @@ add_custom_command(
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   DEPENDS bpf/programs.c bpf/record.h bpf/kernel.h events.h state.h)
 
-add_library(bc_tracer STATIC hooks.cc keeper.cc process_memory.cc records.cc ring.cc tracer.cc)
+set(module ${CMAKE_CURRENT_BINARY_DIR}/clock_module.o)
+add_custom_command(
+  OUTPUT ${module}
+  COMMAND ${BPF_CLANG} -target x86_64-linux -c ${CMAKE_CURRENT_SOURCE_DIR}/clock_module.s -o ${module}
+  DEPENDS clock_module.s)
+
+add_library(bc_tracer STATIC clock_module.cc hooks.cc keeper.cc process_memory.cc records.cc ring.cc
+                             skipper.cc tracer.cc)
+set_source_files_properties(clock_module.cc PROPERTIES OBJECT_DEPENDS ${module}
+                            COMPILE_DEFINITIONS CLOCK_MODULE="${module}")
 # The assembler embeds the object, which a compiler cache would not notice changing.
 set_source_files_properties(hooks.cc PROPERTIES OBJECT_DEPENDS ${object}
                             COMPILE_DEFINITIONS BPF_OBJECT="${object}")

@@ -28,11 +28,12 @@ enum bc_kind {
               // two arguments that follow the path, or else the first two.
   BC_TAMPER,  // a: bc_tamper. b: a signal or a bpf command.
   BC_CGROUP,  // The new cgroup. a: the process that was moved.
-  BC_DYING,   // Stays in the guest: the process is about to lose its memory.
+  BC_DYING,   // The process is about to lose its memory. Reaches the host only for "hold".
   // From the agent.
   BC_CONTENT,  // Path, then a piece of the file. a: offset. b: size sent in all. c: bc_origin.
                // d: the true size.
   BC_TALLY,    // a: events lost so far. b: files or memory not kept. c: bc_health.
+               // d: milliseconds skipped.
 };
 
 enum bc_tamper { BC_TAMPER_SIGNAL = 1, BC_TAMPER_ATTACH, BC_TAMPER_BPF };
@@ -52,9 +53,10 @@ struct bc_event {
 
 // When a system call is recorded.
 enum bc_when {
-  BC_REFUSED = 1,  // With EPERM or EACCES.
-  BC_MISSED,       // Also with ENOENT, outside /usr and /lib.
-  BC_FAILED,       // With any error.
+  BC_FULL = 1,  // With ENOSPC.
+  BC_REFUSED,   // Also with EPERM, EACCES or ENOEXEC.
+  BC_MISSED,    // Also with ENOENT, outside /usr and /lib.
+  BC_FAILED,    // With any error.
   BC_ALWAYS,
 };
 
@@ -83,6 +85,10 @@ enum bc_when {
   CALL(chown, 92, 212, 1, BC_REFUSED)             \
   CALL(fchownat, 260, 298, 2, BC_REFUSED)         \
   CALL(mknodat, 259, 297, 2, BC_REFUSED)          \
+  CALL(write, 1, 4, 0, BC_FULL)                   \
+  CALL(pwrite, 18, 181, 0, BC_FULL)               \
+  CALL(writev, 20, 146, 0, BC_FULL)               \
+  CALL(fallocate, 285, 324, 0, BC_FULL)           \
   CALL(socket, 41, 359, 0, BC_REFUSED)            \
   CALL(bind, 49, 361, 0, BC_REFUSED)              \
   CALL(socketcall, 511, 102, 0, BC_REFUSED)       \

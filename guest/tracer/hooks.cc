@@ -2,7 +2,7 @@
 
 #include <bpf/libbpf.h>
 #include <fcntl.h>
-#include <malloc.h>
+
 #include <sys/mman.h>
 
 #include "base/fd.h"
@@ -67,7 +67,7 @@ Expected<Hooks> Hooks::Load() {
     const std::string_view name = bpf_program__name(program);
     if (name != kCalls && name != kDying) TRY(Attach(program));
   }
-  malloc_trim(0);  // Loading took megabytes, which every fork of the agent would pay for.
+
   if (!hooks.Probe()) return Fail(Fault::kLab, "bpf is not among the kernel's active LSMs");
   return hooks;
 }

@@ -17,6 +17,8 @@ struct bc_state {
   __u32 probing;        // The agent sets it, and the hook on opening files clears it.
   __u64 agent_program;  // The address of the open file that the agent runs from.
   __u64 lost;
+  __u64 skipped_ms;  // What the clock source of clock_module.s adds.
+  __u64 skipped_ms_address;
   struct bc_watch calls[2][BC_CALL_NUMBERS];  // For x86-64, then i386.
   __u64 seen[BC_SEEN_SLOTS];                  // Recent events that need no repeating.
 };

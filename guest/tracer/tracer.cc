@@ -1,5 +1,6 @@
 #include "guest/tracer/tracer.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
@@ -10,11 +11,15 @@
 #include "guest/tracer/keeper.h"
 #include "guest/tracer/records.h"
 #include "guest/tracer/ring.h"
+#include "guest/tracer/skipper.h"
 
 namespace blastcell::guest {
 namespace {
 
 constexpr std::chrono::nanoseconds kTick = 50ms;
+constexpr std::chrono::nanoseconds kSkippingTick = 5ms;
+// Shorter than the second after which the kernel lets starved processes run.
+constexpr Millis kHold = 900ms;
 
 class BpfTracer final : public Tracer {
  public:
@@ -22,14 +27,20 @@ class BpfTracer final : public Tracer {
       : hooks_(hooks),
         ring_(ring),
         keeper_(std::move(keeper)),
+        skipper_(hooks.state()),
         poll_(std::move(poll)),
         timer_(std::move(timer)) {}
 
-  // The one option is the word "memory": copy each process's memory as it exits.
+  // The options are words. "memory": copy each process's memory as it exits. "skip": skip sleeps.
+  // "hold": as the first process exits, tell the host and keep it from going on for a moment.
   Status Start(std::string_view options) override {
     copy_memory_ = options.find("memory") != std::string_view::npos;
+    skip_ = options.find("skip") != std::string_view::npos;
+    hold_ = options.find("hold") != std::string_view::npos;
+    first_pid_ = 0;
+    skipper_.Start();
     TRY(hooks_.AttachCalls());
-    if (copy_memory_) TRY(hooks_.AttachDying());
+    if (copy_memory_ || hold_) TRY(hooks_.AttachDying());
     TRY(keeper_.Start());
     // An urgent event must bring us in before the sample takes its next step.
     const sched_param priority{.sched_priority = 50};
@@ -44,12 +55,17 @@ class BpfTracer final : public Tracer {
 
   void Drain(std::string& out, size_t room) override {
     if (hooks_.state().recording == 0) return;
-    const size_t size = out.size() + room;
+    if (Now() < hold_until_) return;  // The timer stays due, so we stay on the processor.
+    const size_t before = out.size();
+    const size_t size = before + room;
     TakeEvents(out, size);
     keeper_.Collect();
     keeper_.Send(out, size);
-    if (hooks_.state().lost + keeper_.missed() != tallied_) Tally(out, BC_RUNNING);
-    WakeIn(keeper_.busy() || !ring_.Peek().empty() ? 1ns : kTick);
+    WakeIn(0ns);  // Ours is not a timer to skip to.
+    const bool skipped = skip_ && first_pid_ != 0 && out.size() == before && skipper_.Step();
+    if (skipped || hooks_.state().lost + keeper_.missed() != tallied_) Tally(out, BC_RUNNING);
+    const bool busy = keeper_.busy() || !ring_.Peek().empty() || Now() < hold_until_;
+    WakeIn(busy ? 1ns : skipped ? kSkippingTick : kTick);
   }
 
   void Stop(std::string& out) override {
@@ -70,11 +86,11 @@ class BpfTracer final : public Tracer {
       if (event.kind == BC_CALL && event.a == BC_CALL_memfd_create && event.b >= 0) {
         keeper_.HoldMemfd(event.pid, event.b);
       }
-      if (event.kind != BC_DYING) {
-        out += record;
-      } else if (copy_memory_) {
-        keeper_.CopyMemory(event.pid, event.a);
-      }
+      if (event.kind == BC_FORK && event.pid == 1 && first_pid_ == 0) first_pid_ = event.a;
+      if (event.kind == BC_DYING && copy_memory_) keeper_.CopyMemory(event.pid, event.a);
+      const bool holds = event.kind == BC_DYING && hold_ && event.pid == first_pid_;
+      if (holds) hold_until_ = Now() + kHold;
+      if (event.kind != BC_DYING || holds) out += record;
       ring_.Pop(record);
     }
   }
@@ -84,6 +100,7 @@ class BpfTracer final : public Tracer {
     event.a = hooks_.state().lost;
     event.b = keeper_.missed();
     event.c = health;
+    event.d = skipper_.skipped().count();
     tallied_ = event.a + event.b;
     AppendRecord(out, event);
   }
@@ -97,9 +114,14 @@ class BpfTracer final : public Tracer {
   Hooks hooks_;
   Ring ring_;
   Keeper keeper_;
+  Skipper skipper_;
   Fd poll_;
   Fd timer_;
   bool copy_memory_ = false;
+  bool skip_ = false;
+  bool hold_ = false;
+  uint32_t first_pid_ = 0;
+  Deadline hold_until_;
   uint64_t tallied_ = 0;
 };
 
@@ -115,8 +137,10 @@ Expected<std::unique_ptr<Tracer>> Tracer::Load() {
     epoll_event event{.events = EPOLLIN};
     if (epoll_ctl(poll.get(), EPOLL_CTL_ADD, fd, &event) != 0) return FailErrno("cannot poll");
   }
-  return std::make_unique<BpfTracer>(hooks, ring, std::move(keeper), std::move(poll),
-                                     std::move(timer));
+  auto tracer = std::make_unique<BpfTracer>(hooks, ring, std::move(keeper), std::move(poll),
+                                            std::move(timer));
+  malloc_trim(0);  // Loading took megabytes.
+  return tracer;
 }
 
 }  // namespace blastcell::guest

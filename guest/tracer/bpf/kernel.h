@@ -111,10 +111,12 @@ struct pt_regs {
 enum {
   EPERM = 1,
   ENOENT = 2,
+  ENOEXEC = 8,
   EACCES = 13,
+  ENOSPC = 28,
   AF_INET = 2,
   AF_INET6 = 10,
-  AT_FDCWD = -100,
+
   S_IFMT = 0170000,
   S_IFSOCK = 0140000,
   S_IFREG = 0100000,

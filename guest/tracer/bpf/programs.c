@@ -85,6 +85,7 @@ SEC("lsm/file_open")
 int BPF_PROG(on_open, struct file* file) {
   if (state.probing && current()->tgid == 1) {
     state.agent_program = number(current()->mm->exe_file);
+    state.skipped_ms_address = number(&state.skipped_ms);
     state.probing = 0;
   }
   if (!watched()) return 0;
@@ -246,9 +247,10 @@ int BPF_PROG(on_call, struct pt_regs* regs, long result) {
   const struct bc_watch watch = i386 ? state.calls[1][call_number] : state.calls[0][call_number];
   if (!watch.when) return 0;
   const int missed = watch.when == BC_MISSED && result == -ENOENT;
-  const int wanted = watch.when == BC_ALWAYS || result == -EPERM || result == -EACCES || missed ||
-                     (watch.when == BC_FAILED && result < 0);
-  if (!wanted || !watched()) return 0;
+  const int refused = result == -EPERM || result == -EACCES || result == -ENOEXEC;
+  const int wanted = watch.when == BC_ALWAYS || result == -ENOSPC || missed ||
+                     (watch.when != BC_FULL && refused) || (watch.when == BC_FAILED && result < 0);
+  if (!wanted || !watched() || (result == -ENOSPC && !is_news(ENOSPC))) return 0;
   struct draft* draft = begin(BC_CALL);
   if (!draft) return 0;
 
@@ -268,7 +270,9 @@ int BPF_PROG(on_call, struct pt_regs* regs, long result) {
   draft->event.d = arguments[at + 2];
   add_text(draft, bpf_probe_read_user_str(draft->texts, TEXT_BYTES, (void*)arguments[at]));
   if (missed && is_system_file(draft->texts)) return 0;
-  if (at && draft->texts[0] != '/') add_walk(draft, task->fs->pwd.mnt, task->fs->pwd.dentry);
+  const __u64 before = arguments[(at - 1) & 7];  // A small number is a folder's descriptor.
+  const int from_cwd = at == 1 || (at && before > 0xffff);
+  if (from_cwd && draft->texts[0] != '/') add_walk(draft, task->fs->pwd.mnt, task->fs->pwd.dentry);
   send(draft, watch.call == BC_CALL_memfd_create);
   return 0;
 }

@@ -1,0 +1,80 @@
+#include "guest/tracer/skipper.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "guest/tracer/clock_module.h"
+
+namespace blastcell::guest {
+namespace {
+
+constexpr Millis kShortest = 200ms;
+constexpr Millis kTimeToAnswer = 2s;  // For the fake internet, whose time is real.
+
+std::string Read(const char* path) { return ReadFile(path, 8 << 20).value_or(""); }
+bool Has(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
+// Nothing runs but the agent, and nothing waits for the disk.
+bool IsIdle() {
+  return Has(Read("/proc/loadavg"), " 1/") && Has(Read("/proc/stat"), "procs_blocked 0\n");
+}
+
+// Each timer takes two lines:
+//   #1: <00000000e3f1a2b4>, hrtimer_wakeup, S:01
+//   # expires at 910-960 nsecs [in 200 to 250 nsecs]
+std::optional<Millis> NextTimer() {
+  std::optional<Millis> next;
+  bool awaited = false;
+  for (const std::string& line : Split(Read("/proc/timer_list"), '\n')) {
+    if (const size_t at = line.find(" to "); awaited && at != std::string::npos) {
+      const Millis left(strtoll(&line[at + 4], nullptr, 10) / 1'000'000);
+      next = std::min(next.value_or(left), left);
+    }
+    awaited = Has(line, "hrtimer_wakeup") || Has(line, "it_real_fn") ||
+              Has(line, "posix_timer_fn") || Has(line, "timerfd_tmrproc");
+  }
+  return next;
+}
+
+}  // namespace
+
+Skipper::Skipper(volatile bc_state& state)
+    : state_(state), module_(MakeClockModule(state.skipped_ms_address).value_or("")) {}
+
+bool Skipper::AwaitsNetwork() {
+  const std::string sockets = Read("/proc/net/sockstat") + Read("/proc/net/sockstat6");
+  const auto unused = [&](const char* protocol) {
+    return Has(sockets, Cat('\n', protocol, ": inuse 0"));
+  };
+  if (unused("TCP") && unused("UDP") && unused("TCP6") && unused("UDP6") && unused("RAW"))
+    return false;
+  if (std::string traffic = Read("/proc/net/dev"); traffic != traffic_) {
+    traffic_ = std::move(traffic);
+    traffic_changed_ = Now();
+  }
+  return Now() < traffic_changed_ + kTimeToAnswer;
+}
+
+bool Skipper::Step() {
+  if ((!loaded_ && module_.empty()) || skipped_ >= kMaxSkipped || !IsIdle() || AwaitsNetwork())
+    return false;
+  const std::optional<Millis> next = NextTimer();
+  if (!next || *next < kShortest) return false;
+  if (!loaded_) {
+    loaded_ = syscall(SYS_init_module, module_.data(), module_.size(), "") == 0;
+    module_.clear();
+    return loaded_;  // That took a while, so look again.
+  }
+  const Millis step = std::min(*next, kMaxSkipped - skipped_);
+  state_.skipped_ms = state_.skipped_ms + step.count();
+  skipped_ += step;
+  return true;
+}
+
+}  // namespace blastcell::guest

@@ -1,0 +1,32 @@
+#pragma once
+#include <cstdint>
+#include <string>
+
+#include "base/clock.h"
+#include "guest/tracer/state.h"
+
+namespace blastcell::guest {
+
+// Skips the time in which the whole guest only sleeps, by moving its clock source on to the next
+// timer that a program waits for. On a kernel that refuses the module, nothing is skipped.
+class Skipper {
+ public:
+  static constexpr Millis kMaxSkipped = 24h;
+
+  explicit Skipper(volatile bc_state& state);
+  void Start() { skipped_ = 0ms; }
+  bool Step();  // Call it when the trace has been quiet. Returns whether the clocks moved.
+  [[nodiscard]] Millis skipped() const { return skipped_; }
+
+ private:
+  bool AwaitsNetwork();
+
+  volatile bc_state& state_;
+  std::string module_;  // Until the first skip, so that other guests never show it.
+  bool loaded_ = false;
+  Millis skipped_{};
+  std::string traffic_;
+  Deadline traffic_changed_;
+};
+
+}  // namespace blastcell::guest
