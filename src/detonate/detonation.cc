@@ -1,0 +1,214 @@
+#include "detonate/detonation.h"
+
+#include <fcntl.h>
+
+#include <set>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "detonate/launch.h"
+#include "detonate/memory.h"
+#include "detonate/output/iocs.h"
+#include "detonate/output/members.h"
+#include "detonate/reboot.h"
+#include "detonate/rules/signatures.h"
+#include "report/envelope.h"
+#include "report/terminal.h"
+#include "sandbox/guest.h"
+
+namespace blastcell::detonate {
+namespace {
+
+using report::MarkIncomplete;
+constexpr Millis kTtlMargin = 30min;  // For all that surrounds the run itself.
+
+class Detonation {
+ public:
+  Detonation(Bench& bench, const Sample& sample, const Path& output)
+      : bench_(bench),
+        context_(bench.context),
+        options_(bench.options),
+        sample_(sample),
+        output_(output),
+        launch_(Launch::Plan(sample, options_)),
+        evidence_(output) {}
+
+  Expected<Json> Go(std::vector<Doubt>& doubts) {
+    report_["sample"] = sample_.ToJson();
+    if (const Status ran = RunAndCollect(); !ran) {
+      if (ran.error().fault == Fault::kBadInput || Cancelled()) return Failure(ran.error());
+      report::MarkFailed(report_, ran.error().message);
+    } else {
+      const std::vector<Doubt> own = FindDoubts(sample_.identity, run_, activity_, settings_);
+      doubts.insert(doubts.end(), own.begin(), own.end());
+    }
+    changes_.AddTrace(activity_, disk_is_current_);
+    Tolerate("cannot keep dropped files", changes_.AddContents(activity_, evidence_));
+    AddBehaviour(report_, run_, activity_, changes_);
+    NoteKernelChanges();
+    report_["signatures"] = MatchRules(
+        bench_.rules, {activity_, changes_, report_["network"], launch_.path, started_at_});
+    if (bench_.yara) ScanEverything();
+    if (options_.memory)
+      Tolerate("cannot keep the memory of processes",
+               KeepProcessMemory(activity_, evidence_, report_));
+    SortBySeverity(report_["signatures"]);
+    report_["iocs"] = FindIocs(report_, launch_.hostname, placed_);
+    return std::move(report_);
+  }
+
+ private:
+  [[nodiscard]] bool Cancelled() const { return context_.request() == jobs::Request::kCancel; }
+
+  // The rest of the evidence is still worth having.
+  bool Tolerate(const std::string& what, const Status& status) {
+    if (!status) MarkIncomplete(report_, Cat(what, ": ", status.error().message));
+    return status.has_value();
+  }
+
+  Status RunAndCollect() {
+    const sandbox::SnapshotPtr from =
+        TRY(context_.catalog.Resolve(launch_.template_name, context_.progress));
+    sandbox::Options options{.ttl = options_.timeout + kTtlMargin,
+                             .metadata = {{"job", context_.id}},
+                             .network = options_.network,
+                             .hostname = launch_.hostname,
+                             .patience = 10min,
+                             .progress = context_.progress};
+    const Json clock = options_.clock.Apply(*from, options);
+    started_at_ = options.clock.value_or(WallMillis());
+    image::Image disk;
+    {
+      sandbox::Lease guest(context_.lab, TRY(context_.lab.Create(from, options)));
+      report::AddEnvironment(report_, guest->Environment());
+      report::AddEnvironment(report_, clock);
+      Configure(*guest);
+      placed_ = TRY(launch_.Prepare(*guest, sample_));
+      context_.progress(Cat("running it as ", launch_.command.user, " for up to ",
+                            report::FormatDuration(options_.timeout.count())));
+      run_ = TRY(Watch(*guest, settings_, activity_));
+      disk = TRY(Collect(*guest, run_, output_));
+      if (options_.keep > 0ms && run_.guest_alive &&
+          guest->SetLifetime(options_.keep, std::nullopt)) {
+        report_["kept_sandbox"] = guest.Release()->id();
+      }
+    }
+    if (options_.reboot && run_.guest_alive && !run_.finished_early) {
+      Tolerate("cannot watch a reboot", Reboot(*from, options, disk));
+      if (Cancelled()) return Fail(Fault::kConflict, "the job was cancelled");
+    }
+    if (!Tolerate("cannot read the guest's disk", changes_.AddDisk(from->disk, disk, evidence_)) ||
+        !changes_.problems.empty()) {
+      disk_is_current_ = false;
+    }
+    changes_.Discount(placed_, disk_is_current_);
+    return {};
+  }
+
+  void Configure(sandbox::Sandbox& guest) {
+    settings_ = {.command = launch_.command,
+                 .timeout = options_.timeout,
+                 .mac = launch_.mac,
+                 .skip_sleeps = options_.skip_sleeps,
+                 .copy_process_memory = options_.memory || bench_.yara,
+                 .request = context_.request};
+    if (options_.skip_sleeps) settings_.follow = WatchSettings::Follow::kIfScheduled;
+    if (options_.memory) {
+      settings_.on_last_moment = [this, &guest] {
+        Tolerate("cannot keep the guest's memory", KeepGuestMemory(guest, output_, report_));
+      };
+    }
+    report::AddEnvironment(report_, {{"tier", "fast"},
+                                     {"user", ValidUtf8(launch_.command.user)},
+                                     {"timeout_ms", options_.timeout.count()},
+                                     {"skip_sleeps", options_.skip_sleeps},
+                                     {"seed", launch_.seed},
+                                     {"hostname", launch_.hostname},
+                                     {"mac", launch_.mac},
+                                     {"machine_id", launch_.machine_id}});
+  }
+
+  // Takes the evidence that lies outside the guest, and returns its disk.
+  Expected<image::Image> Collect(sandbox::Sandbox& guest, const Run& run, const Path& folder) {
+    disk_is_current_ =
+        run.guest_alive && Tolerate("cannot flush the guest's disk", sandbox::FlushDisk(guest));
+    const std::shared_ptr<network::Link> link = guest.Network();
+    if (!link) return Fail(Fault::kLab, "the sandbox was taken away during the run");
+    Tolerate("cannot keep the network's evidence",
+             MakeFolders(folder).and_then([&] { return link->SaveEvidence(folder); }));
+    Json network = link->Report();
+    if (folder == output_) {
+      report_["network"] = std::move(network);
+    } else {
+      AppendNetwork(report_["network"], network);
+    }
+    for (const std::string& problem : link->Problems()) MarkIncomplete(report_, problem);
+    return guest.FreezeDisk();
+  }
+
+  Status Reboot(const sandbox::Snapshot& from, sandbox::Options options, image::Image& disk) {
+    context_.progress("rebooting the guest");
+    options.clock = WallMillis() + options.network.clock_offset_ms + activity_.skipped_ms;
+    const sandbox::Lease guest(context_.lab, TRY(context_.lab.Boot(from.lineage, disk, options)));
+    const Run run = TRY(WatchBoot(*guest, settings_, activity_));
+    report_["reboot"] = {{"ending", run.ending}, {"duration_ms", run.duration_ms}};
+    for (const std::string& problem : run.problems)
+      MarkIncomplete(report_, "after the reboot, " + problem);
+    disk = TRY(Collect(*guest, run, output_ / "reboot"));
+    return {};
+  }
+
+  void NoteKernelChanges() {
+    for (const CallEvent& call : activity_.calls) {
+      if (call.name.ends_with("init_module") && call.error == 0) {
+        MarkIncomplete(report_, "the sample loaded a kernel module, which can blind the tracer");
+      }
+    }
+  }
+
+  void ScanEverything() {
+    const auto scan = [&](const Expected<Fd>& file, const std::string& what, int process) {
+      Tolerate("YARA cannot scan " + what, file.and_then([&](const Fd& fd) {
+        return bench_.yara->Scan(fd.get(), what, process, report_["signatures"]);
+      }));
+    };
+    scan(OpenFile(sample_.path, O_RDONLY), "the sample", 0);
+    std::set<std::string> scanned = {sample_.sha256};
+    for (const FileChange* file : changes_.All()) {
+      if (!file->content || !scanned.insert(file->content->sha256).second) continue;
+      scan(OpenFile(evidence_.PathOf(*file->content), O_RDONLY), file->path, file->process);
+    }
+    for (const Content& content : activity_.contents) {
+      if (content.origin != Content::Origin::kMemory) continue;
+      scan(MemoryFile(content.bytes), "the memory of " + activity_.Find(content.process)->exe,
+           content.process);
+    }
+    if (changes_.unkept > 0) MarkIncomplete(report_, "YARA did not see every file and process");
+  }
+
+  Bench& bench_;
+  jobs::Context& context_;
+  const Options& options_;
+  const Sample& sample_;
+  const Path& output_;
+  const Launch launch_;
+  report::EvidenceWriter evidence_;
+  Json report_ = EmptyReport();
+  WatchSettings settings_;
+  std::map<std::string, std::string> placed_;
+  Run run_;
+  Activity activity_;
+  Changes changes_;
+  int64_t started_at_ = 0;
+  bool disk_is_current_ = false;
+};
+
+}  // namespace
+
+Expected<Json> Detonate(Bench& bench, const Sample& sample, const Path& output,
+                        std::vector<Doubt>& doubts) {
+  TRY(MakeFolders(output));
+  return Detonation(bench, sample, output).Go(doubts);
+}
+
+}  // namespace blastcell::detonate

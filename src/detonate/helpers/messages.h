@@ -1,0 +1,77 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// What the server and its jailed helpers say to each other, in the encoding of base/wire.h. Each
+// packet starts with a Tag. A request is one packet, and its reply ends with kEnd or kError.
+namespace blastcell::detonate {
+
+enum class Tag : char { kMessage = 'm', kData = 'd', kEnd = 'z', kError = 'e' };
+inline constexpr size_t kMaxPacket = 96 << 10;
+inline constexpr size_t kDataPiece = 64 << 10;
+
+// `examine identify`: the request carries the file. The reply is an Identity, and then, if there
+// are adjustments, the adjusted file as data.
+struct Identity {
+  // "elf", "shared-object", "script", "deb", "zip", "7z", "tar", "compressed" or "eml".
+  std::string type;
+  std::string refusal;  // If it cannot be run: what it is instead.
+  std::string arch;
+  std::string loader;       // What an ELF file or a #! line asks for.
+  std::string language;     // Of a script.
+  std::string interpreter;  // For a script that names none.
+  std::vector<std::string> adjustments;
+  void Fields(auto& field) {
+    field(type, refusal, arch, loader, language, interpreter, adjustments);
+  }
+};
+
+// `examine diff`: the request carries every layer of both disks. The reply is a DiskChange for
+// each path, with `size` bytes of data if `has_content`, and last one with an empty path.
+struct DiffRequest {
+  uint64_t size = 0;
+  std::vector<uint32_t> before;  // Indexes into the descriptors, lowest layer first.
+  std::vector<uint32_t> after;
+  void Fields(auto& field) { field(size, before, after); }
+};
+inline constexpr size_t kMaxDiskChanges = 20'000;
+inline constexpr uint64_t kMaxDiskFileBytes = 64 << 20;
+inline constexpr uint64_t kMaxDiskBytes = 256 << 20;
+
+struct DiskChange {
+  std::string path;
+  std::string change;                // "created", "modified" or "deleted".
+  std::vector<std::string> aspects;  // Of "modified": content, mode, owner, times, attributes.
+  uint32_t mode = 0;
+  uint32_t uid = 0;
+  uint64_t size = 0;
+  int64_t mtime = 0;
+  std::string target;
+  bool has_content = false;
+  bool random = false;                // The content looks encrypted.
+  std::vector<std::string> problems;  // In the last message.
+  void Fields(auto& field) {
+    field(path, change, aspects, mode, uid, size, mtime, target, has_content, random, problems);
+  }
+};
+
+// `scan yara`: requests carry a file each: all rule files first, and then what to scan.
+// `scan zip`: requests carry the archive first, then its members; one without a file ends it.
+struct ScanRequest {
+  std::string name;
+  bool is_rules = false;
+  void Fields(auto& field) { field(name, is_rules); }
+};
+inline constexpr char kZipPassword[] = "infected";
+
+struct YaraMatch {
+  std::string rule;
+  std::string description;
+  std::string severity;
+  std::string author;
+  std::vector<std::string> strings;
+  void Fields(auto& field) { field(rule, description, severity, author, strings); }
+};
+
+}  // namespace blastcell::detonate

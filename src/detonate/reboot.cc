@@ -1,0 +1,29 @@
+#include "detonate/reboot.h"
+
+#include "sandbox/guest.h"
+
+namespace blastcell::detonate {
+namespace {
+
+constexpr char kScript[] = "/usr/lib/startup/run";
+
+}  // namespace
+
+Expected<Run> WatchBoot(sandbox::Sandbox& guest, WatchSettings settings, Activity& activity) {
+  if (!sandbox::StatFile(guest, kScript)) {
+    return Fail(Fault::kLab, "the guest has no ", kScript,
+                "; a template needs to extend `persona`");
+  }
+  // The script starts cron as a service: untraced, and held back until the trace has begun.
+  const sandbox::Result started =
+      TRY(sandbox::RunCommand(guest, {.argv = {kScript, "services"}, .timeout_ms = 120'000}));
+  if (sandbox::ExitStatus(started.ending) != 0)
+    return Fail(Fault::kLab, "its services do not start");
+  settings.command = {.argv = {kScript, "rest"}, .wait_for_descendants = true};
+  settings.origin = "boot";
+  settings.follow = WatchSettings::Follow::kAlways;
+  settings.on_last_moment = nullptr;
+  return Watch(guest, settings, activity);
+}
+
+}  // namespace blastcell::detonate

@@ -1,0 +1,13 @@
+id: credential-exfiltration
+title: Contacts a host after reading credentials
+description: What it read may have been sent.
+level: medium
+tags: [attack.exfiltration, attack.t1041]
+logsource: {category: network_connection}
+after: credential-read
+detection:
+  selection:
+    Outbound: true
+  resolver:
+    DestinationPort: 53
+  condition: selection and not resolver

@@ -1,0 +1,40 @@
+id: download-and-run
+title: Downloads a file and runs it
+description: >
+  After contacting another host, it ran a file that it had written, or it piped a download into an
+  interpreter.
+level: medium
+tags: [attack.command-and-control, attack.t1105]
+logsource: {category: process_creation}
+after: outbound-connection
+detection:
+  selection:
+    Dropped: true
+  condition: selection
+---
+id: download-and-run
+logsource: {category: system_call}
+after: outbound-connection
+detection:
+  selection:
+    Operation: 'execve'
+    Dropped: true
+  condition: selection
+---
+id: download-and-run
+logsource: {category: file_write}
+after: outbound-connection
+detection:
+  selection:
+    Operation: 'chmod'
+    Dropped: true
+    Mode: 'executable'
+  condition: selection
+---
+id: download-and-run
+logsource: {category: process_creation}
+detection:
+  selection:
+    Script: '-'
+    NeighbourImage|endswith: ['/curl', '/wget']
+  condition: selection

@@ -1,0 +1,10 @@
+id: fileless-execution
+title: Runs a program from memory
+description: The program never was a file on a disk.
+level: medium
+tags: [attack.defense-evasion, attack.t1620]
+logsource: {category: process_creation}
+detection:
+  selection:
+    Exe: '/memfd:*'
+  condition: selection

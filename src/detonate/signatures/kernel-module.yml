@@ -1,0 +1,10 @@
+id: kernel-module
+title: Loads a kernel module
+description: Code in the kernel can hide anything.
+level: medium
+tags: [attack.persistence, attack.t1547.006]
+logsource: {category: system_call}
+detection:
+  selection:
+    Operation: ['init_module', 'finit_module', 'kexec_load']
+  condition: selection

@@ -1,0 +1,15 @@
+id: mass-destruction
+title: Destroys many files
+description: Ten or more of the guest's files were deleted or overwritten.
+level: medium
+tags: [attack.impact, attack.t1485]
+logsource: {category: disk_change}
+threshold: {distinct: TargetFilename, count: 10}
+detection:
+  deleted:
+    Operation: 'deleted'
+  overwritten:
+    Aspect: 'content'
+  noise:
+    TargetFilename: ['/var/lib/*', '/var/cache/*', '/var/log/*']
+  condition: (deleted or overwritten) and not noise

@@ -1,0 +1,10 @@
+id: monitor-tampering
+title: Attacks the lab's monitor
+description: It tried to stop or take over process 1, or to reach the eBPF programs that trace it.
+level: high
+tags: [attack.defense-evasion, attack.t1562.001]
+logsource: {category: system_call}
+detection:
+  selection:
+    Operation: 'tamper'
+  condition: selection

@@ -1,0 +1,11 @@
+id: system-program-changed
+title: Replaces a system program
+description: The content of an installed program or library changed.
+level: medium
+tags: [attack.persistence, attack.t1554]
+logsource: {category: disk_change}
+detection:
+  selection:
+    TargetFilename: ['/usr/bin/*', '/usr/sbin/*', '/usr/lib/*.so*']
+    Aspect: 'content'
+  condition: selection

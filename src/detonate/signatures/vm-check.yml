@@ -1,0 +1,25 @@
+id: vm-check
+title: Checks for a virtual machine
+description: It looked where a hypervisor shows.
+level: medium
+tags: [attack.defense-evasion, attack.t1497.001]
+logsource: {category: file_access}
+detection:
+  selection:
+    TargetFilename:
+      - '/sys/class/dmi/id/*'
+      - '/sys/devices/virtual/dmi/id/*'
+      - '/sys/hypervisor/*'
+      - '/proc/scsi/scsi'
+  inventory:
+    Exe: '/usr/bin/lscpu'
+  condition: selection and not inventory
+---
+id: vm-check
+logsource: {category: process_creation}
+detection:
+  by_tool:
+    Image|endswith: ['/systemd-detect-virt', '/virt-what']
+  by_search:
+    CommandLine|re|i: '^\S*(grep|awk) .*(hypervisor|qemu|vmware|virtualbox|vbox)'
+  condition: 1 of by_*

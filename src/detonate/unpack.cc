@@ -1,0 +1,85 @@
+#include "detonate/unpack.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "report/evidence.h"
+#include "sandbox/guest.h"
+
+namespace blastcell::detonate {
+namespace {
+
+// guest/templates/unpack/unpack.py has the same limits, and explains them to the user.
+constexpr size_t kMaxFiles = 500;
+constexpr size_t kMaxDepth = 32;
+constexpr Millis kPatience = 10min;
+
+// A relative path that stays inside its folder and collides with no earlier one.
+std::string SafePath(std::string_view given, std::set<std::string>& taken) {
+  std::vector<std::string> parts = Split(given.substr(0, 2000), '/');
+  std::erase_if(
+      parts, [](const std::string& part) { return part.empty() || part == "." || part == ".."; });
+  if (parts.size() > kMaxDepth) parts.erase(parts.begin(), parts.end() - kMaxDepth);
+  if (parts.empty()) parts.emplace_back();
+  std::string path;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const bool last = i + 1 == parts.size();
+    std::string name = FileName(parts[i]);
+    for (int n = 2; taken.contains(path + name) || (last && taken.contains(path + name + '/'));
+         ++n) {
+      name = FileName(Cat(parts[i], '-', n));
+    }
+    path += last ? name : name + '/';
+    taken.insert(path);
+  }
+  return path;
+}
+
+}  // namespace
+
+Expected<Unpacked> Unpack(jobs::Context& context, const Sample& container, const Options& options) {
+  const sandbox::SnapshotPtr from = TRY(context.catalog.Resolve("unpack", context.progress));
+  context.progress("unpacking it in a guest");
+  sandbox::Options settings{.ttl = 3 * kPatience,
+                            .metadata = {{"job", context.id}},
+                            .network = {.mode = "none"},
+                            .patience = kPatience,
+                            .progress = context.progress};
+  const sandbox::Lease guest(context.lab, TRY(context.lab.Create(from, settings)));
+  lseek(container.runnable.get(), 0, SEEK_SET);
+  TRY(sandbox::PutFile(*guest, {"/var/tmp/input"}, SourceFrom(container.runnable.get())));
+  sandbox::Command command{.argv = {"python3", "/opt/unpack.py", "/var/tmp/input",
+                                    container.identity.type, container.name},
+                           .user = "user",
+                           .timeout_ms = kPatience.count()};
+  command.argv.insert(command.argv.end(), options.passwords.begin(), options.passwords.end());
+  const sandbox::Result result = TRY(sandbox::RunCommand(*guest, command, 4 << 20));
+  const auto listing = ParseJson(result.out);
+  if (sandbox::ExitStatus(result.ending) != 0 || !listing) {
+    return Fail(
+        Fault::kLab, "unpacking ended with status ", sandbox::ExitStatus(result.ending), ": ",
+        Printable(result.err.substr(result.err.size() - std::min<size_t>(result.err.size(), 300))));
+  }
+
+  Unpacked unpacked{.problems = Texts(*listing, "problems")};
+  unpacked.problems.resize(std::min<size_t>(unpacked.problems.size(), 20));
+  report::EvidenceWriter writer(context.work, {kMaxSampleBytes, 2 * kMaxSampleBytes, kMaxFiles});
+  std::set<std::string> taken;
+  for (const Json& entry : Member(*listing, "files")) {
+    if (unpacked.files.size() == kMaxFiles)
+      return Fail(Fault::kLab, "unpacking gave too many files");
+    const report::StoredFile stored = TRY(writer.Add([&](const Sink& sink) {
+      return sandbox::GetFile(*guest, Text(entry, "file"), sink, kMaxSampleBytes).map([](auto) {});
+    }));
+    const std::string path = SafePath(FromBase64(Text(entry, "path")).value_or(""), taken);
+    unpacked.files.push_back({path, writer.PathOf(stored), stored.sha256});
+  }
+  return unpacked;
+}
+
+}  // namespace blastcell::detonate

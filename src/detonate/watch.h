@@ -1,0 +1,48 @@
+#pragma once
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "detonate/activity.h"
+#include "jobs/job.h"
+
+namespace blastcell::detonate {
+
+inline constexpr size_t kMaxOutputBytes = 1 << 20;  // Of each stream.
+
+struct WatchSettings {
+  sandbox::Command command;
+  Millis timeout{};  // On the host's clock, which the guest cannot move.
+  std::string origin = "sample";
+  std::string mac;  // Given to the guest's network card first, unless empty.
+  bool skip_sleeps = false;
+  bool copy_process_memory = false;
+  bool with_services = false;
+  // Stay on for work that the command hands to cron or at, or in any case.
+  enum class Follow { kNever, kIfScheduled, kAlways } follow = Follow::kNever;
+  std::function<jobs::Request()> request;
+  // Called once, with the sample's memory still in place: as it exits, or before it is killed.
+  std::function<void()> on_last_moment;
+};
+
+// How a watched command went.
+struct Run {
+  std::string ending = "not_started";  // As in a report.
+  std::optional<int> exit_code;
+  std::optional<int> signal;
+  std::string reason;  // For not_started and guest_lost.
+  std::string out;
+  std::string err;
+  int64_t duration_ms = 0;
+  bool finished_early = false;
+  bool guest_alive = true;
+  std::vector<std::string> problems;  // Why the record is not complete.
+  std::vector<std::string> notes;
+};
+
+// Runs a command under the tracer until all of its descendants have exited, adding to `activity`.
+// An error means that the command never ran, or that the job was cancelled.
+Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Activity& activity);
+
+}  // namespace blastcell::detonate
