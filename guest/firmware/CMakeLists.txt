@@ -1,0 +1,1 @@
+blastcell_data(fwlab firmware/fwlab)

@@ -1,0 +1,1 @@
+"""Unpacks a firmware image and examines its files. Runs inside the firmware-lab guest."""

@@ -1,0 +1,27 @@
+"""One module a format."""
+
+from . import (
+    cpio,
+    cramfs,
+    ext,
+    fit,
+    jffs2,
+    romfs,
+    squashfs,
+    streams,
+    tar,
+    trx,
+    ubi,
+    ubifs,
+    uimage,
+    vendor,
+    yaffs2,
+    zip,
+)
+
+FORMATS = (
+    *vendor.FORMATS,
+    *streams.FORMATS,
+    *(module.FORMAT for module in (uimage, trx, fit, ubi, zip, tar, cpio)),
+    *(module.FORMAT for module in (squashfs, jffs2, ubifs, cramfs, romfs, yaffs2, ext)),
+)
