@@ -1,0 +1,18 @@
+#include "base/json.h"
+#include "firmware/job.h"
+#include "firmware/page.h"
+#include "firmware/settings.h"
+
+namespace blastcell::api {
+
+jobs::Kind FirmwareKind() {
+  return {.name = "firmware",
+          .check = [](const Json& options, const Path& inputs) -> Status {
+            TRY(firmware::ReadSettings(options, inputs));
+            return {};
+          },
+          .run = firmware::RunJob,
+          .html = firmware::Page};
+}
+
+}  // namespace blastcell::api

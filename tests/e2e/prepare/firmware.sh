@@ -1,0 +1,3 @@
+#!/bin/sh
+set -eu
+build/blastcell template fetch firmware-lab
