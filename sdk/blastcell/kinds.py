@@ -20,7 +20,8 @@ _SUBMIT_ARGUMENTS = ("label", "metadata", "priority", "require_kvm", "client")
 
 def _submit(kind: str, options: Json, inputs: Inputs, label: str, arguments: Json) -> Job:
     settings = {name: arguments.pop(name) for name in _SUBMIT_ARGUMENTS if name in arguments}
-    return Job.submit(kind, options | arguments, inputs, **({"label": label} | settings))
+    settings.setdefault("label", label)
+    return Job.submit(kind, options | arguments, inputs, **settings)
 
 
 def _name_of(source: LocalPath | bytes, fallback: str) -> str:
@@ -62,7 +63,7 @@ def _with_named_files(file: Path) -> Inputs:
 
 def detonate(sample: LocalPath | bytes, **arguments: Any) -> Job:
     name = _name_of(sample, "sample")
-    return _submit("detonate", {"name": name}, {"sample": sample}, name, arguments)
+    return _submit("detonation", {"name": name}, {"sample": sample}, name, arguments)
 
 
 def triage(file: LocalPath, **arguments: Any) -> Job:

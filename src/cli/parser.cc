@@ -46,11 +46,12 @@ void Assign(const Parameter& parameter, Words* target, const std::string& word) 
 
 void Assign(const Parameter&, bool*, const std::string&) {}
 
-// CLI11 takes a word in square brackets for a list; a byte that no argument can hold hides that.
+// CLI11 takes a word in square brackets for a list, and ++ for the end of a subcommand. A byte that
+// no argument can hold hides that.
 constexpr char kShield = '\0';
 
 std::string Shielded(const std::string& word) {
-  return word.ends_with(']') ? word + kShield : word;
+  return word.ends_with(']') || word == "++" ? word + kShield : word;
 }
 
 std::string Unshielded(std::string word) {

@@ -19,7 +19,9 @@ def wait_for(condition, seconds=120, what=None):
 
 
 def is_running(pid):
+    """A dead first thread is not enough: the others still hold the process's descriptors."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        state = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+        return state != "Z" or len(os.listdir(f"/proc/{pid}/task")) > 1
     except OSError:
         return False
