@@ -4,7 +4,14 @@ blastcell_library(network LINK bc_base bc_jail PKG tomlplusplus)
 pkg_check_modules(netsetup REQUIRED QUIET IMPORTED_TARGET libmnl libnftables)
 blastcell_helper(netsetup GLOB setup/*.cc address.cc LINK bc_core PkgConfig::netsetup)
 
-# Static, because relocating OpenSSL would cost every sandbox more memory than all the rest.
-blastcell_helper(internet STATIC GLOB helper/*.cc helper/services/*.cc address.cc
-                 LINK bc_core ldns ssl crypto)
-add_dependencies(bc_network blastcell-netsetup blastcell-internet)
+# The helper is static, because relocating OpenSSL would cost every sandbox more memory than all
+# the rest. Unit tests and fuzzers link its services as bc_fakenet.
+set(services helper/*.cc helper/services/*.cc address.cc)
+blastcell_library(fakenet GLOB ${services} LINK bc_core ldns ssl crypto)
+if(BLASTCELL_SANITIZE)
+  blastcell_helper(internet STATIC GLOB helper/program/*.cc ${services} LINK bc_core ldns ssl crypto)
+else()
+  target_compile_options(bc_fakenet PRIVATE -O2)
+  blastcell_helper(internet STATIC GLOB helper/program/*.cc LINK bc_fakenet)
+  add_dependencies(bc_network blastcell-netsetup blastcell-internet)
+endif()

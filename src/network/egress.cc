@@ -76,7 +76,11 @@ Expected<Route> ParseAllowed(std::string_view entry) {
 
 Expected<std::string> ParseHostPattern(std::string_view text) {
   std::string host = CanonicalHost(Trim(text));
-  if (Address::Parse(host) || IsHostName(host.substr(host.starts_with("*.") ? 2 : 0))) return host;
+  if (Address::Parse(host) || IsHostName(host)) return host;
+  // A wildcard that ended in a number would match addresses.
+  if (host.starts_with("*.") && IsHostName(host.substr(2)) &&
+      !ParseInteger(Split(host, '.').back()))
+    return host;
   return Fail(Fault::kBadInput, "\"", Printable(text.substr(0, 300)),
               "\" is not a host name, \"*.name\" or an address");
 }
@@ -106,7 +110,13 @@ Expected<EgressPolicy> EgressPolicy::Create(const Policy& policy) {
   return result;
 }
 
-Status EgressPolicy::Check(const Address& address, const std::vector<Address>& own) const {
+Status EgressPolicy::Check(const std::vector<Address>& resolved,
+                           const std::vector<Address>& own) const {
+  for (const Address& address : resolved) TRY(CheckOne(address, own));
+  return {};
+}
+
+Status EgressPolicy::CheckOne(const Address& address, const std::vector<Address>& own) const {
   const Address real = Unwrap(address);
   const auto* found = std::ranges::find_if(
       kReserved, [&](const Reserved& entry) { return Range::Parse(entry.cidr)->Contains(real); });

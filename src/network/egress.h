@@ -18,11 +18,14 @@ Expected<std::vector<Route>> ParseAllowlist(const std::vector<std::string>& entr
 class EgressPolicy {
  public:
   static Expected<EgressPolicy> Create(const Policy& policy);
-  // Succeeds if the server may connect to this address, and otherwise says why not. `own` are the
-  // addresses of this host, which count as private.
-  [[nodiscard]] Status Check(const Address& address, const std::vector<Address>& own = {}) const;
+  // Succeeds if the server may connect to every address that a name has just resolved to, and
+  // otherwise says why not. `own` are the addresses of this host, which count as private.
+  [[nodiscard]] Status Check(const std::vector<Address>& resolved,
+                             const std::vector<Address>& own) const;
 
  private:
+  [[nodiscard]] Status CheckOne(const Address& address, const std::vector<Address>& own) const;
+
   std::vector<Range> open_;
 };
 

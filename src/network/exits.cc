@@ -139,10 +139,7 @@ Expected<Fd> Exits::ConnectOut(const Exit& exit, Decision& decision) const {
   // The name is resolved once, and the very address that passed is the one connected to.
   std::vector<Address> addresses = TRY(Resolve(exit.host));
   const std::vector<Address> own = TRY(OwnAddresses());
-  for (const Address& address : addresses) {
-    decision.address = address.ToString();
-    TRY(policy_->Check(address, own));
-  }
+  TRY(policy_->Check(addresses, own));
   decision.allowed = true;
   addresses.resize(std::min(addresses.size(), kMaxAddresses));
   Status connected = Fail(Fault::kNotFound, "it has no address");

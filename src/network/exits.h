@@ -22,7 +22,7 @@ class Exits {
  public:
   struct Decision {
     bool allowed = false;
-    std::string address;  // The one that was checked last.
+    std::string address;  // The one that was tried last.
     std::string reason;   // Why it was denied or failed, or that it is a private link.
     Fd socket;            // For the helper, if the connection was made.
   };

@@ -12,17 +12,19 @@ constexpr auto kPatience = 30s;
 
 }  // namespace
 
-Status HelperProcess::Start(std::vector<Fd> sockets) {
+Status HelperProcess::Start(int network_namespace, std::vector<Fd> sockets) {
   auto [ours, theirs] = TRY(SocketPair(SOCK_SEQPACKET));
   control_ = std::move(ours);
   std::vector<int> fds = {-1, -1, -1, theirs.get()};
   for (const Fd& socket : sockets) fds.push_back(socket.get());
+  fds.push_back(network_namespace);  // Saves the jail from making an empty one.
   const jail::Spec spec{.program = Libexec("blastcell-internet"),
                         .args = {Cat(sockets.size() / kSocketRoles)},
                         .limits = {.memory_bytes = 384 << 20,
                                    .tasks = 2 * kMaxConversations + 8,
                                    .open_files = 2 * kMaxConversations + 64},
-                        .system_calls = {"accept4", "setsockopt"}};
+                        .system_calls = {"accept4", "setsockopt"},
+                        .network_namespace = static_cast<int>(fds.size()) - 1};
   jail_.emplace(TRY(jail::Jail::Start(spec, fds)));
   theirs.Reset();
   if (!Await(fd(), POLLIN, After(kPatience))) return Abandon("did not start");

@@ -13,7 +13,7 @@ namespace blastcell::network {
 // answering is killed, which leaves its guest with no network. Thread-safe once started.
 class HelperProcess {
  public:
-  Status Start(std::vector<Fd> sockets);  // Returns when it is ready.
+  Status Start(int network_namespace, std::vector<Fd> sockets);  // Returns when it is ready.
   [[nodiscard]] int fd() const { return control_.get(); }
   [[nodiscard]] std::vector<pid_t> pids() const { return jail_->pids(); }
 

@@ -182,7 +182,7 @@ class LiveLink final : public Link {
     std::vector<Fd> sockets = TRY(wiring_.Finish());
     capture_.emplace(std::move(sockets.at(0)), shared_.scratch);
     sockets.erase(sockets.begin());
-    return helper_.Start(std::move(sockets));
+    return helper_.Start(network_namespace(), std::move(sockets));
   }
 
   void Run() {

@@ -40,6 +40,22 @@ Status CheckKeyDepth(std::string_view text) {
   return {};
 }
 
+// Keys may be in any letter case, both the names of the rules and those within them.
+Status LowerKeys(toml::table& table, bool with_rules) {
+  toml::table lowered;
+  for (auto&& [key, value] : table) {
+    if (with_rules && value.is_array_of_tables()) {
+      for (toml::node& rule : *value.as_array()) TRY(LowerKeys(*rule.as_table(), false));
+    }
+    if (!lowered.insert(Lower(key.str()), std::move(value)).second) {
+      return Fail(Fault::kBadInput, "\"", Printable(key.str().substr(0, 100)),
+                  "\" is there twice, in different letter case");
+    }
+  }
+  table = std::move(lowered);
+  return {};
+}
+
 Expected<toml::table> ParseToml(std::string_view bytes) {
   if (bytes.size() > kMaxProfileBytes) {
     return Fail(Fault::kBadInput, "it is larger than ", FormatSize(kMaxProfileBytes));
@@ -47,7 +63,9 @@ Expected<toml::table> ParseToml(std::string_view bytes) {
   const std::string text = TRY(NormalizeText(bytes));
   TRY(CheckKeyDepth(text));
   try {
-    return toml::parse(text);
+    toml::table profile = toml::parse(text);
+    TRY(LowerKeys(profile, true));
+    return profile;
   } catch (const toml::parse_error& error) {
     return Fail(Fault::kBadInput, "line ", error.source().begin.line, ": ",
                 Printable(error.description()));

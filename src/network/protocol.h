@@ -17,7 +17,11 @@ inline constexpr size_t kMaxConversations = 256;  // Open TCP connections of one
 // The set-up program answers each step with kSetupDone and descriptors, or with an error's text.
 inline constexpr char kSetupDone[] = "done";
 // The helper's sockets follow kControlFd in this order: for IPv4, then for IPv6 if the host has it.
-enum SocketRole { kListener, kRawTcp, kRawUdp, kRawIcmp, kSocketRoles };
+//
+// The kernel completes a handshake before a listener sees it, which is too late for a refusal. So
+// while kGate listens, it swallows the first packet of every connection. The helper reads a copy
+// from kRawTcp, and answers with a reset or sends it on to kListener through kRawLocal.
+enum SocketRole { kListener, kRawTcp, kRawUdp, kRawIcmp, kRawLocal, kGate, kSocketRoles };
 
 // One list of the report. network/ledger.cc says which fields each has.
 enum class Kind : uint8_t {

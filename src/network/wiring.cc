@@ -29,6 +29,12 @@ Expected<std::vector<Fd>> ReadAnswer(const Fd& answers) {
 
 }  // namespace
 
+Expected<std::vector<Fd>> SocketsIn(int network_namespace) {
+  Fd answers;
+  const Process setup = TRY(StartSetup("sockets", network_namespace, answers));
+  return ReadAnswer(answers);
+}
+
 Status Wiring::Begin() {
   setup_.emplace(TRY(StartSetup("create", -1, from_setup_)));
   std::vector<Fd> fds = TRY(ReadAnswer(from_setup_));
@@ -49,11 +55,7 @@ Status Wiring::ReleaseTap(uid_t user) {
 
 Expected<Fd> Wiring::NewSocket() {
   const std::lock_guard lock(mutex_);
-  if (spare_sockets_.empty()) {
-    Fd answers;
-    const Process setup = TRY(StartSetup("sockets", namespace_.get(), answers));
-    spare_sockets_ = TRY(ReadAnswer(answers));
-  }
+  if (spare_sockets_.empty()) spare_sockets_ = TRY(SocketsIn(namespace_.get()));
   Fd socket = std::move(spare_sockets_.back());
   spare_sockets_.pop_back();
   return socket;

@@ -7,6 +7,9 @@
 
 namespace blastcell::network {
 
+// A few new non-blocking IPv4 TCP sockets of a network namespace that we made.
+Expected<std::vector<Fd>> SocketsIn(int network_namespace);
+
 // The server's side of blastcell-netsetup: owns one sandbox's namespace and TAP device.
 class Wiring {
  public:

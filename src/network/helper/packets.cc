@@ -20,21 +20,18 @@ std::string Checksum(std::string bytes) {
   return BigEndian(sum == 0xffff ? sum : ~sum, 2);
 }
 
-// Fills in the checksum, whose two bytes are zero so far.
+// Fills in the checksum. The one that a guest sent may have been left to offloading.
 RawPacket Sealed(RawPacket packet) {
-  const bool is_icmp = packet.role == kRawIcmp;
-  const int protocol = is_icmp                  ? IPPROTO_ICMPV6 + 0
-                       : packet.role == kRawTcp ? IPPROTO_TCP + 0
-                                                : IPPROTO_UDP + 0;
-  // The pseudo-headers of IPv4 and IPv6 add up alike.
-  const std::string pseudo = is_icmp && !packet.to.v6
-                                 ? ""
-                                 : Cat(packet.from.raw(), packet.to.raw(), BigEndian(protocol, 2),
-                                       BigEndian(packet.bytes.size(), 4));
-  packet.bytes.replace(is_icmp                  ? 2
-                       : packet.role == kRawTcp ? 16
-                                                : 6,
-                       2, Checksum(pseudo + packet.bytes));
+  const auto [protocol, offset] =
+      packet.role == kRawIcmp  ? std::pair<int, size_t>(IPPROTO_ICMPV6, 2)
+      : packet.role == kRawUdp ? std::pair<int, size_t>(IPPROTO_UDP, 6)
+                               : std::pair<int, size_t>(IPPROTO_TCP, 16);
+  // The pseudo-headers of IPv4 and IPv6 add up alike. ICMP for IPv4 has none.
+  std::string pseudo = Cat(packet.from.raw(), packet.to.raw(), BigEndian(protocol, 2),
+                           BigEndian(packet.bytes.size(), 4));
+  if (packet.role == kRawIcmp && !packet.to.v6) pseudo.clear();
+  packet.bytes.replace(offset, 2, "\0\0"s);
+  packet.bytes.replace(offset, 2, Checksum(pseudo + packet.bytes));
   return packet;
 }
 
@@ -54,7 +51,7 @@ std::optional<RawPacket> Packets::Answer(const RawPacket& packet) {
   // The kernel also hands us our own broadcasts.
   if (packet.bytes.size() < 8 || IsGateway(packet.from)) return std::nullopt;
   if (packet.role == kRawUdp) return AnswerUdp(packet);
-  return packet.role == kRawIcmp ? AnswerEcho(packet) : Refuse(packet);
+  return packet.role == kRawIcmp ? AnswerEcho(packet) : Judge(packet);
 }
 
 std::optional<RawPacket> Packets::AnswerUdp(const RawPacket& packet) {
@@ -86,13 +83,15 @@ std::optional<RawPacket> Packets::AnswerEcho(const RawPacket& packet) {
       {kRawIcmp, packet.to, packet.from, Cat(packet.to.v6 ? '\x81' : '\0', "\0\0\0"s, rest)});
 }
 
-std::optional<RawPacket> Packets::Refuse(const RawPacket& packet) {
+std::optional<RawPacket> Packets::Judge(const RawPacket& packet) {
+  if (packet.bytes.size() < sizeof(tcphdr)) return std::nullopt;
   Cursor cursor(packet.bytes);
   const Endpoint guest{packet.from, static_cast<uint16_t>(cursor.Number(2))};
   const Endpoint target{packet.to, static_cast<uint16_t>(cursor.Number(2))};
   const uint32_t sequence = cursor.Number(4);
   const Plan plan = world_.Decide("tcp", target);
-  if (plan.action != Plan::Action::kRefuse) return std::nullopt;  // The gate has just opened.
+  if (plan.action != Plan::Action::kRefuse)
+    return Sealed({kRawLocal, packet.from, packet.to, packet.bytes});
   Flow(world_, guest, target).Record("tcp", plan);
   return Sealed({kRawTcp, packet.to, packet.from,
                  Cat(BigEndian(target.port, 2), BigEndian(guest.port, 2), BigEndian(0, 4),

@@ -13,7 +13,7 @@ struct RawPacket {
   std::string bytes;
 };
 
-// Answers all that is not a TCP conversation: UDP, echo requests and refused connections.
+// Answers all that is not a TCP conversation: UDP, echo requests, and first packets at the gate.
 class Packets {
  public:
   explicit Packets(World& world) : world_(world), datagrams_(world) {}
@@ -22,7 +22,7 @@ class Packets {
  private:
   std::optional<RawPacket> AnswerUdp(const RawPacket& packet);
   std::optional<RawPacket> AnswerEcho(const RawPacket& packet);
-  std::optional<RawPacket> Refuse(const RawPacket& packet);
+  std::optional<RawPacket> Judge(const RawPacket& packet);
 
   World& world_;
   Datagrams datagrams_;

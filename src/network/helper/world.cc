@@ -14,13 +14,12 @@ uint32_t Fnv1a(std::string_view text) {
 
 }  // namespace
 
-World::World(Server& server, const Order& start, Script script, Gatekeeper gatekeeper)
+World::World(Server& server, const Order& start, Script script)
     : server_(server),
       script_(std::move(script)),
       fake_(start.fake),
       inspect_allowed_(start.inspect_allowed),
-      clock_offset_ms_(start.clock_offset_ms),
-      gatekeeper_(std::move(gatekeeper)) {
+      clock_offset_ms_(start.clock_offset_ms) {
   for (const PortRule& rule : script_.ports) {
     if (IsHostName(rule.host) && !Address::Parse(rule.host)) IndexOf(rule.host);
   }
@@ -47,7 +46,6 @@ void World::SetRoutes(std::vector<Route> routes) {
   for (const Route& route : routes_) {
     if (IsHostName(route.host) && !Address::Parse(route.host)) IndexOf(route.host);
   }
-  UpdateGate();
 }
 
 bool World::HasRouteTo(const std::string& name) {
@@ -72,11 +70,6 @@ bool World::Learn(const Address& address, const std::string& name) {
     return true;
   }
   names_[address] = name;
-  const auto covers = [&](const auto& rule) {
-    return rule.host.starts_with("*.") ? Matches(rule.host, name) : rule.host == name;
-  };
-  if (std::ranges::any_of(routes_, covers) || std::ranges::any_of(script_.ports, covers))
-    UpdateGate();
   return true;
 }
 
@@ -125,25 +118,8 @@ Plan World::Decide(std::string_view protocol, const Endpoint& target) {
   return {};
 }
 
-void World::UpdateGate() {
-  if (fake_ && std::ranges::none_of(script_.ports, &PortRule::refuse)) return;
-  std::vector<GateRule> rules;
-  const auto add = [&](const std::string& host, uint16_t port, bool pass) {
-    if (host == "*") return rules.push_back({std::nullopt, port, pass});
-    if (const auto address = Address::Parse(host))
-      return rules.push_back({address->Tail(), port, pass});
-    for (const auto& [address, name] : names_) {
-      if (rules.size() <= kMaxGateRules && Matches(host, name))
-        rules.push_back({address.Tail(), port, pass});
-    }
-  };
-  for (const Route& route : routes_) add(route.host, route.port, true);
-  for (const PortRule& rule : script_.ports) {
-    if (rule.protocol != "udp") add(rule.host, rule.port, !rule.refuse);
-  }
-  add("*", 0, fake_);
-  if (rules.size() > kMaxGateRules) rules.clear();
-  gatekeeper_(rules);
+bool World::RefusesAnything() const {
+  return !fake_ || std::ranges::any_of(script_.ports, &PortRule::refuse);
 }
 
 void Flow::Record(const char* protocol, const Plan& plan, const char* service) {

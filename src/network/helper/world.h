@@ -1,8 +1,6 @@
 #pragma once
-#include <functional>
 #include <map>
 #include <mutex>
-#include <optional>
 
 #include "network/helper/server.h"
 #include "network/script.h"
@@ -10,7 +8,6 @@
 namespace blastcell::network::helper {
 
 inline constexpr size_t kMaxNames = 20'000;
-inline constexpr size_t kMaxGateRules = 128;
 
 // What happens to a connection.
 struct Plan {
@@ -21,24 +18,16 @@ struct Plan {
   const PortRule* rule = nullptr;
 };
 
-// Which first packets of TCP connections may reach the listener. The first match decides.
-struct GateRule {
-  std::optional<uint32_t> address;  // Its last 32 bits.
-  uint16_t port = 0;                // 0: any.
-  bool pass = true;
-};
-
 // One guest's internet: its settings, and the names that it has handed out. Thread-safe.
 class World {
  public:
-  // Called with new rules before they matter. An empty list lets everything pass.
-  using Gatekeeper = std::function<void(const std::vector<GateRule>&)>;
-  World(Server& server, const Order& start, Script script, Gatekeeper gatekeeper);
+  World(Server& server, const Order& start, Script script);
 
   [[nodiscard]] Server& server() const { return server_; }
   [[nodiscard]] const Script& script() const { return script_; }
   [[nodiscard]] bool fake() const { return fake_; }
   [[nodiscard]] bool inspect_allowed() const { return inspect_allowed_; }
+  [[nodiscard]] bool RefusesAnything() const;
   [[nodiscard]] int64_t WallMicros() const;  // On the guest's clock.
   [[nodiscard]] std::string Date(const char* strftime_format) const;
 
@@ -53,14 +42,12 @@ class World {
  private:
   uint32_t IndexOf(const std::string& name);
   bool Learn(const Address& address, const std::string& name);
-  void UpdateGate();
 
   Server& server_;
   const Script script_;
   const bool fake_;
   const bool inspect_allowed_;
   const int64_t clock_offset_ms_;
-  const Gatekeeper gatekeeper_;
   std::recursive_mutex mutex_;
   std::vector<Route> routes_;
   std::map<Address, std::string> names_;  // Made-up addresses are kept as IPv4.

@@ -1,30 +1,31 @@
 #include <nftables/libnftables.h>
 
 #include "base/text.h"
+#include "network/internet.h"
 #include "network/setup/setup.h"
 
 namespace blastcell::network::setup {
 
 Status LoadRules() {
-  const std::string rules =
-      Cat("table inet lab {\n"
-          "  chain arriving {\n"
-          "    type filter hook prerouting priority -150\n"
-          "    meta l4proto tcp tproxy to :",
-          kListenerPort,
-          " accept\n"
-          "    icmpv6 type nd-router-advert drop\n"
-          "  }\n"
-          "  chain leaving {\n"
-          "    type filter hook output priority 0; policy drop\n"
-          "    meta l4proto tcp accept\n"
-          "    meta mark ",
-          kHelperMark,
-          " accept\n"
-          "    icmpv6 type nd-neighbor-solicit accept\n"
-          "    icmpv6 type nd-neighbor-advert accept\n"
-          "  }\n"
-          "}\n");
+  // A tproxy rule whose listener is gone does not match.
+  // clang-format off
+  const std::string rules = Cat(
+      "table inet lab {\n"
+      "  chain arriving {\n"
+      "    type filter hook prerouting priority -150\n"
+      "    iifname ", kTapName, " tcp flags & (syn | ack) == syn tproxy to :", kGatePort, " accept\n"
+      "    meta l4proto tcp tproxy to :", kListenerPort, " accept\n"
+      "    icmpv6 type nd-router-advert drop\n"
+      "  }\n"
+      "  chain leaving {\n"
+      "    type filter hook output priority 0; policy drop\n"
+      "    meta l4proto tcp accept\n"
+      "    meta mark ", kHelperMark, " accept\n"
+      "    icmpv6 type nd-neighbor-solicit accept\n"
+      "    icmpv6 type nd-neighbor-advert accept\n"
+      "  }\n"
+      "}\n");
+  // clang-format on
   // Kept until the program ends: closing its socket waits for the kernel's next grace period.
   static nft_ctx* const context = nft_ctx_new(NFT_CTX_DEFAULT);
   nft_ctx_buffer_error(context);

@@ -8,6 +8,7 @@
 namespace blastcell::network::setup {
 
 inline constexpr uint16_t kListenerPort = 1;
+inline constexpr uint16_t kGatePort = 2;
 inline constexpr int kHelperMark = 1;  // On the packets of the helper's raw sockets.
 
 // Hands all TCP to the listener, and silences the kernel: only the helper answers.

@@ -73,7 +73,7 @@ void ServeTelnet(Conversation& conversation) {
   std::string output = "\r\nBusyBox v1.22.1 built-in shell (ash)\r\n\r\n";
   while (const auto line = terminal.Ask(output + "# ")) {
     if (!line->empty()) conversation.NoteMessage("telnet", "", *line);
-    if (*line == "exit") return;
+    if (*line == "exit") conversation.stream.transport().EndWriting();
     output = OutputOf(*line);
   }
 }

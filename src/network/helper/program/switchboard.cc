@@ -1,5 +1,6 @@
-#include "network/helper/switchboard.h"
+#include "network/helper/program/switchboard.h"
 
+#include <linux/filter.h>
 #include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <poll.h>
@@ -8,8 +9,6 @@
 #include <algorithm>
 #include <cstring>
 #include <thread>
-
-#include "network/helper/gate.h"
 
 namespace blastcell::network::helper {
 namespace {
@@ -62,13 +61,12 @@ void SendRaw(RawPacket packet) {
   sendmsg(SocketFor(packet.role, v6), &message, MSG_DONTWAIT);
 }
 
-World::Gatekeeper GatekeeperFor(int families) {
-  return [families](const std::vector<GateRule>& rules) {
-    for (int family = 0; family < families; ++family) {
-      const bool v6 = family == 1;
-      SetGate(rules, v6, SocketFor(kListener, v6), SocketFor(kRawTcp, v6));
-    }
-  };
+// Lets connections go straight to the listener. First packets that are waiting are still passed on.
+void RemoveGate(bool v6) {
+  shutdown(SocketFor(kGate, v6), SHUT_RDWR);
+  sock_filter nothing = BPF_STMT(BPF_RET | BPF_K, 0);
+  const sock_fprog filter{1, &nothing};
+  setsockopt(SocketFor(kRawTcp, v6), SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
 }
 
 }  // namespace
@@ -76,14 +74,18 @@ World::Gatekeeper GatekeeperFor(int families) {
 Switchboard::Switchboard(Server& server, const Order& start, Script script, int families, Fd wake)
     : families_(families),
       wake_(std::move(wake)),
-      world_(server, start, std::move(script), GatekeeperFor(families)),
+      world_(server, start, std::move(script)),
       tls_(server),
-      packets_(world_) {}
+      packets_(world_) {
+  for (int family = 0; family < families && !world_.RefusesAnything(); ++family)
+    RemoveGate(family == 1);
+}
 
 void Switchboard::Run() {
   const int count = families_ * kSocketRoles;
   std::vector<pollfd> fds(count + 1, {wake_.get(), POLLIN, 0});
-  for (int n = 0; n < count; ++n) fds[n].fd = SocketFor(n, false);
+  for (int n = 0; n < count; ++n)
+    fds[n].fd = n % kSocketRoles < kRawLocal ? SocketFor(n, false) : -1;
   for (bool settling = false;;) {
     const int ready = poll(fds.data(), fds.size(), settling ? 1 : -1);
     for (int n = 0; n < count; ++n) {

@@ -10,7 +10,7 @@
 
 #include "base/text.h"
 #include "base/wire.h"
-#include "network/helper/switchboard.h"
+#include "network/helper/program/switchboard.h"
 
 namespace blastcell::network::helper {
 namespace {
