@@ -133,7 +133,9 @@ Status Changes::AddDisk(const image::Image& before, const image::Image& after,
   return Fail(Fault::kLab, "the list of changes broke off");
 }
 
-void Changes::Discount(const std::map<std::string, std::string>& placed, bool disk_is_current) {
+void Changes::Discount(const std::map<std::string, std::string>& placed, bool disk_is_current,
+                       report::EvidenceWriter& evidence) {
+  std::map<std::string, report::StoredFile> ours;
   for (const auto& [path, sha256] : placed) {
     for (Path folder = Path(path).parent_path(); folder != "/"; folder = folder.parent_path()) {
       const auto made = files.find(folder);
@@ -150,12 +152,17 @@ void Changes::Discount(const std::map<std::string, std::string>& placed, bool di
     const bool same = file.content ? file.content->sha256 == sha256 : file.size > kMaxDiskFileBytes;
     if (file.change != "deleted" && (same || !disk_is_current)) {
       if (!file.content && unkept > 0) --unkept;
+      if (file.content) ours[file.content->sha256] = *file.content;
       files.erase(found);
     } else if (file.change != "deleted") {
       file.change = "modified";
       file.aspects = {"content"};
     }
   }
+  for (const auto& [path, file] : files) {
+    if (file.content) ours.erase(file.content->sha256);
+  }
+  for (const auto& [sha256, stored] : ours) RemoveTree(evidence.PathOf(stored));
 }
 
 void Changes::AddTrace(const Activity& activity, bool disk_is_current) {

@@ -38,7 +38,8 @@ struct Changes {
   Status AddDisk(const image::Image& before, const image::Image& after,
                  report::EvidenceWriter& evidence);
   // Takes the lab's own files, given by path and SHA-256, as the state before the run.
-  void Discount(const std::map<std::string, std::string>& placed, bool disk_is_current);
+  void Discount(const std::map<std::string, std::string>& placed, bool disk_is_current,
+                report::EvidenceWriter& evidence);
   // Adds what the disk cannot show, and who did what. Without `disk_is_current`, also writes that
   // may not have reached it.
   void AddTrace(const Activity& activity, bool disk_is_current);

@@ -22,6 +22,20 @@ namespace {
 using report::MarkIncomplete;
 constexpr Millis kTtlMargin = 30min;  // For all that surrounds the run itself.
 
+// To sort its answers, the resolver connects a datagram socket to each, and sends nothing.
+void DropResolverProbes(Activity& activity, const Json& network) {
+  std::set<std::string> silent;
+  for (const Json& lookup : Member(network, "dns")) {
+    for (const std::string& answer : Texts(lookup, "answers")) silent.insert(answer);
+  }
+  for (const Json& connection : Member(network, "connections")) {
+    if (Text(connection, "protocol") == "udp") silent.erase(Text(connection, "address"));
+  }
+  std::erase_if(activity.sockets, [&](const SocketEvent& event) {
+    return event.protocol == "udp" && event.action == "connect" && silent.contains(event.address);
+  });
+}
+
 class Detonation {
  public:
   Detonation(Bench& bench, const Sample& sample, const Path& output)
@@ -42,6 +56,7 @@ class Detonation {
       const std::vector<Doubt> own = FindDoubts(sample_.identity, run_, activity_, settings_);
       doubts.insert(doubts.end(), own.begin(), own.end());
     }
+    DropResolverProbes(activity_, report_["network"]);
     changes_.AddTrace(activity_, disk_is_current_);
     Tolerate("cannot keep dropped files", changes_.AddContents(activity_, evidence_));
     AddBehaviour(report_, run_, activity_, changes_);
@@ -101,7 +116,7 @@ class Detonation {
         !changes_.problems.empty()) {
       disk_is_current_ = false;
     }
-    changes_.Discount(placed_, disk_is_current_);
+    changes_.Discount(placed_, disk_is_current_, evidence_);
     return {};
   }
 

@@ -127,6 +127,7 @@ void Recorder::Handle(const Record& record) {
   if (record.kind == BC_TALLY) return OnTally(record);
   if (record.kind == BC_CONTENT) return OnContent(record);
   ++activity_.events;
+  if (alive_ > 0) activity_.skipped_ms += std::exchange(uncounted_skip_ms_, 0);
   if (record.kind == BC_FORK) return OnFork(record);
   if (record.kind == BC_EXEC) return OnExec(record);
   if (record.kind == BC_EXIT) return OnExit(record);
@@ -311,7 +312,7 @@ void Recorder::OnTally(const Record& record) {
   };
   activity_.lost_events += growth(0, record.a);
   activity_.missed_contents += growth(1, record.b);
-  activity_.skipped_ms += growth(2, record.d);
+  uncounted_skip_ms_ += growth(2, record.d);
   health_ = record.c;
 }
 

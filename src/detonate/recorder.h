@@ -26,6 +26,7 @@ class Recorder {
   [[nodiscard]] bool sample_seen() const { return sample_ != 0; }
   [[nodiscard]] bool sample_ended() const { return sample_ended_; }
   [[nodiscard]] size_t alive() const { return alive_; }
+  [[nodiscard]] int64_t skipped_ms() const { return activity_.skipped_ms + uncounted_skip_ms_; }
   [[nodiscard]] bool service_ran() const { return service_ran_; }
   [[nodiscard]] bool intact() const { return health_ == BC_STOPPED_INTACT && !garbled_; }
   // Whether the guest waits, with the sample about to exit, for its memory to be copied.
@@ -74,6 +75,7 @@ class Recorder {
   bool content_open_ = false;
   uint64_t start_ns_ = 0;
   int64_t start_ms_ = 0;
+  int64_t uncounted_skip_ms_ = 0;  // Time skipped after the last process is not the sample's.
   std::array<uint64_t, 3> tally_{};
 };
 

@@ -146,9 +146,9 @@ class Watcher {
   }
 
   Status Follow(Lock& lock, Deadline limit) {
-    const int64_t until_ms = activity_.skipped_ms + kFollowGuest.count();
+    const int64_t until_ms = recorder_.skipped_ms() + kFollowGuest.count();
     TRY(Await(lock, std::min(limit, After(kFollowReal)),
-              [&] { return recorder_.service_ran() || activity_.skipped_ms >= until_ms; }));
+              [&] { return recorder_.service_ran() || recorder_.skipped_ms() >= until_ms; }));
     if (!recorder_.service_ran()) {
       if (settings_.follow == WatchSettings::Follow::kIfScheduled) {
         run_.notes.emplace_back("work handed to cron or at did not come due while the lab watched");
@@ -225,9 +225,10 @@ Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Acti
   const std::string options =
       Cat(settings.skip_sleeps ? "skip " : "", settings.copy_process_memory ? "memory " : "",
           settings.on_last_moment ? "hold " : "", settings.mac.empty() ? "" : "mac=", settings.mac);
-  Stream trace = TRY(sandbox::StartTrace(guest, options));
+  Expected<Stream> trace = sandbox::StartTrace(guest, options);
+  if (!trace) return Fail(Fault::kLab, trace.error().message);  // Never the caller's mistake.
   Stream command = TRY(sandbox::StartCommand(guest, settings.command));
-  return Watcher(guest, settings, activity, std::move(trace), std::move(command)).Go();
+  return Watcher(guest, settings, activity, std::move(*trace), std::move(command)).Go();
 }
 
 }  // namespace blastcell::detonate

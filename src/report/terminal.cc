@@ -124,8 +124,10 @@ std::string NetworkBlock(const Json& network) {
     add("tls", Defang(Text(entry, "server_name")) + " (handshake failed)");
   }
   for (const Json& entry : Member(network, "connections")) {
-    if (Integer(entry, "port") == 53) continue;
-    add(Text(entry, "protocol"), Cat(Defang(Text(entry, "address")), " port ",
+    const std::string name = Text(entry, "name");
+    const bool shown = Text(entry, "service") == "http" && Text(entry, "outcome") == "faked";
+    if (shown || Text(entry, "service") == "dns") continue;
+    add(Text(entry, "protocol"), Cat(Defang(name.empty() ? Text(entry, "address") : name), " port ",
                                      Integer(entry, "port"), " (", Text(entry, "outcome"), ')'));
   }
   return Block("Network", Columns(rows));

@@ -32,6 +32,7 @@ def test_the_dropper_is_malicious(blastcell, check_schema, tmp_path):
     own, served = (files(report)[f"/home/user/.cache/.fonts/{n}"] for n in ("refresh", "helper"))
     assert {"http://updates.cdn.example/linux/helper", "c2.example", own["sha256"]} <= iocs
     assert served["sha256"] not in iocs
+    assert {s["protocol"] for s in report["sockets"] if s["port"] == 80} == {"tcp"}
     assert not any(ioc["type"].startswith("ipv") for ioc in report["iocs"])
     with zipfile.ZipFile(tmp_path / "dropped.zip") as dropped:
         assert b"c2.example" in dropped.read(own["sha256"], pwd=b"infected")
@@ -45,6 +46,7 @@ def test_an_ordinary_program_shows_nothing_of_the_lab(detonate):
     [process] = report["processes"]
     assert (process["uid"], process["argv"][1:]) == (1000, ["%s|", "a b", "-x"])
     assert report["files"] == report["sockets"] == report["network"]["connections"] == []
+    assert not any((detonate.out / "files").glob("*"))
 
 
 def test_a_32_bit_program_is_traced(detonate):

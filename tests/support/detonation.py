@@ -40,7 +40,9 @@ class Detonator:
 
     def __call__(self, sample, *flags, name="sample"):
         path = self.folder / name
-        path.write_bytes(sample if isinstance(sample, bytes) else f"#!/bin/bash\n{sample}\n".encode())
+        path.write_bytes(
+            sample if isinstance(sample, bytes) else f"#!/bin/bash\n{sample}\n".encode()
+        )
         patience = () if "--timeout" in flags else ("--timeout", 600)
         return validate(self.cli.json("detonate", path, "--out", self.out, *patience, *flags))
 

@@ -126,7 +126,9 @@ class Unpacker:
             # The members come out one after another, so their sizes cut the stream.
             with output_of("7z", "e", "-so", f"-p{password}", file) as stream:
                 members = []
-                for path, size in re.findall(r"^Path = (.*)\n(?:.+\n)*?Size = (\d+)", listing, re.M):
+                for path, size in re.findall(
+                    r"^Path = (.*)\n(?:.+\n)*?Size = (\d+)", listing, re.M
+                ):
                     if int(size) > MAX_FILE_BYTES:
                         raise LimitError(f"{path} unpacks to over 256 MiB")
                     if int(size) > 0:

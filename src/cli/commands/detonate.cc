@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <random>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -167,8 +168,10 @@ class Tally {
 
 Expected<int> Detonate(Session& session, const Flags& flags) {
   const std::vector<Path> samples = TRY(FindSamples(flags.paths));
-  const Job common = TRY(CommonJob(flags));
+  Job common = TRY(CommonJob(flags));
   const bool batch = samples.size() > 1;
+  // As an option, the seed is the same in a replay.
+  if (!batch && flags.seed < 0) common.options["seed"] = std::random_device()();
   std::vector<Job> jobs;
   jobs.reserve(samples.size());
   for (const Path& path : samples) {
@@ -176,6 +179,12 @@ Expected<int> Detonate(Session& session, const Flags& flags) {
     if (!job && !batch) return Failure(job.error());
     if (job) jobs.push_back(std::move(*job));
     if (!job) Refuse(session, path, job.error());
+  }
+  // The name is among a job's options, so copies of a file go by the first one's.
+  std::map<std::string, Json> names;
+  for (Job& job : jobs) {
+    Json& name = job.options["name_base64"];
+    if (!job.fingerprint.empty()) name = names.try_emplace(job.fingerprint, name).first->second;
   }
   const int refused = jobs.size() < samples.size() ? kExitBadInput : kExitOk;
   if (jobs.empty()) return refused;

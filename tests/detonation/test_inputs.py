@@ -1,0 +1,120 @@
+import io
+import json
+import subprocess
+import tarfile
+import zipfile
+from email.message import EmailMessage
+from pathlib import Path
+
+import pytest
+
+from tests.support.detonation import PROGRAMS, files, signatures, tiny_elf
+
+READER = b"#!/bin/sh\ncat note.txt\n"
+
+
+def zipped(members):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def tarred(members):
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w:gz") as archive:
+        for name, content in members.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content))
+    return data.getvalue()
+
+
+def test_one_member_of_nested_archives_in_a_mail_runs_beside_its_files(detonate):
+    inner = tarred({"../../kit/run": READER, "kit/note.txt": b"Hello there\n"})
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "a@mail.example", "Invoice"
+    mail.set_content("See the attachment.")
+    mail.add_attachment(zipped({"in.tgz": inner}), "application", "zip", filename="invoice.zip")
+    report = detonate(bytes(mail))
+    assert (report["sample"]["name"], report["container"]["type"]) == ("run", "eml")
+    assert (report["verdict"], report["run"]["stdout"]) == ("no_findings", "Hello there\n")
+    assert report["files"] == []
+
+
+def test_several_members_give_a_report_each(blastcell, check_schema, tmp_path):
+    (path := tmp_path / "two").write_bytes(zipped({"a": b"echo a", "b": b'rm "$0"'}))
+    lines = blastcell("--json", "detonate", path, "--out", tmp_path).stdout.splitlines()
+    assert [json.loads(line)["verdict"] for line in lines] == ["no_findings", "suspicious"]
+    whole = check_schema(json.loads((tmp_path / "report.json").read_text()))
+    assert (whole["verdict"], signatures(whole)) == ("suspicious", {"self-deletion"})
+    assert (tmp_path / "members/2/report.html").exists()
+
+
+def test_a_member_that_cannot_run_is_never_clean(detonate):
+    report = detonate(zipped({"a": b"echo a", "b.exe": b"MZ\x90\0" + bytes(99)}))
+    assert report["verdict"] == "inconclusive"
+    assert "Windows" in report["reasons"][0]
+
+
+@pytest.mark.parametrize(
+    ("how", "flags"),
+    [("-tzip -pinfected", ()), ("-t7z -mhe=on -psecret", ("--password", "secret"))],
+)
+def test_passwords(detonate, blastcell, how, flags):
+    script = f"echo echo opened >s; 7z a {how} a.bin s >/dev/null; cat a.bin"
+    archive = blastcell("run", "--template", "unpack", "--", "sh", "-c", script, text=False).stdout
+    assert detonate(archive, *flags)["run"]["stdout"] == "opened\n"
+    if flags:
+        assert "--password" in blastcell("detonate", detonate.folder / "sample", status=2).stderr
+
+
+def test_too_many_members_are_cut_and_said_so(blastcell, tmp_path):
+    (path := tmp_path / "many").write_bytes(zipped({str(n): b"" for n in range(600)}))
+    assert "more than 500 files" in blastcell("detonate", path, status=2).stderr
+
+
+def test_a_package_is_installed(detonate, tmp_path):
+    (control := tmp_path / "tree/DEBIAN").mkdir(parents=True)
+    fields = "Package: x\nVersion: 1\nArchitecture: all\nMaintainer: x\nDescription: x\n"
+    (control / "control").write_text(fields)
+    (control / "postinst").write_text("#!/bin/sh\necho true >>/etc/profile\n")
+    (control / "postinst").chmod(0o755)
+    subprocess.run(["dpkg-deb", "-b", control.parent, tmp_path / "x.deb"], check=True)
+    report = detonate((tmp_path / "x.deb").read_bytes())
+    assert signatures(report) >= {"persistence-login"}
+    assert files(report)["/etc/profile"]["change"] == "modified"
+
+
+def test_a_shared_objects_constructors_run(detonate, tmp_path):
+    source = b'int puts(const char*); __attribute__((constructor)) void f() { puts("loaded"); }'
+    library = tmp_path / "x.so"
+    subprocess.run(["gcc", "-shared", "-xc", "-", "-o", library], input=source, check=True)
+    report = detonate(library.read_bytes(), name="a b.so")
+    assert (report["verdict"], report["run"]["stdout"]) == ("inconclusive", "loaded\n")
+
+
+@pytest.mark.parametrize("missing", [b"libc.so.9", b"ld-linux-x86-64.so.9"])
+def test_a_missing_library_or_loader_is_named(detonate, missing):
+    present = missing[:-1] + (b"6" if missing.startswith(b"libc") else b"2")
+    report = detonate(Path("/usr/bin/true").read_bytes().replace(present, missing))
+    assert report["verdict"] == "inconclusive"
+    assert missing.decode() in report["reasons"][0]
+
+
+def test_perl_without_a_first_line(detonate):
+    assert detonate(b'use strict;\r\nprint "hi";\r\n')["run"]["stdout"] == "hi"
+
+
+@pytest.mark.parametrize("arch", sorted(set(PROGRAMS) - {"x86"}))
+def test_foreign_programs_run_under_their_own_name(detonate, arch):
+    report = detonate(tiny_elf(arch), "--", "one")
+    assert (report["sample"]["arch"], report["run"]["exit_code"]) == (arch, 7)
+    [process] = report["processes"]
+    assert process["argv"] == [process["exe"], "one"] == ["/home/user/Downloads/sample", "one"]
+
+
+def test_a_dynamic_foreign_program_finds_its_libraries(detonate, blastcell):
+    # The C library is a program too, and names a loader like any other.
+    words = ("--template", "persona-foreign", "--", "cat", "/usr/aarch64-linux-gnu/lib/libc.so.6")
+    report = detonate(blastcell("run", *words, text=False).stdout)
+    assert "GNU C Library" in report["run"]["stdout"]
