@@ -14,7 +14,7 @@ Expected<Run> WatchBoot(sandbox::Sandbox& guest, WatchSettings settings, Activit
     return Fail(Fault::kLab, "the guest has no ", kScript,
                 "; a template needs to extend `persona`");
   }
-  // The script starts cron as a service: untraced, and held back until the trace has begun.
+  // Services start before the trace, or it would wait for them to exit.
   const sandbox::Result started =
       TRY(sandbox::RunCommand(guest, {.argv = {kScript, "services"}, .timeout_ms = 120'000}));
   if (sandbox::ExitStatus(started.ending) != 0)

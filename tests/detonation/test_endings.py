@@ -60,7 +60,7 @@ def test_persistence_is_followed_past_a_reboot(detonate):
         printf '#!/bin/sh\\nuname -m\\n' >/etc/rc.local; chmod +x /etc/rc.local"""
     report = detonate(script, "--user", "root", "--reboot")
     assert {"uname -r", "uname -m"} <= set(commands(report))
-    assert report["status"] == "complete"
+    assert (report["status"], report["reboot"]["ending"]) == ("complete", "exited")
 
 
 def test_the_guest_is_kept_and_has_the_seeds_identity(detonate, blastcell):

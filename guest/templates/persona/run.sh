@@ -1,17 +1,15 @@
 #!/bin/bash
 # Stands in for an init system and a login after `detonate --reboot`. It uses few programs, since
 # each one shows in the report.
-#   run services   starts cron and atd, and stops them until the rest begins
+#   run services   starts cron and atd
 #   run rest       starts what was set up to run at boot or at login since the template was baked
 shopt -s nullglob
-baked=/usr/lib/startup/baked
+baked=$(</usr/lib/startup/baked)
 
 if [[ $1 == services ]]; then
   [[ ! -e ${0%/*}/emulators.sh ]] || bash "${0%/*}/emulators.sh"
-  for service in cron atd; do
-    (echo "$BASHPID" >>/run/held && kill -STOP "$BASHPID" && exec "$service" -f) >/dev/null 2>&1 &
-  done
-  until [[ $(jobs -p | xargs -I{} cat /proc/{}/stat | grep -c ') T ') == 2 ]]; do :; done
+  : >/run/crond.reboot # Leaves the @reboot jobs to the rest, which is traced.
+  cron && atd
   exit
 fi
 
@@ -28,7 +26,7 @@ start() {
   local account=$1 key=$2 file line
   shift 2
   for file; do
-    grep -qxF -- "$file" "$baked" && continue
+    [[ $baked != *"$file"* ]] || continue
     while IFS= read -r line || [[ $line ]]; do
       [[ $line == "$key="* ]] || continue
       line=${line#*=}
@@ -38,10 +36,19 @@ start() {
   done
 }
 
-while read -r pid; do kill -CONT "$pid"; done </run/held
-[[ ! -x /etc/rc.local ]] || /etc/rc.local &
+for file in /var/spool/cron/crontabs/*; do
+  while read -r when line; do
+    [[ $when != @reboot ]] || as "${file##*/}" sh -c "$line"
+  done <"$file"
+done
+for file in /etc/crontab /etc/cron.d/*; do
+  while read -r when account line; do
+    [[ $when != @reboot ]] || as "$account" sh -c "$line"
+  done <"$file"
+done
+if [[ -x /etc/rc.local ]]; then /etc/rc.local & fi
 for file in /etc/rc[2-5].d/S*; do
-  grep -qxF -- "$file" "$baked" || "$file" start &
+  if [[ $baked != *"$file"* ]]; then "$file" start & fi
 done
 start root ExecStart /etc/systemd/system/*.wants/*.service
 start user ExecStart /home/user/.config/systemd/user/*.wants/*.service
