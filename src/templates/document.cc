@@ -52,11 +52,12 @@ Expected<Node> Convert(const toml::node& from, const std::string& file, const st
 
 }  // namespace
 
-std::string ReplaceAll(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
+std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to) {
+  std::string replaced;
+  for (size_t at = 0; (at = text.find(from)) != text.npos; text.remove_prefix(at + from.size())) {
+    replaced.append(text.substr(0, at)).append(to);
   }
-  return text;
+  return replaced.append(text);
 }
 
 std::vector<std::string> TextsOf(const std::vector<Line>& lines) {

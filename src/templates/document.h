@@ -29,7 +29,7 @@ struct Node {
 Expected<Node> ParseDocument(std::string_view bytes, const std::string& name);
 Expected<Node> ReadDocument(const Path& file, const std::string& name);
 
-std::string ReplaceAll(std::string text, std::string_view from, std::string_view to);
+std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to);
 
 // A text of the file, which remembers its place for errors that only show later.
 struct Line {

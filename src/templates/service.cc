@@ -55,9 +55,13 @@ Status StartService(sandbox::Sandbox& guest, const Service& service, const Watch
 }
 
 Status StopService(sandbox::Sandbox& guest, const Service& service) {
-  const std::string script =
-      Cat("while read -r pid <", service.Cgroup(), "/cgroup.procs; do kill -9 $(cat ",
-          service.Cgroup(), "/cgroup.procs) || :; done; rm -f ", service.StatusFile());
+  // A container's runtime moves it to a cgroup of its own.
+  constexpr char kKill[] = R"(
+    while read -r pid <$own/cgroup.procs; do kill -9 $(cat $own/cgroup.procs) || :; done
+    for group in /sys/fs/cgroup/*/; do
+      case $group in */user.slice/ | */service-*) ;; *) echo 1 >"$group/cgroup.kill" || : ;; esac
+    done)";
+  const std::string script = Cat("own=", service.Cgroup(), kKill, "; rm -f ", service.StatusFile());
   TRY(RunLine(guest, {script, "stopping the service"}, 1min, {}));
   return {};
 }

@@ -26,6 +26,7 @@ struct Service {
 // is a mistake of its line.
 Status StartService(sandbox::Sandbox& guest, const Service& service, const Watcher& watcher,
                     const std::vector<std::string>& env = {});
-Status StopService(sandbox::Sandbox& guest, const Service& service);  // Kills its processes.
+// Kills its processes, and every container.
+Status StopService(sandbox::Sandbox& guest, const Service& service);
 
 }  // namespace blastcell::templates

@@ -128,26 +128,28 @@ def read_image(folder: Path) -> tuple[Any, list[Path]]:
     return load(blob(manifest["config"])), [blob(layer) for layer in manifest["layers"]]
 
 
-def add_line(file: Path, name: str, line: str) -> None:
-    text = file.read_text("latin-1") if file.exists() else ""
-    if f"\n{name}:" not in "\n" + text:
-        file.write_text("\n".join([*text.splitlines(), line, ""]), "latin-1")
+def add_account(file: str, line: bytes) -> None:
+    lines = Path(file).read_bytes().splitlines() if os.path.exists(file) else []
+    if all(old.split(b":")[0] != line.split(b":")[0] for old in lines):
+        Path(file).write_bytes(b"\n".join([*lines, line, b""]))
 
 
 def settle(root: Path) -> None:
     """Gives a root what every template has: accounts, resolver, trust and kernel modules."""
     authority = AUTHORITY.read_bytes()
-    network = {name: Path("/etc", name).read_bytes() for name in ("resolv.conf", "hosts", "hostname")}
+    network = {
+        name: Path("/etc", name).read_bytes() for name in ("resolv.conf", "hosts", "hostname")
+    }
     with inside(root) as outside:
         for folder in ("etc/ssl/certs", "home/user", "root", "tmp", "var/tmp", "lib"):
             if not os.path.lexists(folder):
                 os.makedirs(folder)
         os.chmod("/tmp", 0o1777)
         os.chown("/home/user", 1000, 1000)
-        add_line(Path("/etc/passwd"), "root", "root:x:0:0::/root:/bin/sh")
-        add_line(Path("/etc/passwd"), "user", "user:x:1000:1000::/home/user:/bin/sh")
-        add_line(Path("/etc/group"), "root", "root:x:0:")
-        add_line(Path("/etc/group"), "user", "user:x:1000:")
+        add_account("/etc/passwd", b"root:x:0:0::/root:/bin/sh")
+        add_account("/etc/passwd", b"user:x:1000:1000::/home/user:/bin/sh")
+        add_account("/etc/group", b"root:x:0:")
+        add_account("/etc/group", b"user:x:1000:")
         for name, content in network.items():
             remove(Path("/etc", name))
             Path("/etc", name).write_bytes(content)
