@@ -1,5 +1,5 @@
 set(parts "")
-foreach(part detonate triage firmware report templates sandbox network vmm store)
+foreach(part detonate triage replay firmware report templates sandbox network vmm store)
   list(APPEND parts $<TARGET_NAME_IF_EXISTS:bc_${part}>)
 endforeach()
 blastcell_index(routes api_routes.inc)

@@ -1,0 +1,1 @@
+blastcell_library(replay LINK bc_templates bc_report)
