@@ -1,0 +1,3 @@
+#!/bin/sh
+# A name that a careless `eval` runs.
+exec greet 'you; echo >/tmp/hit'

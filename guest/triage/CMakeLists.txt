@@ -1,0 +1,1 @@
+blastcell_data(${CMAKE_CURRENT_SOURCE_DIR} triage)

@@ -1,0 +1,11 @@
+#include "base/json.h"
+#include "triage/present.h"
+#include "triage/sweep.h"
+
+namespace blastcell::api {
+
+jobs::Kind TriageKind() {
+  return {"triage", triage::CheckSweep, triage::RunSweep, triage::HtmlPage};
+}
+
+}  // namespace blastcell::api

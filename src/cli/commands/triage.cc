@@ -1,0 +1,84 @@
+#include <fcntl.h>
+
+#include "cli/jobs.h"
+#include "templates/built_in.h"
+#include "templates/inputs.h"
+#include "triage/present.h"
+#include "triage/rig.h"
+
+namespace blastcell::cli {
+namespace {
+
+struct Flags {
+  std::vector<std::string> words;
+  int64_t attempts = 0;
+  bool bisect = false;
+  JobFlags job;
+};
+
+Expected<triage::Spec> ReadSpec(const std::string& file) {
+  const templates::Node document = TRY(templates::ReadDocument(file, file));
+  return triage::ParseSpec(document, std::filesystem::absolute(file).parent_path());
+}
+
+Expected<int> Init(Session& session, const std::string& file) {
+  if (Exists(file)) return Fail(Fault::kBadInput, file, " exists already");
+  const Fd made = TRY(OpenFile(file, O_WRONLY | O_CREAT | O_EXCL, 0644));
+  TRY(WriteAll(made.get(), triage::StarterFile()));
+  session.json() ? PrintJson({{"file", file}}) : Print(Cat("wrote ", file, "\n"));
+  return kExitOk;
+}
+
+Expected<int> Fetch(Session& session, const std::string& file) {
+  const triage::Spec spec = TRY(ReadSpec(file));
+  for (const triage::Case& each : spec.cases) TRY(Fetch(triage::WithBacktraces(each.target), Say));
+  if (templates::IsBuiltIn(spec.peer)) TRY(templates::FetchBuiltIn(spec.peer, Say));
+  if (session.json()) PrintJson({{"fetched", file}});
+  return kExitOk;
+}
+
+std::vector<std::string> Outcomes(const Json& report) {
+  std::vector<std::string> results;
+  for (const Json& version : Member(report, "versions")) results.push_back(Text(version, "result"));
+  return results;
+}
+
+Expected<int> Triage(Session& session, const Flags& flags) {
+  const std::vector<std::string>& words = flags.words;
+  if (words[0] == "init" && words.size() <= 2)
+    return Init(session, words.size() == 2 ? words[1] : "triage.toml");
+  if (words[0] == "fetch" && words.size() == 2) return Fetch(session, words[1]);
+  if (words.size() != 1)
+    return Fail(Fault::kBadInput, "give one triage file, `init [FILE]` or `fetch FILE`");
+
+  const triage::Spec spec = TRY(ReadSpec(words[0]));
+  const auto inputs = TRY(templates::LocalInputs(words[0], spec.Files()));
+  Job job{
+      "triage", spec.id, {{"file", Path(words[0]).filename().string()}, {"bisect", flags.bisect}}};
+  if (flags.attempts > 0) job.options["attempts"] = flags.attempts;
+  for (const auto& [name, path] : inputs) job.inputs.push_back({name, path});
+  return RunJobs(
+      session, flags.job, {std::move(job)},
+      {triage::TerminalSummary, {"reproduced", "not_reproduced", "inconclusive"}, Outcomes});
+}
+
+}  // namespace
+
+void AddTriageCommand(Command& root) {
+  Command& command = root.Add("triage", "Run a PoC against versions: hit rate, range and evidence");
+  auto& flags = command.Keep<Flags>();
+  command
+      .Option("FILE", &flags.words,
+              "The triage file. `init [FILE]` writes a commented one; `fetch FILE` downloads its "
+              "packages")
+      .Required();
+  command.Option("--attempts", &flags.attempts, "For each version; default: as the file says")
+      .Shown("N")
+      .Range(1, triage::kMaxAttempts);
+  command.Option("--bisect", &flags.bisect,
+                 "Look for the boundaries instead of testing every version");
+  flags.job.Declare(command);
+  command.Run([&flags](Session& session) { return Triage(session, flags); });
+}
+
+}  // namespace blastcell::cli

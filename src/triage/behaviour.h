@@ -1,0 +1,10 @@
+#pragma once
+#include "triage/rig.h"
+
+namespace blastcell::triage {
+
+// One more attempt, outside the counts, with the tracing and the signatures of a detonation. The
+// result is the report's `behaviour`; a failure is among its `problems`.
+Json TraceOneAttempt(const Setting& setting, const Case& what);
+
+}  // namespace blastcell::triage

@@ -1,0 +1,10 @@
+#pragma once
+#include "triage/locker.h"
+
+namespace blastcell::triage {
+
+// Writes the evidence that `report` lists below `output`, with poc.diff, note.md, osv.json,
+// openvex.json and manifest.sha256, and puts the manifest's own hash in the report.
+Status Publish(Json& report, const Poc& poc, const Locker& locker, const Path& output);
+
+}  // namespace blastcell::triage

@@ -1,0 +1,136 @@
+#include "triage/sweep.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "jobs/options.h"
+#include "report/envelope.h"
+#include "templates/inputs.h"
+#include "triage/behaviour.h"
+#include "triage/checkpoint.h"
+#include "triage/publish.h"
+#include "triage/report.h"
+#include "triage/trial.h"
+
+namespace blastcell::triage {
+namespace {
+
+Expected<Spec> LoadSpec(const Json& options, const Path& inputs) {
+  const templates::Node document = TRY(templates::ReadInputDocument(inputs, Text(options, "file")));
+  Spec spec = TRY(ParseSpec(document, inputs));
+  for (const Line& file : spec.Files()) TRY(templates::FindInput(inputs, file));
+  if (!Member(options, "attempts").is_null()) spec.attempts = Integer(options, "attempts");
+  if (spec.attempts < 1 || spec.attempts > kMaxAttempts) {
+    return Fail(Fault::kBadInput, "`attempts` must be a whole number from 1 to ", kMaxAttempts);
+  }
+  return spec;
+}
+
+class Sweep {
+ public:
+  Sweep(const Setting& setting, const Checkpoint& checkpoint)
+      : setting_(setting),
+        checkpoint_(checkpoint),
+        locker_(checkpoint.folder(), setting.context.lab.scratch()) {
+    for (const Case& what : setting.spec.cases) findings_.push_back({what.version});
+  }
+
+  void TestAll() {
+    for (size_t i = 0; i < findings_.size(); ++i) Test(i, setting_.spec.attempts);
+  }
+
+  void TestByBisection() {
+    while (const auto step = Bisect(ProbesOf(findings_), setting_.spec.attempts)) {
+      if (setting_.context.request() != jobs::Request::kNone) return;
+      Test(step->index, step->attempts);
+    }
+  }
+
+  // The PoC once more under the tracer: on the first version that it hit, or else the last tested.
+  Json Observe() const {
+    std::optional<size_t> chosen;
+    for (size_t i = 0; i < findings_.size(); ++i) {
+      if (findings_[i].controlled) chosen = i;
+      if (findings_[i].Deciding().hits > 0) break;
+    }
+    if (!chosen || !setting_.spec.trace) return nullptr;
+    return TraceOneAttempt(setting_, setting_.spec.cases[*chosen]);
+  }
+
+  [[nodiscard]] const std::vector<Findings>& findings() const { return findings_; }
+  [[nodiscard]] const Locker& locker() const { return locker_; }
+
+ private:
+  void Test(size_t index, uint64_t attempts) {
+    const Case& what = setting_.spec.cases[index];
+    const Progress& progress = setting_.context.progress;
+    Findings& findings = findings_[index];
+    if (findings.generation.empty()) {
+      findings = checkpoint_.Load(what.version);
+      if (const uint64_t done = findings.Deciding().attempts; done > 0) {
+        progress(Cat(what.version, ": resuming after ", done, " attempts"));
+      }
+    }
+    if (setting_.context.request() != jobs::Request::kNone) {
+      findings.cut_short = "the job was ended on request";
+      return;
+    }
+    Trial(setting_, what, locker_, findings, [&] {
+      const Status saved = checkpoint_.Save(findings);
+      if (!saved) progress("cannot save a checkpoint: " + saved.error().message);
+    }).Run(attempts);
+    progress(Cat(what.version, ": ", Sentence(findings)));
+  }
+
+  const Setting& setting_;
+  const Checkpoint& checkpoint_;
+  Locker locker_;
+  std::vector<Findings> findings_;
+};
+
+}  // namespace
+
+Status CheckSweep(const Json& options, const Path& inputs) {
+  TRY(report::Clock::FromOptions(options));
+  TRY(jobs::NetworkSettings(options));
+  return LoadSpec(options, inputs).map([](const Spec&) {});
+}
+
+Expected<Json> RunSweep(jobs::Context& context) {
+  const Spec spec = TRY(LoadSpec(context.options, context.inputs));
+  const TempFolder scratch = TRY(TempFolder::Create(context.lab.scratch()));
+  const Poc poc = TRY(PreparePoc(spec, context.inputs, scratch.path() / "poc"));
+  const report::Clock clock = TRY(report::Clock::FromOptions(context.options));
+  const network::Settings network = TRY(jobs::NetworkSettings(context.options));
+  const Setting setting{context, spec, poc, network, clock};
+  // A template that does not exist is a mistake in the file, not a result for each version.
+  for (const Case& what : spec.cases) {
+    const auto parent = context.catalog.Resolve(what.target.parent.text, context.progress);
+    if (!parent) return Within(what.target.parent.where, parent.error());
+  }
+  if (!spec.peer.empty()) TRY(context.catalog.Resolve(spec.peer, context.progress));
+
+  const std::string key = TRY(templates::HashTree(context.inputs)) + Dump(context.options);
+  const Checkpoint checkpoint =
+      TRY(Checkpoint::Open(context.lab.settings().home, key, context.work / "sweep"));
+  Sweep sweep(setting, checkpoint);
+  const bool bisect = Flag(context.options, "bisect");
+  bisect ? sweep.TestByBisection() : sweep.TestAll();
+  const bool ended = context.request() != jobs::Request::kNone;
+  const Json behaviour = ended ? Json() : sweep.Observe();
+  if (setting.Cancelled()) return Fail(Fault::kConflict, "cancelled");
+
+  std::vector<Findings> findings = sweep.findings();
+  DoubtUnprovenPoc(findings);
+  Json report = MakeReport(spec, poc, findings, bisect);
+  report["behaviour"] = behaviour;
+  if (ended) report::MarkIncomplete(report, "the job was ended on request");
+  for (const std::string& problem : Texts(behaviour, "problems")) {
+    report::MarkIncomplete(report, "the traced attempt: " + problem);
+  }
+  TRY(Publish(report, poc, sweep.locker(), context.output));
+  checkpoint.Discard();
+  return report;
+}
+
+}  // namespace blastcell::triage

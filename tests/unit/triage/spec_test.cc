@@ -1,0 +1,81 @@
+#include "triage/spec.h"
+
+#include "base/hash.h"
+#include "tests/unit/support.h"
+#include "triage/poc.h"
+
+namespace blastcell::triage {
+namespace {
+
+Expected<Spec> Parse(std::string_view text, const Path& folder = "/nonexistent") {
+  return templates::ParseDocument(text, "t.toml").and_then([&](const templates::Node& node) {
+    return ParseSpec(node, folder);
+  });
+}
+
+std::string Starter(std::string_view from, std::string_view to) {
+  return templates::ReplaceAll(StarterFile(), from, to);
+}
+
+TEST(Spec, TheStarterFileIsValidWithAndWithoutItsComments) {
+  const Spec spec = Must(Parse(StarterFile()));
+  EXPECT_EQ(spec.cases[1].command.text, "python3 /opt/poc/poc.py");
+  EXPECT_EQ(spec.cases[1].target.copies[0].source.text, "versions/1.0.1");
+  const std::string_view text = StarterFile();
+  const Spec full =
+      Must(Parse(templates::ReplaceAll(text.substr(text.find("id =")), "\n# ", "\n")));
+  EXPECT_EQ(full.peer, "base");
+  EXPECT_EQ(full.cases[0].oracle.callback->port, 4444);
+}
+
+TEST(Spec, CommonPackagesAreAStepOfTheirOwn) {
+  const Spec spec = Must(Parse(Starter(R"(# packages = [)", R"(packages = ["toy={version}", )")));
+  const templates::Recipe& target = spec.cases[0].target;
+  ASSERT_EQ(target.packages.size(), 2U);
+  EXPECT_EQ(target.packages[0][0].text, "python3-markupsafe");
+  EXPECT_EQ(target.packages[1][0].text, "toy=1.0.0");
+  EXPECT_THAT(target.version.text, HasSubstr("dpkg-query"));
+}
+
+TEST(Spec, MistakesNameFileLineAndKey) {
+  const std::array<const char*, 3> cases[] = {
+      {R"("1.0.1")", "1.10", "t.toml:8: versions: a version is in quotes"},
+      {R"("1.0.1")", R"("1; reboot")", "t.toml:8: versions: a version is in quotes"},
+      {R"("1.0.1")", R"("1.0.0")", "1.0.0 is listed twice"},
+      {"versions =", "version =", "t.toml:8: version: unknown key"},
+      {"attempts = 20", "attempts = 0", "t.toml:9: attempts: must be"},
+      {"command = \"python3 {poc}\"", "", "`command` is missing"},
+      {"file = \"/tmp/hit\"", "", "oracle: needs one of"},
+      {"file = \"/tmp/hit\"", "callback = \"a.example:http\"", "oracle.callback: must be HOST"},
+      {"template =", "templat =", "target.templat: unknown key"},
+  };
+  for (const auto& [from, to, message] : cases)
+    EXPECT_THAT(ErrorOf(Parse(Starter(from, to))), HasSubstr(message));
+}
+
+TEST(Poc, EditsAreRecordedAndTheHashIsOfWhatWasReceived) {
+  const TempFolder folder = TestFolder();
+  const std::string received = "#!/bin/sh\r\nnc reporter.example 1\r\n";
+  Must(WriteFile(folder.path() / "poc.py", received));
+  const Spec spec = Must(Parse(Starter("# replace", "replace")));
+  const Poc poc = Must(PreparePoc(spec, folder.path(), folder.path() / "out"));
+  EXPECT_EQ(poc.sha256, Sha256(received));
+  EXPECT_EQ(Must(ReadFile(poc.folder / "poc.py")), "#!/bin/sh\nnc callback.example 1\n");
+  ASSERT_EQ(poc.edits.size(), 2U);
+  EXPECT_EQ(poc.edits[1].kind, "line_ends");
+
+  Must(WriteFile(folder.path() / "poc.py", "nothing of the kind"));
+  EXPECT_THAT(ErrorOf(PreparePoc(spec, folder.path(), folder.path() / "b")),
+              HasSubstr("does not hold this text"));
+  Must(WriteFile(folder.path() / "poc.py", ""));
+  EXPECT_THAT(ErrorOf(PreparePoc(spec, folder.path(), folder.path() / "c")),
+              HasSubstr("poc: is empty"));
+}
+
+TEST(Poc, DiffsAreUnified) {
+  EXPECT_EQ(UnifiedDiff("p", "a\nb\n", "a\nc\n"), "--- a/p\n+++ b/p\n@@ -2,1 +2,1 @@\n-b\n+c\n");
+  EXPECT_EQ(UnifiedDiff("p", "a\nz", "a\nb\nz"), "--- a/p\n+++ b/p\n@@ -1,0 +2,1 @@\n+b\n");
+}
+
+}  // namespace
+}  // namespace blastcell::triage
