@@ -2,7 +2,10 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "firmware/boot_report.h"
+#include "firmware/case_runner.h"
 #include "firmware/diff.h"
+#include "firmware/junit.h"
 #include "firmware/sbom.h"
 #include "firmware/settings.h"
 #include "report/envelope.h"
@@ -10,17 +13,62 @@
 namespace blastcell::firmware {
 namespace {
 
+constexpr Millis kSnapshotLifetime = 24h;
+
+// Freezes the device, with each reachable port relayed to where `sandbox forward` looks for it.
+Expected<sandbox::SnapshotPtr> Freeze(jobs::Context& context, const Booted& booted) {
+  for (const Service& service : booted.services) {
+    if (service.reachable_at.empty()) continue;
+    TRY(Forward(*booted.guest, service.reachable_at, service.port));
+  }
+  const auto snapshot = TRY(booted.guest->Capture());
+  snapshot->keeper = "job";
+  snapshot->expires_at = WallMillis() + kSnapshotLifetime.count();
+  TRY(context.lab.snapshots().Keep(snapshot));
+  return snapshot;
+}
+
+Status Run(jobs::Context& context, const Settings& settings, const Hints& hints, const Path& output,
+           Json& report) {
+  report["boot"] = {{"reached", "none"}, {"seconds", 0}};
+  report["services"] = Json::array();
+  report["snapshot"] = nullptr;
+  const Booted booted =
+      TRY(Boot(context, settings, report["rootfs"], hints, output / kArchiveFile));
+  TRY(ReportBoot(booted, settings, hints, output, report));
+  const bool has_cases = !settings.cases.cases.empty();
+  if (!booted.usable()) {
+    return has_cases ? Fail(Fault::kLab, "no case ran, as the device did not boot") : Status();
+  }
+  const auto kept = SetUp(booted, settings.cases);
+  const sandbox::SnapshotPtr snapshot = TRY(Freeze(context, booted));
+  report["snapshot"] = snapshot->id;
+  if (!kept) return Within("set-up failed", kept.error());
+  if (!has_cases) return {};
+  TRY(context.lab.Delete(booted.guest->id()));
+  const Deadline start = Now();
+  report["cases"] = RunCases(context, settings, booted, snapshot, *kept);
+  report["cases_ms"] = static_cast<int64_t>(MillisSince(start));
+  for (const Json& one : Json(report["cases"])) {
+    if (one["result"] == "error" || one["result"] == "skipped") {
+      report::MarkIncomplete(report, "a case did not run: " + Text(one, "reason"));
+    }
+  }
+  return WriteFile(output / "junit.xml", JUnit(report));
+}
+
 Status Examine(jobs::Context& context, const Settings& settings, const Path& image,
                const Path& output, Json& report) {
-  TRY(Unpack(context, image, settings.limits, output, report));
+  const Hints hints = TRY(Unpack(context, image, settings.limits, output, report));
   if (report["rootfs"].is_null()) return {};
-  return WriteFile(output / "sbom.cdx.json", Dump(Sbom(report), 2) + "\n");
+  TRY(WriteFile(output / "sbom.cdx.json", Dump(Sbom(report), 2) + "\n"));
+  return settings.boots ? Run(context, settings, hints, output, report) : Status();
 }
 
 Expected<Json> ReportOn(jobs::Context& context, const Settings& settings,
                         const Settings::Image& image, const Path& output) {
   Json report = report::NewReport("firmware");
-  report["action"] = settings.action == "diff" ? "unpack" : settings.action;
+  report["action"] = !settings.boots ? "unpack" : (settings.cases.cases.empty() ? "run" : "test");
   const std::string sha256 = TRY(Sha256OfFile(image.file));
   report["image"] = {
       {"name", image.name}, {"size", std::filesystem::file_size(image.file)}, {"sha256", sha256}};

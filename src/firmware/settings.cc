@@ -1,7 +1,11 @@
 #include "firmware/settings.h"
 
+#include <algorithm>
+#include <thread>
+
 #include "base/json.h"
 #include "base/text.h"
+#include "jobs/options.h"
 #include "report/clock.h"
 
 namespace blastcell::firmware {
@@ -29,13 +33,42 @@ Expected<Settings::Image> ReadImage(const Json& options, const Path& inputs,
   return image;
 }
 
+Status ReadBootSettings(const Json& options, const Path& inputs, Settings& settings) {
+  const auto name = [&](const char* input) {
+    return Printable(Text(Member(options, "names"), input, input));
+  };
+  const auto read = [&](const char* input) -> Expected<std::string> {
+    auto text = ReadFile(inputs / input, kMaxCaseFileBytes);
+    if (text) return text;
+    return Fail(Fault::kBadInput, name(input), " is missing, or past the limit of ",
+                FormatSize(kMaxCaseFileBytes));
+  };
+  if (Exists(inputs / "shims")) {
+    const std::string text = TRY(read("shims"));
+    settings.shims = TRY(ParseShims(text, name("shims")));
+  }
+  if (settings.action == "test" || Exists(inputs / "cases")) {
+    const std::string text = TRY(read("cases"));
+    settings.cases = TRY(ParseCases(text, name("cases")));
+  }
+  settings.boots = settings.action == "diff"
+                       ? Flag(options, "boot") || !settings.cases.cases.empty()
+                       : settings.action != "unpack";
+  settings.network = TRY(jobs::NetworkSettings(options));
+  settings.trust_ca = Flag(options, "trust_ca");
+  settings.jobs = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+  TRY(ReadNumber(options, "jobs", 64, settings.jobs));
+  return ReadNumber(options, "timeout", 7200, settings.boot_seconds);
+}
+
 }  // namespace
 
 Expected<Settings> ReadSettings(const Json& options, const Path& inputs) {
   Settings settings = {.action = Text(options, "action", "unpack")};
   const bool is_diff = settings.action == "diff";
-  if (!is_diff && settings.action != "unpack") {
-    return Fail(Fault::kBadInput, "`action` must be unpack or diff");
+  if (!is_diff && settings.action != "unpack" && settings.action != "run" &&
+      settings.action != "test") {
+    return Fail(Fault::kBadInput, "`action` must be unpack, run, test or diff");
   }
   for (const char* input : is_diff ? std::vector{"a", "b"} : std::vector{"image"}) {
     Settings::Image image = TRY(ReadImage(options, inputs, input));
@@ -46,6 +79,7 @@ Expected<Settings> ReadSettings(const Json& options, const Path& inputs) {
   TRY(ReadNumber(options, "max_files", 200000, settings.limits.files));
   TRY(ReadNumber(options, "max_depth", 32, settings.limits.depth));
   TRY(ReadNumber(options, "unpack_timeout", 7200, settings.limits.seconds));
+  TRY(ReadBootSettings(options, inputs, settings));
   return settings;
 }
 

@@ -2,6 +2,8 @@
 #include <string>
 #include <vector>
 
+#include "firmware/cases.h"
+#include "firmware/shims.h"
 #include "firmware/unpack.h"
 
 namespace blastcell::firmware {
@@ -15,6 +17,13 @@ struct Settings {
   std::string action;         // "unpack", "run", "test" or "diff".
   std::vector<Image> images;  // Two for a diff, and otherwise one.
   UnpackLimits limits;
+  bool boots = false;
+  int64_t boot_seconds = 300;
+  network::Settings network;
+  bool trust_ca = false;
+  Shims shims;
+  CaseFile cases;
+  int64_t jobs = 0;  // How many cases run at once.
 };
 
 // Every mistake is kBadInput.

@@ -26,8 +26,8 @@ UBI = (
 )
 FIT = (
     'mksquashfs root fs; echo \'/dts-v1/; / { description = "t"; images { r { description = "r"; '
-    'data = /incbin/("fs"); type = "filesystem"; arch = "arm"; compression = "none"; }; }; };\' >its'
-    "; mkimage {} -f its image"
+    'data = /incbin/("fs"); type = "filesystem"; arch = "arm"; compression = "none"; }; }; };'
+    "' >its; mkimage {} -f its image"
 )
 TOOLS = {
     **{

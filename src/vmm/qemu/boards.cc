@@ -9,6 +9,28 @@ namespace {
 // make programs copy with `rep movsb`, which TCG does a byte at a time.
 constexpr char kEmulatedX86[] = "max,erms=off,fsrm=off,la57=off,mpx=off,pku=off,pks=off,svm=off";
 
+// Old DHCP clients check the checksums that an offloading card would leave out.
+constexpr char kPlainCard[] =
+    ",guest_announce=off,csum=off,guest_csum=off,gso=off,guest_tso4=off,"
+    "guest_tso6=off,guest_ecn=off,guest_ufo=off";
+
+// A board for emulated firmware, with virtio on PCI or, for `virt`, mapped in memory.
+Board StandIn(const std::string& arch, const std::string& name, const char* program,
+              const char* package, const char* cpu) {
+  const bool is_virt = name == "virt";
+  const char* bus = is_virt ? "-device" : "-pci,vectors=0,romfile=";
+  return {.arch = arch,
+          .name = name,
+          .program = Cat("qemu-system-", program),
+          .package = Cat("qemu-system-", package),
+          .machine = is_virt ? "virt,highmem=off" : name,
+          .cpu = cpu,
+          .disk = Cat("virtio-blk", bus),
+          .network = Cat("virtio-net", bus, kPlainCard),
+          .serial_bus = Cat("virtio-serial", bus, ",max_ports=2"),
+          .kernel_arguments = Cat("console=", is_virt ? "ttyAMA0" : "ttyS0", " mitigations=off")};
+}
+
 const std::vector<Board>& Boards() {
   static const std::vector<Board> boards = {
       {.arch = "x86_64",
@@ -23,6 +45,9 @@ const std::vector<Board>& Boards() {
        .serial_bus = "virtio-serial-device,max_ports=2",
        .kernel_arguments = "console=ttyS0 reboot=t pci=off",
        .extra = {"-global", "virtio-mmio.force-legacy=false"}},
+      StandIn("mips", "malta", "mips", "mips", "24Kf"),
+      StandIn("mipsel", "malta", "mipsel", "mips", "24Kf"),
+      StandIn("arm", "virt", "arm", "arm", "cortex-a15"),
   };
   return boards;
 }

@@ -1,0 +1,40 @@
+#pragma once
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+
+// The firmware runs in namespaces of its own, so that its init is process 1 and its network is
+// only what we plug into it. This is how the rest of the stand-in system reaches in.
+namespace blastcell::device {
+
+inline constexpr char kRoot[] = "/device";
+inline constexpr char kPidFile[] = "/run/device.pid";
+inline constexpr char kNotesFile[] = "/run/interventions";
+inline constexpr char kShim[] = "/.libnvram.so";  // In the device.
+
+Path InitFolder();  // The /proc folder of the device's init.
+bool Alive();
+// Links resolve within the device's root.
+Expected<Fd> OpenInside(const std::string& path, int flags);
+Expected<Fd> SocketInside(int family, int type, int protocol);
+
+// Replaces this process with a program of the device. The caller is already within its root.
+[[noreturn]] void Become(const std::vector<std::string>& argv);
+// Starts a program inside the device, with `output`, unless that is -1, as its standard output.
+Expected<pid_t> SpawnInside(const std::vector<std::string>& argv, int output);
+int ShellStatus(int wait_status);
+
+// The record of interventions. It stays usable after a change of root.
+class Notes {
+ public:
+  Notes();
+  void Add(std::string_view id, std::string_view detail) const;
+
+ private:
+  Fd file_;
+};
+
+}  // namespace blastcell::device

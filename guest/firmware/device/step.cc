@@ -1,0 +1,128 @@
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/text.h"
+#include "guest/firmware/device/commands.h"
+
+namespace blastcell::device {
+namespace {
+
+constexpr Millis kPause = 500ms;  // A raw answer is over after so much silence.
+constexpr Millis kAftermath = 2s;
+
+void ParseHttp(Answer& answer) {
+  if (!answer.body.starts_with("HTTP/")) return;
+  answer.status =
+      static_cast<int>(ParseInteger(answer.body.substr(answer.body.find(' ') + 1, 3)).value_or(-1));
+  const size_t end = std::min(answer.body.find("\n\r\n"), answer.body.find("\n\n"));
+  answer.head = answer.body.substr(0, end);
+  answer.body.erase(0, end == std::string::npos ? end : answer.body.find('\n', end + 1) + 1);
+}
+
+// Some servers keep the connection open whatever the request says.
+bool IsWholeHttp(const std::string& bytes) {
+  const size_t end = bytes.find("\r\n\r\n");
+  const size_t length = Lower(bytes.substr(0, end)).find("\ncontent-length:");
+  if (end == std::string::npos || length == std::string::npos) return false;
+  return bytes.size() - end - 4 >= std::strtoul(bytes.c_str() + length + 16, nullptr, 10);
+}
+
+Answer Exchange(const Step& step) {
+  Deadline deadline = After(Millis(step.timeout_ms));
+  const auto socket = Connect(step, deadline);
+  if (!socket) {
+    const bool refused = socket.error().fault == Fault::kConflict;
+    return {refused ? Answer::Kind::kRefused : Answer::Kind::kUnreachable};
+  }
+  if (step.kind == Step::Kind::kConnect) return {Answer::Kind::kAnswered};
+  // A server may answer, and hang up, before it has read everything.
+  (void)WriteAll(socket->get(), step.payload, deadline);
+  Answer answer = {Answer::Kind::kClosed};
+  static char buffer[1 << 16];
+  while (answer.body.size() < kMaxBodyBytes) {
+    const auto size = ReadSome(socket->get(), buffer, deadline);
+    if (!size && size.error().fault == Fault::kTimeout) answer.kind = Answer::Kind::kSilent;
+    if (!size || *size == 0) break;
+    answer.body.append(buffer, *size);
+    if (step.kind == Step::Kind::kUdp || IsWholeHttp(answer.body)) break;
+    if (step.kind == Step::Kind::kTcp) deadline = std::min(deadline, After(kPause));
+  }
+  if (!answer.body.empty()) answer.kind = Answer::Kind::kAnswered;
+  if (step.kind == Step::Kind::kHttp) ParseHttp(answer);
+  return answer;
+}
+
+Expected<Answer> Run(const Step& step) {
+  const Fd output = TRY(MemoryFile(""));
+  const pid_t shell = TRY(SpawnInside({"/bin/sh", "-c", step.payload}, output.get()));
+  const Fd ended(static_cast<int>(syscall(SYS_pidfd_open, shell, 0)));
+  Answer answer = {Answer::Kind::kSilent};
+  if (Await(ended.get(), POLLIN, After(Millis(step.timeout_ms)))) {
+    int status = 0;
+    waitpid(shell, &status, 0);
+    answer = {Answer::Kind::kAnswered, ShellStatus(status)};
+  }
+  answer.body.resize(std::min<size_t>(lseek(output.get(), 0, SEEK_END), kMaxBodyBytes));
+  TRY(ReadAt(output.get(), answer.body, 0));
+  return answer;
+}
+
+bool IsListening(const Step& step) {
+  const std::vector<Listener> all = Listeners(false);
+  return std::any_of(all.begin(), all.end(), [&](const Listener& listener) {
+    return listener.port == step.port && listener.protocol == "tcp";
+  });
+}
+
+// Until nothing but this process wants the processor: a crash may come after the answer.
+void AwaitCalm() {
+  for (const Deadline limit = After(kAftermath); Now() < limit;) {
+    usleep(20000);
+    if (ReadFile("/proc/loadavg").value_or("").find(" 1/") != std::string::npos) return;
+  }
+}
+
+}  // namespace
+
+Expected<Fd> Connect(const Step& step, Deadline deadline) {
+  const int type = step.kind == Step::Kind::kUdp ? SOCK_DGRAM : SOCK_STREAM;
+  Fd made(socket(AF_INET, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  const sockaddr_in peer = {AF_INET, htons(step.port), {inet_addr(step.address.c_str())}};
+  // Only an answer from the device counts, so never one from this system's own loopback.
+  const uint32_t network = ntohl(peer.sin_addr.s_addr) >> 24;
+  if (network == IN_LOOPBACKNET || network == 0) return Fail(Fault::kBadInput, "a local address");
+  int error =
+      connect(made.get(), reinterpret_cast<const sockaddr*>(&peer), sizeof peer) ? errno : 0;
+  if (error == EINPROGRESS) {
+    TRY(Await(made.get(), POLLOUT, deadline));
+    socklen_t size = sizeof error;
+    getsockopt(made.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+  }
+  if (error == ECONNREFUSED) return Fail(Fault::kConflict, "the connection was refused");
+  if (error != 0) return FailWithCode(error, "cannot connect");
+  return made;
+}
+
+Expected<Answer> Perform(const Step& step) {
+  for (const auto& [key, value] : step.nvram) TRY(WriteFile(kRoot + NvramFile(key), value, 0666));
+  CrashLog log(true);
+  const bool is_command = step.kind == Step::Kind::kCommand;
+  Answer answer = is_command ? TRY(Run(step)) : Exchange(step);
+  if (!step.watch) return answer;
+  AwaitCalm();
+  answer.crashes = log.Read();
+  answer.alive = Alive();
+  answer.stopped_listening = !is_command && answer.kind > Answer::Kind::kRefused &&
+                             step.kind != Step::Kind::kUdp && !IsListening(step);
+  answer.file_exists = !step.file.empty() && OpenInside(step.file, O_PATH);
+  return answer;
+}
+
+}  // namespace blastcell::device

@@ -1,0 +1,186 @@
+#include "firmware/case_runner.h"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "firmware/pattern.h"
+#include "report/terminal.h"
+
+namespace blastcell::firmware {
+namespace {
+
+using Heard = device::Answer::Kind;
+using Kind = device::Step::Kind;
+
+struct Outcome {
+  std::string result;
+  std::string reason;
+  device::Answer answer;
+  [[nodiscard]] bool is_fault() const {
+    return result == "crashed" || result == "hung" || result == "panicked";
+  }
+};
+
+std::string Unmet(const Case& one, const device::Answer& answer) {
+  const Expectation& expect = one.expect;
+  if (answer.kind <= Heard::kRefused && one.kind != Kind::kUdp) {
+    return answer.kind == Heard::kRefused ? "the connection was refused"
+                                          : "the port is unreachable";
+  }
+  if (expect.status && *expect.status != answer.status) {
+    return Cat("the status is ", answer.status < 0 ? "missing" : Cat(answer.status), ", not ",
+               *expect.status);
+  }
+  if (!expect.body.empty() && !Search(expect.body, answer.body)) {
+    return "the body does not match " + expect.body;
+  }
+  if (!expect.file.empty() && !answer.file_exists) return expect.file + " does not exist";
+  return "";
+}
+
+Outcome Judge(const Case& one, const device::Answer& answer) {
+  if (!answer.crashes.empty()) {
+    const device::Crash& crash = answer.crashes[0];
+    return {"crashed", Cat(crash.process.substr(0, 64), " died of signal ", crash.signal), answer};
+  }
+  if (!answer.alive) return {"crashed", "the device's init ended", answer};
+  if (answer.stopped_listening) return {"crashed", "the port no longer listens", answer};
+  // A raw protocol may well have no answer.
+  if (answer.kind == Heard::kSilent && (one.kind == Kind::kHttp || one.kind == Kind::kCommand)) {
+    return {"hung", "there was no answer in time", answer};
+  }
+  const std::string unmet = Unmet(one, answer);
+  return {unmet.empty() ? "passed" : "unmet", unmet, answer};
+}
+
+std::string AddressOf(const Booted& booted, const Case& one) {
+  return one.from_wan ? network::kGuestAddress : booted.watch.lan().address;
+}
+
+bool WasCalled(network::Link& link, Deadline deadline) {
+  for (;; std::this_thread::sleep_for(100ms)) {
+    const Json report = link.Report();
+    for (const Json& callback : Member(report, "callbacks")) {
+      if (Flag(callback, "reached") || !Member(callback, "lookups").empty()) return true;
+    }
+    if (Now() > deadline) return false;
+  }
+}
+
+class Runner {
+ public:
+  Runner(jobs::Context& context, const Booted& booted, sandbox::SnapshotPtr snapshot,
+         const std::vector<device::Pair>& kept)
+      : context_(context), booted_(booted), snapshot_(std::move(snapshot)), kept_(kept) {}
+
+  [[nodiscard]] Json Run(const Case& one) const {
+    const Deadline start = Now();
+    device::Step step = StepFor(one, kept_, AddressOf(booted_, one));
+    const bool wanted = context_.request() == jobs::Request::kNone;
+    Outcome outcome = wanted ? Try(one, step) : Outcome{"skipped", "the job was ended early"};
+    if (outcome.result == "error") outcome = Try(one, step);
+    Json confirmed;
+    if (outcome.is_fault()) {
+      step.timeout_ms *= 2;  // A busy host must not pass for a hang.
+      const Outcome second = Try(one, step);
+      confirmed = second.result == outcome.result;
+      if (outcome.result == "hung" && second.result != "error" && !second.is_fault()) {
+        outcome = second;
+        confirmed = nullptr;
+      }
+    }
+    const device::Answer& answer = outcome.answer;
+    Json row = {{"name", one.name},
+                {"result", outcome.result},
+                {"reason", ValidUtf8(outcome.reason)},
+                {"confirmed", confirmed},
+                {"status", answer.status < 0 ? Json() : Json(answer.status)},
+                {"body", report::Shorten(Printable(answer.body.substr(0, 400), true), 200)},
+                {"body_sha256", Sha256(answer.body)},
+                {"crashes", ToJson(answer.crashes)},
+                {"duration_ms", static_cast<int64_t>(MillisSince(start))}};
+    if (outcome.result != "passed") {
+      row["request"] = report::Shorten(Printable(step.payload), 300);
+      row["request_base64"] = Base64(step.payload);
+    }
+    return row;
+  }
+
+ private:
+  [[nodiscard]] Outcome Try(const Case& one, const device::Step& step) const {
+    const auto outcome = InFork(one, step);
+    return outcome ? *outcome : Outcome{"error", outcome.error().message};
+  }
+
+  [[nodiscard]] Expected<Outcome> InFork(const Case& one, const device::Step& step) const {
+    sandbox::Options options = booted_.options;
+    options.ttl = 1h;
+    options.clock = snapshot_->guest_time;
+    options.network.clock_offset_ms = snapshot_->guest_time - WallMillis();
+    const sandbox::Lease fork(context_.lab, TRY(context_.lab.Create(snapshot_, options)));
+    const std::string& callback = one.expect.callback;
+    if (!callback.empty()) TRY(fork->Network()->AddCallback({callback}));
+    const Deadline deadline = After(Millis(step.timeout_ms));
+    const auto answer = Perform(*fork, step);
+    if (!answer) {
+      const std::string panic = PanicIn(ConsoleOf(*fork));
+      if (answer.error().fault == Fault::kGuestLost && !panic.empty())
+        return Outcome{"panicked", panic};
+      if (answer.error().fault == Fault::kTimeout) return Outcome{"hung", "the device is wedged"};
+      return Failure(answer.error());
+    }
+    const Outcome outcome = Judge(one, *answer);
+    if (outcome.result == "passed" && !callback.empty() && !WasCalled(*fork->Network(), deadline)) {
+      return Outcome{"unmet", callback + " was not contacted", *answer};
+    }
+    return outcome;
+  }
+
+  jobs::Context& context_;
+  const Booted& booted_;
+  sandbox::SnapshotPtr snapshot_;
+  const std::vector<device::Pair>& kept_;
+};
+
+}  // namespace
+
+Expected<std::vector<device::Pair>> SetUp(const Booted& booted, const CaseFile& file) {
+  std::vector<device::Pair> kept;
+  for (const Case& step : file.setup) {
+    const auto answer = TRY(Perform(*booted.guest, StepFor(step, kept, AddressOf(booted, step))));
+    const Outcome outcome = Judge(step, answer);
+    if (outcome.result != "passed") return Fail(Fault::kBadInput, step.name, ": ", outcome.reason);
+    for (const auto& [name, pattern] : step.keep) {
+      const auto value = Search(pattern, Cat(answer.head, "\n", answer.body));
+      if (!value) return Fail(Fault::kBadInput, step.name, ": nothing matches ", pattern);
+      kept.insert(kept.begin(), {name, value->substr(0, 4096)});
+    }
+  }
+  return kept;
+}
+
+Json RunCases(jobs::Context& context, const Settings& settings, const Booted& booted,
+              const sandbox::SnapshotPtr& snapshot, const std::vector<device::Pair>& kept) {
+  const std::vector<Case>& cases = settings.cases.cases;
+  const Runner runner(context, booted, snapshot, kept);
+  std::vector<Json> rows(cases.size());
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> workers;
+  workers.reserve(settings.jobs);
+  for (int64_t worker = 0; worker < settings.jobs; ++worker) {
+    workers.emplace_back([&] {
+      for (size_t n = next++; n < cases.size(); n = next++) {
+        if (n % 50 == 0) context.progress(Cat("case ", n + 1, " of ", cases.size()));
+        rows[n] = runner.Run(cases[n]);
+      }
+    });
+  }
+  workers.clear();
+  return rows;
+}
+
+}  // namespace blastcell::firmware

@@ -1,0 +1,17 @@
+#pragma once
+#include <vector>
+
+#include "firmware/boot.h"
+
+namespace blastcell::firmware {
+
+// Runs the set-up steps on the booted device itself, and returns the values that they keep.
+// A step that fails is kBadInput.
+Expected<std::vector<device::Pair>> SetUp(const Booted& booted, const CaseFile& file);
+
+// Runs each case in a fork of `snapshot`, and returns the report's `cases`, in the file's order.
+// A case that the lab could not run has the result "error", and one left out on request "skipped".
+Json RunCases(jobs::Context& context, const Settings& settings, const Booted& booted,
+              const sandbox::SnapshotPtr& snapshot, const std::vector<device::Pair>& kept);
+
+}  // namespace blastcell::firmware
