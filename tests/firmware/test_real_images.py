@@ -15,6 +15,7 @@ def test_unpacks_and_boots(row, blastcell, check_schema):
     counts = report["rootfs"]["regular_files"], report["rootfs"]["symlinks"]
     assert counts == (int(row["regular_files"]), int(row["symlinks"]))
     assert report["boot"]["reached"] == "service", report["boot"]
+    assert all(service["wan"] != "open" for service in report["services"])
     if row["web_server"] != "-":
         web = [s["process"] for s in report["services"] if s["http_status"]]
         assert row["web_server"] in web

@@ -65,9 +65,26 @@ void SupplyResolver() {
   }
 }
 
+// A new namespace has a table only once it is asked for, and some firewalls silently skip those
+// that /proc does not list.
+void WakeFirewallTables() {
+  constexpr int kGetInfo = 64;  // IPT_SO_GET_INFO and IP6T_SO_GET_INFO.
+  for (const int family : {AF_INET, AF_INET6}) {
+    const auto socket = SocketInside(family, SOCK_DGRAM, 0);
+    if (!socket) continue;
+    for (const std::string_view table : {"filter", "nat", "mangle", "raw"}) {
+      char info[84] = "";  // An ipt_getinfo, which starts with the name.
+      table.copy(info, table.size());
+      socklen_t size = sizeof info;
+      getsockopt(socket->get(), family == AF_INET ? SOL_IP : SOL_IPV6, kGetInfo, info, &size);
+    }
+  }
+}
+
 }  // namespace
 
 Status Wire() {
+  WakeFirewallTables();
   const Links outside = TRY(Links::Outside());
   const Links inside = TRY(Links::Inside());
   // Whatever reaches the wire should be the device's.
