@@ -15,8 +15,7 @@ namespace {
 struct Target {
   std::string_view arch, endian, name, board;
 };
-constexpr Target kTargets[] = {{"mips", "big", "mips", "malta"},
-                               {"mips", "little", "mipsel", "malta"},
+constexpr Target kTargets[] = {{"mips", "little", "mipsel", "malta"},
                                {"arm", "little", "arm", "virt"}};
 constexpr uint32_t kMemoryMb = 256;  // All that a Malta board can map directly.
 
@@ -25,9 +24,7 @@ Expected<Path> Cached(const std::string& part, const std::string& target,
                       const std::vector<std::string>& inputs, const Progress& progress) {
   const Path home = Libexec("firmware");
   std::string hashes;
-  for (const std::string& input : inputs) {
-    if (Exists(home / input)) hashes += TRY(templates::HashTree(home / input));
-  }
+  for (const std::string& input : inputs) hashes += TRY(templates::HashTree(home / input));
   const Path cache = CacheFolder() / "standins";
   const Path folder = cache / Cat(part, "-", target, "-", Sha256(hashes).substr(0, 16));
   if (Exists(folder)) return folder;
@@ -61,10 +58,7 @@ Expected<StandIn> StandIn::Fetch(const std::string& arch, const std::string& end
                 Printable(arch));
   }
   const std::string name(target->name);
-  const std::string own = Cat("standin/", name, ".config");
-  const bool is_built = Exists(Libexec("firmware") / own);
-  const std::vector<std::string> recipe = {is_built ? "standin/common.config" : "standin/modules",
-                                           own};
+  const std::vector<std::string> recipe = {"standin/modules"};
   const std::vector<std::string> sources = {"sources", "standin/make-system.sh", "standin/nvram.c",
                                             "standin/no_tracer.cc"};
   const Path kernel = TRY(Cached("kernel", name, recipe, progress));

@@ -15,7 +15,7 @@ struct StandIn {
   Path system;  // Holds `agent` and `disk`.
 
   // For a report's `rootfs.arch` and `rootfs.endian`; kBadInput if there is none. Its parts are
-  // downloaded or built on first need, and kept in CacheFolder().
+  // downloaded or compiled on first need, and kept in CacheFolder().
   static Expected<StandIn> Fetch(const std::string& arch, const std::string& endian,
                                  const Progress& progress);
   [[nodiscard]] Expected<std::string> Initrd() const;

@@ -1,10 +1,10 @@
-"""The small router on every architecture, and on its bad days."""
+"""The small router on the architectures that the default tests leave out, and on its bad days."""
 
 import pytest
 
 from tests.firmware import router
 
-TRIPLES = ["mips-linux-gnu", "mipsel-linux-gnu"]
+TRIPLES = ["mipsel-linux-gnu"]
 ARM = "arm-linux-gnueabihf"
 
 

@@ -1,7 +1,6 @@
 #!/bin/bash
 # make-kernel.sh TARGET OUT
-# Writes a stand-in kernel to OUT: `kernel`, `release`, and in `modules` those to load, in order.
-# It is Debian's if Debian has one, and otherwise built from Debian's source.
+# Writes Debian's kernel to OUT: `kernel`, `release`, and in `modules` those to load, in order.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 target=$1 out=$2
@@ -40,26 +39,7 @@ download() {
   done <"$work/wanted"
 }
 
-build() {
-  command -v "$1-linux-gnu-gcc" flex bison bc make >"$work/tools" || true
-  if (($(wc -l <"$work/tools") < 5)); then
-    echo "Building this kernel needs: apt-get install gcc-$1-linux-gnu flex bison bc make" >&2
-    exit 1
-  fi
-  unpack amd64 linux-source-6.1
-  echo "compiling Linux for $1 (once; about ten minutes of processor time)"
-  tar -C "$work" -xf "$work"/tree/usr/src/linux-source-6.1.tar.xz --exclude='*/amd/include'
-  cat "$here/common.config" "$here/$1.config" >"$work/wanted.config"
-  local make=(make -s -C "$work/linux-source-6.1" "ARCH=$1" "CROSS_COMPILE=$1-linux-gnu-"
-    KBUILD_BUILD_USER=blastcell KBUILD_BUILD_HOST=blastcell)
-  "${make[@]}" KCONFIG_ALLCONFIG="$work/wanted.config" allnoconfig
-  "${make[@]}" -j"$(nproc)" vmlinux
-  "$1-linux-gnu-strip" -o "$out/kernel" "$work/linux-source-6.1/vmlinux"
-  tr -d '\n' <"$work/linux-source-6.1/include/config/kernel.release" >"$out/release"
-}
-
 case $target in
-  mips) build "$target" ;;
   mipsel) download mipsel linux-image-4kc-malta ;;
   arm) download armhf linux-image-armmp ;;
 esac

@@ -10,7 +10,7 @@ work=$out/work
 
 # The library has to load on the oldest systems, and the programs only on the stand-in kernel.
 case $target in
-  mips | mipsel) triple=$target-linux-gnu debian=$target library=(-march=mips32) ;;
+  mipsel) triple=$target-linux-gnu debian=$target library=(-march=mips32) ;;
   arm) triple=arm-linux-gnueabihf debian=armhf library=(--target=armv5te-linux-gnueabi) ;;
 esac
 if [[ ! -d /usr/$triple/include/c++ ]]; then

@@ -109,13 +109,13 @@ void Declare(Command& command) {
 
 void DeclareFetch(Command& command) {
   auto& names = command.Keep<std::vector<std::string>>();
-  command.Option("ARCH", &names, "mips, mipsel or arm").Required();
+  command.Option("ARCH", &names, "mipsel or arm").Required();
   command.Run([&names](Session& session) -> Expected<int> {
     Json releases;
     for (const std::string& name : names) {
+      if (name != "mipsel" && name != "arm") return Fail(Fault::kBadInput, "ARCH is mipsel or arm");
       const std::string arch = name == "mipsel" ? "mips" : name;
-      const char* endian = name == "mips" ? "big" : "little";
-      const firmware::StandIn standin = TRY(firmware::StandIn::Fetch(arch, endian, Say));
+      const firmware::StandIn standin = TRY(firmware::StandIn::Fetch(arch, "little", Say));
       releases[name] = standin.release;
     }
     if (session.json()) PrintJson(releases);

@@ -45,7 +45,6 @@ const std::vector<Board>& Boards() {
        .serial_bus = "virtio-serial-device,max_ports=2",
        .kernel_arguments = "console=ttyS0 reboot=t pci=off",
        .extra = {"-global", "virtio-mmio.force-legacy=false"}},
-      StandIn("mips", "malta", "mips", "mips", "24Kf"),
       StandIn("mipsel", "malta", "mipsel", "mips", "24Kf"),
       StandIn("arm", "virt", "arm", "arm", "cortex-a15"),
   };

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
-# Gets a stand-in for every architecture. The first run compiles a kernel.
-# shellcheck source=scripts/setup
-source "$(dirname "$0")/../../../scripts/setup"
-install_packages "$root/tests/firmware/prepare/packages.txt"
-"$root/build/blastcell" template fetch firmware-lab
-"$root/build/blastcell" firmware fetch mips mipsel arm
+# Downloads what the unpacker's guest and the stand-ins are made from.
+set -euo pipefail
+blastcell=$(dirname "$0")/../../../build/blastcell
+"$blastcell" template fetch firmware-lab
+"$blastcell" firmware fetch mipsel arm
