@@ -17,7 +17,8 @@ std::string Words(const Json& item, Keys keys) {
   std::vector<std::string> words;
   for (const char* key : keys) {
     const Json& value = Member(item, key);
-    if (!value.is_null() && value != "") words.push_back(report::Plain(value));
+    const std::string word = value.is_null() ? "" : report::Plain(value);
+    if (!word.empty()) words.push_back(word);
   }
   return Join(words, " ");
 }
