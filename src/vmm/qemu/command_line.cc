@@ -14,6 +14,9 @@ std::string KernelArguments(const Board& board, const Kernel& kernel, bool with_
     // speculate.
     arguments +=
         Cat(" tsc_early_khz=", TscKilohertz(), " tsc=reliable no_timer_check mitigations=off");
+    // After CMPXCHG16B (feature 141), QEMU 7.2 can leave stray bits in the flags register, and the
+    // kernel panics if an interrupt comes just then. Its allocator does without the instruction.
+    arguments += " clearcpuid=141";
   }
   return Cat(arguments, " ", kernel.arguments);
 }
