@@ -8,6 +8,12 @@
 
 namespace blastcell::api {
 
+namespace {
+
+std::string NewSecret() { return "bck_" + Hex(RandomBytes(32)); }
+
+}  // namespace
+
 Role RoleNamed(std::string_view name) {
   for (const Role role : {Role::kRead, Role::kSubmit, Role::kAdmin}) {
     if (NameOf(role) == name) return role;
@@ -37,7 +43,7 @@ Expected<std::string> Keys::Create(const std::string& name, Role role) {
   if (std::ranges::any_of(by_hash_, [&](const auto& entry) { return entry.second.name == name; })) {
     return Fail(Fault::kBadInput, "there is already a key called '", name, "'");
   }
-  std::string secret = "bck_" + Hex(RandomBytes(32));
+  std::string secret = NewSecret();
   const std::string hash = Sha256(secret);
   const Key key{name, role, FormatTime(WallMillis())};
   const Json record{
@@ -47,12 +53,21 @@ Expected<std::string> Keys::Create(const std::string& name, Role role) {
   return secret;
 }
 
+std::string Keys::Lend(const std::string& name, Millis lifetime) {
+  std::string secret = NewSecret();
+  const std::lock_guard lock(mutex_);
+  std::erase_if(lent_, [](const auto& entry) { return entry.second.second < Now(); });
+  lent_[Sha256(secret)] = {Key{name, Role::kAdmin}, After(lifetime)};
+  return secret;
+}
+
 Status Keys::Revoke(const std::string& name) {
   const std::lock_guard lock(mutex_);
   TRY(store_.Delete("key", name));
   if (std::erase_if(by_hash_, [&](const auto& entry) { return entry.second.name == name; }) == 0) {
     return Fail(Fault::kNotFound, "no key '", Printable(name), "'");
   }
+  lent_.clear();
   return {};
 }
 
@@ -68,6 +83,9 @@ std::vector<Key> Keys::List() {
 std::optional<Key> Keys::Find(std::string_view secret) {
   const std::string hash = Sha256(secret);
   const std::lock_guard lock(mutex_);
+  if (const auto lent = lent_.find(hash); lent != lent_.end() && Now() < lent->second.second) {
+    return lent->second.first;
+  }
   const auto found = by_hash_.find(hash);
   if (found == by_hash_.end()) return {};
   return found->second;

@@ -23,6 +23,9 @@ class Keys {
   Status Load();
 
   Expected<std::string> Create(const std::string& name, Role role);  // Returns the secret.
+  // An admin's key that is never stored or listed. It ends with `lifetime`, with the server, and
+  // when any key is revoked.
+  std::string Lend(const std::string& name, Millis lifetime);
   Status Revoke(const std::string& name);
   std::vector<Key> List();  // By name.
   std::optional<Key> Find(std::string_view secret);
@@ -31,6 +34,7 @@ class Keys {
   store::Store& store_;
   std::mutex mutex_;
   std::map<std::string, Key> by_hash_;
+  std::map<std::string, std::pair<Key, Deadline>> lent_;
 };
 
 Role RoleNamed(std::string_view name);  // kAnyone for an unknown name.

@@ -78,7 +78,8 @@ const Route& Router::RouteOf(const Entry& entry) { return entry.route; }
 
 Status Router::Run(const Entry& entry, Call& call) const try {
   TRY(Validate(TypedQuery(call.query(), entry.query), entry.query, *schemas_, "query"));
-  if (!entry.route.upload) TRY(call.ReadJsonBody(entry.body.is_null() ? 4096 : kMaxJsonBody));
+  const bool small = entry.body.is_null() || entry.route.role == Role::kAnyone;
+  if (!entry.route.upload) TRY(call.ReadJsonBody(small ? 4096 : kMaxJsonBody));
   TRY(Validate(call.body(), entry.body, *schemas_, "body"));
   return entry.handler(call);
 } catch (const std::exception& error) {

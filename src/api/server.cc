@@ -60,44 +60,64 @@ Server::Server(ServerSettings settings, store::Store& store)
       keys_(store),
       gate_(keys_, settings_.calls_per_second, settings_.host_names),
       audit_(settings_.home / "audit.log"),
-      stop_event_(eventfd(0, EFD_CLOEXEC)) {}
+      wake_event_(eventfd(0, EFD_CLOEXEC)) {}
 
 Status Server::Listen() {
   TRY(keys_.Load());
   if (!settings_.tls_certificate.empty()) {
     tls_ = TRY(http::ServerTls(settings_.tls_certificate, settings_.tls_key));
   }
-  if (settings_.listen) {
-    tcp_listener_ = TRY(http::ListenTcp(*settings_.listen));
-    url_ = (tls_ ? "https://" : "http://") +
-           http::FormatAddress(http::LocalAddress(tcp_listener_.get()));
-  }
+  if (settings_.listen) TRY(ListenTcp(*settings_.listen));
   unix_listener_ = TRY(http::ListenUnix(client::SocketPath(settings_.home)));
   return {};
 }
 
+Status Server::ListenTcp(const http::Address& address) {
+  tcp_listener_ = TRY(http::ListenTcp(address));
+  url_ = (tls_ ? "https://" : "http://") +
+         http::FormatAddress(http::LocalAddress(tcp_listener_.get()));
+  return {};
+}
+
+Expected<std::string> Server::OfferTcp() {
+  const std::lock_guard lock(mutex_);
+  if (url_.empty()) TRY(ListenTcp({"127.0.0.1", 0}));
+  eventfd_write(wake_event_.get(), 1);
+  return url_;
+}
+
+std::string Server::url() {
+  const std::lock_guard lock(mutex_);
+  return url_;
+}
+
 void Server::Run(const std::function<void()>& tick) {
-  for (Deadline next_tick = After(1s);;) {
-    pollfd watched[] = {{stop_event_.get(), POLLIN, 0},
+  for (Deadline next_tick = After(1s); !stopping_;) {
+    std::unique_lock lock(mutex_);
+    pollfd watched[] = {{wake_event_.get(), POLLIN, 0},
                         {unix_listener_.get(), POLLIN, 0},
                         {tcp_listener_.get(), POLLIN, 0}};
+    lock.unlock();
     poll(watched, std::size(watched), 1000);
-    if (watched[0].revents != 0) return;
+    if (eventfd_t count = 0; watched[0].revents != 0) eventfd_read(wake_event_.get(), &count);
     if (watched[1].revents != 0) Admit(unix_listener_.get(), /*local=*/true);
-    if (watched[2].revents != 0) Admit(tcp_listener_.get(), /*local=*/false);
+    if (watched[2].revents != 0) Admit(watched[2].fd, /*local=*/false);
     if (Now() < next_tick) continue;
     tick();
     next_tick = After(1s);
   }
 }
 
-void Server::RequestStop() { eventfd_write(stop_event_.get(), 1); }
+void Server::RequestStop() {
+  stopping_ = true;
+  eventfd_write(wake_event_.get(), 1);
+}
 
 void Server::HangUp() {
   unlink(client::SocketPath(settings_.home).c_str());
   unix_listener_.Reset();
-  tcp_listener_.Reset();
   const std::lock_guard lock(mutex_);
+  tcp_listener_.Reset();
   for (const auto& group : connections_) {
     for (const ConnectionPtr& connection : group) connection->Shutdown();
   }

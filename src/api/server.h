@@ -37,6 +37,8 @@ class Server {
 
   Server(ServerSettings settings, store::Store& store);
   Status Listen();
+  // The URL on TCP. A server that has none begins to listen on a free port of the loopback.
+  Expected<std::string> OfferTcp();
   // Accepts connections until RequestStop, and calls `tick` every second.
   void Run(const std::function<void()>& tick);
   void RequestStop();
@@ -45,7 +47,7 @@ class Server {
   bool Drain(Deadline deadline);
 
   [[nodiscard]] const ServerSettings& settings() const { return settings_; }
-  [[nodiscard]] const std::string& url() const { return url_; }  // Empty without TCP.
+  std::string url();  // Empty without TCP.
   [[nodiscard]] size_t active_calls() const { return active_calls_; }
   [[nodiscard]] Deadline last_call() const { return last_call_; }
   Router& router() { return router_; }
@@ -55,6 +57,7 @@ class Server {
 
  private:
   using ConnectionPtr = std::shared_ptr<http::Connection>;
+  Status ListenTcp(const http::Address& address);
   void Admit(int listener, bool local);
   void Converse(const ConnectionPtr& connection, const Peer& peer);
   bool Answer(Call& call, const Peer& peer);
@@ -69,7 +72,8 @@ class Server {
   std::string url_;
   Fd unix_listener_;
   Fd tcp_listener_;
-  Fd stop_event_;
+  Fd wake_event_;
+  std::atomic<bool> stopping_ = false;
   std::atomic<size_t> active_calls_ = 0;
   std::atomic<Deadline> last_call_ = Now();
   std::mutex mutex_;

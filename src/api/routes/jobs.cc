@@ -100,6 +100,14 @@ Status Report(Services& services, Call& call) {
   return SendFile(services, call, "report.json", "application/json");
 }
 
+Status Page(Services& services, Call& call) {
+  // No script runs in it, and it has an origin of its own.
+  call.SetHeader("Content-Security-Policy",
+                 "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+                 "frame-ancestors 'self'; sandbox");
+  return SendFile(services, call, "report.html", "text/html; charset=utf-8");
+}
+
 Status File(Services& services, Call& call) {
   call.SetHeader("Content-Disposition", "attachment");
   return SendFile(services, call, call.Query("name"), "application/octet-stream");
@@ -162,6 +170,8 @@ void AddJobsRoutes(Router& router, Services& services) {
       Role::kSubmit, ask(jobs::Request::kCancel));
   add({.method = "GET", .path = "/{id}/report", .summary = "A job's report", .reply = "object"},
       Role::kRead, With(services, Report));
+  add({.method = "GET", .path = "/{id}/page", .summary = "Its report.html", .media = "text/html"},
+      Role::kRead, With(services, Page));
   add({.method = "GET",
        .path = "/{id}/files",
        .summary = "List a job's reports and evidence",

@@ -1,0 +1,92 @@
+// The web console's files, and signing in to it with a link.
+#include <thread>
+
+#include "api/server.h"
+#include "api/services.h"
+#include "base/hash.h"
+#include "base/install.h"
+#include "base/json.h"
+#include "base/text.h"
+
+namespace blastcell::api {
+namespace {
+
+constexpr auto kLinkLifetime = 10min;
+constexpr auto kSessionLifetime = 12h;
+
+// A link passes through a command line, where other users can read it, so it holds no key but a
+// code that gives one out once.
+class Links {
+ public:
+  // The link is good for as long as this call lasts, which also keeps a private server running.
+  Status Offer(Server& server, Call& call) {
+    const std::string url = TRY(server.OfferTcp());
+    const std::string code = Hex(RandomBytes(24));
+    const std::string key = server.keys().Lend("(console)", kSessionLifetime);
+    TRY(call.BeginEvents());
+    std::unique_lock lock(mutex_);
+    unused_[Sha256(code)] = {key, After(kLinkLifetime)};
+    lock.unlock();
+    Status sent = call.Send("link", {{"server", url}, {"path", "/#code=" + code}});
+    while (sent && !call.Abandoned()) std::this_thread::sleep_for(200ms);
+    lock.lock();
+    unused_.erase(Sha256(code));
+    return sent;
+  }
+
+  Status Redeem(Call& call) {
+    std::unique_lock lock(mutex_);
+    const auto link = unused_.extract(Sha256(Text(call.body(), "code")));
+    lock.unlock();
+    if (link && Now() < link.mapped().second)
+      return call.Reply(200, {{"key", link.mapped().first}});
+    return Fail(Fault::kNotFound, "this link is used or too old; run `blastcell ui` again");
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::pair<std::string, Deadline>> unused_;
+};
+
+void AddAsset(Router& router, const std::string& path, const char* file, const char* type) {
+  router.Add({.method = "GET",
+              .path = path,
+              .role = Role::kAnyone,
+              .summary = "A file of the web console",
+              .media = type},
+             [file, type](Call& call) -> Status {
+               const std::string bytes = TRY(ReadFile(Libexec("console") / file));
+               // The terminal writes style elements of its own.
+               call.SetHeader("Content-Security-Policy",
+                              "default-src 'none'; script-src 'self'; connect-src 'self'; "
+                              "style-src 'self' 'unsafe-inline'; img-src data:; frame-src 'self'; "
+                              "base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
+               return call.ReplyBytes(200, Cat(type, "; charset=utf-8"), bytes);
+             });
+}
+
+}  // namespace
+
+void AddConsoleRoutes(Router& router, Services& services) {
+  AddAsset(router, "/", "index.html", "text/html");
+  AddAsset(router, "/console/main.js", "main.js", "text/javascript");
+  AddAsset(router, "/console/style.css", "style.css", "text/css");
+  AddAsset(router, "/console/xterm.js", "xterm.js", "text/javascript");
+  AddAsset(router, "/console/xterm.css", "xterm.css", "text/css");
+
+  const auto links = std::make_shared<Links>();
+  router.Add({.method = "POST",
+              .path = "/v1/console/links",
+              .summary = "A `link` event that signs one browser in, while this call stays open",
+              .media = "text/event-stream"},
+             [links, &services](Call& call) { return links->Offer(services.server, call); });
+  router.Add({.method = "POST",
+              .path = "/console/session",
+              .role = Role::kAnyone,
+              .summary = "Trade a link's code for a key that lasts 12 hours",
+              .body = R"({"required": ["code"], "properties": {"code": "string"}})",
+              .reply = R"({"properties": {"key": "string"}})"},
+             [links](Call& call) { return links->Redeem(call); });
+}
+
+}  // namespace blastcell::api

@@ -1,0 +1,52 @@
+// One job: its progress as it runs, then its report and evidence.
+
+import { Job, call, follow, send, withKey } from "./api";
+import { Page, button, el, formatSize, row, table } from "./dom";
+import { outcome } from "./jobs";
+
+interface Evidence {
+  name: string;
+  escaped_name: string;
+  size: number;
+}
+
+async function download(path: string, file: Evidence) {
+  const blob = await (await send("GET", `${path}/file?name=${file.escaped_name}`)).blob();
+  const href = URL.createObjectURL(blob);
+  el("a", { href, download: file.name.split("/").pop()! }).click();
+  URL.revokeObjectURL(href);
+}
+
+async function results(path: string): Promise<HTMLElement[]> {
+  const files = await call<Evidence[]>("GET", `${path}/files`);
+  const rows = files.map((file) => [
+    file.name,
+    formatSize(file.size),
+    button("Download", () => download(path, file)),
+  ]);
+  const summary = el("summary", {}, `Evidence (${files.length} files)`);
+  const evidence = el("details", {}, summary, table(["File", "Size", ""], rows, "None."));
+  if (!files.some((file) => file.name === "report.html")) return [evidence];
+  return [evidence, el("iframe", { sandbox: "", title: "Report", src: withKey(`${path}/page`) })];
+}
+
+export const jobPage: Page = async (main, signal, id) => {
+  const path = `/v1/jobs/${encodeURIComponent(id)}`;
+  let job = await call<Job>("GET", path);
+  const status = row();
+  const log = el("pre", { role: "log", tabindex: "0" });
+  main.append(el("h1", {}, job.label || job.id), status, log);
+  if (!job.finished_at) {
+    status.append(
+      button("Finish now", () => call("POST", `${path}/finish`)),
+      button("Cancel", () => call("POST", `${path}/cancel`)),
+    );
+  }
+  await follow(path, signal, (line) => {
+    log.append(el("span", {}, `${line}\n`));
+    log.scrollTop = log.scrollHeight;
+  });
+  job = await call<Job>("GET", path);
+  status.replaceChildren(outcome(job));
+  if (job.state === "done") log.replaceWith(...(await results(path)));
+};

@@ -1,0 +1,132 @@
+"""The web console in headless Chromium. Screenshots go to build/screenshots/."""
+
+import os
+import subprocess
+
+import pytest
+from blastcell import Sandbox
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import BUILD, ROOT
+
+expect.set_options(timeout=120_000)
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def lab(copy_home):
+    cli = copy_home()
+    yield cli
+    cli("stop")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(
+            executable_path="/usr/bin/chromium", chromium_sandbox=os.geteuid() != 0
+        )
+
+
+@pytest.fixture
+def link(lab):
+    with lab.spawn("ui", "--no-browser") as ui:
+        yield ui.stdout.readline().strip()
+
+
+@pytest.fixture
+def page(browser, link):
+    """Signed in. A script error, a dialog, a CSP violation or an outside request fails the test."""
+    faults = []
+    origin = link.partition("#")[0]
+    with browser.new_context(viewport={"width": 1280, "height": 860}) as context:
+        context.set_default_timeout(120_000)
+        opened = context.new_page()
+        opened.on("pageerror", lambda error: faults.append(error))
+        opened.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        opened.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
+        opened.on("request", lambda asked: origin in asked.url or faults.append(asked.url))
+        opened.goto(link)
+        expect(opened.get_by_role("heading", name="Jobs")).to_be_visible()
+        yield opened
+    assert faults == []
+
+
+def screenshot(page, name):
+    page.screenshot(path=BUILD / "screenshots" / f"{name}.png")
+
+
+def test_the_types_check():
+    subprocess.run(["tsc", "--project", ROOT / "src/console"], check=True)
+
+
+def test_a_link_works_once_and_a_key_until_it_is_revoked(page, link, lab):
+    expect(page.get_by_text("No jobs yet.")).to_be_visible()
+    page.get_by_role("button", name="Sign out").click()
+    page.goto(link)
+    expect(page.get_by_role("alert")).to_contain_text("used or too old")
+
+    page.get_by_label("API key").fill(lab.line("key", "create", "guest", "--role", "read"))
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Templates").press("Enter")
+    expect(page.get_by_role("cell", name="base", exact=True)).to_be_visible()
+    page.get_by_role("link", name="Sandboxes").click()
+    page.get_by_role("button", name="Create").click()
+    expect(page.get_by_role("alert")).to_contain_text("needs the role submit")
+    lab("key", "rm", "guest")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+def test_sandboxes_can_be_forked_entered_and_killed(page, lab):
+    parent = Sandbox.create(ttl_seconds=3600, metadata={"a": MARKUP}, client=lab.client())
+    page.emulate_media(color_scheme="dark")
+    page.get_by_role("link", name="Sandboxes").click()
+    page.get_by_role("button", name="Fork").press("Enter")
+    child = page.get_by_role("row").filter(has_text="└")
+    expect(child).to_contain_text(MARKUP)
+    expect(page.get_by_role("button", name="Fork").first).to_be_focused()
+    child.get_by_role("button", name="Hibernate").click()
+    expect(child).to_contain_text("hibernated")
+    screenshot(page, "sandboxes")
+    child.get_by_role("button", name="Kill").click()
+    expect(child).to_have_count(0)
+
+    page.get_by_role("button", name="Terminal").click()
+    expect(page.locator(".xterm-rows")).to_contain_text("#")
+    page.keyboard.type(f"echo '{MARKUP}' $((6 * 7))\n")
+    expect(page.locator(".xterm-rows")).to_contain_text(f"{MARKUP} 42")
+    screenshot(page, "terminal")
+    parent.kill()
+    expect(page.get_by_text("The shell has ended.")).to_be_visible()
+
+
+def test_a_sample_is_detonated_read_and_found_again(page):
+    def submit(name, content):
+        page.get_by_role("link", name="Jobs").click()
+        file = {"name": name, "mimeType": "text/plain", "buffer": content}
+        page.get_by_label("Drop samples").set_input_files(file)
+
+    report = page.frame_locator("iframe").locator("body")
+    submit("empty.sh", b"")
+    expect(page.get_by_role("alert")).to_contain_text("empty.sh")
+    submit(f"{MARKUP}\u202e.sh", f"#!/bin/sh\n/bin/echo '{MARKUP}'\n".encode())
+    expect(page.get_by_role("heading")).to_have_text(MARKUP + r"\u{202e}.sh")
+    expect(report).to_contain_text(MARKUP)
+    assert report.locator("img").count() == page.locator("img").count() == 0
+
+    submit("dropper.sh", (ROOT / "examples/dropper.sh").read_bytes())
+    expect(report).to_contain_text("dropper.sh")
+    screenshot(page, "report")
+    page.get_by_text("Evidence (").click()
+    with page.expect_download() as download:
+        page.get_by_role("row", name="report.json").get_by_role("button").click()
+    assert b'"malicious"' in download.value.path().read_bytes()
+
+    page.get_by_role("link", name="Jobs").click()
+    expect(page.get_by_role("row")).to_have_count(3)
+    screenshot(page, "jobs")
+    page.get_by_role("searchbox").fill("MALICIOUS")
+    expect(page.get_by_role("row")).to_have_count(2)
+    page.get_by_role("searchbox").fill("nothing like it")
+    expect(page.get_by_text("No job matches.")).to_be_visible()
