@@ -3,6 +3,8 @@
 // a capture.
 #include <fcntl.h>
 
+#include <thread>
+
 #include "base/process.h"
 #include "bench/bench.h"
 #include "network/exits.h"
@@ -32,6 +34,21 @@ exec perl -T -I "$PWD/usr/share/perl5" -I "$(echo "$PWD"/usr/lib/*/perl5/*)" usr
   --log-dir="$PWD/log" --report-dir="$PWD/log/report"
 )sh";
 
+Status Request(const Fd& socket) {
+  const Deadline deadline = After(30s);
+  TRY(network::ConnectTo(socket.get(), {*network::Address::Parse("127.0.0.1"), 80}, deadline));
+  TRY(WriteAll(socket.get(),
+               "GET /index.html HTTP/1.1\r\nHost: bench.example\r\nConnection: close\r\n\r\n"));
+  // The page's end stops the clock, so that a server's slow clean-up does not count.
+  std::string reply;
+  char chunk[4096];
+  while (const size_t count = TRY(ReadSome(socket.get(), chunk, deadline))) {
+    reply.append(chunk, count);
+    if (reply.starts_with("HTTP/1.1 200") && reply.find("</html>") != std::string::npos) return {};
+  }
+  return Fail(Fault::kLab, "a request was not answered with a page");
+}
+
 struct InetSim {
   Process process;
   Fd output;
@@ -49,24 +66,21 @@ Expected<InetSim> StartInetSim(Bench& bench) {
                       .env = {"PATH=/usr/bin:/usr/sbin:/bin:/sbin"},
                       .fds = {-1, its_end.get(), its_end.get()}}));
   its_end.Reset();
-  for (std::string said; said.find("Simulation running") == std::string::npos;) {
+  for (std::string said; said.find("Forking services") == std::string::npos;) {
     char chunk[1024];
     const size_t count = ReadSome(output.get(), chunk, After(2min)).value_or(0);
     if (count == 0) return Fail(Fault::kLab, "INetSim did not start: ", said);
     said.append(chunk, count);
   }
   Fd network_namespace = TRY(OpenFile(Cat("/proc/", process.pid(), "/ns/net"), O_RDONLY));
+  // It buffers the rest of its output, so only an answer tells that it is up.
+  const auto ask = [](const std::vector<Fd>& sockets) { return Request(sockets.at(0)); };
+  for (const Deadline deadline = After(2min);; std::this_thread::sleep_for(500ms)) {
+    const Status answered = network::SocketsIn(network_namespace.get()).and_then(ask);
+    if (answered) break;
+    if (Now() > deadline) return Within("INetSim", answered.error());
+  }
   return InetSim{std::move(process), std::move(output), std::move(network_namespace)};
-}
-
-Status Request(const Fd& socket) {
-  const Deadline deadline = After(30s);
-  TRY(network::ConnectTo(socket.get(), {*network::Address::Parse("127.0.0.1"), 80}, deadline));
-  TRY(WriteAll(socket.get(),
-               "GET /index.html HTTP/1.1\r\nHost: bench.example\r\nConnection: close\r\n\r\n"));
-  const std::string reply = TRY(ReadToEnd(socket.get(), 1 << 20, deadline));
-  if (reply.starts_with("HTTP/1.1 200") && reply.find("</html>") != std::string::npos) return {};
-  return Fail(Fault::kLab, "a request was not answered with a page");
 }
 
 Status TimeRequests(int network_namespace, Samples& samples) {
