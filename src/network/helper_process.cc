@@ -27,6 +27,7 @@ Status HelperProcess::Start(int network_namespace, std::vector<Fd> sockets) {
                         .network_namespace = static_cast<int>(fds.size()) - 1};
   jail_.emplace(TRY(jail::Jail::Start(spec, fds)));
   theirs.Reset();
+  sockets.clear();  // They must close when the helper dies.
   if (!Await(fd(), POLLIN, After(kPatience))) return Abandon("did not start");
   if (TRY(Receive()).type != Notice::Type::kReady) return Abandon("broke its protocol");
   return {};

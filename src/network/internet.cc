@@ -35,6 +35,7 @@ Status Validate(const Settings& settings) {
   return {};
 }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): called once, with a few strings.
 Expected<std::unique_ptr<Internet>> Internet::Open(const Path& folder, const Path& scratch,
                                                    Policy policy) {
   Shared shared{.scratch = scratch};
@@ -42,5 +43,6 @@ Expected<std::unique_ptr<Internet>> Internet::Open(const Path& folder, const Pat
   shared.authority = TRY(Authority::Open(folder));
   return std::make_unique<LiveInternet>(std::move(shared));
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace blastcell::network

@@ -267,6 +267,9 @@ Expected<Script> ReadScript(std::string_view text) {
   TRY(ReadRules(profile, "dns", ReadDnsRule, script.dns));
   TRY(ReadRules(profile, "http", ReadHttpRule, script.http));
   TRY(ReadRules(profile, "port", ReadPortRule, script.ports));
+  if (script.dns.empty() && script.http.empty() && script.ports.empty()) {
+    return Fail(Fault::kBadInput, "it has no rules");
+  }
   return script;
 }
 

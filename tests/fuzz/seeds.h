@@ -11,7 +11,7 @@ namespace blastcell {
 inline int WriteSeeds(const std::vector<std::string>& seeds) {
   const char* folder = std::getenv("BLASTCELL_FUZZ_SEEDS");
   for (size_t n = 0; folder != nullptr && n < seeds.size(); ++n) {
-    WriteFile(Path(folder) / Cat("seed-", n), seeds[n]).value();
+    if (!WriteFile(Path(folder) / Cat("seed-", n), seeds[n])) std::abort();
   }
   return 0;
 }

@@ -42,11 +42,12 @@ class Router {
 
   Status AddRoute(uint32_t device, uint8_t type, const char* cidr) {
     const Range range = *Range::Parse(cidr);
+    const uint8_t scope = type == RTN_LOCAL ? RT_SCOPE_HOST : RT_SCOPE_LINK;
     Begin(RTM_NEWROUTE, rtmsg{.rtm_family = static_cast<uint8_t>(range.base.family()),
                               .rtm_dst_len = static_cast<uint8_t>(range.bits),
                               .rtm_table = RT_TABLE_MAIN,
                               .rtm_protocol = RTPROT_STATIC,
-                              .rtm_scope = type == RTN_LOCAL ? RT_SCOPE_HOST : RT_SCOPE_LINK,
+                              .rtm_scope = scope,
                               .rtm_type = type});
     Put(RTA_DST, range.base);
     mnl_attr_put_u32(request_, RTA_OIF, device);

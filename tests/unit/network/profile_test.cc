@@ -67,6 +67,7 @@ TEST(Profile, NamesTheMistake) {
   const std::pair<const char*, const char*> cases[] = {
       {"[[dns]\n", "line 1"},
       {"[dns]\nname = 'a'", "[[dns]]"},
+      {"# Nothing.", "no rules"},
       {"[[tcp]]", "unknown key \"tcp\""},
       {"[[dns]]\nname = 'a'\nnxdomian = true", "[[dns]] number 1: unknown key \"nxdomian\""},
       {"[[dns]]\nname = 'a'\nNAME = 'b'", "twice"},
