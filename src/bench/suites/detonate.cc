@@ -13,7 +13,7 @@ constexpr int kParallel = 2;
 // that its work takes.
 constexpr char kSpecimen[] = R"(#!/bin/bash
 work() { for ((i = 0; i < $1; i++)); do echo "$i" >/tmp/a; cp /tmp/a /tmp/b; rm /tmp/a /tmp/b; done; }
-work 10; start=${EPOCHREALTIME/./}; work 100; echo $((${EPOCHREALTIME/./} - start))
+work $(($1 / 10 + 1)); start=${EPOCHREALTIME/./}; work "$1"; echo $((${EPOCHREALTIME/./} - start))
 )";
 
 Expected<double> AsMillis(const std::string& output) {
@@ -25,7 +25,8 @@ Expected<double> AsMillis(const std::string& output) {
 Expected<double> InSandbox(Bench& bench, std::string_view prefix) {
   TRY(bench.Settle());
   const Box box = TRY(bench.Create({{"template", detonate::kPersonaTemplate}}));
-  return box.Run(Cat(prefix, " bash -c ", ShellQuote(kSpecimen))).and_then(AsMillis);
+  return box.Run(Cat(prefix, " bash -c ", ShellQuote(kSpecimen), " busy ", bench.Rounds(100)))
+      .and_then(AsMillis);
 }
 
 Status CompareTracing(Bench& bench) {
@@ -36,8 +37,8 @@ Status CompareTracing(Bench& bench) {
   Samples baseline;
   for (int round = 0; round < std::min(bench.Rounds(5), 5); ++round) {
     TRY(bench.Settle());
-    const std::string text =
-        TRY(bench.Cli({"detonate", "--json", "--user", "root", "--timeout", "600", sample}));
+    const std::string text = TRY(bench.Cli({"detonate", "--json", "--user", "root", "--timeout",
+                                            "600", sample, "--", Cat(bench.Rounds(100))}));
     const Json report = TRY(ParseJson(text));
     const double traced = TRY(AsMillis(Text(Member(report, "run"), "stdout")));
     const double plain = TRY(InSandbox(bench, ""));
