@@ -6,4 +6,3 @@ target_compile_options(blastcell-qemu-shim PRIVATE -O2 -fno-exceptions)
 set_target_properties(blastcell-qemu-shim PROPERTIES PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY ${BLASTCELL_LIBEXEC})
 add_dependencies(bc_vmm blastcell-qemu-shim blastcell-mounter)
-set_source_files_properties(qemu/ram.cc PROPERTIES COMPILE_OPTIONS -O2)  # Runs while a guest is paused.
