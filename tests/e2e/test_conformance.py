@@ -1,4 +1,4 @@
-"""What every back end must do. `scripts/test kvm` runs this file again on each one that needs KVM."""
+"""What every back end must do. `scripts/test kvm` runs this file on those that need KVM."""
 
 import hashlib
 import json
@@ -50,7 +50,8 @@ def test_it_is_the_expected_back_end_and_it_is_jailed(client, boxes):
     assert not {"etc", "home", "proc", "root", "var"} & set(os.listdir(f"/proc/{vmm}/root"))
     held = [os.readlink(fd) for fd in Path(f"/proc/{vmm}/fd").iterdir()]
     assert not [name for name in held if "/layers/" in name]
-    shared = [line for line in Path(f"/proc/{vmm}/maps").open() if line.split()[1].endswith("s")]
+    mappings = Path(f"/proc/{vmm}/maps").read_text().splitlines()
+    shared = [line for line in mappings if line.split()[1].endswith("s")]
     assert not [line for line in shared if "/layers/" in line or "/vm/" in line]
     assert is_running(warden)
 

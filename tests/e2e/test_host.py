@@ -53,10 +53,12 @@ def test_an_ordinary_user_can_bake_and_detonate(blastcell, tmp_path):
     cache = os.environ.get("BLASTCELL_CACHE") or os.path.expanduser("~/.cache/blastcell")
     script = f"""
         mount -t tmpfs x /mnt; cd /mnt; mkdir build cache examples state
-        mount --bind {BUILD} build; mount --bind {cache} cache; mount --bind {ROOT}/examples examples
+        mount --bind {BUILD} build; mount --bind {cache} cache
+        mount --bind {ROOT}/examples examples
         mount --bind {tmp_path} state; chown 4242 state
         mount -t tmpfs -o mode=755 x /dev; mkdir /dev/net; ln -s /proc/self/fd /dev/fd
-        mknod -m 666 /dev/null c 1 3; mknod -m 666 /dev/urandom c 1 9; mknod -m 666 /dev/net/tun c 10 200
+        mknod -m 666 /dev/null c 1 3; mknod -m 666 /dev/urandom c 1 9
+        mknod -m 666 /dev/net/tun c 10 200
         export HOME=/mnt/state BLASTCELL_HOME=/mnt/state/home BLASTCELL_CACHE=/mnt/cache
         exec setpriv --reuid 4242 --regid 4242 --clear-groups sh -ec '
             trap "build/blastcell stop >&2" EXIT
