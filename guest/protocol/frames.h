@@ -19,6 +19,7 @@ inline constexpr uint32_t kVsockPort = 1024;  // Where there is no virtio-serial
 inline constexpr size_t kMaxChunk = 64 << 10;
 inline constexpr size_t kMaxRequest = 1 << 20;
 inline constexpr size_t kWindow = 1 << 20;  // What one side may send on a stream before kCredit.
+inline constexpr std::string_view kParked = "parked";
 
 enum Type : uint8_t {
   // On stream 0.
@@ -36,6 +37,11 @@ enum Type : uint8_t {
   kFlush,
   kConnect,  // Number: a port. Answered by a byte of kErrorData, then the connection's bytes.
   kTrace,    // The tracer's options. Answered by a byte of kErrorData, then the trace.
+  // Ends the streams of the trace and of the command that it watches, with kParked as the reason,
+  // and freezes that command. Both then wait for kAdopt, also in copies of this machine.
+  kPark,
+  kAdopt,  // Number: kTrace or kExec. The parked one goes on, on this stream.
+  kAge,    // Number: the milliseconds of uptime that the guest shall have.
   // On an open stream.
   kData = 48,
   kErrorData,

@@ -20,6 +20,7 @@ struct Recipe {
   Line archive;  // `rootfs` or `image`.
   bool is_image = false;
   std::string into;   // Where the archive goes; empty for the root.
+  std::string board;  // Empty: as the parent.
   uint32_t cpus = 0;  // 0: as the parent, like the next two.
   uint32_t memory_mb = 0;
   uint64_t disk_mb = 0;
@@ -33,6 +34,7 @@ struct Recipe {
   Line ready;
   std::vector<Line> warmup;
   Line version;
+  Millis uptime{};         // At least so much, when it is frozen.
   Millis timeout = 30min;  // Of each command.
   Millis ready_timeout = 5min;
   Path folder;  // Holds the files that it names, each under its InputName.
