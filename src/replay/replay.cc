@@ -33,6 +33,10 @@ class Pinned final : public templates::Catalog {
   }
   Expected<std::vector<templates::TemplateInfo>> List() override { return real_.List(); }
   Expected<Stage> Build(const templates::Recipe&, const Watcher&) override { return Refusal(); }
+  Status Export(const std::string& name, const Sink& sink) override {
+    return real_.Export(name, sink);
+  }
+  Expected<std::string> Import(const Source&, const Watcher&) override { return Refusal(); }
   Status Remove(const std::string&) override { return Refusal(); }
   Status Prune(const std::vector<std::string>&) override { return Refusal(); }
 

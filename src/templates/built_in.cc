@@ -52,23 +52,30 @@ Expected<std::string> BuiltInStamp(const std::string& name) {
   return hasher.Finish();
 }
 
-Status Fetch(const Recipe& recipe, const Progress& progress) {
-  TRY(FetchBuiltIn(IsBuiltIn(recipe.parent.text) ? recipe.parent.text : kBase, progress));
+Expected<std::vector<Path>> Fetch(const Recipe& recipe, const Progress& progress) {
+  std::vector<Path> parts =
+      TRY(FetchBuiltIn(IsBuiltIn(recipe.parent.text) ? recipe.parent.text : kBase, progress));
   if (recipe.kernel && !recipe.HasKernelFile()) {
     const auto kernel = DebianKernel(recipe.kernel.text, progress);
     if (!kernel) return Within(recipe.kernel.where, kernel.error());
+    parts.push_back(*kernel);
   }
   for (const std::vector<Line>& group : recipe.packages) {
     const auto debs = DebianPackages(TextsOf(group), progress);
     if (!debs) return Within(group[0].where, debs.error());
+    parts.push_back(*debs);
   }
-  return {};
+  return parts;
 }
 
-Status FetchBuiltIn(const std::string& name, const Progress& progress) {
-  if (name == kBase) return BaseRoot(progress).map([](const Path&) {});
-  const Recipe recipe = TRY(BuiltInRecipe(name));
-  return Fetch(recipe, progress);
+Expected<std::vector<Path>> FetchBuiltIn(const std::string& name, const Progress& progress) {
+  if (name != kBase) {
+    const Recipe recipe = TRY(BuiltInRecipe(name));
+    return Fetch(recipe, progress);
+  }
+  const Path kernel = TRY(DebianKernel(kBaseKernel, progress));
+  const Path root = TRY(BaseRoot(progress));
+  return std::vector{kernel, root};
 }
 
 }  // namespace blastcell::templates

@@ -16,8 +16,9 @@ Expected<Recipe> BuiltInRecipe(const std::string& name);  // Any but `base`, whi
 // Changes whenever a release changes what the template is made from, the agent included.
 Expected<std::string> BuiltInStamp(const std::string& name);
 
-// Fills the download cache with all that a build needs, also for its built-in ancestors.
-Status Fetch(const Recipe& recipe, const Progress& progress);
-Status FetchBuiltIn(const std::string& name, const Progress& progress);
+// Fills the download cache with all that a build needs, also for its built-in ancestors, and
+// returns those folders of it.
+Expected<std::vector<Path>> Fetch(const Recipe& recipe, const Progress& progress);
+Expected<std::vector<Path>> FetchBuiltIn(const std::string& name, const Progress& progress);
 
 }  // namespace blastcell::templates

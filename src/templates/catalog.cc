@@ -8,6 +8,7 @@
 #include "templates/base.h"
 #include "templates/built_in.h"
 #include "templates/plan.h"
+#include "templates/transfer.h"
 
 namespace blastcell::templates {
 namespace {
@@ -55,6 +56,24 @@ class StoredCatalog final : public Catalog {
     if (!stage || lab_.Fits(*stage->snapshot)) return stage;
     return steps_.Take(*stage, RebootStep(lab_, watcher), stage->snapshot->lineage.template_name,
                        watcher.progress);
+  }
+
+  Status Export(const std::string& written, const Sink& sink) override {
+    const std::string name = Lower(written);
+    if (IsBuiltIn(name)) return ExportBuiltIn(name, sink);
+    const auto record = lab_.store().Get(kKind, name);
+    if (!record) return Fail(Fault::kNotFound, "there is no template ", Printable(name));
+    const Stage stage = TRY(steps_.Find(Text(*record, "generation")));
+    return ExportStage(lab_, name, stage, sink);
+  }
+
+  Expected<std::string> Import(const Source& source, const Watcher& watcher) override {
+    const Arrival arrival = TRY(ReadExported(lab_, source, watcher));
+    if (arrival.step) {
+      const Stage stage = TRY(steps_.Take({}, *arrival.step, arrival.name, watcher.progress));
+      TRY(Name(arrival.name, stage, ""));
+    }
+    return arrival.name;
   }
 
   Expected<std::vector<TemplateInfo>> List() override {

@@ -44,6 +44,10 @@ class Catalog {
   // A generation by its id. For one that no longer fits the back end, the result is another: its
   // disk booted afresh, with its services started.
   virtual Expected<Stage> Revive(const std::string& generation, const Watcher& watcher) = 0;
+  // One checksummed file that gives another lab this template, with no network.
+  virtual Status Export(const std::string& name, const Sink& sink) = 0;
+  // Reads such a file and returns the template's name, which then stands for it.
+  virtual Expected<std::string> Import(const Source& source, const Watcher& watcher) = 0;
   virtual Expected<std::vector<TemplateInfo>> List() = 0;
   virtual Status Remove(const std::string& name) = 0;  // kConflict for a built-in one.
   // Forgets the generations and cached steps that no template or stored report needs.

@@ -120,4 +120,41 @@ Expected<Path> DebianPackages(std::vector<std::string> packages, const Progress&
       [&](const Maker& maker, const Path& out) { return maker.Download(status, out, packages); });
 }
 
+Expected<std::string> ToolsStamp() {
+  const std::string kernel = TRY(ReadFile(Tool("unpack-kernel")));
+  const std::string root = TRY(ReadFile(Tool("make-root")));
+  return Sha256(Cat(kBaseKernel, network::kGatewayAddress, kernel, root));
+}
+
+bool IsPartName(std::string_view name) {
+  const size_t dash = name.find('-');
+  const std::string_view kind = name.substr(0, dash);
+  return (kind == "kernel" || kind == "root" || kind == "packages") && name.size() == dash + 17 &&
+         name.find_first_not_of("0123456789abcdef", dash + 1) == std::string::npos;
+}
+
+Status AdoptParts(const Path& folder) {
+  const Path parts = CacheFolder() / "parts";
+  TRY(MakeFolders(parts));
+  const Fd lock = TRY(LockFile(parts / "lock"));
+  std::vector<Path> missing;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const Path own = parts / entry.path().filename();
+    if (!Exists(own)) missing.push_back(entry.path());
+    // The keys of the other parts follow from these two files.
+    for (const char* name : {"release", "status"}) {
+      const auto ours = ReadFile(own / name);
+      if (!ours || *ours == ReadFile(entry.path() / name).value_or("")) continue;
+      return Fail(Fault::kConflict, "this lab has downloads from another day; remove ", parts,
+                  " and import all templates from one lab");
+    }
+  }
+  for (const Path& part : missing) {
+    if (rename(part.c_str(), (parts / part.filename()).c_str()) != 0) {
+      return FailErrno("cannot add to ", parts);
+    }
+  }
+  return SyncPath(parts);
+}
+
 }  // namespace blastcell::templates

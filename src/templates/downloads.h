@@ -19,4 +19,10 @@ Expected<Path> BaseRoot(const Progress& progress);
 // The .deb files that add `packages` to `base`. An unknown package is kBadInput.
 Expected<Path> DebianPackages(std::vector<std::string> packages, const Progress& progress);
 
+// Two releases with the same stamp find each other's folders in the cache.
+Expected<std::string> ToolsStamp();
+bool IsPartName(std::string_view name);  // Of such a folder.
+// Moves the folders in `folder`, which came from another lab's cache, into ours.
+Status AdoptParts(const Path& folder);
+
 }  // namespace blastcell::templates

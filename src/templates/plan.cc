@@ -7,6 +7,7 @@
 #include "templates/downloads.h"
 #include "templates/inputs.h"
 #include "templates/machine.h"
+#include "templates/trust.h"
 
 namespace blastcell::templates {
 namespace {
@@ -24,19 +25,6 @@ std::string Brief(std::string_view command) {
   command = Trim(command);
   const std::string_view first = command.substr(0, std::min<size_t>(command.find('\n'), 70));
   return Cat(Printable(first), first.size() < command.size() ? " ..." : "");
-}
-
-// As update-ca-certificates would, without its minute of hashing under emulation.
-Status TrustLab(sandbox::Lab& lab, Sandbox& guest, const Watcher& watcher) {
-  const std::string certificate = lab.internet().certificate();
-  TRY(sandbox::PutFile(guest, {"/usr/local/share/ca-certificates/local.crt"},
-                       SourceFrom(certificate)));
-  const char* script = R"(cd /etc/ssl/certs
-    ln -s /usr/local/share/ca-certificates/local.crt local.pem
-    cat local.pem >>ca-certificates.crt
-    ln -s local.pem "$(openssl x509 -noout -subject_hash -in local.pem).0")";
-  TRY(RunLine(guest, {script, "installing the lab's certificate"}, 10min, watcher));
-  return {};
 }
 
 class Planner {

@@ -1,5 +1,7 @@
 #include "templates/steps.h"
 
+#include <algorithm>
+
 #include "base/hash.h"
 #include "base/json.h"
 
@@ -9,7 +11,15 @@ namespace {
 constexpr char kKind[] = "template-step";
 constexpr char kKeeper[] = "template";
 
-Json RecordOf(const Stage& stage, const std::string& key, const std::string& before) {
+void SetVariable(std::vector<std::string>& env, const std::string& entry) {
+  const std::string name = entry.substr(0, entry.find('=') + 1);
+  std::erase_if(env, [&](const std::string& old) { return old.starts_with(name); });
+  env.push_back(entry);
+}
+
+}  // namespace
+
+Json Describe(const Stage& stage) {
   Json services = Json::array();
   for (const Service& service : stage.services) {
     services.push_back({{"start", service.start.text},
@@ -18,21 +28,22 @@ Json RecordOf(const Stage& stage, const std::string& key, const std::string& bef
                         {"ready_where", service.ready.where},
                         {"patience_ms", service.patience.count()}});
   }
-  return {{"snapshot", stage.snapshot->id},
-          {"key", key},
-          {"before", before},
-          {"services", services},
-          {"debian", stage.debian},
-          {"version", stage.version}};
+  return {{"services", services}, {"debian", stage.debian}, {"version", stage.version}};
 }
 
-void SetVariable(std::vector<std::string>& env, const std::string& entry) {
-  const std::string name = entry.substr(0, entry.find('=') + 1);
-  std::erase_if(env, [&](const std::string& old) { return old.starts_with(name); });
-  env.push_back(entry);
+Stage StageFrom(const Json& description, sandbox::SnapshotPtr snapshot) {
+  Stage stage{.snapshot = std::move(snapshot),
+              .debian = Flag(description, "debian"),
+              .version = Text(description, "version")};
+  for (const Json& service : Member(description, "services")) {
+    const Millis patience(std::clamp<int64_t>(Integer(service, "patience_ms"), 0, 86'400'000));
+    stage.services.push_back({static_cast<int>(stage.services.size()) + 1,
+                              {Text(service, "start"), Text(service, "start_where")},
+                              {Text(service, "ready"), Text(service, "ready_where")},
+                              patience});
+  }
+  return stage;
 }
-
-}  // namespace
 
 std::shared_ptr<void> NamedLocks::Lock(const std::string& name, const Progress& progress) {
   std::shared_ptr<std::mutex> named;
@@ -51,21 +62,13 @@ std::shared_ptr<void> NamedLocks::Lock(const std::string& name, const Progress& 
 
 Expected<Stage> StepCache::Load(const Json& record) {
   const std::string id = Text(record, "snapshot");
-  Stage stage{.snapshot = held_[id].lock(),
-              .debian = Flag(record, "debian"),
-              .version = Text(record, "version")};
-  if (!stage.snapshot) {
+  sandbox::SnapshotPtr snapshot = held_[id].lock();
+  if (!snapshot) {
     // A pointer with a count of its own, which tells Prune whether a caller still has it.
     const auto owner = std::make_shared<sandbox::SnapshotPtr>(TRY(lab_.snapshots().Get(id)));
-    held_[id] = stage.snapshot = sandbox::SnapshotPtr(owner, owner->get());
+    held_[id] = snapshot = sandbox::SnapshotPtr(owner, owner->get());
   }
-  for (const Json& service : Member(record, "services")) {
-    stage.services.push_back({static_cast<int>(stage.services.size()) + 1,
-                              {Text(service, "start"), Text(service, "start_where")},
-                              {Text(service, "ready"), Text(service, "ready_where")},
-                              Millis(Integer(service, "patience_ms"))});
-  }
-  return stage;
+  return StageFrom(record, std::move(snapshot));
 }
 
 Expected<Stage> StepCache::Find(const std::string& snapshot_id) {
@@ -99,9 +102,9 @@ Expected<Stage> StepCache::Take(const Stage& before, const Step& step,
   snapshot->lineage.template_name = template_name;
   snapshot->lineage.generation = snapshot->id;
   for (const std::string& entry : draft.env) SetVariable(snapshot->lineage.env, entry);
-  stage.snapshot = snapshot;
 
-  const Json record = RecordOf(stage, key, before_id);
+  Json record = Describe(stage);
+  record.update({{"snapshot", snapshot->id}, {"key", key}, {"before", before_id}});
   const std::lock_guard lock(mutex_);
   TRY(lab_.snapshots().Keep(snapshot, {{kKind, snapshot->id, Dump(record)}}));
   return Load(record);

@@ -18,6 +18,10 @@ struct Stage {
   std::string version;  // What the file's `version` command printed.
 };
 
+// All of a stage but its snapshot, as it is stored and exported.
+Json Describe(const Stage& stage);
+Stage StageFrom(const Json& description, sandbox::SnapshotPtr snapshot);
+
 // What a step leaves to be frozen.
 struct Draft {
   sandbox::Lease guest;

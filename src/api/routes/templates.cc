@@ -14,12 +14,28 @@ Status List(Services& services, Call& call) {
   return call.Reply(200, list);
 }
 
-Status Show(Services& services, Call& call) {
+Status ReplyWith(Services& services, Call& call, int status, const std::string& name) {
   const auto all = TRY(services.catalog.List());
   for (const templates::TemplateInfo& info : all) {
-    if (info.name == Lower(call.Param("name"))) return call.Reply(200, ToJson(info));
+    if (info.name == Lower(name)) return call.Reply(status, ToJson(info));
   }
-  return Fail(Fault::kNotFound, "there is no template ", Printable(call.Param("name")));
+  return Fail(Fault::kNotFound, "there is no template ", Printable(name));
+}
+
+Status Show(Services& services, Call& call) {
+  return ReplyWith(services, call, 200, call.Param("name"));
+}
+
+Status Export(Services& services, Call& call) {
+  call.SetHeader("Content-Disposition", "attachment");
+  return services.catalog.Export(call.Param("name"), call.ReplyStream("application/octet-stream"));
+}
+
+Status Import(Services& services, Call& call) {
+  constexpr uint64_t kMaxBytes = uint64_t{256} << 30;
+  const std::string name = TRY(services.catalog.Import(call.Upload(kMaxBytes), {}));
+  call.Note(name);
+  return ReplyWith(services, call, 201, name);
 }
 
 Status Remove(Services& services, Call& call) {
@@ -101,6 +117,18 @@ void AddTemplatesRoutes(Router& router, Services& services) {
       Role::kRead, ShowBuild);
   add({.method = "GET", .path = "/{name}", .summary = "Describe a template", .reply = "Template"},
       Role::kRead, Show);
+  add({.method = "GET",
+       .path = "/{name}/export",
+       .summary = "A template as one checksummed file, for a lab with no internet",
+       .media = "application/octet-stream"},
+      Role::kSubmit, Export);
+  add({.method = "POST",
+       .path = "/import",
+       .summary = "Read an exported template",
+       .upload = true,
+       .status = 201,
+       .reply = "Template"},
+      Role::kAdmin, Import);
   add({.method = "DELETE", .path = "/{name}", .summary = "Remove a template", .status = 204},
       Role::kAdmin, Remove);
 }

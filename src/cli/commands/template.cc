@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/jobs.h"
+#include "cli/transfer.h"
 #include "templates/built_in.h"
 #include "templates/inputs.h"
 
@@ -72,7 +73,7 @@ Expected<int> Fetch(Session& session, const std::vector<std::string>& names) {
 }  // namespace
 
 void AddTemplateCommand(Command& root) {
-  Command& group = root.Add("template", "Build, list and remove templates");
+  Command& group = root.Add("template", "Build, list, move and remove templates");
   auto& file = group.Keep<std::string>();
   auto& flags = group.Keep<JobFlags>();
   auto& names = group.Keep<std::vector<std::string>>();
@@ -88,6 +89,8 @@ void AddTemplateCommand(Command& root) {
   Command& remove = group.Add("rm", "Remove templates; `gc` then frees their files");
   remove.Option("NAME", &names, "A template").Required();
   remove.Run([&](Session& session) { return Remove(session, names); });
+
+  AddExportAndImport(group, "name");
 
   Command& fetch = group.Add("fetch", "Download what templates need, to build them offline later");
   fetch.Option("TEMPLATE", &names, "A built-in template, or a template file").Required();

@@ -1,0 +1,12 @@
+#pragma once
+#include "sandbox/lab.h"
+#include "templates/shell.h"
+
+// Makes a guest's TLS clients trust this lab's certificate authority.
+namespace blastcell::templates {
+
+Status TrustLab(sandbox::Lab& lab, sandbox::Sandbox& guest, const Watcher& watcher);  // On Debian.
+// On any root that trusts `earlier`, the authority of another lab. It needs no shell.
+Status ReplaceTrust(sandbox::Lab& lab, sandbox::Sandbox& guest, const std::string& earlier);
+
+}  // namespace blastcell::templates
