@@ -9,6 +9,7 @@
 #include <csignal>
 #include <thread>
 
+#include "api/retention.h"
 #include "api/services.h"
 #include "base/install.h"
 #include "base/text.h"
@@ -25,7 +26,8 @@ namespace {
 std::atomic<Server*> signalled_server = nullptr;
 
 Expected<int64_t> NumberSetting(const char* name, int64_t fallback, int64_t most) {
-  const std::string text = Environment(name, Cat(fallback));
+  const std::string text = Environment(name);
+  if (text.empty()) return fallback;
   const auto number = ParseInteger(Trim(text));
   if (number && *number >= 1 && *number <= most) return *number;
   return Fail(Fault::kBadInput, name, " must be a whole number from 1 to ", most, ", not '",
@@ -81,6 +83,9 @@ Status Serve(ServerSettings settings, sandbox::LabSettings lab_settings,
   const size_t parallelism =
       TRY(NumberSetting("BLASTCELL_JOBS", std::max<int64_t>(cores, 4), 1000));
   const std::chrono::seconds linger(TRY(NumberSetting("BLASTCELL_LINGER", 60, 86400)));
+  Retention::Limits keep;
+  keep.days = TRY(NumberSetting("BLASTCELL_KEEP_DAYS", 0, 36500));
+  keep.megabytes = TRY(NumberSetting("BLASTCELL_KEEP_MB", 0, 1 << 30));
   const Path home = settings.home = lab_settings.home;
   const uint64_t spare_disk_bytes = lab_settings.spare_disk_bytes;
   settings.build_stamp = client::BuildStamp();
@@ -109,6 +114,7 @@ Status Serve(ServerSettings settings, sandbox::LabSettings lab_settings,
       if (Server* running = signalled_server) running->RequestStop();
     });
   }
+  const Retention retention(services, keep);
   ready(server);
   Deadline last_in_use = Now();
   server.Run([&] {

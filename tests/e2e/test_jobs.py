@@ -2,6 +2,9 @@
 
 import json
 import signal
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from blastcell import BadInputError, ConflictError, Job, NotFoundError, build_template
@@ -103,3 +106,21 @@ def test_an_upload_follows_no_link_out_of_its_folder(empty, recipe, tmp_path, ta
     assert "files/link" in empty("template", "build", file, status=2).stderr
     with pytest.raises(BadInputError, match="files/link"):
         build_template(file, client=empty.client())
+
+
+@pytest.mark.parametrize("limit", [{"BLASTCELL_KEEP_DAYS": "7"}, {"BLASTCELL_KEEP_MB": "3"}])
+def test_retention_deletes_the_oldest_jobs_only(own, recipe, tmp_path, limit):
+    (tmp_path / "large").write_bytes(bytes(1_200_000))
+    file = recipe("kept", "true", 'copy = { large = "/large" }')
+    ids = [own.json("template", "build", file)["job"] for _ in range(3)]
+    own("stop")
+    with closing(sqlite3.connect(own.home / "store.db")) as store, store:
+        for job, days in zip(ids, (8, 6), strict=False):
+            store.execute(
+                "UPDATE records SET body = json_set(body, '$.finished_at', ?) WHERE id = ?",
+                (f"{datetime.now(UTC) - timedelta(days):%FT%TZ}", job),
+            )
+    own("start", env=limit)
+    wait_for(lambda: len(own.json("job", "ls", env=limit)) < 3)
+    assert [job["id"] for job in own.json("job", "ls", env=limit)] == ids[:0:-1]
+    assert sorted(folder.name for folder in (own.home / "jobs").iterdir()) == sorted(ids[1:])

@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include "api/services.h"
+#include "api/retention.h"
 #include "base/install.h"
 #include "base/json.h"
 
@@ -56,9 +56,7 @@ Status Stop(Services& services, Call& call) {
 }
 
 Status Collect(Services& services, Call& call) {
-  const std::vector<std::string> in_use = TRY(services.jobs.Generations());
-  TRY(services.catalog.Prune(in_use));
-  const sandbox::Freed freed = TRY(services.lab.Collect());
+  const sandbox::Freed freed = TRY(CollectGarbage(services));
   return call.Reply(
       200, {{"snapshots", freed.snapshots}, {"files", freed.files}, {"bytes", freed.bytes}});
 }
