@@ -200,3 +200,18 @@ def test_forks_and_snapshots_form_a_tree(blastcell, box):
     blastcell("sandbox", "exec", restored, "--", "test", "-d", "/tmp")
     blastcell("sandbox", "rm", restored)
     assert blastcell.json("sandbox", "ls", "--meta", "n=1") == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        (["sn"], ["snapshot"]),
+        (["sandbox", "hib"], ["hibernate"]),
+        (["sandbox", "create", "--tt"], ["--ttl"]),
+        (["run", "--network", "n"], ["none"]),
+        (["run", "--", "ls", "--"], []),
+        (["detonate", ""], []),
+    ],
+)
+def test_completion(empty, typed, offered):
+    assert empty("complete", "--", *typed).stdout.split() == offered
