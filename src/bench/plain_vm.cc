@@ -89,7 +89,7 @@ Status PlainVm::WarmUp() {
 
 Status PlainVm::Save() {
   TRY(channel_->Quiesce(After(kPatience)));
-  TRY(qmp_.Send("qmp_capabilities"));
+  if (!std::exchange(negotiated_, true)) TRY(qmp_.Send("qmp_capabilities"));
   TRY(qmp_.Call("human-monitor-command", R"({"command-line":"savevm saved"})"));
   return channel_->Greet({}, {WallMillis()}, After(kPatience));
 }

@@ -42,6 +42,7 @@ class PlainVm {
   std::unique_ptr<sandbox::Console> console_;
   std::shared_ptr<sandbox::Channel> channel_ = std::make_shared<sandbox::Channel>();
   vmm::Qmp qmp_;
+  bool negotiated_ = false;
   std::optional<Process> process_;
 };
 
