@@ -1,6 +1,9 @@
 # Language level, warnings, hardening, and the tools that keep builds quick.
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+# Every first run waits for the compiler, and the server mostly waits for its guests. The helpers
+# and the agent, where the time does count, ask for -O2 themselves.
+set(CMAKE_CXX_FLAGS_RELEASE -O1)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(BLASTCELL_SANITIZE "" CACHE STRING "Sanitizers for host code, as given to -fsanitize")
 
