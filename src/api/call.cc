@@ -185,6 +185,27 @@ Expected<http::WebSocket> Call::AcceptWebSocket() {
   return http::WebSocket(connection_, http::WebSocket::Side::kServer);
 }
 
+Status Call::Pass(const http::Head& reply, const Source& body) {
+  for (const char* name : {"Content-Disposition", "Retry-After"}) {
+    if (reply.headers.contains(Lower(name))) SetHeader(name, reply.Header(Lower(name)));
+  }
+  const bool chunked = !reply.length && reply.status != 204;
+  stage_ = chunked ? Stage::kStream : Stage::kAnswered;
+  TRY(Begin(reply.status, reply.Header("content-type"),
+            chunked ? std::nullopt : std::optional(reply.length.value_or(0))));
+  TRY(Pump(body, [&](std::string_view bytes) {
+    return chunked ? Write(http::FormatChunk(bytes)) : Write(bytes);
+  }));
+  return {};
+}
+
+Expected<std::shared_ptr<http::Connection>> Call::PassUpgrade(const http::Head& reply) {
+  stage_ = Stage::kUpgraded;
+  status_ = 101;
+  TRY(Write(http::FormatHead(http::StatusLine(101), reply.headers)));
+  return connection_;
+}
+
 Status Call::Refuse(int status, std::string_view code, const std::string& message) {
   const Json body{{"error", message}, {"code", code}};
   if (stage_ == Stage::kEvents) {

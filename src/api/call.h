@@ -50,6 +50,9 @@ class Call {
   Status BeginEvents();  // Server-sent events.
   Status Send(std::string_view event, const Json& data);
   Expected<http::WebSocket> AcceptWebSocket();
+  // Passes on another server's reply. After a 101, the connection is the caller's to splice.
+  Status Pass(const http::Head& reply, const Source& body);
+  Expected<std::shared_ptr<http::Connection>> PassUpgrade(const http::Head& reply);
 
   // For the router and the server.
   void SetParams(http::Fields params) { params_ = std::move(params); }

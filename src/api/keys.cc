@@ -23,11 +23,27 @@ Role RoleNamed(std::string_view name) {
 
 Status Keys::Load() {
   const std::lock_guard lock(mutex_);
-  for (const Json& record : TRY(store_.List("key", {}))) {
+  const std::vector<Json> records = TRY(store_.List("key", {}));
+  const auto before = std::exchange(by_hash_, {});
+  for (const Json& record : records) {
     by_hash_[Text(record, "sha256")] = {Text(record, "name"), RoleNamed(Text(record, "role")),
                                         Text(record, "created_at")};
   }
+  for (const auto& [hash, key] : before) {
+    if (!by_hash_.contains(hash)) lent_.clear();
+  }
+  loaded_ = Now();
   return {};
+}
+
+// Other servers make and revoke keys too. While the store is away, so is all that a key opens.
+void Keys::Refresh(Millis max_age) {
+  std::unique_lock lock(mutex_);
+  if (!store_.shared() || Now() - loaded_ < max_age) return;
+  lock.unlock();
+  if (Load()) return;
+  lock.lock();
+  loaded_ = Now();
 }
 
 Expected<std::string> Keys::Create(const std::string& name, Role role) {
@@ -39,6 +55,8 @@ Expected<std::string> Keys::Create(const std::string& name, Role role) {
     return Fail(Fault::kBadInput,
                 "a key's name is a letter or digit, and up to 63 more of those or of . _ @ -");
   }
+  const auto turn = TRY(store_.Lock("keys", NoProgress));
+  Refresh(0ms);
   const std::lock_guard lock(mutex_);
   if (std::ranges::any_of(by_hash_, [&](const auto& entry) { return entry.second.name == name; })) {
     return Fail(Fault::kBadInput, "there is already a key called '", name, "'");
@@ -62,6 +80,7 @@ std::string Keys::Lend(const std::string& name, Millis lifetime) {
 }
 
 Status Keys::Revoke(const std::string& name) {
+  Refresh(0ms);
   const std::lock_guard lock(mutex_);
   TRY(store_.Delete("key", name));
   if (std::erase_if(by_hash_, [&](const auto& entry) { return entry.second.name == name; }) == 0) {
@@ -72,6 +91,7 @@ Status Keys::Revoke(const std::string& name) {
 }
 
 std::vector<Key> Keys::List() {
+  Refresh(0ms);
   const std::lock_guard lock(mutex_);
   std::vector<Key> keys;
   keys.reserve(by_hash_.size());
@@ -81,8 +101,13 @@ std::vector<Key> Keys::List() {
 }
 
 std::optional<Key> Keys::Find(std::string_view secret) {
+  if (secret.empty()) return {};
   const std::string hash = Sha256(secret);
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  const bool known = by_hash_.contains(hash) || lent_.contains(hash);
+  lock.unlock();
+  Refresh(known ? 1s : 20ms);
+  lock.lock();
   if (const auto lent = lent_.find(hash); lent != lent_.end() && Now() < lent->second.second) {
     return lent->second.first;
   }

@@ -31,7 +31,10 @@ class Keys {
   std::optional<Key> Find(std::string_view secret);
 
  private:
+  void Refresh(Millis max_age);
+
   store::Store& store_;
+  Deadline loaded_;
   std::mutex mutex_;
   std::map<std::string, Key> by_hash_;
   std::map<std::string, std::pair<Key, Deadline>> lent_;

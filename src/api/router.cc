@@ -47,6 +47,10 @@ void Router::Add(Route route, Handler handler) {
   entries_.push_back(std::move(entry));
 }
 
+void Router::Wrap(const std::function<Handler(const Route&, Handler)>& wrap) {
+  for (const auto& entry : entries_) entry->handler = wrap(entry->route, entry->handler);
+}
+
 const Router::Entry* Router::Match(Call& call, std::string& allowed) const {
   const std::vector<std::string> given = Split(call.path(), '/');
   // "{" sorts after letters, so the least of the fitting paths is the most literal one.

@@ -33,6 +33,8 @@ class Router {
   ~Router();
   void Define(const std::string& name, std::string_view schema);
   void Add(Route route, Handler handler);
+  // Puts what `wrap` returns in the place of each handler.
+  void Wrap(const std::function<Handler(const Route&, Handler)>& wrap);
 
   struct Entry;
   // The call's route, or null with `allowed` set to the methods that its path does have.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/json.h"
 
@@ -43,6 +44,7 @@ Json SandboxJson(const sandbox::Info& info) {
             {"last_pause_ms", info.last_pause_ms},
             {"pids", info.pids}};
   if (!info.failure.empty()) json["failure"] = info.failure;
+  if (!info.worker.empty()) json["worker"] = info.worker;
   return json;
 }
 
@@ -59,6 +61,30 @@ Json SnapshotJson(const sandbox::SnapshotInfo& info) {
             {"created_at", FormatTime(info.created_at)}};
   if (info.expires_at != 0) json["expires_at"] = FormatTime(info.expires_at);
   return json;
+}
+
+Json ArrangeAsTree(std::vector<Json> nodes) {
+  std::set<std::string> ids;
+  for (const Json& node : nodes) ids.insert(Text(node, "id"));
+  std::map<std::string, std::vector<Json*>> children;  // Those of "" are the roots.
+  for (Json& node : nodes) {
+    if (!ids.contains(Text(node, "origin"))) node["origin"] = "";
+    children[Text(node, "origin")].push_back(&node);
+  }
+  Json ordered = Json::array();
+  std::vector<std::pair<Json*, int>> stack;
+  const auto push_children = [&](const std::string& id, int depth) {
+    const std::vector<Json*>& found = children[id];
+    for (auto at = found.rbegin(); at != found.rend(); ++at) stack.emplace_back(*at, depth);
+  };
+  for (push_children("", 0); !stack.empty();) {
+    const auto [node, depth] = stack.back();
+    stack.pop_back();
+    (*node)["depth"] = depth;
+    ordered.push_back(*node);
+    push_children(Text(*node, "id"), depth + 1);
+  }
+  return ordered;
 }
 
 std::optional<Millis> Seconds(const Json& body, std::string_view name) {

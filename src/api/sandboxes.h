@@ -14,6 +14,8 @@ Handler WithSandbox(Services& services, SandboxHandler handler);
 
 Json SandboxJson(const sandbox::Info& info);
 Json SnapshotJson(const sandbox::SnapshotInfo& info);
+// Puts each node after its `origin`, and gives it a `depth`.
+Json ArrangeAsTree(std::vector<Json> nodes);
 
 // The request's `ttl_seconds` (or `persistent`), `idle_ttl_seconds` and `metadata`.
 sandbox::Options LifetimeAndMetadata(const Json& body);

@@ -2,6 +2,10 @@
 #include "api/router.h"
 #include "jobs/runner.h"
 
+namespace blastcell::cluster {
+class Fleet;
+}
+
 // The server is extended by adding a file:
 //
 //   routes/fork_tree.cc  defines  void AddForkTreeRoutes(Router& router, Services& services)
@@ -17,6 +21,7 @@ struct Services {
   jobs::Runner& jobs;
   jobs::Uploads& uploads;
   Server& server;
+  cluster::Fleet* fleet = nullptr;  // In a cluster.
 
   // Whether there are sandboxes or jobs to watch.
   [[nodiscard]] bool InUse() const {

@@ -102,8 +102,7 @@ Status Image::Read(uint64_t offset, std::span<char> into) const {
       std::memset(into.data(), 0, length);
     } else {
       length = std::min<uint64_t>(into.size(), EndOf(*piece) * kPage - offset);
-      TRY(ReadAt(layers_[piece->layer]->fd(), into.first(length),
-                 piece->slot * kPage + (offset - start)));
+      TRY(layers_[piece->layer]->Read(piece->slot * kPage + (offset - start), into.first(length)));
       ++piece;
     }
     offset += length;

@@ -28,15 +28,23 @@ bool IsZero(std::string_view page) {
 }  // namespace
 
 Expected<LayerPtr> Layer::Open(Fd file, std::string id) {
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0) return FailErrno("layer ", id);
+  Reader read = [fd = file.get()](uint64_t at, std::span<char> into) {
+    return ReadAt(fd, into, at);
+  };
+  return OpenRemote(std::move(read), status.st_size, std::move(file), std::move(id));
+}
+
+Status Layer::Read(uint64_t offset, std::span<char> into) const { return read_(offset, into); }
+
+Expected<LayerPtr> Layer::OpenRemote(Reader read, uint64_t size, Fd file, std::string id) {
   const auto damaged = [&](const char* why) {
     return Fail(Fault::kBadInput, "layer ", id, " is damaged: ", why);
   };
-  struct stat status {};
-  if (fstat(file.get(), &status) != 0) return FailErrno("layer ", id);
-  const uint64_t size = status.st_size;
   Footer footer;
   if (size < sizeof footer) return damaged("it is too short");
-  TRY(ReadAt(file.get(), WritableBytes(footer), size - sizeof footer));
+  TRY(read(size - sizeof footer, WritableBytes(footer)));
   if (std::memcmp(footer.magic, Footer().magic, sizeof footer.magic) != 0) {
     return damaged("it does not end as a layer of this version does");
   }
@@ -47,9 +55,8 @@ Expected<LayerPtr> Layer::Open(Fd file, std::string id) {
 
   std::shared_ptr<Layer> layer(new Layer);
   layer->extents_.resize(footer.extents);
-  TRY(ReadAt(file.get(),
-             {reinterpret_cast<char*>(layer->extents_.data()), footer.extents * sizeof(Extent)},
-             footer.slots * kPage));
+  TRY(read(footer.slots * kPage,
+           {reinterpret_cast<char*>(layer->extents_.data()), footer.extents * sizeof(Extent)}));
   uint64_t next = 0;
   for (const Extent& extent : layer->extents_) {
     if (extent.page < next || extent.page > kMaxPages || extent.count == 0 ||
@@ -59,6 +66,7 @@ Expected<LayerPtr> Layer::Open(Fd file, std::string id) {
     next = extent.page + extent.count;
   }
   layer->id_ = std::move(id);
+  layer->read_ = std::move(read);
   layer->file_ = std::move(file);
   layer->file_size_ = size;
   return layer;

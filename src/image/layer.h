@@ -23,12 +23,19 @@ class Layer {
  public:
   // Validates the file's index, which may be hostile. `file` must be open read-only.
   static Expected<std::shared_ptr<const Layer>> Open(Fd file, std::string id);
+  // A layer whose `size` bytes are elsewhere, and come through `read`. `file`, which may be empty,
+  // shows the same bytes to other processes.
+  using Reader = std::function<Status(uint64_t offset, std::span<char> into)>;
+  static Expected<std::shared_ptr<const Layer>> OpenRemote(Reader read, uint64_t size, Fd file,
+                                                           std::string id);
   // Appends the index to a file that holds `slots` pages, and keeps only a read-only descriptor.
   // The extents are sorted and do not overlap.
   static Expected<std::shared_ptr<const Layer>> Seal(int file, uint64_t slots,
                                                      std::vector<Extent> extents);
 
   [[nodiscard]] const std::string& id() const { return id_; }
+  Status Read(uint64_t offset, std::span<char> into) const;  // From its file.
+  // To hand to another process. This one may be serving that file, and so must use Read.
   [[nodiscard]] int fd() const { return file_.get(); }
   [[nodiscard]] const std::vector<Extent>& extents() const { return extents_; }
   [[nodiscard]] uint64_t file_size() const { return file_size_; }
@@ -36,6 +43,7 @@ class Layer {
  private:
   Layer() = default;
   std::string id_;
+  Reader read_;
   Fd file_;
   std::vector<Extent> extents_;
   uint64_t file_size_ = 0;

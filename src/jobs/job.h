@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/json_fwd.h"
+#include "jobs/crew.h"
 #include "templates/catalog.h"
 
 namespace blastcell::jobs {
@@ -22,6 +23,7 @@ struct Context {
   Progress progress;
   // Poll it. kFinish: wrap up now, with a full report. kCancel: return any error.
   std::function<Request()> request;
+  Crew* crew = nullptr;  // In a cluster.
 };
 
 // One kind of job. src/api/kinds/NAME.cc makes it known to the server.
@@ -34,6 +36,8 @@ struct Kind {
   std::function<Expected<Json>(Context& context)> run;
   // The self-contained report.html. May be empty.
   std::function<std::string(const Json& report)> html;
+  // Helps a job that runs on another worker, and has the same options and inputs. May be empty.
+  std::function<Status(Context& context, const std::string& brief, const Shift& shift)> assist;
 };
 
 }  // namespace blastcell::jobs

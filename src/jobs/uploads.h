@@ -18,15 +18,15 @@ class Uploads {
 
   // Writing stops with kNoSpace when less than `spare_disk_bytes` would be left.
   Uploads(Path scratch, uint64_t spare_disk_bytes);
-  ~Uploads();
+  virtual ~Uploads();
 
-  Expected<std::string> Begin();  // Returns the id.
+  virtual Expected<std::string> Begin();  // Returns the id.
   // Names are as http/relative_name.h allows. Missing folders are made, and a file is replaced.
-  Expected<uint64_t> AddFile(const std::string& id, const std::string& name, bool executable,
-                             const Source& source);
-  Status AddFolder(const std::string& id, const std::string& name);
+  virtual Expected<uint64_t> AddFile(const std::string& id, const std::string& name,
+                                     bool executable, const Source& source);
+  virtual Status AddFolder(const std::string& id, const std::string& name);
   // Ends an upload and hands over its folder. An empty id gives an empty folder.
-  Expected<TempFolder> Take(const std::string& id);
+  virtual Expected<TempFolder> Take(const std::string& id);
   void DropStale();
 
  private:

@@ -19,9 +19,15 @@ uint64_t BytesIn(const Path& file, std::string_view label) {
   return at == std::string::npos ? 0 : std::strtoull(&text[at + label.size()], nullptr, 10) << 10;
 }
 
+}  // namespace
+
 uint64_t AvailableMemory() { return BytesIn("/proc/meminfo", "MemAvailable:"); }
 
-}  // namespace
+bool HostHasRoom(const LabSettings& settings, uint64_t memory_bytes) {
+  std::error_code unknown;
+  return AvailableMemory() >= settings.spare_memory_bytes + memory_bytes &&
+         std::filesystem::space(settings.home, unknown).available >= settings.spare_disk_bytes;
+}
 
 uint64_t AnonymousMemoryOf(pid_t pid) { return BytesIn(Cat("/proc/", pid, "/status"), "RssAnon:"); }
 

@@ -30,6 +30,10 @@ class Admission {
   std::shared_ptr<std::atomic<uint32_t>> running_ = std::make_shared<std::atomic<uint32_t>>(0);
 };
 
+uint64_t AvailableMemory();
+// Whether so much more memory can be had, with the spare memory and disk left alone.
+bool HostHasRoom(const LabSettings& settings, uint64_t memory_bytes);
+
 // What a process holds that nothing else shares, in bytes.
 uint64_t AnonymousMemoryOf(pid_t pid);
 

@@ -16,9 +16,10 @@ constexpr uint64_t kMaxBootFile = 1 << 30;
 Status PackSnapshot(Snapshots& snapshots, const Snapshot& snapshot, Packer& packer) {
   TRY(packer.AddText(Dump(ManifestOf(snapshot))));
   for (const image::LayerPtr& layer : LayersOf(snapshot)) {
-    TRY(packer.AddFile(layer->fd(), layer->file_size()));
+    TRY(packer.AddFile(std::bind_front(&image::Layer::Read, layer), layer->file_size()));
   }
   for (const std::string& id : FileIdsOf(snapshot.lineage)) {
+    TRY(snapshots.FetchFile(id));
     TRY(packer.AddFile(snapshots.FilePath(id)));
   }
   return packer.Finish();

@@ -33,13 +33,14 @@ Status CheckLifetime(Millis ttl, Millis idle_ttl) {
 
 Cell::Cell(Services services, Info info, const Options& options, SnapshotPtr origin,
            Launched launched)
-    : services_(services),
+    : services_(std::move(services)),
       id_(info.id),
       network_(options.network),
       origin_(std::move(origin)),
       info_(std::move(info)),
       rig_(std::move(launched.rig)),
       ticket_(std::move(launched.ticket)) {
+  info_.worker = services_.worker;
   info_.network_mode = network_.mode;
   info_.last_used_at = WallMillis();
   info_.used_slot = launched.used_slot;
@@ -120,6 +121,20 @@ Status Cell::Delete(const std::string& reason) {
   }
   if (hibernated.empty()) return {};
   return services_.snapshots.Remove(hibernated, {HibernationRecord("")});
+}
+
+Status Cell::Leave() {
+  const std::lock_guard changing(lifecycle_);
+  const std::lock_guard lock(mutex_);
+  if (info_.state != State::kHibernated) return Fail(Fault::kConflict, id_, " is not hibernated");
+  info_.state = State::kDeleted;
+  hibernated_as_.clear();
+  return {};
+}
+
+bool Cell::Needs(const std::string& layer) const {
+  const RigPtr live = rig();
+  return live && std::ranges::count(live->layers, layer) > 0;
 }
 
 Expected<RigPtr> Cell::LiveRig() {

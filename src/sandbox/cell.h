@@ -13,12 +13,16 @@ class Cell final : public Sandbox {
     Launcher& launcher;
     Snapshots& snapshots;
     store::Store& store;
+    std::string worker;
   };
 
   // `options` are the ones that it was launched with. `origin` is null after a cold boot.
   Cell(Services services, Info info, const Options& options, SnapshotPtr origin, Launched launched);
   // The hibernated sandboxes that an earlier server left.
-  static Expected<std::vector<std::shared_ptr<Cell>>> LoadHibernated(Services services);
+  static Expected<std::vector<std::shared_ptr<Cell>>> LoadHibernated(const Services& services);
+  // One that another host left, if it can run here.
+  static Expected<std::shared_ptr<Cell>> LoadHibernated(const Services& services,
+                                                        const std::string& id);
 
   [[nodiscard]] const std::string& id() const override { return id_; }
   [[nodiscard]] Info Describe() const override;
@@ -41,6 +45,8 @@ class Cell final : public Sandbox {
   [[nodiscard]] std::string WhyOverdue() const;  // Empty while it may live.
   void Stop(const std::string& reason) const;    // Kills the guest, and keeps the evidence.
   Status Delete(const std::string& reason);
+  Status Leave();  // Of a hibernated one: ends this object's life, and keeps what is stored.
+  [[nodiscard]] bool Needs(const std::string& layer) const;
 
  private:
   // What a paused guest needs in order to be saved: an agent that went quiet.
@@ -48,6 +54,7 @@ class Cell final : public Sandbox {
     Status saveable;
   };
 
+  static Expected<std::shared_ptr<Cell>> FromRecord(const Services& services, const Json& record);
   [[nodiscard]] RigPtr rig() const;
   void NoticeDeath() const;
   void Enter(State state, const std::string& happening, const std::string& detail = "");

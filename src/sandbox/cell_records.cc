@@ -106,34 +106,49 @@ store::Change Cell::HibernationRecord(const std::string& snapshot) const {
                 {"network", Base64(wire::Encode(network_))}})};
 }
 
-Expected<std::vector<std::shared_ptr<Cell>>> Cell::LoadHibernated(Services services) {
+Expected<std::shared_ptr<Cell>> Cell::FromRecord(const Services& services, const Json& record) {
+  const auto manifest = services.store.Get("snapshot", Text(record, "hibernated_as"));
+  const auto network =
+      FromBase64(Text(record, "network")).and_then(wire::Decode<network::Settings>);
+  if (!manifest || !network) {
+    return Fail(Fault::kLab, "the record of sandbox ", Text(record, "id"), " is damaged");
+  }
+  const SnapshotInfo snapshot = SnapshotInfoFrom(*manifest);
+  const Info info{.id = Text(record, "id"),
+                  .state = State::kHibernated,
+                  .parent = Text(record, "parent"),
+                  .snapshot = Text(record, "snapshot"),
+                  .lineage = snapshot.lineage,
+                  .metadata = snapshot.metadata,
+                  .created_at = Integer(record, "created_at"),
+                  .expires_at = Integer(record, "expires_at"),
+                  .ttl = Millis(Integer(record, "ttl_ms")),
+                  .idle_ttl = Millis(Integer(record, "idle_ttl_ms"))};
+  auto cell =
+      std::make_shared<Cell>(services, info, Options{.network = *network}, nullptr, Launched());
+  cell->hibernated_as_ = snapshot.id;
+  cell->backend_ = {snapshot.backend, snapshot.backend_version, snapshot.backend != "qemu-tcg"};
+  return cell;
+}
+
+Expected<std::vector<std::shared_ptr<Cell>>> Cell::LoadHibernated(const Services& services) {
   std::vector<std::shared_ptr<Cell>> cells;
   for (const Json& record : TRY(services.store.List(kKind, {}))) {
-    const auto manifest = services.store.Get("snapshot", Text(record, "hibernated_as"));
-    const auto network =
-        FromBase64(Text(record, "network")).and_then(wire::Decode<network::Settings>);
-    if (!manifest || !network) {
-      Log("the record of sandbox ", Text(record, "id"), " is damaged, and was left alone");
-      continue;
+    if (auto cell = FromRecord(services, record)) {
+      cells.push_back(std::move(*cell));
+    } else {
+      Log(cell.error().message, ", and was left alone");
     }
-    const SnapshotInfo snapshot = SnapshotInfoFrom(*manifest);
-    const Info info{.id = Text(record, "id"),
-                    .state = State::kHibernated,
-                    .parent = Text(record, "parent"),
-                    .snapshot = Text(record, "snapshot"),
-                    .lineage = snapshot.lineage,
-                    .metadata = snapshot.metadata,
-                    .created_at = Integer(record, "created_at"),
-                    .expires_at = Integer(record, "expires_at"),
-                    .ttl = Millis(Integer(record, "ttl_ms")),
-                    .idle_ttl = Millis(Integer(record, "idle_ttl_ms"))};
-    auto cell =
-        std::make_shared<Cell>(services, info, Options{.network = *network}, nullptr, Launched());
-    cell->hibernated_as_ = snapshot.id;
-    cell->backend_ = {snapshot.backend, snapshot.backend_version, snapshot.backend != "qemu-tcg"};
-    cells.push_back(std::move(cell));
   }
   return cells;
+}
+
+Expected<std::shared_ptr<Cell>> Cell::LoadHibernated(const Services& services,
+                                                     const std::string& id) {
+  const Json record = TRY(services.store.Get(kKind, id));
+  const Json manifest = TRY(services.store.Get("snapshot", Text(record, "hibernated_as")));
+  TRY(services.launcher.Fits(SnapshotInfoFrom(manifest)));
+  return FromRecord(services, record);
 }
 
 }  // namespace blastcell::sandbox

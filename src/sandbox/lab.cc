@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "sandbox/cell.h"
+#include "sandbox/membership.h"
 
 namespace blastcell::sandbox {
 namespace {
@@ -69,13 +70,16 @@ class HostLab final : public Lab {
     chmod(home.c_str(), 0700);
     RemoveTree(scratch());
     TRY(MakeFolders(scratch()));
-    store_ = TRY(store::OpenSqlite(home / "store.db"));
-    snapshots_ = TRY(Snapshots::Open(home, *store_));
+    if (member_ == nullptr) store_ = TRY(store::OpenSqlite(home / "store.db"));
+    snapshots_ =
+        TRY(Snapshots::Open(home, store(), member_ != nullptr ? &member_->depot : nullptr));
     internet_ = TRY(network::Internet::Open(home / "network", scratch(), settings_.egress));
     launcher_.emplace(settings_, *snapshots_, *internet_);
-    for (const auto& cell : TRY(Cell::LoadHibernated(services()))) cells_[cell->id()] = cell;
-    DeleteOverdue();
-    TRY(snapshots_->Collect());
+    if (member_ == nullptr) {
+      for (const auto& cell : TRY(Cell::LoadHibernated(services()))) cells_[cell->id()] = cell;
+      DeleteOverdue();
+      TRY(snapshots_->Collect());
+    }
     janitor_ = std::thread(&HostLab::KeepHouse, this);
     return {};
   }
@@ -152,13 +156,33 @@ class HostLab final : public Lab {
         Cells(), [](const auto& cell) { return cell->Describe().state == State::kHibernated; });
   }
 
+  Status LetGo(const std::string& id) override {
+    TRY(static_cast<Cell&>(*TRY(Find(id))).Leave());
+    const std::lock_guard lock(mutex_);
+    cells_.erase(id);
+    return {};
+  }
+
+  Status TakeUp(const std::string& id) override {
+    const auto cell = TRY(Cell::LoadHibernated(services(), id));
+    const std::lock_guard lock(mutex_);
+    cells_.emplace(id, cell);
+    return {};
+  }
+
+  void LoseLayer(const std::string& layer, const std::string& reason) override {
+    for (const auto& cell : Cells()) {
+      if (cell->Needs(layer)) cell->Stop(reason);
+    }
+  }
+
   Expected<Platform> ChoosePlatform(const Path& kernel) override {
     return launcher_->backends().Choose(kernel);
   }
   Status Fits(const SnapshotInfo& snapshot) override { return launcher_->Fits(snapshot); }
 
   [[nodiscard]] const LabSettings& settings() const override { return settings_; }
-  store::Store& store() override { return *store_; }
+  store::Store& store() override { return member_ != nullptr ? member_->store : *store_; }
   Snapshots& snapshots() override { return *snapshots_; }
   network::Internet& internet() override { return *internet_; }
   [[nodiscard]] Path scratch() const override { return settings_.home / "scratch"; }
@@ -168,7 +192,9 @@ class HostLab final : public Lab {
     return Fail(Fault::kNotFound, "there is no sandbox ", Printable(id.substr(0, 100)));
   }
 
-  Cell::Services services() { return {*launcher_, *snapshots_, *store_}; }
+  Cell::Services services() {
+    return {*launcher_, *snapshots_, store(), member_ != nullptr ? member_->worker : ""};
+  }
 
   std::vector<std::shared_ptr<Cell>> Cells() {
     const std::lock_guard lock(mutex_);
@@ -185,7 +211,8 @@ class HostLab final : public Lab {
     return Adopt(std::move(info), options, from, std::move(launched));
   }
 
-  SandboxPtr Adopt(Info info, const Options& options, SnapshotPtr origin, Launched launched) {
+  Expected<SandboxPtr> Adopt(Info info, const Options& options, SnapshotPtr origin,
+                             Launched launched) {
     info.id = NewId("sbx");
     info.metadata = options.metadata;
     info.created_at = WallMillis();
@@ -194,6 +221,7 @@ class HostLab final : public Lab {
     info.idle_ttl = options.idle_ttl;
     auto cell = std::make_shared<Cell>(services(), std::move(info), options, std::move(origin),
                                        std::move(launched));
+    if (member_ != nullptr) TRY(member_->arrived(cell->id()));
     const std::lock_guard lock(mutex_);
     cells_[cell->id()] = cell;
     return cell;
@@ -204,7 +232,9 @@ class HostLab final : public Lab {
     const auto removed = cells_.extract(id);
     lock.unlock();
     if (removed.empty()) return Missing(id);
-    return removed.mapped()->Delete(reason);
+    Status deleted = removed.mapped()->Delete(reason);
+    if (member_ != nullptr) member_->left(id);
+    return deleted;
   }
 
   void DeleteOverdue() {
@@ -248,6 +278,7 @@ class HostLab final : public Lab {
   }
 
   const LabSettings settings_;
+  const Membership* const member_ = settings_.membership;
   Fd lock_;
   std::unique_ptr<store::Store> store_;
   std::unique_ptr<Snapshots> snapshots_;

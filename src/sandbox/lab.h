@@ -8,6 +8,8 @@
 
 namespace blastcell::sandbox {
 
+struct Membership;
+
 struct LabSettings {
   Path home;
   std::string accel = "auto";  // "auto", "kvm" or "tcg".
@@ -19,6 +21,7 @@ struct LabSettings {
   // Admission leaves this much to the host.
   uint64_t spare_memory_bytes = 512 << 20;
   uint64_t spare_disk_bytes = 512 << 20;
+  const Membership* membership = nullptr;  // In a cluster: sandbox/membership.h.
 };
 
 // Reads BLASTCELL_HOME, BLASTCELL_ACCEL and the other variables of docs/configuration.md.
@@ -57,6 +60,12 @@ class Lab {
   // Snapshots::Collect, once every deleted sandbox has been freed.
   virtual Expected<Freed> Collect() = 0;
   virtual bool Idle() = 0;  // Whether there is no sandbox whose TTL needs watching.
+
+  // In a cluster. A hibernated sandbox moves by being let go on one host and taken up on another.
+  virtual Status LetGo(const std::string& id) = 0;
+  virtual Status TakeUp(const std::string& id) = 0;  // kConflict if it cannot run here.
+  // Fails every sandbox that needs a layer whose pages cannot be had.
+  virtual void LoseLayer(const std::string& layer, const std::string& reason) = 0;
 
   // The first call chooses the back end. `kernel` is an ELF kernel for the boot probe, which is
   // needed only once on a host with /dev/kvm: without it and without a cached probe, kConflict.

@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "sandbox/guest.h"
+#include "sandbox/manifest.h"
+#include "sandbox/membership.h"
 
 namespace blastcell::sandbox {
 namespace {
@@ -94,6 +96,8 @@ Expected<Launched> Launcher::Restore(const Snapshot& snapshot, const Options& op
   TRY(Fits(snapshot));
   launched.ticket = TRY(admission_.Admit(shape.machine, options.patience, options.progress));
   stopwatch.Lap("admission");
+  std::function<Status()> streamed = [] { return Status(); };
+  if (Depot* depot = snapshots_.depot()) streamed = TRY(depot->Stream(snapshot));
 
   if (options.use_slot) launched.rig = slots_.Take(shape);
   launched.used_slot = launched.rig != nullptr;
@@ -105,9 +109,13 @@ Expected<Launched> Launcher::Restore(const Snapshot& snapshot, const Options& op
   rig.disk->Reset(snapshot.disk);
   vmm::Frozen state{snapshot.memory};
   state.devices = TRY(LoadDevices(snapshot));
-  TRY(rig.vm->Restore(state));
-  stopwatch.Lap("restore");
-  TRY(Introduce(rig, options, kAgentPatience));
+  for (const image::LayerPtr& layer : LayersOf(snapshot)) rig.layers.push_back(layer->id());
+  const Status started = rig.vm->Restore(state).and_then([&] {
+    stopwatch.Lap("restore");
+    return Introduce(rig, options, kAgentPatience);
+  });
+  TRY(streamed());  // A missing page says more than the death that it caused.
+  TRY(started);
   stopwatch.Lap("agent");
   if (options.use_slot) slots_.Restock(shape);
   return launched;
@@ -117,6 +125,7 @@ Expected<Launched> Launcher::Boot(const Lineage& lineage, const image::Image& di
                                   const Options& options) {
   Launched launched;
   Stopwatch stopwatch(launched);
+  for (const std::string& id : FileIdsOf(lineage)) TRY(snapshots_.FetchFile(id));
   const vmm::Kernel kernel{snapshots_.FilePath(lineage.kernel), snapshots_.FilePath(lineage.initrd),
                            lineage.kernel_arguments};
   vmm::Backend& backend = *TRY(backends_.For(lineage.machine, kernel.image));
@@ -124,6 +133,7 @@ Expected<Launched> Launcher::Boot(const Lineage& lineage, const image::Image& di
   stopwatch.Lap("admission");
   launched.rig = TRY(
       Rig::Assemble(backend, internet_, lineage.machine, disk, snapshots_.layer_folder(), kernel));
+  for (const image::LayerPtr& layer : disk.layers()) launched.rig->layers.push_back(layer->id());
   TRY(launched.rig->link->Start(options.network));
   stopwatch.Lap("vmm");
   TRY(Introduce(*launched.rig, options, kBootTime));

@@ -33,12 +33,12 @@ Status Packer::AddText(std::string_view text) {
   return Add(text);
 }
 
-Status Packer::AddFile(int file, uint64_t size) {
+Status Packer::AddFile(const image::Layer::Reader& read, uint64_t size) {
   TRY(Add(BytesOf(size)));
   std::string chunk;
   for (uint64_t at = 0; at < size; at += chunk.size()) {
     chunk.resize(std::min(kChunk, size - at));
-    TRY(ReadAt(file, chunk, at));
+    TRY(read(at, chunk));
     TRY(Add(chunk));
   }
   return {};
@@ -46,7 +46,8 @@ Status Packer::AddFile(int file, uint64_t size) {
 
 Status Packer::AddFile(const Path& path) {
   const Fd file = TRY(OpenFile(path, O_RDONLY));
-  return AddFile(file.get(), lseek(file.get(), 0, SEEK_END));
+  const auto read = [&](uint64_t at, std::span<char> into) { return ReadAt(file.get(), into, at); };
+  return AddFile(read, lseek(file.get(), 0, SEEK_END));
 }
 
 Status Packer::Finish() { return Compress(hasher_.Finish(), /*last=*/true); }

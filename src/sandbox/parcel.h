@@ -16,7 +16,7 @@ class Packer {
  public:
   static Expected<Packer> Begin(std::string_view what, Sink sink);
   Status AddText(std::string_view text);
-  Status AddFile(int file, uint64_t size);
+  Status AddFile(const image::Layer::Reader& read, uint64_t size);
   Status AddFile(const Path& path);
   Status Finish();
 

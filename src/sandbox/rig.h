@@ -30,6 +30,7 @@ struct Rig {
   std::unique_ptr<Console> console;
   std::shared_ptr<Channel> channel;  // Null for a machine without an agent.
   std::unique_ptr<vmm::Vm> vm;
+  std::vector<std::string> layers;  // The ids of those that it started from.
 };
 
 using RigPtr = std::shared_ptr<Rig>;

@@ -48,6 +48,7 @@ struct Info {
   std::vector<std::pair<std::string, double>> phases;  // Of its creation, in milliseconds.
   double last_pause_ms = 0;  // For how long its latest snapshot or fork stopped it.
   std::vector<pid_t> pids;   // Every host process that it has.
+  std::string worker;        // In a cluster.
 };
 
 struct Happening {

@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "sandbox/manifest.h"
+#include "sandbox/membership.h"
 
 namespace blastcell::sandbox {
 namespace {
@@ -34,6 +35,7 @@ struct Snapshots::State {
   store::Store& store;
   Path layers;
   Path files;
+  Depot* depot;
   std::mutex changing;  // Held by whatever adds or deletes files. Taken before `mutex`.
   std::mutex mutex;
   // Layers that have a name on disk and are in use, and snapshots that are open.
@@ -53,14 +55,22 @@ struct Snapshots::State {
 Snapshots::Snapshots(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Snapshots::~Snapshots() = default;
 
-Expected<std::unique_ptr<Snapshots>> Snapshots::Open(const Path& home, store::Store& store) {
-  std::unique_ptr<State> state(new State{store, home / "layers", home / "files"});
+Expected<std::unique_ptr<Snapshots>> Snapshots::Open(const Path& home, store::Store& store,
+                                                     Depot* depot) {
+  std::unique_ptr<State> state(new State{store, home / "layers", home / "files", depot});
   TRY(MakeFolders(state->layers));
   TRY(MakeFolders(state->files));
   return std::unique_ptr<Snapshots>(new Snapshots(std::move(state)));
 }
 
 Status Snapshots::Keep(const SnapshotPtr& snapshot, std::vector<store::Change> also) {
+  also.push_back({kKind, snapshot->id, Dump(ManifestOf(*snapshot))});
+  if (state_->depot != nullptr) {
+    std::vector<Path> files;
+    for (const std::string& id : FileIdsOf(snapshot->lineage)) files.push_back(FilePath(id));
+    const auto held = TRY(state_->depot->Publish(LayersOf(*snapshot), files));
+    return state_->store.Commit(also);
+  }
   const std::lock_guard changing(state_->changing);
   for (const image::LayerPtr& layer : LayersOf(*snapshot)) {
     const Path path = state_->layers / layer->id();
@@ -69,7 +79,6 @@ Status Snapshots::Keep(const SnapshotPtr& snapshot, std::vector<store::Change> a
     const std::lock_guard lock(state_->mutex);
     state_->named[layer->id()] = layer;
   }
-  also.push_back({kKind, snapshot->id, Dump(ManifestOf(*snapshot))});
   TRY(state_->store.Commit(also));
   const std::lock_guard lock(state_->mutex);
   state_->open[snapshot->id] = snapshot;
@@ -77,10 +86,20 @@ Status Snapshots::Keep(const SnapshotPtr& snapshot, std::vector<store::Change> a
 }
 
 Expected<SnapshotPtr> Snapshots::Get(const std::string& id) {
-  const std::lock_guard lock(state_->mutex);
+  std::unique_lock lock(state_->mutex);
   const auto found = state_->open.find(id);
   SnapshotPtr snapshot = found == state_->open.end() ? nullptr : found->second.lock();
-  if (!snapshot) {
+  if (state_->depot != nullptr) {
+    lock.unlock();
+    const Json manifest = TRY(state_->store.Get(kKind, id));
+    auto opened = SnapshotFrom(manifest, std::bind_front(&Depot::OpenLayer, state_->depot));
+    // Only if it is still there now that its layers are open can none of them be collected.
+    TRY(state_->store.Get(kKind, id));
+    if (!opened)
+      return Fail(Fault::kLab, "cannot open snapshot ", id, ": ", opened.error().message);
+    snapshot = *opened;
+    lock.lock();
+  } else if (!snapshot) {
     const Json manifest = TRY(state_->store.Get(kKind, id));
     auto opened = SnapshotFrom(manifest, std::bind_front(&State::OpenLayer, state_.get()));
     if (!opened) return Fail(Fault::kLab, "snapshot ", id, " is damaged: ", opened.error().message);
@@ -155,6 +174,15 @@ Expected<std::string> Snapshots::AddFile(const Path& file) {
 Path Snapshots::FilePath(const std::string& id) const {
   return id.empty() ? Path() : state_->files / id;
 }
+
+Status Snapshots::FetchFile(const std::string& id) {
+  if (state_->depot == nullptr || id.empty() || Exists(FilePath(id))) return {};
+  const Fd copy = TRY(UnnamedFile(state_->files));
+  TRY(state_->depot->FetchFile(id, SinkTo(copy.get())));
+  return AddFile(Cat("/proc/self/fd/", copy.get())).map([](const std::string&) {});
+}
+
+Depot* Snapshots::depot() const { return state_->depot; }
 
 const Path& Snapshots::layer_folder() const { return state_->layers; }
 

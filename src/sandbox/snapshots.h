@@ -8,6 +8,8 @@
 
 namespace blastcell::sandbox {
 
+class Depot;
+
 struct Freed {
   uint64_t snapshots = 0;
   uint64_t files = 0;
@@ -17,7 +19,9 @@ struct Freed {
 // The durable snapshots of one host, and the files behind them. Thread-safe.
 class Snapshots {
  public:
-  static Expected<std::unique_ptr<Snapshots>> Open(const Path& home, store::Store& store);
+  // With a depot (sandbox/membership.h), the files are kept there and not in `home`.
+  static Expected<std::unique_ptr<Snapshots>> Open(const Path& home, store::Store& store,
+                                                   Depot* depot = nullptr);
   ~Snapshots();
 
   // Makes a snapshot durable, together with `also`. Nothing is recorded unless all of it is.
@@ -33,7 +37,9 @@ class Snapshots {
   // long as a snapshot names it, and at least until the server stops.
   Expected<std::string> AddFile(const Path& file);
   [[nodiscard]] Path FilePath(const std::string& id) const;
+  Status FetchFile(const std::string& id);         // Makes sure that it is at its FilePath.
   [[nodiscard]] const Path& layer_folder() const;  // Where to create layers.
+  [[nodiscard]] Depot* depot() const;
 
  private:
   struct State;

@@ -132,4 +132,18 @@ Expected<std::unique_ptr<Store>> OpenSqlite(const Path& file) {
   });
 }
 
+Expected<std::vector<Change>> AllRecordsIn(const Path& sqlite_file) {
+  TRY(OpenSqlite(sqlite_file));
+  return Guarded([&]() -> Expected<std::vector<Change>> {
+    const SQLite::Database database(sqlite_file.native());
+    SQLite::Statement rows(database, "SELECT kind, id, body FROM records ORDER BY position");
+    std::vector<Change> all;
+    while (rows.executeStep()) {
+      all.push_back({rows.getColumn(0).getString(), rows.getColumn(1).getString(),
+                     rows.getColumn(2).getString()});
+    }
+    return all;
+  });
+}
+
 }  // namespace blastcell::store

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/json_fwd.h"
+#include "base/log.h"
 
 namespace blastcell::store {
 
@@ -30,9 +31,18 @@ struct Query {
 class Store {
  public:
   virtual ~Store() = default;
-  virtual Status Commit(const std::vector<Change>& changes) = 0;               // All or nothing.
+  // All or nothing. A shared store only promises that the last change is put before the others and
+  // deleted after them, so that they may refer to it.
+  virtual Status Commit(const std::vector<Change>& changes) = 0;
   virtual Expected<Json> Get(std::string_view kind, std::string_view id) = 0;  // Or kNotFound.
   virtual Expected<std::vector<Json>> List(std::string_view kind, const Query& query) = 0;
+
+  // Whether other processes write to it too, so that what was read may have changed since.
+  [[nodiscard]] virtual bool shared() const { return false; }
+  // Keeps other processes from taking the same name until the result is dropped.
+  virtual Expected<std::shared_ptr<void>> Lock(const std::string& /*name*/, const Progress&) {
+    return nullptr;
+  }
 
   Status Put(std::string_view kind, std::string_view id, const Json& body);
   Status Delete(std::string_view kind, std::string_view id);  // A missing record is no error.
@@ -40,5 +50,6 @@ class Store {
 
 // Creates or migrates the database. One written by a newer release is refused, untouched.
 Expected<std::unique_ptr<Store>> OpenSqlite(const Path& file);
+Expected<std::vector<Change>> AllRecordsIn(const Path& sqlite_file);  // Oldest first.
 
 }  // namespace blastcell::store

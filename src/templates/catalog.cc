@@ -129,7 +129,12 @@ class StoredCatalog final : public Catalog {
   std::optional<Stage> Remembered(const std::string& name) {
     const std::lock_guard lock(mutex_);
     const auto found = current_.find(name);
-    return found != current_.end() ? std::optional(found->second) : std::nullopt;
+    if (found == current_.end()) return {};
+    if (lab_.store().shared()) {  // Another host may have built it again, or removed it.
+      const auto record = lab_.store().Get(kKind, name);
+      if (!record || Text(*record, "generation") != found->second.snapshot->id) return {};
+    }
+    return found->second;
   }
 
   Status Name(const std::string& name, const Stage& stage, const std::string& stamp) {
@@ -157,7 +162,8 @@ class StoredCatalog final : public Catalog {
   Expected<Stage> Current(const std::string& name, const Watcher& watcher) {
     if (auto stage = Remembered(name)) return std::move(*stage);
     if (IsBuiltIn(name)) return CurrentBuiltIn(name, watcher);
-    if (!lab_.store().Get(kKind, name)) {
+    if (const auto record = lab_.store().Get(kKind, name); !record) {
+      if (record.error().fault != Fault::kNotFound) return Failure(record.error());
       return Fail(Fault::kBadInput, "there is no template ", Printable(name),
                   "; `blastcell template ls` lists them");
     }

@@ -82,6 +82,7 @@ Expected<Stage> StepCache::Take(const Stage& before, const Step& step,
   const std::string before_id = before.snapshot ? before.snapshot->id : "";
   const std::string key = Sha256(Cat(before_id, "\n", step.key));
   const auto running = running_.Lock(key, progress);
+  const auto running_anywhere = TRY(lab_.store().Lock("step-" + key, progress));
   const std::vector<Json> records = TRY(lab_.store().List(kKind, {"key", key}));
   for (const Json& record : records) {
     auto stage = Find(Text(record, "snapshot"));

@@ -1,6 +1,4 @@
 // Live forks, and the tree that they and snapshots form.
-#include <set>
-
 #include "api/sandboxes.h"
 #include "base/hash.h"
 #include "base/json.h"
@@ -81,27 +79,7 @@ Status Tree(Services& services, Call& call) {
     nodes.back().update(
         {{"kind", "sandbox"}, {"origin", info.parent.empty() ? info.snapshot : info.parent}});
   }
-  std::set<std::string> ids;
-  for (const Json& node : nodes) ids.insert(Text(node, "id"));
-  std::map<std::string, std::vector<Json*>> children;  // Those of "" are the roots.
-  for (Json& node : nodes) {
-    if (!ids.contains(Text(node, "origin"))) node["origin"] = "";
-    children[Text(node, "origin")].push_back(&node);
-  }
-  Json ordered = Json::array();
-  std::vector<std::pair<Json*, int>> stack;
-  const auto push_children = [&](const std::string& id, int depth) {
-    const std::vector<Json*>& found = children[id];
-    for (auto at = found.rbegin(); at != found.rend(); ++at) stack.emplace_back(*at, depth);
-  };
-  for (push_children("", 0); !stack.empty();) {
-    const auto [node, depth] = stack.back();
-    stack.pop_back();
-    (*node)["depth"] = depth;
-    ordered.push_back(*node);
-    push_children(Text(*node, "id"), depth + 1);
-  }
-  return call.Reply(200, ordered);
+  return call.Reply(200, ArrangeAsTree(std::move(nodes)));
 }
 
 }  // namespace

@@ -213,13 +213,18 @@ class FuseServer final : public FileServer, public std::enable_shared_from_this<
     void Add(const std::string& name, ServedFilePtr file) override {
       server_->tree_.Add(inode_, name, std::move(file));
     }
-    Expected<Fd> Mount() override {
-      const std::lock_guard lock(server_->mounter_mutex_);
-      TRY(SendPacket(server_->to_mounter_.get(), name_));
-      return server_->ReceiveDescriptor();
+    Expected<Fd> Mount() override { return AskMounter(name_); }
+    Expected<Fd> Open(const std::string& name) override {
+      return AskMounter(Cat(name_, "/", name));
     }
 
    private:
+    Expected<Fd> AskMounter(const std::string& path) {
+      const std::lock_guard lock(server_->mounter_mutex_);
+      TRY(SendPacket(server_->to_mounter_.get(), path));
+      return server_->ReceiveDescriptor();
+    }
+
     const std::shared_ptr<FuseServer> server_;
     const std::string name_ = NewId("vm");
     const fuse_ino_t inode_;

@@ -19,6 +19,9 @@ class FileServer {
     virtual ~Folder() = default;  // Its files are then gone, even for a process that has them open.
     virtual void Add(const std::string& name, ServedFilePtr file) = 0;
     virtual Expected<Fd> Mount() = 0;  // A detached mount, for jail::Spec::mounts.
+    // For reading, and for another process: a server that is killed while it waits for its own
+    // answer never ends.
+    virtual Expected<Fd> Open(const std::string& name) = 0;
   };
   virtual std::unique_ptr<Folder> NewFolder() = 0;
 };

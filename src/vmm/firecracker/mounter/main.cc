@@ -2,7 +2,8 @@
 // namespace of its own, so that nothing appears on the host and no privilege is needed.
 //
 // On descriptor 3 it first sends the FUSE device. Then it answers each folder name with a detached
-// mount of that folder, for a jail. A packet without a descriptor is an error message.
+// mount of that folder, for a jail, and FOLDER/FILE with that file, opened for reading. A packet
+// without a descriptor is an error message.
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mount.h>
@@ -39,8 +40,15 @@ Expected<Fd> Mount() {
   return device;
 }
 
-Expected<Fd> Clone(const std::string& folder) {
-  Fd tree(open_tree(AT_FDCWD, Cat(kMountPoint, "/", folder).c_str(), OPEN_TREE_CLONE));
+Expected<Fd> Open(const std::string& name) {
+  const std::string path = Cat(kMountPoint, "/", name);
+  if (name.find('/') != std::string::npos) {
+    // The first close teaches the kernel that there is no flush, lest the server's own wait for
+    // one.
+    const Fd file = TRY(OpenFile(path, O_RDONLY));
+    return Duplicate(file.get());
+  }
+  Fd tree(open_tree(AT_FDCWD, path.c_str(), OPEN_TREE_CLONE));
   if (!tree) return FailErrno("cannot clone a mount");
   return tree;
 }
@@ -54,7 +62,7 @@ bool Answer(const Expected<Fd>& result) {
 void Serve() {
   for (bool listening = Answer(Mount()); listening;) {
     const auto request = ReceivePacket(kServer, 256);
-    listening = request && !request->bytes.empty() && Answer(Clone(request->bytes));
+    listening = request && !request->bytes.empty() && Answer(Open(request->bytes));
   }
 }
 
