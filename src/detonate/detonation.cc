@@ -6,12 +6,14 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "detonate/database.h"
 #include "detonate/launch.h"
 #include "detonate/memory.h"
 #include "detonate/output/iocs.h"
 #include "detonate/output/members.h"
 #include "detonate/reboot.h"
 #include "detonate/rules/signatures.h"
+#include "network/decoy.h"
 #include "report/envelope.h"
 #include "report/terminal.h"
 #include "sandbox/guest.h"
@@ -84,6 +86,9 @@ class Detonation {
   Status RunAndCollect() {
     const sandbox::SnapshotPtr from =
         TRY(context_.catalog.Resolve(launch_.template_name, context_.progress));
+    if (options_.database) {
+      database_from_ = TRY(context_.catalog.Resolve(network::decoy::kTemplate, context_.progress));
+    }
     sandbox::Options options{.ttl = options_.timeout + kTtlMargin,
                              .metadata = {{"job", context_.id}},
                              .network = options_.network,
@@ -98,6 +103,7 @@ class Detonation {
       report::AddEnvironment(report_, guest->Environment());
       report::AddEnvironment(report_, clock);
       Configure(*guest);
+      TRY(LinkDecoy(*guest));
       placed_ = TRY(launch_.Prepare(*guest, sample_));
       context_.progress(Cat("running it as ", launch_.command.user, " for up to ",
                             report::FormatDuration(options_.timeout.count())));
@@ -143,6 +149,14 @@ class Detonation {
                                      {"machine_id", launch_.machine_id}});
   }
 
+  Status LinkDecoy(const sandbox::Sandbox& guest) {
+    if (!database_from_) return {};
+    database_.emplace(TRY(LinkDatabase(context_, database_from_, guest)));
+    report_["database"] = {{"host", network::decoy::kHost},
+                           {"environment", {{"generation", database_from_->id}}}};
+    return {};
+  }
+
   // Takes the evidence that lies outside the guest, and returns its disk.
   Expected<image::Image> Collect(sandbox::Sandbox& guest, const Run& run, const Path& folder) {
     disk_is_current_ =
@@ -158,6 +172,9 @@ class Detonation {
       AppendNetwork(report_["network"], network);
     }
     for (const std::string& problem : link->Problems()) MarkIncomplete(report_, problem);
+    if (database_ && (*database_)->Describe().state != sandbox::State::kRunning) {
+      MarkIncomplete(report_, "the decoy database stopped during the run");
+    }
     return guest.FreezeDisk();
   }
 
@@ -165,6 +182,7 @@ class Detonation {
     context_.progress("rebooting the guest");
     options.clock = WallMillis() + options.network.clock_offset_ms + activity_.skipped_ms;
     const sandbox::Lease guest(context_.lab, TRY(context_.lab.Boot(from.lineage, disk, options)));
+    TRY(LinkDecoy(*guest));
     const Run run = TRY(WatchBoot(*guest, settings_, activity_));
     report_["reboot"] = {{"ending", run.ending}, {"duration_ms", run.duration_ms}};
     for (const std::string& problem : run.problems)
@@ -209,6 +227,8 @@ class Detonation {
   const Launch launch_;
   report::EvidenceWriter evidence_;
   Json report_ = EmptyReport();
+  sandbox::SnapshotPtr database_from_;
+  std::optional<sandbox::Lease> database_;
   WatchSettings settings_;
   std::map<std::string, std::string> placed_;
   Run run_;

@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "network/decoy.h"
 #include "sandbox/guest.h"
 #include "templates/catalog.h"
 
@@ -15,6 +16,7 @@ namespace blastcell::detonate {
 namespace {
 
 constexpr char kFolder[] = "/home/user/Downloads";
+constexpr char kPasswordFile[] = "/home/user/.pgpass";
 
 // Where Debian's cross packages put a foreign architecture's libraries.
 std::string LibraryRoot(const Identity& identity) {
@@ -65,6 +67,8 @@ Launch Launch::Plan(const Sample& sample, const Options& options) {
                                           : templates::kGuestUser;
   command.cwd = Path(launch.path).parent_path();
   command.wait_for_descendants = true;
+  launch.database = options.database;
+  if (options.database) command.env.push_back("DATABASE_URL=" + network::decoy::Url());
   if (IsForeign(identity)) command.env.push_back("QEMU_LD_PREFIX=" + LibraryRoot(identity));
   if (identity.type == "shared-object") {
     // The loader splits its list at these.
@@ -115,6 +119,13 @@ Expected<std::map<std::string, std::string>> Launch::Prepare(sandbox::Sandbox& g
   if (template_name.starts_with(kPersonaTemplate)) {
     TRY(sandbox::PutFile(guest, {"/etc/hosts"}, SourceFrom(hosts)));
     written["/etc/hosts"] = Sha256(hosts);
+  }
+  if (database) {
+    namespace decoy = network::decoy;
+    const std::string line = Cat(decoy::kHost, ':', decoy::kPort, ':', decoy::kDatabase, ':',
+                                 decoy::kUser, ':', decoy::kPassword, '\n');
+    TRY(sandbox::PutFile(guest, {kPasswordFile, 0600, templates::kGuestUser}, SourceFrom(line)));
+    written[kPasswordFile] = Sha256(line);
   }
   return written;
 }

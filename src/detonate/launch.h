@@ -16,6 +16,7 @@ struct Launch {
   std::string hostname;
   std::string machine_id;
   std::string mac;
+  bool database = false;
 
   static Launch Plan(const Sample& sample, const Options& options);
   // Puts the sample and the identity in place. Returns the SHA-256 of each file that it wrote.

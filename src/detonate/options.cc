@@ -26,11 +26,11 @@ Status CheckMembers(const Json& options) {
   };
   const Test shared = [](const Json&) { return true; };
   const std::map<std::string, Test> tests = {
-      {"name", text},         {"name_base64", text}, {"args", texts},      {"user", text},
-      {"timeout", number},    {"template", text},    {"passwords", texts}, {"memory", flag},
-      {"skip_sleeps", flag},  {"reboot", flag},      {"keep", number},     {"seed", number},
-      {"tier", text},         {"clock", shared},     {"network", shared},  {"allow", shared},
-      {"net_profile", shared}};
+      {"name", text},          {"name_base64", text}, {"args", texts},      {"user", text},
+      {"timeout", number},     {"template", text},    {"passwords", texts}, {"memory", flag},
+      {"skip_sleeps", flag},   {"reboot", flag},      {"keep", number},     {"seed", number},
+      {"tier", text},          {"clock", shared},     {"network", shared},  {"allow", shared},
+      {"net_profile", shared}, {"database", flag}};
   for (const auto& [name, value] : options.items()) {
     const auto test = tests.find(name);
     if (test == tests.end()) {
@@ -76,6 +76,7 @@ Expected<Options> Options::Read(const Json& options) {
   read.memory = Flag(options, "memory");
   read.skip_sleeps = Flag(options, "skip_sleeps", true);
   read.reboot = Flag(options, "reboot");
+  read.database = Flag(options, "database");
   if (options.contains("seed")) {
     const int64_t seed = Integer(options, "seed", -1);
     if (seed < 0 || seed > UINT32_MAX)

@@ -29,6 +29,7 @@ struct Options {
   bool memory = false;
   bool skip_sleeps = true;
   bool reboot = false;
+  bool database = false;
   Millis keep{};
   std::optional<uint32_t> seed;
   report::Clock clock;

@@ -17,6 +17,8 @@ Html NetworkSection(const Json& network) {
       {"method", "host", "path", "tls", "user_agent", "status", "body_sha256"});
   add("Mail", "smtp", {"from", "to", "subject"});
   add("IRC", "irc", {"nick", "channels"});
+  add("Logins", "credentials", {"service", "user", "password"});
+  add("Database queries", "queries", {"user", "database", "text"});
   add("Failed TLS handshakes", "tls_failures", {"server_name", "reason"});
   return Section("Network", parts.empty() ? Tag("p", Muted("No traffic was recorded.")) : parts);
 }

@@ -120,6 +120,8 @@ std::string NetworkBlock(const Json& network) {
   for (const Json& entry : Member(network, "irc")) {
     add("irc", Cat(Text(entry, "nick"), " in ", Plain(Member(entry, "channels"))));
   }
+  for (const Json& entry : Member(network, "queries"))
+    add("sql", Shorten(Text(entry, "text"), 100));
   for (const Json& entry : Member(network, "tls_failures")) {
     add("tls", Defang(Text(entry, "server_name")) + " (handshake failed)");
   }

@@ -37,6 +37,7 @@ struct Flags : JobFlags {
   bool memory = false;
   bool real_sleeps = false;
   bool reboot = false;
+  bool database = false;
   bool again = false;
 };
 
@@ -105,6 +106,7 @@ Expected<Job> CommonJob(const Flags& flags) {
                  {"passwords", flags.passwords}, {"tier", flags.tier},
                  {"memory", flags.memory},       {"skip_sleeps", !flags.real_sleeps},
                  {"reboot", flags.reboot},       {"keep", flags.keep}};
+  if (flags.database) job.options["database"] = true;
   if (flags.seed >= 0) job.options["seed"] = flags.seed;
   TRY(detonate::Options::Read(job.options));
   for (const std::string& word : flags.args) {
@@ -245,6 +247,8 @@ void AddDetonateCommand(Command& root) {
   command.Option("--real-sleeps", flags.real_sleeps,
                  "Do not skip the time in which the guest only sleeps");
   command.Option("--reboot", flags.reboot, "Then reboot the guest, and watch again");
+  command.Option("--database", flags.database,
+                 "Link a decoy PostgreSQL, and report the queries that it gets");
   command.Option("--keep", flags.keep, "Keep the guest for so many seconds, for a shell")
       .Shown("S")
       .Range(1, 86'400);

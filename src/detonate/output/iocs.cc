@@ -99,6 +99,7 @@ Json FindIocs(const Json& report, const std::string& hostname,
   iocs.made_up = {hostname, "localhost"};
   for (const auto& [path, sha256] : placed) iocs.Exclude(sha256);
   const Json& network = Member(report, "network");
+  for (const std::string& link : Texts(network, "links")) iocs.made_up.insert(link);
   for (const Json& entry : Member(network, "dns")) {
     for (const std::string& answer : Texts(entry, "answers")) iocs.made_up.insert(answer);
   }

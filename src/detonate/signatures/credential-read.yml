@@ -10,6 +10,7 @@ detection:
       - '/.ssh/id_*'
       - '/.aws/credentials'
       - '/.git-credentials'
+      - '/.pgpass'
       - '/.docker/config.json'
       - '/.kube/config'
       - '/logins.json'
@@ -22,7 +23,10 @@ detection:
   ssh:
     Exe: '/usr/bin/ssh'
     TargetFilename|contains: '/.ssh/'
-  condition: secret and not (public or ssh)
+  psql:
+    Exe|startswith: '/usr/lib/postgresql/'
+    TargetFilename|endswith: '/.pgpass'
+  condition: secret and not (public or ssh or psql)
 ---
 id: credential-read
 logsource: {category: file_access}
