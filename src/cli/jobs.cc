@@ -111,8 +111,12 @@ class Batch {
       return kExitOk;
     }
     const std::string prefix = several_ ? label + ": " : "";
-    TRY(CheckDone(
-        TRY(FollowJob(*api_, id, [&](std::string_view line) { Say(Cat(prefix, line)); }))));
+    const bool live = !several_ && isatty(STDERR_FILENO) != 0;
+    const auto say = [&](std::string_view line) {
+      const bool event = line.starts_with("process: ") || line.starts_with("network: ");
+      if (live || !event) Say(Cat(prefix, line));
+    };
+    TRY(CheckDone(TRY(FollowJob(*api_, id, say))));
     session_.NoteIsolation();
     const Json report = TRY(api_->Get(Cat("/v1/jobs/", id, "/report")));
     if (session_.json() && view_.lines) {

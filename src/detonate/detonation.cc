@@ -9,6 +9,7 @@
 #include "detonate/database.h"
 #include "detonate/launch.h"
 #include "detonate/memory.h"
+#include "detonate/narrator.h"
 #include "detonate/output/iocs.h"
 #include "detonate/output/members.h"
 #include "detonate/reboot.h"
@@ -47,7 +48,8 @@ class Detonation {
         sample_(sample),
         output_(output),
         launch_(Launch::Plan(sample, options_)),
-        evidence_(output) {}
+        evidence_(output),
+        narrator_(context_.progress) {}
 
   Expected<Json> Go(std::vector<Doubt>& doubts) {
     report_["sample"] = sample_.ToJson();
@@ -103,7 +105,7 @@ class Detonation {
       report::AddEnvironment(report_, guest->Environment());
       report::AddEnvironment(report_, clock);
       Configure(*guest);
-      TRY(LinkDecoy(*guest));
+      TRY(Attend(*guest));
       placed_ = TRY(launch_.Prepare(*guest, sample_));
       context_.progress(Cat("running it as ", launch_.command.user, " for up to ",
                             report::FormatDuration(options_.timeout.count())));
@@ -149,7 +151,9 @@ class Detonation {
                                      {"machine_id", launch_.machine_id}});
   }
 
-  Status LinkDecoy(const sandbox::Sandbox& guest) {
+  // For each guest that the sample runs in.
+  Status Attend(const sandbox::Sandbox& guest) {
+    settings_.on_news = [this, link = guest.Network()] { narrator_.Poll(activity_, link.get()); };
     if (!database_from_) return {};
     database_.emplace(TRY(LinkDatabase(context_, database_from_, guest)));
     report_["database"] = {{"host", network::decoy::kHost},
@@ -166,6 +170,9 @@ class Detonation {
     Tolerate("cannot keep the network's evidence",
              MakeFolders(folder).and_then([&] { return link->SaveEvidence(folder); }));
     Json network = link->Report();
+    settings_.on_news = nullptr;
+    narrator_.Tell(activity_);
+    narrator_.Tell(network);
     if (folder == output_) {
       report_["network"] = std::move(network);
     } else {
@@ -182,7 +189,7 @@ class Detonation {
     context_.progress("rebooting the guest");
     options.clock = WallMillis() + options.network.clock_offset_ms + activity_.skipped_ms;
     const sandbox::Lease guest(context_.lab, TRY(context_.lab.Boot(from.lineage, disk, options)));
-    TRY(LinkDecoy(*guest));
+    TRY(Attend(*guest));
     const Run run = TRY(WatchBoot(*guest, settings_, activity_));
     report_["reboot"] = {{"ending", run.ending}, {"duration_ms", run.duration_ms}};
     for (const std::string& problem : run.problems)
@@ -226,6 +233,7 @@ class Detonation {
   const Path& output_;
   const Launch launch_;
   report::EvidenceWriter evidence_;
+  Narrator narrator_;
   Json report_ = EmptyReport();
   sandbox::SnapshotPtr database_from_;
   std::optional<sandbox::Lease> database_;

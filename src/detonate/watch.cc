@@ -117,6 +117,7 @@ class Watcher {
     while (true) {
       if (recorder_.TakeHold()) CallLastMoment(lock);
       if (done()) return true;
+      if (settings_.on_news) settings_.on_news();
       const jobs::Request request = settings_.request ? settings_.request() : jobs::Request::kNone;
       if (request == jobs::Request::kCancel) return Fail(Fault::kConflict, "the job was cancelled");
       run_.finished_early = request == jobs::Request::kFinish;

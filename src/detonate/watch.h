@@ -22,6 +22,7 @@ struct WatchSettings {
   // Stay on for work that the command hands to cron or at, or in any case.
   enum class Follow { kNever, kIfScheduled, kAlways } follow = Follow::kNever;
   std::function<jobs::Request()> request;
+  std::function<void()> on_news;  // Called often, while the activity may be read.
   // Called once, with the sample's memory still in place: as it exits, or before it is killed.
   std::function<void()> on_last_moment;
 };

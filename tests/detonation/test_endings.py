@@ -82,3 +82,16 @@ def test_memory_is_kept_as_the_sample_exits(detonate):
 def test_a_memfd_payload_is_kept(detonate):
     report = detonate(b"import os\nos.write(os.memfd_create('stage'), b'payload')")
     assert detonate.content(files(report)["/memfd:stage"]) == b"payload"
+
+
+def test_programs_and_traffic_are_told_while_it_runs(blastcell, tmp_path):
+    (sample := tmp_path / "sample").write_text("curl -s http://live.example/a; while :; do :; done")
+    job = blastcell.line("detonate", sample, "--timeout", 3000, "--detach")
+    with blastcell.client() as client:
+        path = f"/v1/jobs/{job}"
+        wait_for(lambda: client.request("GET", path).get("progress", "").startswith("network: GET"))
+        blastcell("job", "finish", job)
+        wait_for(lambda: client.request("GET", path)["state"] == "done")
+        log = client.request("GET", path)["log"]
+    assert {"network: dns live[.]example", "network: GET live[.]example/a"} <= set(log)
+    assert len([line for line in log if line.startswith("process: ")]) == 2
