@@ -64,6 +64,10 @@ bool Cgroup::Empty() const {
   return count <= 0 || std::string_view(text, count).starts_with("populated 0");
 }
 
+void Cgroup::Freeze(bool frozen) const {
+  (void)WriteFile(path_ / "cgroup.freeze", frozen ? "1" : "0");
+}
+
 void Cgroup::Signal(int signal) {
   killed_ = killed_ || signal == SIGKILL;
   if (signal == SIGKILL && WriteFile(path_ / "cgroup.kill", "1")) return;

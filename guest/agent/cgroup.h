@@ -18,6 +18,7 @@ class Cgroup {
   }  // POLLPRI when Empty may have changed.
   [[nodiscard]] bool Empty() const;
   void Signal(int signal);
+  void Freeze(bool frozen) const;
 
  private:
   Path path_;

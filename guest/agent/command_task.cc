@@ -75,6 +75,18 @@ class CommandTask final : public Task {
     input_closed_ = due = true;
   }
 
+  [[nodiscard]] uint8_t parks_as() const override { return whole_tree_ ? protocol::kExec : 0; }
+
+  void Park() override {
+    if (cgroup_) cgroup_->Freeze(true);
+    Task::Park();
+  }
+
+  void Adopt(uint32_t stream) override {
+    if (cgroup_) cgroup_->Freeze(false);
+    Task::Adopt(stream);
+  }
+
   [[nodiscard]] bool lingers() const override { return cgroup_ || out_ || err_; }
 
  private:

@@ -35,7 +35,7 @@ class Agent {
     for (;;) {
       Wait();
       for (const TaskPtr& task : tasks_) {
-        const bool alive = task->attached() || task->lingers();
+        const bool alive = (task->attached() || task->lingers()) && !task->parked();
         if (!quiet_ && std::exchange(task->due, false) && alive) task->Advance();
       }
       port_.Transmit();
@@ -55,9 +55,10 @@ class Agent {
     Deadline first = kNever;
     for (size_t n = 0; !quiet_ && n < tasks_.size(); ++n) {
       all.deadline = kNever;
-      tasks_[n]->Declare(all);
+      const bool awake = !tasks_[n]->parked();
+      if (awake) tasks_[n]->Declare(all);
       declared.emplace_back(all.fds.size(), all.deadline);
-      first = std::min(first, tasks_[n]->due ? Deadline() : all.deadline);
+      first = std::min(first, awake && tasks_[n]->due ? Deadline() : all.deadline);
     }
     const int64_t wait =
         first == kNever ? -1 : std::clamp<int64_t>((first - Now()) / 1ms + 1, 0, 1 << 30);
@@ -92,14 +93,40 @@ class Agent {
     }
   }
 
-  void Greet(const protocol::Hello& hello) {
+  void Greet(protocol::Hello hello) {
     for (const TaskPtr& task : tasks_) {
-      if (!hello.entropy.empty()) task->Detach();
+      if (!hello.entropy.empty() && !task->parked()) task->Detach();
     }
+    if (tracer_) hello.time_ms += (*tracer_)->skipped().count();
     const Status taken = TakeIdentity(hello);
     const protocol::Welcome welcome{protocol::kVersion, taken ? "" : taken.error().message};
     protocol::AppendFrame(port_.outbox, 0, protocol::kWelcome, wire::Encode(welcome));
     quiet_ = false;
+  }
+
+  // The oldest task that `request` opened, among those that are parked or those that are not.
+  Task* FindParkable(uint64_t request, bool parked) {
+    const auto found = std::ranges::find_if(tasks_, [&](const TaskPtr& task) {
+      return task->attached() && task->parks_as() == request && task->parked() == parked;
+    });
+    return found == tasks_.end() ? nullptr : found->get();
+  }
+
+  void Park(Address address) {
+    for (const uint8_t request : {protocol::kTrace, protocol::kExec}) {
+      if (Task* task = FindParkable(request, false)) task->Park();
+    }
+    tasks_.push_back(NewAnswer(address, {}));
+  }
+
+  void Adopt(Address address, uint64_t request) {
+    if (Task* task = FindParkable(request, true)) return task->Adopt(address.stream);
+    tasks_.push_back(NewAnswer(address, Fail(Fault::kNotFound, "nothing is parked")));
+  }
+
+  void Age(Address address, Millis uptime) {
+    tasks_.push_back(
+        NewAnswer(address, tracer_ ? (*tracer_)->Age(uptime) : Failure(tracer_.error())));
   }
 
   void Handle(Address address, uint8_t type, std::string_view payload) {
@@ -122,9 +149,15 @@ class Agent {
         return tasks_.push_back(NewConnectionTask(address, Read<protocol::Number>(payload).value));
       case protocol::kTrace:
         return tasks_.push_back(NewTraceTask(address, tracer_, payload));
+      case protocol::kPark:
+        return Park(address);
+      case protocol::kAdopt:
+        return Adopt(address, Read<protocol::Number>(payload).value);
+      case protocol::kAge:
+        return Age(address, Millis(Read<protocol::Number>(payload).value));
       default:
         for (const TaskPtr& task : tasks_) {
-          if (!task->attached() || task->stream() != address.stream) continue;
+          if (!task->attached() || task->parked() || task->stream() != address.stream) continue;
           task->OnFrame(type, payload);
           task->due = true;
         }

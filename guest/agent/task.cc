@@ -7,6 +7,22 @@
 #include "base/wire.h"
 
 namespace blastcell::guest {
+namespace {
+
+class Answer final : public Task {
+ public:
+  Answer(Address address, Status outcome) : Task(address), outcome_(std::move(outcome)) {}
+  void Advance() override { outcome_ ? Finish() : Refuse(ENOTSUP, outcome_.error().message); }
+
+ private:
+  Status outcome_;
+};
+
+}  // namespace
+
+TaskPtr NewAnswer(Address address, Status outcome) {
+  return std::make_unique<Answer>(address, std::move(outcome));
+}
 
 void Task::OnFrame(uint8_t type, std::string_view payload) {
   if (type == protocol::kData) input_ += payload;
@@ -15,6 +31,18 @@ void Task::OnFrame(uint8_t type, std::string_view payload) {
   if (type == protocol::kCredit) {
     credit_ += wire::Decode<protocol::Number>(payload).value_or(protocol::Number()).value;
   }
+}
+
+void Task::Park() {
+  Post(protocol::kEnd, wire::Encode(protocol::Ending{.reason = std::string(protocol::kParked)}));
+  parked_ = true;
+}
+
+void Task::Adopt(uint32_t stream) {
+  address_.stream = stream;
+  credit_ = protocol::kWindow;
+  parked_ = false;
+  due = true;
 }
 
 size_t Task::room() const {

@@ -42,6 +42,12 @@ class Task {
   virtual void Detach() { attached_ = false; }
   [[nodiscard]] virtual bool lingers() const { return false; }
 
+  // The request that opened it, if it can be parked (protocol::kPark), and otherwise 0.
+  [[nodiscard]] virtual uint8_t parks_as() const { return 0; }
+  virtual void Park();
+  virtual void Adopt(uint32_t stream);
+
+  [[nodiscard]] bool parked() const { return parked_; }
   [[nodiscard]] bool attached() const { return attached_; }
   [[nodiscard]] uint32_t stream() const { return address_.stream; }
   bool due = true;  // Whether Advance should be called.
@@ -69,6 +75,7 @@ class Task {
   size_t credit_ = protocol::kWindow;
   size_t consumed_ = 0;
   bool attached_ = true;
+  bool parked_ = false;
 };
 
 using TaskPtr = std::unique_ptr<Task>;
@@ -78,5 +85,6 @@ TaskPtr NewFileTask(Address address, uint8_t type, protocol::FileRequest request
 TaskPtr NewConnectionTask(Address address, uint16_t port);
 TaskPtr NewTraceTask(Address address, Expected<std::unique_ptr<Tracer>>& tracer,
                      std::string_view options);
+TaskPtr NewAnswer(Address address, Status outcome);  // For a request that is done at once.
 
 }  // namespace blastcell::guest

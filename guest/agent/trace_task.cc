@@ -1,13 +1,18 @@
+#include "base/text.h"
 #include "guest/agent/boot.h"
+#include "guest/agent/disguise.h"
 #include "guest/agent/task.h"
 
 namespace blastcell::guest {
 namespace {
 
-// The options may end in "mac=ADDRESS", which saves a detonation a command of its own.
+// Beside the tracer's, the options may be "volume=UUID", "present" and "mac=ADDRESS". They save a
+// detonation commands of its own.
 Status Begin(Tracer& tracer, std::string_view options) {
-  if (const size_t at = options.find("mac="); at != std::string_view::npos) {
-    TRY(SetMac(std::string(options.substr(at + 4))));
+  for (const std::string& word : Split(options, ' ')) {
+    if (word.starts_with("mac=")) TRY(SetMac(word.substr(4)));
+    if (word.starts_with("volume=")) SetVolumeSerial(word.substr(7));
+    if (word == "present") RefreshLogins();
   }
   return tracer.Start(options);
 }
@@ -41,6 +46,18 @@ class TraceTask final : public Task {
   void Detach() override {
     Stop();
     Task::Detach();
+  }
+
+  [[nodiscard]] uint8_t parks_as() const override { return protocol::kTrace; }
+
+  void Park() override {
+    if (tracer_ != nullptr) tracer_->Disarm();
+    Task::Park();
+  }
+
+  void Adopt(uint32_t stream) override {
+    if (tracer_ != nullptr) tracer_->Release();
+    Task::Adopt(stream);
   }
 
  private:

@@ -16,7 +16,7 @@ add_custom_command(
   DEPENDS clock_module.s)
 
 add_library(bc_tracer STATIC clock_module.cc hooks.cc keeper.cc process_memory.cc records.cc ring.cc
-                             skipper.cc tracer.cc)
+                             skipper.cc stopper.cc tracer.cc)
 set_source_files_properties(clock_module.cc PROPERTIES OBJECT_DEPENDS ${module}
                             COMPILE_DEFINITIONS CLOCK_MODULE="${module}")
 # The assembler embeds the object, which a compiler cache would not notice changing.

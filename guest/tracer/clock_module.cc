@@ -51,7 +51,7 @@ Elf64_Shdr& Section(std::string& image, std::string_view name) {
 
 }  // namespace
 
-Expected<std::string> MakeClockModule(uint64_t counter) {
+Expected<std::string> MakeClockModule(uint64_t counter, bool removable) {
   const std::unique_ptr<btf, void (*)(btf*)> types(btf__load_vmlinux_btf(), btf__free);
   if (!types) return FailErrno("cannot read the kernel's types");
   std::string image(+kClockModule, +kClockModuleEnd);
@@ -62,8 +62,14 @@ Expected<std::string> MakeClockModule(uint64_t counter) {
   Elf64_Shdr& self = Section(image, ".gnu.linkonce.this_module");
   const Layout module = TRY(LayoutOf(types.get(), "module", self.sh_size));
   self.sh_size = module.type->size;
-  put(self.sh_offset + TRY(module.Offset("name")), "hpet_timer");
-  put(Section(image, ".rela.gnu.linkonce.this_module").sh_offset, TRY(module.Offset("init")));
+  put(self.sh_offset + TRY(module.Offset("name")), kClockModuleName);
+  const uint64_t relocations = Section(image, ".rela.gnu.linkonce.this_module").sh_offset;
+  put(relocations, TRY(module.Offset("init")));
+  if (removable) {
+    put(relocations + sizeof(Elf64_Rela), TRY(module.Offset("exit")));
+  } else {
+    Section(image, ".rela.gnu.linkonce.this_module").sh_size = sizeof(Elf64_Rela);
+  }
 
   const Layout source = TRY(LayoutOf(types.get(), "clocksource", kSourceRoom));
   const uint64_t data = Section(image, ".data").sh_offset;

@@ -31,6 +31,12 @@ init_module:
         mov     tsc_khz(%rip), %edx
         jmp     __clocksource_register_scale
 
+        .globl  cleanup_module
+cleanup_module:
+        endbr64
+        lea     source(%rip), %rdi
+        jmp     clocksource_unregister
+
         .data
         .balign 64
 skipped_ms:     .quad 0         # The counter's address.
@@ -48,4 +54,5 @@ source:         .zero 1024
         .section .gnu.linkonce.this_module, "aw"
         .balign 64
         .quad   init_module     # Moved to the place of the member `init`.
-        .zero   4088
+        .quad   cleanup_module  # Moved to the place of `exit`, or left out.
+        .zero   4080

@@ -34,6 +34,7 @@ enum bc_kind {
                // d: the true size.
   BC_TALLY,    // a: events lost so far. b: files or memory not kept. c: bc_health.
                // d: milliseconds skipped.
+  BC_STOP,     // The point that the option "stop" names has come. With a = 1: the option is known.
 };
 
 enum bc_tamper { BC_TAMPER_SIGNAL = 1, BC_TAMPER_ATTACH, BC_TAMPER_BPF };

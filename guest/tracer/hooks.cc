@@ -21,6 +21,7 @@ namespace {
 
 constexpr std::string_view kCalls = "on_call";
 constexpr std::string_view kDying = "on_dying";
+constexpr std::string_view kWalks = "on_walk";
 
 Status Attach(const bpf_program* program) {
   if (bpf_program__attach(program) != nullptr) return {};
@@ -65,7 +66,7 @@ Expected<Hooks> Hooks::Load() {
   bpf_program* program = nullptr;
   bpf_object__for_each_program(program, hooks.object_) {
     const std::string_view name = bpf_program__name(program);
-    if (name != kCalls && name != kDying) TRY(Attach(program));
+    if (name != kCalls && name != kDying && name != kWalks) TRY(Attach(program));
   }
 
   if (!hooks.Probe()) return Fail(Fault::kLab, "bpf is not among the kernel's active LSMs");
@@ -74,6 +75,7 @@ Expected<Hooks> Hooks::Load() {
 
 Status Hooks::AttachCalls() { return AttachOnce(object_, kCalls, calls_attached_); }
 Status Hooks::AttachDying() { return AttachOnce(object_, kDying, dying_attached_); }
+Status Hooks::AttachWalks() { return AttachOnce(object_, kWalks, walks_attached_); }
 
 bool Hooks::Probe() const {
   state().probing = 1;

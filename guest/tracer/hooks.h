@@ -15,6 +15,7 @@ class Hooks {
   static Expected<Hooks> Load();
   Status AttachCalls();
   Status AttachDying();
+  Status AttachWalks();
 
   // Whether the security hooks really fire: attaching succeeds even where BPF is not an active LSM.
   [[nodiscard]] bool Probe() const;
@@ -26,6 +27,7 @@ class Hooks {
   bc_state* state_ = nullptr;
   bool calls_attached_ = false;
   bool dying_attached_ = false;
+  bool walks_attached_ = false;
 };
 
 }  // namespace blastcell::guest

@@ -1,5 +1,6 @@
 #include "guest/tracer/skipper.h"
 
+#include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -45,7 +46,7 @@ std::optional<Millis> NextTimer() {
 }  // namespace
 
 Skipper::Skipper(volatile bc_state& state)
-    : state_(state), module_(MakeClockModule(state.skipped_ms_address).value_or("")) {}
+    : state_(state), module_(MakeClockModule(state.skipped_ms_address, false).value_or("")) {}
 
 bool Skipper::AwaitsNetwork() {
   const std::string sockets = Read("/proc/net/sockstat") + Read("/proc/net/sockstat6");
@@ -61,7 +62,30 @@ bool Skipper::AwaitsNetwork() {
   return Now() < traffic_changed_ + kTimeToAnswer;
 }
 
-bool Skipper::Step() {
+Status Skipper::Age(Millis uptime) {
+  const auto missing = std::chrono::ceil<Millis>(uptime - Now().time_since_epoch());
+  if (missing <= 0ms) return {};
+  if (!loaded_) {
+    const std::string module = TRY(MakeClockModule(state_.skipped_ms_address, true));
+    if (syscall(SYS_init_module, module.data(), module.size(), "") != 0) {
+      return FailErrno("the kernel refuses the clock module");
+    }
+  }
+  timespec wall{};
+  clock_gettime(CLOCK_REALTIME, &wall);
+  state_.skipped_ms = state_.skipped_ms + missing.count();
+  usleep(20'000);  // Until a tick has counted it.
+  clock_settime(CLOCK_REALTIME, &wall);
+  if (loaded_) return {};
+  if (syscall(SYS_delete_module, kClockModuleName, O_NONBLOCK) != 0) {
+    return FailErrno("cannot remove the clock module");
+  }
+  state_.skipped_ms = 0;
+  return {};
+}
+
+bool Skipper::Step(Millis at_most) {
+  if (at_most <= 0ms) return false;
   if ((!loaded_ && module_.empty()) || skipped_ >= kMaxSkipped || !IsIdle() || AwaitsNetwork())
     return false;
   const std::optional<Millis> next = NextTimer();
@@ -71,7 +95,7 @@ bool Skipper::Step() {
     module_.clear();
     return loaded_;  // That took a while, so look again.
   }
-  const Millis step = std::min(*next, kMaxSkipped - skipped_);
+  const Millis step = std::min({*next, kMaxSkipped - skipped_, at_most});
   state_.skipped_ms = state_.skipped_ms + step.count();
   skipped_ += step;
   return true;

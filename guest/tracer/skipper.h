@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/clock.h"
+#include "base/expected.h"
 #include "guest/tracer/state.h"
 
 namespace blastcell::guest {
@@ -15,7 +16,10 @@ class Skipper {
 
   explicit Skipper(volatile bc_state& state);
   void Start() { skipped_ = 0ms; }
-  bool Step();  // Call it when the trace has been quiet. Returns whether the clocks moved.
+  // Call it when the trace has been quiet. Returns whether the clocks moved.
+  bool Step(Millis at_most);
+  // Moves the clocks on to `uptime` at once, puts the wall clock back, and leaves no module behind.
+  Status Age(Millis uptime);
   [[nodiscard]] Millis skipped() const { return skipped_; }
 
  private:

@@ -12,10 +12,14 @@ struct bc_watch {
   __u8 unused;
 };
 
+// Where a process is stopped, before the step that it is about to take.
+enum bc_stop { BC_STOP_NOWHERE, BC_STOP_AT_START, BC_STOP_AT_DNS, BC_STOP_AT_VM_CHECK };
+
 struct bc_state {
   __u32 recording;
   __u32 probing;        // The agent sets it, and the hook on opening files clears it.
   __u64 agent_program;  // The address of the open file that the agent runs from.
+  __u64 stop_at;        // bc_stop
   __u64 lost;
   __u64 skipped_ms;  // What the clock source of clock_module.s adds.
   __u64 skipped_ms_address;

@@ -7,11 +7,13 @@
 
 #include <cstring>
 
+#include "base/text.h"
 #include "guest/tracer/hooks.h"
 #include "guest/tracer/keeper.h"
 #include "guest/tracer/records.h"
 #include "guest/tracer/ring.h"
 #include "guest/tracer/skipper.h"
+#include "guest/tracer/stopper.h"
 
 namespace blastcell::guest {
 namespace {
@@ -28,12 +30,19 @@ class BpfTracer final : public Tracer {
         ring_(ring),
         keeper_(std::move(keeper)),
         skipper_(hooks.state()),
+        stopper_(hooks_),
         poll_(std::move(poll)),
         timer_(std::move(timer)) {}
 
   // The options are words. "memory": copy each process's memory as it exits. "skip": skip sleeps.
   // "hold": as the first process exits, tell the host and keep it from going on for a moment.
+  // "stop=POINT": as Stopper::Arm.
   Status Start(std::string_view options) override {
+    std::string point;
+    for (const std::string& word : Split(options, ' ')) {
+      if (word.starts_with("stop=")) point = word.substr(5);
+    }
+    confirm_stop_ = !point.empty();
     copy_memory_ = options.find("memory") != std::string_view::npos;
     skip_ = options.find("skip") != std::string_view::npos;
     hold_ = options.find("hold") != std::string_view::npos;
@@ -42,6 +51,7 @@ class BpfTracer final : public Tracer {
     TRY(hooks_.AttachCalls());
     if (copy_memory_ || hold_) TRY(hooks_.AttachDying());
     TRY(keeper_.Start());
+    TRY(stopper_.Arm(point));
     // An urgent event must bring us in before the sample takes its next step.
     const sched_param priority{.sched_priority = 50};
     sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);
@@ -58,11 +68,14 @@ class BpfTracer final : public Tracer {
     if (Now() < hold_until_) return;  // The timer stays due, so we stay on the processor.
     const size_t before = out.size();
     const size_t size = before + room;
+    Confirm(out);
     TakeEvents(out, size);
+    if (stopper_.TakeDue()) AppendRecord(out, {.kind = BC_STOP});
     keeper_.Collect();
     keeper_.Send(out, size);
     WakeIn(0ns);  // Ours is not a timer to skip to.
-    const bool skipped = skip_ && first_pid_ != 0 && out.size() == before && skipper_.Step();
+    const bool skipped =
+        skip_ && first_pid_ != 0 && out.size() == before && skipper_.Step(stopper_.slack());
     if (skipped || hooks_.state().lost + keeper_.missed() != tallied_) Tally(out, BC_RUNNING);
     const bool busy = keeper_.busy() || !ring_.Peek().empty() || Now() < hold_until_;
     WakeIn(busy ? 1ns : skipped ? kSkippingTick : kTick);
@@ -71,10 +84,21 @@ class BpfTracer final : public Tracer {
   void Stop(std::string& out) override {
     hooks_.state().recording = 0;
     WakeIn(0ns);
+    stopper_.Disarm();
+    Confirm(out);
     TakeEvents(out, SIZE_MAX);
+    stopper_.Release();
     keeper_.Stop();
     keeper_.Send(out, SIZE_MAX);
     Tally(out, hooks_.Probe() ? BC_STOPPED_INTACT : BC_STOPPED_DEAF);
+  }
+
+  void Disarm() override { stopper_.Disarm(); }
+  void Release() override { stopper_.Release(); }
+  Status Age(Millis uptime) override { return skipper_.Age(uptime); }
+
+  [[nodiscard]] Millis skipped() const override {
+    return hooks_.state().recording != 0 ? skipper_.skipped() : 0ms;
   }
 
  private:
@@ -87,12 +111,17 @@ class BpfTracer final : public Tracer {
         keeper_.HoldMemfd(event.pid, event.b);
       }
       if (event.kind == BC_FORK && event.pid == 1 && first_pid_ == 0) first_pid_ = event.a;
+      if (event.kind == BC_STOP) stopper_.OnStopped(static_cast<pid_t>(event.pid));
       if (event.kind == BC_DYING && copy_memory_) keeper_.CopyMemory(event.pid, event.a);
       const bool holds = event.kind == BC_DYING && hold_ && event.pid == first_pid_;
       if (holds) hold_until_ = Now() + kHold;
       if (event.kind != BC_DYING || holds) out += record;
       ring_.Pop(record);
     }
+  }
+
+  void Confirm(std::string& out) {
+    if (std::exchange(confirm_stop_, false)) AppendRecord(out, {.kind = BC_STOP, .a = 1});
   }
 
   void Tally(std::string& out, bc_health health) {
@@ -115,11 +144,13 @@ class BpfTracer final : public Tracer {
   Ring ring_;
   Keeper keeper_;
   Skipper skipper_;
+  Stopper stopper_;
   Fd poll_;
   Fd timer_;
   bool copy_memory_ = false;
   bool skip_ = false;
   bool hold_ = false;
+  bool confirm_stop_ = false;
   uint32_t first_pid_ = 0;
   Deadline hold_until_;
   uint64_t tallied_ = 0;

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/clock.h"
 #include "base/expected.h"
 
 namespace blastcell::guest {
@@ -21,6 +22,13 @@ class Tracer {
   virtual void Drain(std::string& out, size_t room) = 0;
   // Stops recording, and appends all that is left.
   virtual void Stop(std::string& out) = 0;
+
+  // For the option "stop": stop no further process, and let those go on that were stopped.
+  virtual void Disarm() = 0;
+  virtual void Release() = 0;
+
+  [[nodiscard]] virtual Millis skipped() const = 0;  // In the trace that is under way.
+  virtual Status Age(Millis uptime) = 0;             // Moves every clock on, but the wall clock.
 };
 
 }  // namespace blastcell::guest

@@ -114,6 +114,9 @@ enum {
   ENOEXEC = 8,
   EACCES = 13,
   ENOSPC = 28,
+  ERESTARTSYS = 512,
+  SIGSTOP = 19,
+  DNS_PORT = 53,
   AF_INET = 2,
   AF_INET6 = 10,
 

@@ -6,6 +6,55 @@
 
 char LICENSE[] SEC("license") = "GPL";  // The kernel lets only such programs read its memory.
 
+// The point at which a run forks
+
+// Stops the process. A hook that returns the result has the kernel repeat the system call once the
+// process goes on, so each branch gives its own answer.
+static __noinline int stop_process(void) {
+  if (bpf_send_signal_thread(SIGSTOP)) return 0;
+  struct draft* draft = begin(BC_STOP);
+  if (draft) send(draft, 1);
+  return 1;
+}
+
+static __always_inline int stop_and_repeat(void) { return stop_process() ? -ERESTARTSYS : 0; }
+
+static __always_inline int is_first_lookup(const void* address) {
+  if (state.stop_at != BC_STOP_AT_DNS) return 0;
+  __u16 head[2] = {};  // The family and the port.
+  bpf_probe_read_kernel(head, sizeof head, address);
+  return (head[0] == AF_INET || head[0] == AF_INET6) && head[1] == __builtin_bswap16(DNS_PORT);
+}
+
+static __always_inline int starts_with(const char* text, const char* prefix, int size) {
+  char difference = 0;
+  for (int i = 0; i < size; ++i) difference |= text[i] ^ prefix[i];
+  return difference == 0;
+}
+
+static __noinline int shows_hypervisor(unsigned long address) {
+  char path[32] = {};
+  bpf_probe_read_user_str(path, sizeof path, (void*)address);
+#define IS(prefix) starts_with(path, prefix, sizeof(prefix) - 1)
+  return IS("/proc/cpuinfo") || IS("/proc/scsi") || IS("/sys/class/dmi") || IS("/sys/hypervisor") ||
+         IS("/sys/devices/virtual/dmi") || IS("/sys/firmware/dmi") ||
+         IS("/usr/bin/systemd-detect-virt") || IS("/usr/sbin/virt-what");
+}
+
+// A path that does not exist reaches no other hook, but its walk begins with this one. The path is
+// the first or second argument of the system call.
+SEC("lsm/inode_permission")
+int BPF_PROG(on_walk) {
+  if (state.stop_at != BC_STOP_AT_VM_CHECK || !watched()) return 0;
+  struct task_struct* task = current();
+  struct pt_regs* regs = (struct pt_regs*)bpf_task_pt_regs(task);
+  const int i386 = (task->thread_info.status & TS_COMPAT) != 0;
+  const unsigned long bx = regs->bx, cx = regs->cx, si = regs->si, di = regs->di;
+  const int checks =
+      shows_hypervisor(i386 ? (__u32)bx : di) || shows_hypervisor(i386 ? (__u32)cx : si);
+  return checks ? stop_and_repeat() : 0;
+}
+
 // Processes
 
 SEC("tp_btf/sched_process_fork")
@@ -45,6 +94,7 @@ int BPF_PROG(on_exec, struct task_struct* task, int old_pid, struct linux_binprm
   size &= TEXT_BYTES - 1;
   add_text(draft, bpf_probe_read_user(tail(draft), size, (void*)mm->arg_start) ?: size);
   send(draft, 0);
+  if (state.stop_at == BC_STOP_AT_START && task->real_parent->tgid == 1) stop_process();
   return 0;
 }
 
@@ -207,7 +257,10 @@ static __always_inline __u64 address_size(int size) { return size > 127 ? 127 : 
 
 SEC("lsm/socket_connect")
 int BPF_PROG(on_connect, struct socket* socket, void* address, int size) {
-  return watched() ? socket_event(BC_CONNECT, socket, address, address_size(size)) : 0;
+  if (!watched()) return 0;
+  if (is_first_lookup(address)) return stop_and_repeat();
+  socket_event(BC_CONNECT, socket, address, address_size(size));
+  return 0;
 }
 
 SEC("lsm/socket_bind")
@@ -223,6 +276,7 @@ int BPF_PROG(on_listen, struct socket* socket) {
 SEC("lsm/socket_sendmsg")
 int BPF_PROG(on_send, struct socket* socket, struct msghdr* message) {
   if (!watched() || message->msg_namelen <= 0) return 0;
+  if (is_first_lookup(message->msg_name)) return stop_and_repeat();
   __u64 words[3] = {};
   bpf_probe_read_kernel(words, sizeof words, message->msg_name);
   const __u64 key = (__u16)words[0] == AF_INET ? words[0] : words[0] + words[1] * 3 + words[2] * 5;
@@ -245,7 +299,7 @@ int BPF_PROG(on_call, struct pt_regs* regs, long result) {
   barrier_var(call_number);
   if (call_number >= BC_CALL_NUMBERS) return 0;
   const struct bc_watch watch = i386 ? state.calls[1][call_number] : state.calls[0][call_number];
-  if (!watch.when) return 0;
+  if (!watch.when || result == -ERESTARTSYS) return 0;
   const int missed = watch.when == BC_MISSED && result == -ENOENT;
   const int refused = result == -EPERM || result == -EACCES || result == -ENOEXEC;
   const int wanted = watch.when == BC_ALWAYS || result == -ENOSPC || missed ||
