@@ -101,9 +101,11 @@ Expected<Platform> Backends::Choose(const Path& probe_kernel) {
 Expected<vmm::Backend*> Backends::For(const vmm::Machine& machine, const Path& probe_kernel) {
   TRY(vmm::Validate(machine));
   const std::lock_guard lock(mutex_);
-  if (IsNative(machine)) {
+  if (machine.arch == vmm::Machine().arch) {
     TRY(ChooseOnce(probe_kernel));
-    return chosen_.get();
+    if (IsNative(machine) || chosen_->identity().name != "firecracker") return chosen_.get();
+    if (!qemu_with_kvm_) qemu_with_kvm_ = TRY(vmm::OpenQemu(true));
+    return qemu_with_kvm_.get();
   }
   if (settings_.require_kvm) {
     return Fail(Fault::kConflict, "hardware isolation is required, and a ", machine.board,

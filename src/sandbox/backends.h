@@ -23,6 +23,7 @@ class Backends {
   std::mutex mutex_;
   std::unique_ptr<vmm::Backend> chosen_;
   std::unique_ptr<vmm::Backend> emulator_;
+  std::unique_ptr<vmm::Backend> qemu_with_kvm_;  // Beside Firecracker, which has only one board.
   std::vector<std::string> reasons_;
 };
 

@@ -30,12 +30,11 @@ Status RunToolOn(Sandbox& guest, const Recipe& recipe, std::string_view tool, co
   return {};
 }
 
-// Brings what unpack-kernel made in the guest, but for the archive of modules, to `folder`.
-Status FetchKernel(Sandbox& guest, const Path& folder) {
+// Brings `files` and the modules in boot/ from the guest's work folder to `folder`.
+Status FetchBootFiles(Sandbox& guest, const Path& folder,
+                      std::vector<std::pair<std::string, uint64_t>> files) {
   const auto listed = TRY(sandbox::ListFolder(guest, Cat(kWork, "/boot")));
   if (listed.size() > kMaxBootModules) return Fail(Fault::kBadInput, "too many boot modules");
-  std::vector<std::pair<std::string, uint64_t>> files = {{"vmlinux", kMaxKernelBytes},
-                                                         {"release", 64}};
   for (const sandbox::FileInfo& module : listed) {
     if (module.name.find('/') != std::string::npos || !module.name.ends_with(".ko")) continue;
     files.emplace_back("boot/" + module.name, 16 << 20);
@@ -55,7 +54,7 @@ Status InstallKernel(sandbox::Lab& lab, Sandbox& guest, const Recipe& recipe,
   Path kernel = scratch.path();
   if (recipe.HasKernelFile()) {
     TRY(RunToolOn(guest, recipe, "unpack-kernel", recipe.kernel, kWork, watcher));
-    TRY(FetchKernel(guest, kernel));
+    TRY(FetchBootFiles(guest, kernel, {{"vmlinux", kMaxKernelBytes}, {"release", 64}}));
   } else {
     const auto cached = DebianKernel(recipe.kernel.text, watcher.progress);
     if (!cached) return Within(recipe.kernel.where, cached.error());
@@ -74,6 +73,31 @@ Status InstallKernel(sandbox::Lab& lab, Sandbox& guest, const Recipe& recipe,
   }
   lineage.kernel = TRY(lab.snapshots().AddFile(kernel / "vmlinux"));
   lineage.kernel_release = release;
+  return {};
+}
+
+// Gives the lineage an initrd with the drivers of the q35 board, from the modules on the guest's
+// disk.
+Status InstallDrivers(sandbox::Lab& lab, Sandbox& guest, const Recipe& recipe,
+                      sandbox::Lineage& lineage, const Watcher& watcher) {
+  constexpr char kCollect[] = R"(count=10
+    wanted="virtio_pci virtio_console ahci sd_mod e1000e xhci_pci crc32c_generic ext4 binfmt_misc"
+    modprobe -C /dev/null -S "$release" -a --show-depends $wanted >list
+    while read -r verb module _; do
+      name=${module##*/} && name=${name%.ko*}.ko
+      [ "$verb" = insmod ] && [ "$name" != crc32c-intel.ko ] && [ ! -e "$name" ] || continue
+      case $module in *.xz) xz -dc ;; *.zst) zstd -dc ;; *) cat ;; esac <"$module" >"boot/$count-$name"
+      : >"$name" && count=$((count + 1))
+    done <list)";
+  const std::string where = Cat(recipe.parent.where, ": finding the drivers of the board q35");
+  const std::string script = Cat("mkdir -p ", kWork, "/boot; cd ", kWork,
+                                 "; release=", ShellQuote(lineage.kernel_release), "\n", kCollect);
+  TRY(RunLine(guest, {script, where}, recipe.timeout, watcher));
+  const TempFolder scratch = TRY(TempFolder::Create(lab.scratch()));
+  TRY(FetchBootFiles(guest, scratch.path(), {}));
+  TRY(sandbox::RemovePath(guest, kWork));
+  const Modules modules = TRY(ReadModules(scratch.path() / "boot"));
+  lineage.initrd = TRY(AddInitrd(lab, modules));
   return {};
 }
 
@@ -111,9 +135,12 @@ Expected<Draft> Refit(sandbox::Lab& lab, const Recipe& recipe, const Stage& stag
   image::Image disk = stage.snapshot->disk;
   if (recipe.cpus != 0) lineage.machine.cpus = recipe.cpus;
   if (recipe.memory_mb != 0) lineage.machine.memory_mb = recipe.memory_mb;
-  if (recipe.kernel) {
+  if (!recipe.board.empty()) lineage.machine.board = recipe.board;
+  const bool is_q35 = lineage.machine.board == "q35";
+  if (recipe.kernel || !recipe.board.empty()) {
     const sandbox::Lease guest = TRY(Restore(lab, stage, BuildOptions(watcher)));
-    TRY(InstallKernel(lab, *guest, recipe, lineage, watcher));
+    if (recipe.kernel) TRY(InstallKernel(lab, *guest, recipe, lineage, watcher));
+    if (is_q35) TRY(InstallDrivers(lab, *guest, recipe, lineage, watcher));
     TRY(sandbox::FlushDisk(*guest, 10min));
     disk = TRY(guest->FreezeDisk());
   }
@@ -123,7 +150,8 @@ Expected<Draft> Refit(sandbox::Lab& lab, const Recipe& recipe, const Stage& stag
   auto draft = ColdBoot(lab, lineage, disk, stage, watcher);
   if (!draft && recipe.kernel) return Within(recipe.kernel.where, draft.error());
   if (draft && grows) {
-    TRY(RunLine(*draft->guest, {"resize2fs /dev/vda", recipe.disk_where}, recipe.timeout, watcher));
+    const char* resize = is_q35 ? "resize2fs /dev/sda" : "resize2fs /dev/vda";
+    TRY(RunLine(*draft->guest, {resize, recipe.disk_where}, recipe.timeout, watcher));
   }
   return draft;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/wire.h"
+#include "guest/protocol/frames.h"
 #include "templates/base.h"
 #include "templates/downloads.h"
 #include "templates/inputs.h"
@@ -25,6 +27,13 @@ std::string Brief(std::string_view command) {
   command = Trim(command);
   const std::string_view first = command.substr(0, std::min<size_t>(command.find('\n'), 70));
   return Cat(Printable(first), first.size() < command.size() ? " ..." : "");
+}
+
+Status Age(Sandbox& guest, Millis uptime) {
+  const protocol::Number number{static_cast<uint64_t>(uptime.count())};
+  sandbox::Stream request = TRY(guest.Open(protocol::kAge, wire::Encode(number)));
+  const auto answer = request.Read(After(10min));
+  return answer ? Status() : Within("cannot give the guest its `uptime`", answer.error());
 }
 
 class Planner {
@@ -77,13 +86,15 @@ Status Planner::AddMachine(const sandbox::Snapshot& parent) {
     return Mistake(recipe_.disk_where, "cannot be less than the ", FormatSize(parent.disk.size()),
                    " of ", recipe_.parent.text);
   }
-  if (!recipe_.kernel && cpus == machine.cpus && memory_mb == machine.memory_mb &&
+  const std::string board = recipe_.board == machine.board ? "" : recipe_.board;
+  if (!recipe_.kernel && board.empty() && cpus == machine.cpus && memory_mb == machine.memory_mb &&
       disk == parent.disk.size()) {
     return {};
   }
   const std::string kernel =
       recipe_.HasKernelFile() ? TRY(HashOf(recipe_.kernel)) : recipe_.kernel.text;
-  const std::string shape = Cat(cpus, " CPU, ", memory_mb, " MiB, a disk of ", disk >> 20, " MiB");
+  const std::string shape = Cat(cpus, " CPU, ", memory_mb, " MiB, a disk of ", disk >> 20, " MiB",
+                                board.empty() ? "" : ", on the board ", board);
   steps.push_back({Cat("booting with ", shape, recipe_.kernel ? ", " : "", recipe_.kernel.text),
                    KeyOf({"machine", shape, kernel}),
                    [&lab = lab_, &recipe = recipe_, &watcher = watcher_](Stage& stage) {
@@ -151,6 +162,7 @@ void Planner::AddService() {
   std::vector<std::string> key = {"service",          recipe_.name,       KeyOf(recipe_.env),
                                   recipe_.start.text, recipe_.ready.text, recipe_.version.text};
   for (const Line& command : recipe_.warmup) key.push_back(command.text);
+  if (recipe_.uptime > 0ms) key.push_back(Cat("uptime ", recipe_.uptime.count()));
   const auto work = [&recipe = recipe_, &watcher = watcher_](Sandbox& guest,
                                                              Stage& stage) -> Status {
     if (recipe.start || recipe.ready) {
@@ -167,7 +179,7 @@ void Planner::AddService() {
       const std::string said = TRY(RunLine(guest, both, recipe.timeout, watcher, recipe.env));
       stage.version = Printable(Trim(said).substr(0, 200));
     }
-    return {};
+    return recipe.uptime > 0ms ? Age(guest, recipe.uptime) : Status();
   };
   AddInGuest(recipe_.start ? Cat("starting ", Brief(recipe_.start.text)) : "freezing", KeyOf(key),
              work, {}, recipe_.env);

@@ -107,6 +107,11 @@ Expected<Recipe> ParseRecipe(const Node& table, bool named) {
   }
   recipe.parent.where = table.where;
   ReadSource(fields, recipe);
+  if (const Line board = fields.Text("board")) {
+    recipe.board = Lower(board.text);
+    if (recipe.board != "q35") fields.Refuse(board.where, "the only other board is \"q35\"");
+  }
+  recipe.uptime = std::chrono::seconds(fields.Integer("uptime", 0, 1, 90 * 86400));
   recipe.cpus = fields.Integer("cpus", 0, 1, 32);
   recipe.memory_mb = fields.Mebibytes("memory", 256, 64 << 10);
   recipe.disk_mb = fields.Mebibytes("disk", 2 << 10, 256 << 10);

@@ -93,6 +93,10 @@ def prepare_system() -> None:
     Path("/var/log/syslog").write_text("cron[402]: (CRON) INFO (Running @reboot jobs)\n")
     startup = Path("/usr/lib/startup")
     (startup / "run.sh").rename(startup / "run").chmod(0o755)
+    (startup / "systemctl.sh").rename("/usr/bin/systemctl").chmod(0o755)
+    # Its checksums then no longer depend on the filesystem's UUID, which each run sets anew.
+    disk = next(name for name in ("/dev/vda", "/dev/sda") if os.path.exists(name))
+    subprocess.run(["tune2fs", "-O", "metadata_csum_seed", disk], check=True)
     known = glob.glob("/etc/rc?.d/*") + glob.glob("/etc/systemd/system/*.wants/*")
     (startup / "baked").write_text("\n".join(known) + "\n")
 

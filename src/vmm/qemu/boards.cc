@@ -31,6 +31,34 @@ Board StandIn(const std::string& arch, const std::string& name, const char* prog
           .kernel_arguments = Cat("console=", is_virt ? "ttyAMA0" : "ttyS0", " mitigations=off")};
 }
 
+// The deep tier: an office PC that does not call itself virtual. Only the agent's port is virtio.
+Board OfficePc() {
+  return {
+      .arch = "x86_64",
+      .name = "q35",
+      .program = "qemu-system-x86_64",
+      .package = "qemu-system-x86",
+      .machine = "q35,hpet=off,smm=off,vmport=off,x-oem-id=DELL,x-oem-table-id=CBX3",
+      .cpu = Cat(kEmulatedX86, ",vendor=GenuineIntel,family=6,model=158,stepping=10,3dnow=off,",
+                 "3dnowext=off,sse4a=off,xlevel=0x80000008,",
+                 "model-id=Intel(R) Core(TM) i5-8500 CPU @ 3.00GHz"),
+      .disk = "ide-hd,bus=ide.0,model=Samsung SSD 860 EVO,serial=S3Z2NB0K482915D,ver=RVT04B6Q",
+      .network = "e1000e,romfile=",
+      .serial_bus = "virtio-serial-pci,max_ports=2",
+      .kernel_arguments = "console=ttyS0 reboot=t tsc=reliable",
+      .extra = {"-device", "nec-usb-xhci", "-smbios",
+                "type=0,vendor=Dell Inc.,version=1.24.0,date=12/12/2022,release=1.24", "-smbios",
+                "type=1,manufacturer=Dell Inc.,product=OptiPlex 7060,version=Not "
+                "Specified,serial=7HQ2MV2,sku=085A,family=OptiPlex,uuid=4c4c4544-0048-5110-8032-"
+                "b7c04f4d5632",
+                "-smbios",
+                "type=2,manufacturer=Dell Inc.,product=0C96W1,version=A02,serial=7HQ2MV2",
+                "-smbios", "type=3,manufacturer=Dell Inc.,version=Not Specified,serial=7HQ2MV2",
+                "-smbios", "type=4,manufacturer=Intel(R) Corporation,version=Intel(R) Core(TM) i5",
+                "-smbios", "type=17,manufacturer=SK Hynix,part=HMA81GU6CJR8N-VK,speed=2666"},
+      .cpu_looks = ",hypervisor=off,kvm=off,tcg-cpuid=off"};
+}
+
 const std::vector<Board>& Boards() {
   static const std::vector<Board> boards = {
       {.arch = "x86_64",
@@ -45,6 +73,7 @@ const std::vector<Board>& Boards() {
        .serial_bus = "virtio-serial-device,max_ports=2",
        .kernel_arguments = "console=ttyS0 reboot=t pci=off",
        .extra = {"-global", "virtio-mmio.force-legacy=false"}},
+      OfficePc(),
       StandIn("mipsel", "malta", "mipsel", "mips", "24Kf"),
       StandIn("arm", "virt", "arm", "arm", "cortex-a15"),
   };

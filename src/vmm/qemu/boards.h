@@ -21,6 +21,7 @@ struct Board {
   std::string serial_bus;
   std::string kernel_arguments;
   std::vector<std::string> extra;  // Further arguments.
+  std::string cpu_looks;           // Appended to -cpu, under KVM too.
 };
 
 Expected<const Board*> FindBoard(const Machine& machine);

@@ -37,7 +37,7 @@ Expected<std::vector<std::string>> QemuArguments(const Hardware& hardware,
   // Merged pages would let one guest time what another holds.
   add("-machine", board.machine, ",memory-backend=ram,mem-merge=off,suppress-vmdesc=on");
   add("-accel", with_kvm ? "kvm" : Cat("tcg,tb-size=", kTranslationCacheMb));
-  add("-cpu", with_kvm ? "host,vmx=off,svm=off" : board.cpu);
+  add("-cpu", with_kvm ? "host,vmx=off,svm=off" : board.cpu, board.cpu_looks);
   add("-smp", machine.cpus);
   add("-m", machine.memory_mb);
   add("-chardev", "socket,id=monitor,fd=", int{kMonitorFd});
