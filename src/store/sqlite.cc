@@ -50,6 +50,10 @@ class SqliteStore final : public Store {
       database_.exec(Cat("PRAGMA user_version = ", version + 1));
       transaction.commit();
     }
+    // Each job of a batch looks for its twin. Any release keeps an index up, so it is no migration.
+    database_.exec(
+        "CREATE INDEX IF NOT EXISTS records_by_fingerprint ON records "
+        "(kind, json_extract(body, '$.fingerprint'), position)");
     return {};
   }
 
@@ -89,11 +93,13 @@ class SqliteStore final : public Store {
   Expected<std::vector<Json>> List(std::string_view kind, const Query& query) override {
     const std::lock_guard lock(mutex_);
     return Guarded([&]() -> Expected<std::vector<Json>> {
+      const bool indexed = query.field == "fingerprint";  // An index needs the very same text.
+      const std::string filter =
+          Cat(" AND json_extract(body, ", indexed ? "'$.fingerprint'" : "?4", ") = ?5");
       SQLite::Statement statement(
           database_,
-          Cat("SELECT body FROM records WHERE kind = ?1",
-              query.field.empty() ? "" : " AND json_extract(body, ?4) = ?5", " ORDER BY position",
-              query.newest_first ? " DESC" : "", " LIMIT ?2 OFFSET ?3"));
+          Cat("SELECT body FROM records WHERE kind = ?1", query.field.empty() ? "" : filter,
+              " ORDER BY position", query.newest_first ? " DESC" : "", " LIMIT ?2 OFFSET ?3"));
       statement.bind(1, std::string(kind));
       statement.bind(2, query.limit);
       statement.bind(3, query.offset);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <thread>
 
 #include "base/text.h"
 #include "bench/bench.h"
@@ -49,34 +50,60 @@ Status CompareTracing(Bench& bench) {
   return {};
 }
 
-// The milliseconds that one command takes for `count` samples that are new to the server.
-Expected<double> TimeQueue(Bench& bench, int count) {
+// The memory that is a process's own, in MiB.
+double PrivateMemory(pid_t pid) {
+  const std::string status = ReadFile(Cat("/proc/", pid, "/status")).value_or("");
+  const size_t at = status.find("RssAnon:");
+  return at == std::string::npos ? 0 : std::strtod(&status[at + 8], nullptr) / 1024;
+}
+
+struct QueueCost {
+  double millis = 0;
+  double peak_mib = 0;  // Of the server. Guests are bounded by kParallel.
+};
+
+// What one command costs for `count` samples that are new to the server.
+Expected<QueueCost> RunQueue(Bench& bench, int count) {
   const TempFolder folder = TRY(TempFolder::Create(bench.scratch()));
   for (int n = 0; n < count; ++n) {
     TRY(WriteFile(folder.path() / Cat(n, ".sh"),
                   Cat("#!/bin/sh\necho ", WallMillis(), ' ', n, '\n')));
   }
   TRY(bench.Settle());
-  return Time([&]() -> Status {
-    TRY(bench.Cli(
-        {"detonate", "--jobs", Cat(kParallel), "--fail-on", "inconclusive", folder.path()}));
-    return {};
-  });
+  const auto server = static_cast<pid_t>(Integer(TRY(bench.api.Get("/v1/server")), "pid"));
+  QueueCost cost;
+  {
+    const std::jthread meter([&](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); std::this_thread::sleep_for(100ms)) {
+        cost.peak_mib = std::max(cost.peak_mib, PrivateMemory(server));
+      }
+    });
+    cost.millis = TRY(Time([&]() -> Status {
+      TRY(bench.Cli(
+          {"detonate", "--jobs", Cat(kParallel), "--fail-on", "inconclusive", folder.path()}));
+      return {};
+    }));
+  }
+  return cost;
 }
 
 Status CompareQueue(Bench& bench) {
-  const int count = std::max(bench.Rounds(100), kParallel);
+  // The first samples find VMMs waiting, and the last ones' clean-up comes after the command. In a
+  // queue of a few, that would pass for a gain that the long queue lacks.
+  const int count = std::max(bench.Rounds(100), 10);
   bench.progress(
       Cat("timing a queue of ", count, " samples, one ten times as long, and cold boots"));
-  Samples ours;
-  Samples baseline;
-  const double short_queue = TRY(TimeQueue(bench, count));
-  ours.Add(short_queue);
-  bench.details()["queue_samples"] = count;
-  bench.details()["ten_times_the_queue_takes"] = TRY(TimeQueue(bench, 10 * count)) / short_queue;
+  const QueueCost before = TRY(RunQueue(bench, count));
+  const QueueCost longer = TRY(RunQueue(bench, 10 * count));
+  const QueueCost after = TRY(RunQueue(bench, count));  // So that a drift of the host cancels out.
+  const double short_millis = (before.millis + after.millis) / 2;
+  bench.details().update({{"queue_samples", count},
+                          {"ten_times_the_queue_takes", longer.millis / short_millis},
+                          {"queue_server_peak_mib", before.peak_mib},
+                          {"ten_times_the_queue_server_peak_mib", longer.peak_mib}});
   TRY(bench.Settle());
-  baseline.Add(TRY(bench.ColdBoots(count, kParallel)));
-  bench.Compare("queue", ours, baseline, "ms", 0.2);
+  const double boots = TRY(bench.ColdBoots(count, kParallel));
+  bench.Compare("queue", Samples(short_millis), Samples(boots), "ms", 0.2);
   return {};
 }
 
