@@ -1,6 +1,6 @@
 blastcell_library(detonate
   GLOB *.cc rules/*.cc output/*.cc helpers/client.cc
-  LINK bc_base bc_image bc_jail bc_report bc_jobs bc_sandbox
+  LINK bc_base bc_image bc_jail bc_report bc_jobs bc_replay bc_sandbox
   PKG re2 yaml-cpp)
 
 # The programs that parse hostile bytes, each run in a jail (helpers/client.h).
@@ -8,7 +8,8 @@ pkg_check_modules(ext2fs REQUIRED QUIET IMPORTED_TARGET ext2fs com_err)
 pkg_check_modules(scanning REQUIRED QUIET IMPORTED_TARGET yara libarchive)
 blastcell_helper(examine GLOB examine/*.cc helpers/service.cc LINK bc_image PkgConfig::ext2fs)
 blastcell_helper(scan GLOB scan/*.cc helpers/service.cc LINK bc_core PkgConfig::scanning)
+blastcell_helper(symbols GLOB symbols/*.cc helpers/service.cc LINK bc_base libbpf.a libelf.a libz.a)
 target_compile_options(blastcell-examine PRIVATE -O2)
-add_dependencies(bc_detonate blastcell-examine blastcell-scan)
+add_dependencies(bc_detonate blastcell-examine blastcell-scan blastcell-symbols)
 
 blastcell_data(signatures signatures)

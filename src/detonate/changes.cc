@@ -165,6 +165,18 @@ void Changes::Discount(const std::map<std::string, std::string>& placed, bool di
   for (const auto& [sha256, stored] : ours) RemoveTree(evidence.PathOf(stored));
 }
 
+void Changes::Discount(const Changes& ours) {
+  const auto state = [](const FileChange& file) {
+    const bool gone = file.change == "deleted";
+    return std::tuple(gone, gone ? 0 : file.mode, gone ? "" : file.target,
+                      file.content ? file.content->sha256 : "");
+  };
+  for (const auto& [path, file] : ours.files) {
+    const auto found = files.find(path);
+    if (found != files.end() && state(found->second) == state(file)) files.erase(found);
+  }
+}
+
 void Changes::AddTrace(const Activity& activity, bool disk_is_current) {
   for (auto& [path, traced] : Replay(activity)) {
     if (const auto known = files.find(path); known != files.end()) {

@@ -40,6 +40,8 @@ struct Changes {
   // Takes the lab's own files, given by path and SHA-256, as the state before the run.
   void Discount(const std::map<std::string, std::string>& placed, bool disk_is_current,
                 report::EvidenceWriter& evidence);
+  // Leaves out the files that still are as `ours` left them.
+  void Discount(const Changes& ours);
   // Adds what the disk cannot show, and who did what. Without `disk_is_current`, also writes that
   // may not have reached it.
   void AddTrace(const Activity& activity, bool disk_is_current);

@@ -7,9 +7,9 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "detonate/output/exports.h"
+#include "detonate/compose.h"
 #include "detonate/output/members.h"
-#include "detonate/output/page.h"
+#include "detonate/tiers.h"
 #include "detonate/unpack.h"
 #include "report/envelope.h"
 
@@ -67,33 +67,6 @@ Failure NothingToRun(const Contents& contents) {
               Printable(Join(reasons, "; ")));
 }
 
-// Lifts a member's findings into its container's report.
-void Include(Json& whole, Json member, const std::string& name, std::vector<Doubt>& doubts) {
-  for (const std::string& problem : Texts(member, "problems")) {
-    (Text(member, "status") == "failed" ? report::MarkFailed : report::MarkIncomplete)(
-        whole, Cat(name, ": ", problem));
-  }
-  if (Text(member, "verdict") == "inconclusive") {
-    doubts.push_back({name + " is inconclusive", Texts(member, "suggestions").at(0)});
-  }
-  for (const char* list : {"signatures", "iocs"}) {
-    const char* key = list == std::string_view("iocs") ? "value" : "id";
-    for (Json entry : member[list]) {
-      const auto same = [&](const Json& other) { return other[key] == entry[key]; };
-      if (std::any_of(whole[list].begin(), whole[list].end(), same)) continue;
-      if (entry.contains("evidence")) {
-        for (Json& evidence : entry["evidence"]) {
-          evidence.update(
-              {{"text", Cat(name, ": ", Text(evidence, "text"))}, {"process", nullptr}});
-        }
-      }
-      whole[list].push_back(std::move(entry));
-    }
-  }
-  whole["environment"] = member["environment"];
-  whole["members"].push_back(std::move(member));
-}
-
 Expected<Json> DetonateEach(Bench& bench, const Sample& container, Contents& contents) {
   Json whole = EmptyReport();
   whole["sample"] = container.ToJson();
@@ -111,12 +84,11 @@ Expected<Json> DetonateEach(Bench& bench, const Sample& container, Contents& con
     Json member = TRY(Detonate(bench, sample, output, doubts));
     member["sample"]["path"] = name;
     member["container"] = container.ToJson();
-    member["folder"] = folder;
-    Judge(member, doubts);
-    WriteExports(member, output);
-    TRY(WriteFile(output / "report.json", Dump(member, 2)));
-    TRY(WriteFile(output / "report.html", ReportPage(member)));
-    Include(whole, std::move(member), name, contents.doubts);
+    TRY(PublishPart(member, doubts, bench.context.output, folder));
+    LiftFindings(whole, member, name);
+    LiftDoubt(contents.doubts, member, name);
+    whole["environment"] = member["environment"];
+    whole["members"].push_back(std::move(member));
   }
   return whole;
 }

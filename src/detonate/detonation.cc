@@ -18,6 +18,7 @@
 #include "report/envelope.h"
 #include "report/terminal.h"
 #include "sandbox/guest.h"
+#include "templates/shell.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -41,19 +42,61 @@ void DropResolverProbes(Activity& activity, const Json& network) {
 
 class Detonation {
  public:
-  Detonation(Bench& bench, const Sample& sample, const Path& output)
-      : bench_(bench),
-        context_(bench.context),
-        options_(bench.options),
-        sample_(sample),
-        output_(output),
-        launch_(Launch::Plan(sample, options_)),
-        evidence_(output),
-        narrator_(context_.progress) {}
-
-  Expected<Json> Go(std::vector<Doubt>& doubts) {
+  explicit Detonation(const Trial& trial)
+      : bench_(trial.bench),
+        context_(bench_.context),
+        options_(trial.options),
+        sample_(trial.sample),
+        output_(trial.output),
+        launch_(Launch::Plan(sample_, options_)),
+        evidence_(output_),
+        narrator_(context_.progress) {
     report_["sample"] = sample_.ToJson();
-    if (const Status ran = RunAndCollect(); !ran) {
+  }
+
+  // Runs the sample from its start.
+  Status Begin(Fork& fork) {
+    origin_ = TRY(ResolveGuest(context_, launch_, options_.tier));
+    sandbox::Options options = TRY(GuestOptions(options_.network));
+    const Json clock = options_.clock.Apply(*origin_, options);
+    started_at_ = options.clock.value_or(WallMillis());
+    sandbox::Lease guest(context_.lab, TRY(context_.lab.Create(origin_, options)));
+    TRY(Attend(*guest));
+    Configure(*guest);
+    report::AddEnvironment(report_, clock);
+    placed_ = TRY(launch_.Prepare(*guest, sample_));
+    if (!options_.branches.empty()) {
+      settings_.fork_at = options_.fork_at;
+      settings_.on_fork = [&](CheckpointPtr checkpoint, int64_t time_ms) {
+        report_["forked_at_ms"] = time_ms;
+        Tolerate("cannot fork the guest", TakeFork(*guest, std::move(checkpoint), fork));
+      };
+    }
+    context_.progress(Cat("running it as ", launch_.command.user, " for up to ",
+                          report::FormatDuration(options_.timeout.count())));
+    run_ = TRY(Watch(*guest, settings_, activity_));
+    return Finish(std::move(guest), options, options_.keep);
+  }
+
+  // Lets it go on from a fork.
+  Status Resume(const Fork& fork, const Branch& branch) {
+    origin_ = fork.origin;
+    report_ = *fork.report;
+    placed_ = fork.placed;
+    started_at_ = fork.started_at;
+    sandbox::Options options = TRY(GuestOptions(branch.network));
+    options.clock = fork.guest->guest_time;
+    options.network.clock_offset_ms = fork.guest->guest_time - WallMillis();
+    sandbox::Lease guest(context_.lab, TRY(context_.lab.Create(fork.guest, options)));
+    TRY(Attend(*guest));
+    Configure(*guest);
+    if (!branch.setup.empty()) TRY(SetUp(*guest, branch.setup));
+    run_ = TRY(ResumeWatch(*guest, settings_, *fork.checkpoint, activity_));
+    return Finish(std::move(guest), options, 0ms);
+  }
+
+  Expected<Json> Conclude(const Status& ran, std::vector<Doubt>& doubts) {
+    if (!ran) {
       if (ran.error().fault == Fault::kBadInput || Cancelled()) return Failure(ran.error());
       report::MarkFailed(report_, ran.error().message);
     } else {
@@ -85,65 +128,100 @@ class Detonation {
     return status.has_value();
   }
 
-  Status RunAndCollect() {
-    const sandbox::SnapshotPtr from =
-        TRY(context_.catalog.Resolve(launch_.template_name, context_.progress));
+  Expected<sandbox::Options> GuestOptions(const network::Settings& network) {
     if (options_.database) {
       database_from_ = TRY(context_.catalog.Resolve(network::decoy::kTemplate, context_.progress));
     }
-    sandbox::Options options{.ttl = options_.timeout + kTtlMargin,
-                             .metadata = {{"job", context_.id}},
-                             .network = options_.network,
-                             .hostname = launch_.hostname,
-                             .patience = 10min,
-                             .progress = context_.progress};
-    const Json clock = options_.clock.Apply(*from, options);
-    started_at_ = options.clock.value_or(WallMillis());
+    return sandbox::Options{.ttl = launch_.window + kTtlMargin,
+                            .metadata = {{"job", context_.id}},
+                            .network = network,
+                            .hostname = launch_.hostname,
+                            .patience = 10min,
+                            .progress = context_.progress};
+  }
+
+  Status TakeFork(sandbox::Sandbox& guest, CheckpointPtr checkpoint, Fork& fork) {
+    const std::shared_ptr<network::Link> link = guest.Network();
+    if (!link) return Fail(Fault::kLab, "the sandbox was taken away");
+    const auto so_far = std::make_shared<Json>(report_);
+    so_far->erase("memory");
+    (*so_far)["network"] = link->Report();
+    const sandbox::SnapshotPtr copy = TRY(guest.Capture());
+    fork = {origin_, copy, std::move(checkpoint), so_far, placed_, started_at_};
+    return {};
+  }
+
+  // Makes a branch's change to the guest, and notes the files that it touches.
+  Status SetUp(sandbox::Sandbox& guest, const std::string& script) {
+    TRY(sandbox::FlushDisk(guest));
+    const image::Image before = TRY(guest.FreezeDisk());
+    const sandbox::Result result =
+        TRY(sandbox::RunCommand(guest, sandbox::Shell(script, 5min), 4096));
+    if (const int status = sandbox::ExitStatus(result.ending); status != 0) {
+      MarkIncomplete(report_, Cat("its setup ended with status ", status, ": ",
+                                  templates::LastWords(result.err)));
+    }
+    TRY(sandbox::FlushDisk(guest));
+    const image::Image after = TRY(guest.FreezeDisk());
+    const TempFolder scratch = TRY(TempFolder::Create(context_.work));
+    report::EvidenceWriter unkept(scratch.path());
+    return set_up_.AddDisk(before, after, unkept);
+  }
+
+  // Gathers the evidence of a guest whose run is over, and perhaps watches it boot again.
+  Status Finish(sandbox::Lease guest, const sandbox::Options& options, Millis keep) {
     image::Image disk;
     {
-      sandbox::Lease guest(context_.lab, TRY(context_.lab.Create(from, options)));
-      report::AddEnvironment(report_, guest->Environment());
-      report::AddEnvironment(report_, clock);
-      Configure(*guest);
-      TRY(Attend(*guest));
-      placed_ = TRY(launch_.Prepare(*guest, sample_));
-      context_.progress(Cat("running it as ", launch_.command.user, " for up to ",
-                            report::FormatDuration(options_.timeout.count())));
-      run_ = TRY(Watch(*guest, settings_, activity_));
-      disk = TRY(Collect(*guest, run_, output_));
-      if (options_.keep > 0ms && run_.guest_alive &&
-          guest->SetLifetime(options_.keep, std::nullopt)) {
-        report_["kept_sandbox"] = guest.Release()->id();
+      sandbox::Lease ending = std::move(guest);
+      if (run_.guest_alive &&
+          sandbox::StatFile(*ending, "/dev/disk/by-uuid/" + launch_.volume_serial)) {
+        report_["environment"]["volume_serial"] = launch_.volume_serial;
+      }
+      disk = TRY(Collect(*ending, run_, output_));
+      if (keep > 0ms && run_.guest_alive && ending->SetLifetime(keep, std::nullopt)) {
+        report_["kept_sandbox"] = ending.Release()->id();
       }
     }
     if (options_.reboot && run_.guest_alive && !run_.finished_early) {
-      Tolerate("cannot watch a reboot", Reboot(*from, options, disk));
+      Tolerate("cannot watch a reboot", Reboot(*origin_, options, disk));
       if (Cancelled()) return Fail(Fault::kConflict, "the job was cancelled");
     }
-    if (!Tolerate("cannot read the guest's disk", changes_.AddDisk(from->disk, disk, evidence_)) ||
+    if (!Tolerate("cannot read the guest's disk",
+                  changes_.AddDisk(origin_->disk, disk, evidence_)) ||
         !changes_.problems.empty()) {
       disk_is_current_ = false;
     }
     changes_.Discount(placed_, disk_is_current_, evidence_);
+    changes_.Discount(set_up_);
+    if (report_.contains("memory")) {
+      Tolerate("cannot give Volatility's symbols",
+               KeepSymbols(context_, origin_, output_, report_));
+    }
     return {};
   }
 
   void Configure(sandbox::Sandbox& guest) {
     settings_ = {.command = launch_.command,
-                 .timeout = options_.timeout,
+                 .timeout = launch_.window,
                  .mac = launch_.mac,
+                 .volume = launch_.volume_serial,
+                 .user_is_present = true,
                  .skip_sleeps = options_.skip_sleeps,
                  .copy_process_memory = options_.memory || bench_.yara,
-                 .request = context_.request};
+                 .request = context_.request,
+                 .on_news = settings_.on_news};
     if (options_.skip_sleeps) settings_.follow = WatchSettings::Follow::kIfScheduled;
     if (options_.memory) {
       settings_.on_last_moment = [this, &guest] {
         Tolerate("cannot keep the guest's memory", KeepGuestMemory(guest, output_, report_));
       };
     }
-    report::AddEnvironment(report_, {{"tier", "fast"},
+    const bool deep = origin_->lineage.machine.board == kDeepBoard;
+    report::AddEnvironment(report_, guest.Environment());
+    report::AddEnvironment(report_, {{"tier", deep ? "deep" : "fast"},
                                      {"user", ValidUtf8(launch_.command.user)},
                                      {"timeout_ms", options_.timeout.count()},
+                                     {"window_ms", launch_.window.count()},
                                      {"skip_sleeps", options_.skip_sleeps},
                                      {"seed", launch_.seed},
                                      {"hostname", launch_.hostname},
@@ -174,6 +252,7 @@ class Detonation {
     narrator_.Tell(activity_);
     narrator_.Tell(network);
     if (folder == output_) {
+      PrependNetwork(network, report_["network"]);
       report_["network"] = std::move(network);
     } else {
       AppendNetwork(report_["network"], network);
@@ -235,6 +314,7 @@ class Detonation {
   report::EvidenceWriter evidence_;
   Narrator narrator_;
   Json report_ = EmptyReport();
+  sandbox::SnapshotPtr origin_;
   sandbox::SnapshotPtr database_from_;
   std::optional<sandbox::Lease> database_;
   WatchSettings settings_;
@@ -242,16 +322,24 @@ class Detonation {
   Run run_;
   Activity activity_;
   Changes changes_;
+  Changes set_up_;  // By a branch's setup.
   int64_t started_at_ = 0;
   bool disk_is_current_ = false;
 };
 
 }  // namespace
 
-Expected<Json> Detonate(Bench& bench, const Sample& sample, const Path& output,
-                        std::vector<Doubt>& doubts) {
-  TRY(MakeFolders(output));
-  return Detonation(bench, sample, output).Go(doubts);
+Expected<Json> RunSample(const Trial& trial, std::vector<Doubt>& doubts, Fork& fork) {
+  TRY(MakeFolders(trial.output));
+  Detonation detonation(trial);
+  return detonation.Conclude(detonation.Begin(fork), doubts);
+}
+
+Expected<Json> RunBranch(const Trial& trial, std::vector<Doubt>& doubts, const Fork& fork,
+                         const Branch& branch) {
+  TRY(MakeFolders(trial.output));
+  Detonation detonation(trial);
+  return detonation.Conclude(detonation.Resume(fork, branch), doubts);
 }
 
 }  // namespace blastcell::detonate

@@ -6,6 +6,7 @@
 #include "detonate/output/exports.h"
 #include "detonate/output/members.h"
 #include "detonate/output/page.h"
+#include "detonate/tiers.h"
 #include "report/terminal.h"
 
 namespace blastcell::detonate {

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "network/decoy.h"
 #include "sandbox/guest.h"
-#include "templates/catalog.h"
+#include "templates/built_in.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -47,9 +47,36 @@ void ChooseIdentity(Launch& launch) {
                         10 + *ParseInteger(byte(1), 16) % 90);
   launch.machine_id = digest.substr(0, 32);
   launch.mac = Cat("00:1b:21:", byte(2), ':', byte(3), ':', byte(4));  // A common maker's prefix.
+  const std::string hex = Sha256(Cat("volume ", launch.seed));
+  launch.volume_serial = Cat(hex.substr(0, 8), '-', hex.substr(8, 4), "-4", hex.substr(13, 3), "-9",
+                             hex.substr(17, 3), '-', hex.substr(20, 12));
 }
 
 }  // namespace
+
+double Draw(uint32_t seed, std::string_view purpose) {
+  return ParseInteger(Sha256(Cat(purpose, ' ', seed)).substr(0, 8), 16).value_or(0) / 0x1p32;
+}
+
+Expected<sandbox::SnapshotPtr> ResolveGuest(jobs::Context& context, const Launch& launch,
+                                            Tier tier) {
+  constexpr char kDeepTemplate[] = "persona-deep";
+  const std::string name = Lower(launch.template_name);
+  const bool deep = tier == Tier::kDeep;
+  const bool built_in = deep && name == kPersonaTemplate;
+  sandbox::SnapshotPtr guest =
+      TRY(context.catalog.Resolve(built_in ? kDeepTemplate : name, context.progress));
+  if (!deep || guest->lineage.machine.board == kDeepBoard) return guest;
+  templates::Recipe recipe = TRY(templates::BuiltInRecipe(kDeepTemplate));
+  recipe.name = name + "-deep";
+  recipe.parent.text = name;
+  const templates::Watcher watcher{context.progress,
+                                   [&] { return context.request() == jobs::Request::kCancel; }};
+  const auto baked = context.catalog.Bake(recipe, watcher);
+  if (!baked)
+    return Fail(Fault::kLab, "cannot put ", name, " on the deep tier: ", baked.error().message);
+  return baked->snapshot;
+}
 
 Launch Launch::Plan(const Sample& sample, const Options& options) {
   const Identity& identity = sample.identity;
@@ -60,6 +87,8 @@ Launch Launch::Plan(const Sample& sample, const Options& options) {
   }
   launch.seed = options.seed.value_or(std::random_device()());
   ChooseIdentity(launch);
+  launch.window = options.timeout +
+                  std::chrono::floor<Millis>(options.timeout * Draw(launch.seed, "window") / 10);
 
   sandbox::Command& command = launch.command;
   command.user = !options.user.empty()    ? options.user

@@ -4,6 +4,7 @@
 
 #include "detonate/options.h"
 #include "detonate/sample.h"
+#include "jobs/job.h"
 
 namespace blastcell::detonate {
 
@@ -16,6 +17,8 @@ struct Launch {
   std::string hostname;
   std::string machine_id;
   std::string mac;
+  std::string volume_serial;
+  Millis window{};  // The timeout, and up to a tenth more, so that no sample can count on it.
   bool database = false;
 
   static Launch Plan(const Sample& sample, const Options& options);
@@ -24,6 +27,13 @@ struct Launch {
                                                        const Sample& sample) const;
 };
 
+// The guest that `launch` names, or for the deep tier the same on the machine of `persona-deep`.
+Expected<sandbox::SnapshotPtr> ResolveGuest(jobs::Context& context, const Launch& launch,
+                                            Tier tier);
+// A number from 0 up to 1 that follows from the seed, and differs for each purpose.
+double Draw(uint32_t seed, std::string_view purpose);
+
+inline constexpr char kDeepBoard[] = "q35";
 inline constexpr char kPersonaTemplate[] = "persona";
 
 }  // namespace blastcell::detonate

@@ -26,11 +26,14 @@ Status CheckMembers(const Json& options) {
   };
   const Test shared = [](const Json&) { return true; };
   const std::map<std::string, Test> tests = {
-      {"name", text},          {"name_base64", text}, {"args", texts},      {"user", text},
-      {"timeout", number},     {"template", text},    {"passwords", texts}, {"memory", flag},
-      {"skip_sleeps", flag},   {"reboot", flag},      {"keep", number},     {"seed", number},
-      {"tier", text},          {"clock", shared},     {"network", shared},  {"allow", shared},
-      {"net_profile", shared}, {"database", flag}};
+      {"name", text},         {"name_base64", text},    {"args", texts},
+      {"user", text},         {"timeout", number},      {"template", text},
+      {"passwords", texts},   {"memory", flag},         {"skip_sleeps", flag},
+      {"reboot", flag},       {"keep", number},         {"seed", number},
+      {"tier", text},         {"clock", shared},        {"network", shared},
+      {"allow", shared},      {"net_profile", shared},  {"database", flag},
+      {"deep_share", number}, {"long_timeout", number}, {"fork_at", shared},
+      {"branches", shared}};
   for (const auto& [name, value] : options.items()) {
     const auto test = tests.find(name);
     if (test == tests.end()) {
@@ -49,6 +52,80 @@ Expected<Millis> Seconds(const Json& options, const char* name, double fallback,
   if (seconds >= least && seconds <= most) return Millis(static_cast<int64_t>(seconds * 1000));
   return Fail(Fault::kBadInput, "the option '", name,
               "' must be a positive number of seconds up to ", most);
+}
+
+Status ReadTier(const Json& options, Options& read) {
+  const std::string tier = Lower(Text(options, "tier", "fast"));
+  if (tier != "fast" && tier != "deep" && tier != "auto") {
+    return Fail(Fault::kBadInput, "the tier is fast, deep or auto, not '", Printable(tier), "'");
+  }
+  read.tier = tier == "deep" ? Tier::kDeep : tier == "auto" ? Tier::kAuto : Tier::kFast;
+  read.deep_share = Real(options, "deep_share");
+  if (read.deep_share < 0 || read.deep_share > 100) {
+    return Fail(Fault::kBadInput, "the option 'deep_share' is a percentage, from 0 to 100");
+  }
+  const double longer = std::min<double>(read.timeout.count() / 100.0, kMaxTimeoutSeconds);
+  read.long_timeout = TRY(Seconds(options, "long_timeout", longer, 0.001, kMaxTimeoutSeconds));
+  return {};
+}
+
+Expected<std::string> ReadForkPoint(const Json& options) {
+  const Json& given = Member(options, "fork_at");
+  if (given.is_null()) return "start";
+  if (given.is_number()) return Cat(TRY(Seconds(options, "fork_at", 0, 0.001, 86'400)).count());
+  std::string event = Lower(Text(options, "fork_at"));
+  std::ranges::replace(event, '_', '-');
+  if (event == "start" || event == "dns" || event == "vm-check") return event;
+  return Fail(Fault::kBadInput, "a run forks at start, dns, vm-check or a number of seconds, not ",
+              Printable(Dump(given).substr(0, 100)));
+}
+
+Expected<Branch> ReadBranch(const Json& given, const Json& options) {
+  Json network = Json::object();
+  for (const char* name : {"network", "allow", "net_profile"}) {
+    if (options.contains(name)) network[name] = options[name];
+  }
+  for (const auto& [key, value] : given.items()) {
+    const bool of_network = key == "network" || key == "net_profile";
+    if ((!of_network && key != "name" && key != "setup") || !value.is_string()) {
+      return Fail(Fault::kBadInput, "a branch has the texts name, network, net_profile and setup, ",
+                  "and not this '", Printable(key), "'");
+    }
+    if (of_network) network[key] = value;
+  }
+  if (Text(given, "network") == "none") network = {{"network", "none"}};
+  Branch branch{.name = Lower(Text(given, "name")), .setup = Text(given, "setup")};
+  const auto plain = [](char c) {
+    return (c >= 'a' && c <= 'z') || isdigit(c) != 0 || c == '-' || c == '_';
+  };
+  if (branch.name.empty() || branch.name.size() > 32 || !std::ranges::all_of(branch.name, plain)) {
+    return Fail(Fault::kBadInput,
+                "a branch's name has 1 to 32 letters, digits, dashes and underscores");
+  }
+  if (branch.setup.size() > kMaxListBytes || branch.setup.find('\0') != std::string::npos) {
+    return Fail(Fault::kBadInput, "a branch's setup has at most 64 KiB, and no zero byte");
+  }
+  auto settings = jobs::NetworkSettings(network);
+  if (!settings) return Within("the branch " + branch.name, settings.error());
+  branch.network = std::move(*settings);
+  return branch;
+}
+
+Status ReadBranches(const Json& options, Options& read) {
+  const Json& list = Member(options, "branches");
+  if (list.is_null() && Member(options, "fork_at").is_null()) return {};
+  if (!list.is_array() || list.empty() || list.size() > kMaxBranches) {
+    return Fail(Fault::kBadInput, "a run that forks needs 1 to ", kMaxBranches, " branches");
+  }
+  read.fork_at = TRY(ReadForkPoint(options));
+  for (const Json& given : list) {
+    Branch branch = TRY(ReadBranch(given, options));
+    if (std::ranges::count(read.branches, branch.name, &Branch::name) != 0) {
+      return Fail(Fault::kBadInput, "two branches are called ", branch.name);
+    }
+    read.branches.push_back(std::move(branch));
+  }
+  return {};
 }
 
 }  // namespace
@@ -83,11 +160,10 @@ Expected<Options> Options::Read(const Json& options) {
       return Fail(Fault::kBadInput, "the seed must be from 0 to ", UINT32_MAX);
     read.seed = seed;
   }
-  if (Text(options, "tier", "fast") != "fast") {
-    return Fail(Fault::kBadInput, "this release has only the fast tier");
-  }
+  TRY(ReadTier(options, read));
   read.clock = TRY(report::Clock::FromOptions(options));
   read.network = TRY(jobs::NetworkSettings(options));
+  TRY(ReadBranches(options, read));
   return read;
 }
 

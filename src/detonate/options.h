@@ -18,6 +18,17 @@ inline constexpr uint64_t kMaxSampleBytes = 256 << 20;
 inline constexpr int kDefaultTimeoutSeconds = 60;
 inline constexpr int kMaxTimeoutSeconds = 3600;
 
+inline constexpr size_t kMaxBranches = 8;
+
+enum class Tier { kFast, kDeep, kAuto };
+
+// Another way for the run to go on from its fork.
+struct Branch {
+  std::string name;
+  network::Settings network;
+  std::string setup;  // A shell command, run as root before the sample goes on.
+};
+
 // A detonation job's `options`, as docs/detonate.md lists them.
 struct Options {
   std::string name = "sample";  // Any bytes, but a valid file name.
@@ -30,6 +41,11 @@ struct Options {
   bool skip_sleeps = true;
   bool reboot = false;
   bool database = false;
+  Tier tier = Tier::kFast;
+  double deep_share = 0;  // The percentage of samples that get the deep tier and `long_timeout`.
+  Millis long_timeout{};
+  std::string fork_at;  // "start", "dns", "vm-check" or milliseconds; empty without branches.
+  std::vector<Branch> branches;
   Millis keep{};
   std::optional<uint32_t> seed;
   report::Clock clock;

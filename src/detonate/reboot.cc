@@ -23,6 +23,8 @@ Expected<Run> WatchBoot(sandbox::Sandbox& guest, WatchSettings settings, Activit
   settings.origin = "boot";
   settings.follow = WatchSettings::Follow::kAlways;
   settings.on_last_moment = nullptr;
+  settings.fork_at.clear();
+  settings.on_fork = nullptr;
   return Watch(guest, settings, activity);
 }
 

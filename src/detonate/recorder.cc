@@ -66,7 +66,7 @@ std::optional<Op> OpOfCall(std::string_view name, int64_t flags) {
 }  // namespace
 
 Recorder::Recorder(Activity& activity, std::string origin, bool with_services)
-    : activity_(activity), origin_(std::move(origin)), with_services_(with_services) {
+    : activity_(&activity), origin_(std::move(origin)), with_services_(with_services) {
   for (const Process& process : activity.processes) {
     start_ms_ = std::max(start_ms_, process.end_ms.value_or(process.start_ms));
   }
@@ -81,28 +81,29 @@ int64_t Recorder::TimeOf(const Record& record) const {
 }
 
 bool Recorder::HasRoom(size_t text_bytes) {
-  const size_t events = activity_.files.size() + activity_.sockets.size() + activity_.calls.size();
+  const size_t events =
+      activity_->files.size() + activity_->sockets.size() + activity_->calls.size();
   const bool room = events < kMaxEvents && text_bytes_ + text_bytes <= kMaxTextBytes;
   if (room) text_bytes_ += text_bytes;
-  if (!room) ++activity_.dropped_events;
+  if (!room) ++activity_->dropped_events;
   return room;
 }
 
 int Recorder::AddProcess(Process process) {
-  if (activity_.processes.size() >= kMaxProcesses) {
-    ++activity_.dropped_events;
+  if (activity_->processes.size() >= kMaxProcesses) {
+    ++activity_->dropped_events;
     return 0;
   }
   if (!HasRoom(TextBytes(process))) return 0;
-  process.id = static_cast<int>(activity_.processes.size()) + 1;
-  if (process.parent != 0) activity_.processes[process.parent - 1].has_children = true;
+  process.id = static_cast<int>(activity_->processes.size()) + 1;
+  if (process.parent != 0) activity_->processes[process.parent - 1].has_children = true;
   last_process_[process.pid] = process.id;
-  return activity_.processes.emplace_back(std::move(process)).id;
+  return activity_->processes.emplace_back(std::move(process)).id;
 }
 
 void Recorder::Show(Task& task) {
   if (std::exchange(task.role, Task::Role::kShown) == Task::Role::kShown) return;
-  activity_.most_alive = std::max(activity_.most_alive, ++alive_);
+  activity_->most_alive = std::max(activity_->most_alive, ++alive_);
 }
 
 Recorder::Task* Recorder::Shown(const Record& record) {
@@ -123,11 +124,12 @@ Recorder::Task* Recorder::Shown(const Record& record) {
 }
 
 void Recorder::Handle(const Record& record) {
+  if (record.kind == BC_STOP) return OnStop(record);
   if (start_ns_ == 0) start_ns_ = record.time_ns;
   if (record.kind == BC_TALLY) return OnTally(record);
   if (record.kind == BC_CONTENT) return OnContent(record);
-  ++activity_.events;
-  if (alive_ > 0) activity_.skipped_ms += std::exchange(uncounted_skip_ms_, 0);
+  ++activity_->events;
+  if (alive_ > 0) activity_->skipped_ms += std::exchange(uncounted_skip_ms_, 0);
   if (record.kind == BC_FORK) return OnFork(record);
   if (record.kind == BC_EXEC) return OnExec(record);
   if (record.kind == BC_EXIT) return OnExit(record);
@@ -143,7 +145,7 @@ void Recorder::Handle(const Record& record) {
 void Recorder::OnFork(const Record& record) {
   const auto pid = static_cast<uint32_t>(record.a);
   if (tasks_.size() >= kMaxTasks) {
-    ++activity_.dropped_events;
+    ++activity_->dropped_events;
     return;
   }
   Task child;
@@ -151,7 +153,7 @@ void Recorder::OnFork(const Record& record) {
     child.role = sample_pid_ == 0 ? Task::Role::kNotYet : Task::Role::kLab;
     if (sample_pid_ == 0) sample_pid_ = pid;
   } else if (const Task* parent = Shown(record)) {
-    if (const Process* original = activity_.Find(parent->process)) {
+    if (const Process* original = activity_->Find(parent->process)) {
       Process copy = *original;
       copy.parent = original->id;
       copy.pid = pid;
@@ -172,7 +174,7 @@ void Recorder::OnFork(const Record& record) {
 void Recorder::OnExec(const Record& record) {
   if (tasks_.size() >= kMaxTasks) return;
   // Only the kernel starts a process without a fork that we see.
-  const bool from_kernel = !tasks_.contains(record.pid) && activity_.lost_events == 0;
+  const bool from_kernel = !tasks_.contains(record.pid) && activity_->lost_events == 0;
   Task& task = tasks_[record.pid];
   Process program = ProgramOf(record);
   if (from_kernel && program.exe == "/usr/bin/kmod") task.role = Task::Role::kLab;
@@ -183,7 +185,7 @@ void Recorder::OnExec(const Record& record) {
   if (task.role == Task::Role::kService) service_ran_ = true;
   Show(task);
   if (task.process != 0) {
-    Process& old = activity_.processes[task.process - 1];
+    Process& old = activity_->processes[task.process - 1];
     program.origin = old.origin;
     if (old.forked && !old.has_children && HasRoom(TextBytes(program))) {
       program.id = old.id;
@@ -204,7 +206,7 @@ void Recorder::OnExit(const Record& record) {
   if (!task || task.mapped().role != Task::Role::kShown) return;
   --alive_;
   if (task.mapped().process == 0) return;
-  Process& process = activity_.processes[task.mapped().process - 1];
+  Process& process = activity_->processes[task.mapped().process - 1];
   process.end_ms = TimeOf(record);
   process.wait_status = static_cast<uint16_t>(record.a);
 }
@@ -221,8 +223,8 @@ void Recorder::OnFile(const Record& record, Task& task) {
   event.stored = (record.c == EXT4_SUPER_MAGIC || record.c == TMPFS_MAGIC) &&
                  (record.kind != BC_OPEN || S_ISREG(event.mode));
   if (!HasRoom(event.path.size() + event.other.size())) return;
-  task.last_file = record.kind == BC_OPEN ? SIZE_MAX : activity_.files.size();
-  activity_.files.push_back(std::move(event));
+  task.last_file = record.kind == BC_OPEN ? SIZE_MAX : activity_->files.size();
+  activity_->files.push_back(std::move(event));
 }
 
 void Recorder::OnCall(const Record& record, Task& task) {
@@ -235,24 +237,24 @@ void Recorder::OnCall(const Record& record, Task& task) {
   if (!HasRoom(path.size())) return;
   const std::optional<Op> op = OpOfCall(name, record.c);
   if (!op) {
-    activity_.calls.push_back(
+    activity_->calls.push_back(
         {task.process, TimeOf(record), name, std::move(path), record.c, error});
     return;
   }
   // The kernel asks its security hooks before it checks permissions.
   if (const size_t last = std::exchange(task.last_file, SIZE_MAX);
       last != SIZE_MAX && error != ENOENT) {
-    FileEvent& attempt = activity_.files[last];
+    FileEvent& attempt = activity_->files[last];
     if (attempt.op == *op && BaseName(attempt.path) == BaseName(path)) {
       attempt.error = error;
       return;
     }
   }
-  activity_.files.push_back({.op = *op,
-                             .process = task.process,
-                             .time_ms = TimeOf(record),
-                             .path = path,
-                             .error = error});
+  activity_->files.push_back({.op = *op,
+                              .process = task.process,
+                              .time_ms = TimeOf(record),
+                              .path = path,
+                              .error = error});
 }
 
 void Recorder::OnSocket(const Record& record, const Task& task) {
@@ -261,12 +263,12 @@ void Recorder::OnSocket(const Record& record, const Task& task) {
   const auto key =
       std::tuple(task.process, event->action, event->protocol, event->address, event->port);
   if (const auto known = sockets_.find(key); known != sockets_.end()) {
-    ++activity_.sockets[known->second].count;
+    ++activity_->sockets[known->second].count;
   } else if (HasRoom(event->address.size())) {
     event->process = task.process;
     event->time_ms = TimeOf(record);
-    sockets_[key] = activity_.sockets.size();
-    activity_.sockets.push_back(std::move(*event));
+    sockets_[key] = activity_->sockets.size();
+    activity_->sockets.push_back(std::move(*event));
   }
 }
 
@@ -283,7 +285,7 @@ void Recorder::OnTampering(const Record& record, const Task& task) {
                  : record.a == BC_TAMPER_ATTACH ? "tried to take control of process 1"
                                                 : "tried to get hold of the tracer's eBPF objects";
   }
-  if (HasRoom(event.text.size())) activity_.calls.push_back(std::move(event));
+  if (HasRoom(event.text.size())) activity_->calls.push_back(std::move(event));
 }
 
 void Recorder::OnContent(const Record& record) {
@@ -291,17 +293,22 @@ void Recorder::OnContent(const Record& record) {
     const auto owner = last_process_.find(record.pid);
     const bool known =
         owner != last_process_.end() && record.c >= BC_FROM_DELETED && record.c <= BC_FROM_MEMORY;
-    content_open_ = known && activity_.contents.size() < kMaxContents;
-    if (known && !content_open_) ++activity_.missed_contents;
+    content_open_ = known && activity_->contents.size() < kMaxContents;
+    if (known && !content_open_) ++activity_->missed_contents;
     if (!content_open_) return;
-    activity_.contents.push_back({static_cast<Content::Origin>(record.c), owner->second,
-                                  record.String(0).substr(0, 4096), "",
-                                  static_cast<uint64_t>(record.d)});
+    activity_->contents.push_back({static_cast<Content::Origin>(record.c), owner->second,
+                                   record.String(0).substr(0, 4096), "",
+                                   static_cast<uint64_t>(record.d)});
   }
   content_bytes_ += record.texts[1].size();
   if (content_open_ && content_bytes_ <= kMaxContentBytes) {
-    activity_.contents.back().bytes += record.texts[1];
+    activity_->contents.back().bytes += record.texts[1];
   }
+}
+
+void Recorder::OnStop(const Record& record) {
+  can_stop_ = true;
+  if (record.a == 0 && !stopped_at_ms_) stopped_at_ms_ = start_ns_ == 0 ? 0 : TimeOf(record);
 }
 
 // The counts are totals, and only ever grow.
@@ -310,8 +317,8 @@ void Recorder::OnTally(const Record& record) {
     total = std::clamp<uint64_t>(total, tally_.at(index), kMaxSkippedMs);
     return total - std::exchange(tally_.at(index), total);
   };
-  activity_.lost_events += growth(0, record.a);
-  activity_.missed_contents += growth(1, record.b);
+  activity_->lost_events += growth(0, record.a);
+  activity_->missed_contents += growth(1, record.b);
   uncounted_skip_ms_ += growth(2, record.d);
   health_ = record.c;
 }

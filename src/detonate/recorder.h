@@ -21,16 +21,20 @@ class Recorder {
 
   // Adds to `activity`, so that a second boot can follow a first.
   Recorder(Activity& activity, std::string origin, bool with_services);
+  // Goes on from where `other` is, in a copy of its activity.
+  Recorder(Recorder other, Activity& copy) : Recorder(std::move(other)) { activity_ = &copy; }
   void Feed(std::string_view bytes);
 
   [[nodiscard]] bool sample_seen() const { return sample_ != 0; }
   [[nodiscard]] bool sample_ended() const { return sample_ended_; }
   [[nodiscard]] size_t alive() const { return alive_; }
-  [[nodiscard]] int64_t skipped_ms() const { return activity_.skipped_ms + uncounted_skip_ms_; }
+  [[nodiscard]] int64_t skipped_ms() const { return activity_->skipped_ms + uncounted_skip_ms_; }
   [[nodiscard]] bool service_ran() const { return service_ran_; }
   [[nodiscard]] bool intact() const { return health_ == BC_STOPPED_INTACT && !garbled_; }
   // Whether the guest waits, with the sample about to exit, for its memory to be copied.
   bool TakeHold() { return std::exchange(holding_, false); }
+  [[nodiscard]] bool can_stop() const { return can_stop_; }  // The tracer knows the option "stop".
+  [[nodiscard]] std::optional<int64_t> stopped_at_ms() const { return stopped_at_ms_; }
 
  private:
   struct Task {
@@ -49,13 +53,14 @@ class Recorder {
   void OnTampering(const Record& record, const Task& task);
   void OnContent(const Record& record);
   void OnTally(const Record& record);
+  void OnStop(const Record& record);
   Task* Shown(const Record& record);
   void Show(Task& task);
   int AddProcess(Process process);
   bool HasRoom(size_t text_bytes);
   [[nodiscard]] int64_t TimeOf(const Record& record) const;
 
-  Activity& activity_;
+  Activity* activity_;
   std::string origin_;
   bool with_services_;
   TraceReader reader_;
@@ -68,6 +73,8 @@ class Recorder {
   bool service_ran_ = false;
   bool holding_ = false;
   bool garbled_ = false;
+  bool can_stop_ = false;
+  std::optional<int64_t> stopped_at_ms_;
   int64_t health_ = BC_RUNNING;
   size_t alive_ = 0;
   size_t text_bytes_ = 0;

@@ -11,11 +11,17 @@ namespace blastcell::detonate {
 
 inline constexpr size_t kMaxOutputBytes = 1 << 20;  // Of each stream.
 
+// All that is known of a run at the point where its guest is forked.
+struct Checkpoint;
+using CheckpointPtr = std::shared_ptr<const Checkpoint>;
+
 struct WatchSettings {
   sandbox::Command command;
   Millis timeout{};  // On the host's clock, which the guest cannot move.
   std::string origin = "sample";
-  std::string mac;  // Given to the guest's network card first, unless empty.
+  std::string mac;     // Given to the guest's network card first, unless empty.
+  std::string volume;  // The same for its root filesystem's UUID.
+  bool user_is_present = false;
   bool skip_sleeps = false;
   bool copy_process_memory = false;
   bool with_services = false;
@@ -25,6 +31,10 @@ struct WatchSettings {
   std::function<void()> on_news;  // Called often, while the activity may be read.
   // Called once, with the sample's memory still in place: as it exits, or before it is killed.
   std::function<void()> on_last_moment;
+  // With `fork_at` (guest/tracer/stopper.h), called once at that point, while the sample stands
+  // still. A copy of the guest that is made then can be given to ResumeWatch.
+  std::string fork_at;
+  std::function<void(CheckpointPtr checkpoint, int64_t time_ms)> on_fork;
 };
 
 // How a watched command went.
@@ -45,5 +55,8 @@ struct Run {
 // Runs a command under the tracer until all of its descendants have exited, adding to `activity`.
 // An error means that the command never ran, or that the job was cancelled.
 Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Activity& activity);
+// Lets the sample go on in a copy of its guest. `activity` becomes that of the whole run.
+Expected<Run> ResumeWatch(sandbox::Sandbox& guest, const WatchSettings& settings,
+                          const Checkpoint& checkpoint, Activity& activity);
 
 }  // namespace blastcell::detonate

@@ -65,6 +65,8 @@ Expected<Json> OptionsFor(const Json& job, const Json& report) {
   Json options = Member(original, "options");
   const std::string clock = Text(Member(report, "environment"), "clock_start");
   if (!clock.empty()) options["clock"] = clock;
+  const Json& seed = Member(Member(report, "environment"), "seed");
+  if (Text(report, "kind") == "detonation" && !seed.is_null()) options["seed"] = seed;
   return Json{{"of", Text(job, "id")},
               {"kind", Text(original, "kind")},
               {"options", options},

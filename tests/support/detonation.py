@@ -2,7 +2,10 @@
 
 import struct
 
+from tests.support import BUILD
 from tests.support.schemas import validate
+
+TOOLS = BUILD / "detonation-tools"  # Filled by tests/detonation/prepare/tools.sh.
 
 # Each exits with 7; the 32-bit x86 one first creates /tmp/x. (machine, bits, order, flags, code)
 PROGRAMS = {

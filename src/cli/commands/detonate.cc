@@ -13,6 +13,7 @@
 #include "detonate/rules/rule.h"
 #include "detonate/sample.h"
 #include "http/faults.h"
+#include "network/profile.h"
 #include "report/terminal.h"
 
 namespace blastcell::cli {
@@ -30,6 +31,10 @@ struct Flags : JobFlags {
   std::string user;
   std::string template_name;
   std::string tier = "fast";
+  double deep_share = 0;
+  double long_timeout = 0;
+  std::string fork_at;
+  std::vector<std::string> branches;
   std::string sigma;
   std::string yara;
   int64_t keep = 0;
@@ -99,6 +104,33 @@ Status AddRules(Job& job, const std::string& given, const std::string& input,
   return {};
 }
 
+// Words such as "offline:network=none". Those with the same name make one branch.
+Expected<Json> ParseBranches(const std::vector<std::string>& words) {
+  Json branches = Json::array();
+  for (const std::string& word : words) {
+    const size_t colon = word.find(':');
+    const size_t equals = word.find('=', colon);
+    std::string key =
+        equals == std::string::npos ? "" : Lower(Trim(word.substr(colon + 1, equals - colon - 1)));
+    std::ranges::replace(key, '-', '_');
+    if (key != "network" && key != "net_profile" && key != "setup") {
+      return Fail(Fault::kBadInput, "--branch takes NAME:network=fake|none, NAME:net-profile=FILE ",
+                  "or NAME:setup=COMMAND, not '", Printable(word), "'");
+    }
+    const std::string name = Lower(Trim(word.substr(0, colon)));
+    std::string value = word.substr(equals + 1);
+    if (key == "network") value = Lower(Trim(value));
+    if (key == "net_profile") value = TRY(network::LoadProfile(value));
+    const auto known = std::find_if(branches.begin(), branches.end(),
+                                    [&](const Json& branch) { return branch["name"] == name; });
+    Json& branch = known != branches.end() ? *known : branches.emplace_back(Json{{"name", name}});
+    if (branch.contains(key))
+      return Fail(Fault::kBadInput, "--branch ", name, " has `", key, "` twice");
+    branch[key] = value;
+  }
+  return branches;
+}
+
 Expected<Job> CommonJob(const Flags& flags) {
   Job job{.kind = "detonation"};
   job.options = {{"timeout", flags.timeout},     {"args", flags.args},
@@ -106,6 +138,13 @@ Expected<Job> CommonJob(const Flags& flags) {
                  {"passwords", flags.passwords}, {"tier", flags.tier},
                  {"memory", flags.memory},       {"skip_sleeps", !flags.real_sleeps},
                  {"reboot", flags.reboot},       {"keep", flags.keep}};
+  if (flags.deep_share > 0) job.options["deep_share"] = flags.deep_share;
+  if (flags.long_timeout > 0) job.options["long_timeout"] = flags.long_timeout;
+  if (!flags.branches.empty()) job.options["branches"] = TRY(ParseBranches(flags.branches));
+  if (!flags.fork_at.empty()) {
+    const Json number = ParseJson(flags.fork_at).value_or(Json());
+    job.options["fork_at"] = number.is_number() ? number : Json(flags.fork_at);
+  }
   if (flags.database) job.options["database"] = true;
   if (flags.seed >= 0) job.options["seed"] = flags.seed;
   TRY(detonate::Options::Read(job.options));
@@ -236,8 +275,22 @@ void AddDetonateCommand(Command& root) {
       .Range(1, 1000);
   command.Option("--password", flags.passwords, "For archives, beside `infected`; repeatable")
       .Shown("P");
-  command.Option("--tier", flags.tier, "The kind of machine; only fast exists")
+  command.Option("--tier", flags.tier, "A microVM (default), a whole PC, or that if need be")
       .OneOf({"fast", "deep", "auto"});
+  command
+      .Option("--deep-share", flags.deep_share,
+              "Give this share of the samples a long run on the deep tier")
+      .Shown("PERCENT")
+      .Range(0, 100);
+  command.Option("--long-timeout", flags.long_timeout, "For those (default: ten times --timeout)")
+      .Shown("S")
+      .Range(0.001, detonate::kMaxTimeoutSeconds);
+  command
+      .Option("--branch", flags.branches,
+              "Also run a fork with network=none, net-profile=FILE or setup=COMMAND; repeatable")
+      .Shown("NAME:KEY=VALUE");
+  command.Option("--fork-at", flags.fork_at, "Where the branches leave the run (default: start)")
+      .Shown("start|dns|vm-check|S");
   command.Option("--sigma", flags.sigma, "Also match these Sigma rules").Shown("DIR");
   command.Option("--yara", flags.yara, "Scan the sample, its files and its memory with these rules")
       .Shown("DIR");

@@ -57,7 +57,8 @@ struct DiskChange {
 };
 
 // `scan yara`: requests carry a file each: all rule files first, and then what to scan.
-// `scan zip`: requests carry the archive first, then its members; one without a file ends it.
+// `scan zip`: requests carry the archive first, with its password as the name, and then its
+// members; one without a file ends it.
 struct ScanRequest {
   std::string name;
   bool is_rules = false;

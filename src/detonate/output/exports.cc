@@ -7,8 +7,8 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "detonate/helpers/client.h"
 #include "detonate/output/members.h"
+#include "detonate/output/zip.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -70,16 +70,14 @@ Status WriteDropped(const Json& report, const Path& output) {
   for (const Json& file : Member(report, "files")) names.insert(Text(file, "stored"));
   names.erase("");
   if (names.empty()) return {};
-  Helper helper = TRY(Helper::Start("scan", "zip"));
-  const auto ask = [&](const Path& name, int flags) -> Status {
-    const Fd file = TRY(OpenFile(output / name, flags, 0644));
-    TRY(helper.Ask(wire::Encode(ScanRequest{name.filename()}), std::array{file.get()}));
-    return helper.Finish();
-  };
-  TRY(ask("dropped.zip", O_WRONLY | O_CREAT | O_TRUNC));
-  for (const std::string& name : names) TRY(ask(name, O_RDONLY));
-  TRY(helper.Ask(wire::Encode(ScanRequest()), {}));
-  return helper.Finish();
+  std::vector<ZipMember> members;
+  members.reserve(names.size());
+  for (const Path name : names) {
+    members.push_back(
+        {name.filename(), [path = output / name] { return OpenFile(path, O_RDONLY); }});
+  }
+  const Fd file = TRY(OpenFile(output / "dropped.zip", O_WRONLY | O_CREAT | O_TRUNC, 0644));
+  return WriteZip(file.get(), members, true);
 }
 
 }  // namespace

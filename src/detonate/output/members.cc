@@ -116,6 +116,18 @@ void AddProblems(Json& report, const Activity& activity) {
   }
 }
 
+// Appends the entries of another link's lists, each with `mark` set.
+void AddTraffic(Json& network, const Json& more, const char* mark) {
+  for (const auto& [name, list] : more.items()) {
+    if (!list.is_array()) continue;
+    for (Json entry : list) {
+      if (!entry.is_object()) continue;
+      entry[mark] = true;
+      network[name].push_back(std::move(entry));
+    }
+  }
+}
+
 }  // namespace
 
 Json EmptyReport() {
@@ -135,14 +147,14 @@ Json EmptyReport() {
 
 void AddNote(Json& report, std::string_view note) { report["notes"].push_back(ValidUtf8(note)); }
 
-void AppendNetwork(Json& network, const Json& later) {
-  for (const auto& [name, list] : later.items()) {
-    if (!list.is_array()) continue;
-    for (Json entry : list) {
-      if (!entry.is_object()) continue;
-      entry["after_reboot"] = true;
-      network[name].push_back(std::move(entry));
-    }
+void AppendNetwork(Json& network, const Json& later) { AddTraffic(network, later, "after_reboot"); }
+
+void PrependNetwork(Json& network, const Json& earlier) {
+  Json whole = Json::object();
+  AddTraffic(whole, earlier, "before_fork");
+  for (auto& [name, list] : whole.items()) {
+    for (const Json& entry : Member(network, name)) list.push_back(entry);
+    network[name] = std::move(list);
   }
 }
 

@@ -12,6 +12,8 @@ Json EmptyReport();
 void AddBehaviour(Json& report, const Run& run, const Activity& activity, const Changes& changes);
 // Adds the traffic of a second boot, whose entries are marked `after_reboot`.
 void AppendNetwork(Json& network, const Json& later);
+// Puts the traffic from before a fork in front, marked `before_fork`.
+void PrependNetwork(Json& network, const Json& earlier);
 void AddNote(Json& report, std::string_view note);
 
 }  // namespace blastcell::detonate

@@ -143,6 +143,31 @@ Html Members(const Json& report) {
       });
 }
 
+Html Comparisons(const Json& report) {
+  Html all;
+  for (const auto& [title, run] : OtherRuns(report)) {
+    const auto facts = [&report, &differences = Member(*run, "differences")](const char* list) {
+      Html lines;
+      for (const std::string& fact : Texts(differences, list)) {
+        lines += Tag("div", Code(DefangWithin(fact, report)));
+      }
+      return lines;
+    };
+    const std::string verdict = Text(*run, "verdict");
+    const std::string setup = Text(Member(*run, "branch"), "setup");
+    const Html here = facts("only_here");
+    const Html main = facts("only_in_main");
+    all += Section(title, Facts({{"verdict",
+                                  {Badge(verdict, VerdictTone(verdict)), " ",
+                                   Link(Text(*run, "folder") + "/report.html", "its report")}},
+                                 {"setup", setup.empty() ? Html() : Code(setup)},
+                                 {"difference", here.empty() && main.empty() ? "none" : ""},
+                                 {"only there", here},
+                                 {"not there", main}}));
+  }
+  return all;
+}
+
 }  // namespace
 
 Html BehaviourSections(const Json& report) {
@@ -166,7 +191,7 @@ std::string ReportPage(const Json& report) {
   Html body = {
       Overview(report), Section("Members", Members(report)),
       Section("Members that were not run", TableOf(Member(report, "not_run"), {"path", "reason"})),
-      BehaviourSections(report)};
+      Comparisons(report), BehaviourSections(report)};
   if (!report.contains("members")) {
     const Json& run = Member(report, "run");
     body += {NetworkSection(Member(report, "network")),

@@ -92,6 +92,22 @@ std::string Output(const Json& report, const char* stream, const char* title) {
   return Block(title, Columns(rows, kOutputLines));
 }
 
+std::string Comparisons(const Json& report) {
+  std::string text;
+  for (const auto& [title, run] : OtherRuns(report)) {
+    Rows rows;
+    for (const auto& [list, label] :
+         {std::pair{"only_here", "only there"}, {"only_in_main", "not there"}}) {
+      for (const std::string& fact : Texts(Member(*run, "differences"), list)) {
+        rows.push_back({label, Line(fact, report)});
+      }
+    }
+    if (rows.empty()) rows.push_back({"it did the same"});
+    text += Block(Cat(title, ": ", Text(*run, "verdict")), Columns(rows));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string Summary(const Json& report) {
@@ -102,7 +118,7 @@ std::string Summary(const Json& report) {
   }
   return Cat(text, Signatures(report), Processes(report), Files(report),
              report::NetworkBlock(Member(report, "network")), Output(report, "stdout", "Output"),
-             Output(report, "stderr", "Error output"));
+             Output(report, "stderr", "Error output"), Comparisons(report));
 }
 
 }  // namespace blastcell::detonate

@@ -117,6 +117,17 @@ std::string DescribeRun(const Json& report) {
       skipped > 0 ? Cat("; ", report::FormatDuration(skipped), " of waiting were skipped") : "");
 }
 
+std::vector<std::pair<std::string, const Json*>> OtherRuns(const Json& report) {
+  std::vector<std::pair<std::string, const Json*>> runs;
+  if (report.contains("first_run")) runs.emplace_back("On the fast tier", &report["first_run"]);
+  for (const Json& branch : Member(report, "branches")) {
+    runs.emplace_back(Cat("In the branch ", Text(branch["branch"], "name"), ", forked after ",
+                          report::FormatDuration(Integer(report, "forked_at_ms"))),
+                      &branch);
+  }
+  return runs;
+}
+
 std::string DescribeChange(const Json& file) {
   if (Flag(file, "transient")) return "created, deleted";
   const std::vector<std::string> aspects = Texts(file, "aspects");

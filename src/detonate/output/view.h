@@ -22,6 +22,8 @@ std::string ProcessRemarks(const Json& process);  // "root, exit 1".
 std::string DescribeSample(const Json& sample);   // "shell script, 1.2 KiB".
 std::string DescribeRun(const Json& report);      // "exited with 0 after 1.2 s".
 std::string DescribeChange(const Json& file);     // "created, then deleted".
+// The branches of a run and the run before its escalation, each with a title.
+std::vector<std::pair<std::string, const Json*>> OtherRuns(const Json& report);
 // Defangs the addresses, and the report's domains and URLs, in a line of prose.
 std::string DefangWithin(std::string text, const Json& report);
 

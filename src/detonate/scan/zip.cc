@@ -17,11 +17,13 @@ Status Check(archive* zip, int64_t result) {
 }
 
 // The old cipher is weak, but every tool reads it, and it only has to keep scanners off.
-Status Begin(archive* zip, int file) {
+Status Begin(archive* zip, const std::string& password, int file) {
   TRY(Check(zip, archive_write_set_format_zip(zip)));
-  TRY(Check(zip,
-            archive_write_set_options(zip, "zip:encryption=zipcrypt,zip:compression-level=1")));
-  TRY(Check(zip, archive_write_set_passphrase(zip, kZipPassword)));
+  TRY(Check(zip, archive_write_set_options(zip, "zip:compression-level=1")));
+  if (!password.empty()) {
+    TRY(Check(zip, archive_write_set_options(zip, "zip:encryption=zipcrypt")));
+    TRY(Check(zip, archive_write_set_passphrase(zip, password.c_str())));
+  }
   return Check(zip, archive_write_open_fd(zip, dup(file)));
 }
 
@@ -44,7 +46,7 @@ Status Add(archive* zip, const std::string& name, int file) {
 
 ScanTask ZipTask() {
   return [zip = archive_write_new(), begun = false](const ScanRequest& request, int file) mutable {
-    if (!std::exchange(begun, true)) return Begin(zip, file);
+    if (!std::exchange(begun, true)) return Begin(zip, request.name, file);
     return file < 0 ? Check(zip, archive_write_close(zip)) : Add(zip, request.name, file);
   };
 }

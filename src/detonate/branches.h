@@ -1,0 +1,10 @@
+#pragma once
+#include "detonate/detonation.h"
+
+namespace blastcell::detonate {
+
+// As RunSample, and then runs each branch. The report has theirs in `branches`, and their findings
+// among its own.
+Expected<Json> RunWithBranches(const Trial& trial, std::vector<Doubt>& doubts);
+
+}  // namespace blastcell::detonate

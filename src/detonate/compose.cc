@@ -1,0 +1,75 @@
+#include "detonate/compose.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "detonate/output/exports.h"
+#include "detonate/output/page.h"
+#include "detonate/rules/signatures.h"
+#include "replay/facts.h"
+#include "report/envelope.h"
+
+namespace blastcell::detonate {
+namespace {
+
+constexpr size_t kMaxDifferences = 200;
+
+Json OnlyIn(const std::vector<std::string>& facts, const std::vector<std::string>& others) {
+  std::vector<std::string> rest;
+  std::ranges::set_difference(facts, others, std::back_inserter(rest));
+  // These two tell of the lab, and not of the sample.
+  std::erase_if(rest, [](const std::string& fact) {
+    return fact.starts_with("verdict=") || fact.starts_with("environment:");
+  });
+  if (const size_t count = rest.size(); count > kMaxDifferences) {
+    rest.resize(kMaxDifferences);
+    rest.push_back(Cat("and ", count - kMaxDifferences, " more"));
+  }
+  return rest;
+}
+
+}  // namespace
+
+Status PublishPart(Json& part, const std::vector<Doubt>& doubts, const Path& output,
+                   const std::string& folder) {
+  part["folder"] = folder;
+  Judge(part, doubts);
+  WriteExports(part, output / folder);
+  TRY(WriteFile(output / folder / "report.json", Dump(part, 2)));
+  return WriteFile(output / folder / "report.html", ReportPage(part));
+}
+
+void LiftFindings(Json& whole, const Json& part, const std::string& name) {
+  for (const std::string& problem : Texts(part, "problems")) {
+    (Text(part, "status") == "failed" ? report::MarkFailed : report::MarkIncomplete)(
+        whole, Cat(name, ": ", problem));
+  }
+  for (const char* list : {"signatures", "iocs"}) {
+    const char* key = list == std::string_view("iocs") ? "value" : "id";
+    for (Json entry : Member(part, list)) {
+      const auto same = [&](const Json& other) { return other[key] == entry[key]; };
+      if (std::any_of(whole[list].begin(), whole[list].end(), same)) continue;
+      if (entry.contains("evidence")) {
+        for (Json& evidence : entry["evidence"]) {
+          evidence.update(
+              {{"text", Cat(name, ": ", Text(evidence, "text"))}, {"process", nullptr}});
+        }
+      }
+      whole[list].push_back(std::move(entry));
+    }
+  }
+  SortBySeverity(whole["signatures"]);
+}
+
+void LiftDoubt(std::vector<Doubt>& doubts, const Json& part, const std::string& name) {
+  if (Text(part, "verdict") != "inconclusive") return;
+  doubts.push_back({name + " is inconclusive", Texts(part, "suggestions").at(0)});
+}
+
+Json Differences(const Json& run, const Json& main) {
+  const std::vector<std::string> here = replay::FactsOf(run);
+  const std::vector<std::string> there = replay::FactsOf(main);
+  return {{"only_here", OnlyIn(here, there)}, {"only_in_main", OnlyIn(there, here)}};
+}
+
+}  // namespace blastcell::detonate
