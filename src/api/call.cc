@@ -207,7 +207,12 @@ Expected<std::shared_ptr<http::Connection>> Call::PassUpgrade(const http::Head& 
 }
 
 Status Call::Refuse(int status, std::string_view code, const std::string& message) {
-  const Json body{{"error", message}, {"code", code}};
+  Json body{{"error", message}, {"code", code}};
+  if (path_.starts_with("/apiv2/")) {  // Where CAPE's clients look.
+    body["error_value"] = message;
+    body["detail"] =
+        status == 429 ? "Request was throttled. Expected available in 1 seconds." : message;
+  }
   if (stage_ == Stage::kEvents) {
     status_ = status;
     return Send("error", body);

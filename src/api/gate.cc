@@ -13,6 +13,7 @@ namespace {
 std::string SecretOf(const Call& call) {
   const std::string header = call.head().Header("authorization");
   if (Lower(header).starts_with("bearer ")) return std::string(Trim(header.substr(7)));
+  if (Lower(header).starts_with("token ")) return std::string(Trim(header.substr(6)));  // CAPE's.
   return call.Query("access_token");
 }
 

@@ -9,9 +9,24 @@ namespace {
 
 constexpr size_t kMaxPartHead = 8 << 10;
 
+// A header's pieces. A semicolon within quotes belongs to its value.
+std::vector<std::string> Pieces(std::string_view header) {
+  std::vector<std::string> pieces(1);
+  bool quoted = false;
+  for (const char c : header) {
+    if (c == '"') quoted = !quoted;
+    if (c == ';' && !quoted) {
+      pieces.emplace_back();
+    } else {
+      pieces.back() += c;
+    }
+  }
+  return pieces;
+}
+
 // The value of `name` in a header such as: form-data; name="rootfs"
 std::string Parameter(std::string_view header, std::string_view name) {
-  for (const std::string& piece : Split(header, ';')) {
+  for (const std::string& piece : Pieces(header)) {
     const std::string_view pair = Trim(piece);
     if (!Lower(pair).starts_with(Cat(name, "="))) continue;
     std::string_view value = pair.substr(name.size() + 1);
@@ -49,6 +64,7 @@ Expected<Form> Form::Read(const std::string& content_type, const Source& body,
     for (const std::string& line : Split(part.substr(0, blank), '\n')) {
       if (Lower(line).starts_with("content-disposition:")) {
         form.parts_[Parameter(line, "name")] = part.substr(blank + 4);
+        form.file_names_[Parameter(line, "name")] = Parameter(line, "filename");
       }
     }
   }
@@ -58,6 +74,11 @@ Expected<Form> Form::Read(const std::string& content_type, const Source& body,
 std::string_view Form::Part(const std::string& name) const {
   const auto found = parts_.find(name);
   return found != parts_.end() ? found->second : std::string_view();
+}
+
+std::string Form::FileName(const std::string& name) const {
+  const auto found = file_names_.find(name);
+  return found != file_names_.end() ? found->second : "";
 }
 
 }  // namespace blastcell::api

@@ -17,10 +17,12 @@ class Form {
                              const Path& scratch);
   // A part's bytes, valid for as long as the form is. Empty if there is no such part.
   [[nodiscard]] std::string_view Part(const std::string& name) const;
+  [[nodiscard]] std::string FileName(const std::string& name) const;  // As the client gave it.
 
  private:
   std::shared_ptr<void> mapping_;
   std::map<std::string, std::string_view> parts_;
+  std::map<std::string, std::string> file_names_;
 };
 
 }  // namespace blastcell::api

@@ -52,7 +52,9 @@ void Router::Wrap(const std::function<Handler(const Route&, Handler)>& wrap) {
 }
 
 const Router::Entry* Router::Match(Call& call, std::string& allowed) const {
-  const std::vector<std::string> given = Split(call.path(), '/');
+  std::vector<std::string> given = Split(call.path(), '/');
+  // CAPE's routes end in a slash, which some of its clients leave out.
+  if (call.path().starts_with("/apiv2/") && !given.back().empty()) given.emplace_back();
   // "{" sorts after letters, so the least of the fitting paths is the most literal one.
   const std::string* path = nullptr;
   for (const auto& entry : entries_) {

@@ -25,6 +25,7 @@ bool IsOwner(int socket) {
 bool IsAudited(const Route& route, int status) {
   if (status == 401 || status == 403) return true;
   if (status == 429 || route.role == Role::kAnyone) return false;
+  if (route.path.starts_with("/apiv2/tasks/delete/")) return true;  // A GET, as CAPE has it.
   return route.method != "GET" || route.status == 101 || route.media == "application/octet-stream";
 }
 
