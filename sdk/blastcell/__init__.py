@@ -21,6 +21,7 @@ from .filesystem import FileEntry, Filesystem
 from .job import Job
 from .kinds import build_template, detonate, firmware, triage
 from .sandbox import ExecResult, Sandbox, Snapshot
+from .worker import Worker
 
 __all__ = [
     "AuthError",
@@ -40,6 +41,7 @@ __all__ = [
     "Sandbox",
     "ServerLostError",
     "Snapshot",
+    "Worker",
     "build_template",
     "default_client",
     "detonate",

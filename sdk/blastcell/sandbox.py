@@ -81,6 +81,7 @@ class Sandbox(Resource):
         clock: str | None = None,
         require_kvm: bool = False,
         wait_seconds: float | None = None,
+        worker: str | None = None,
         progress: Progress | None = None,
         client: Client | None = None,
     ) -> Self:
@@ -97,6 +98,7 @@ class Sandbox(Resource):
             "clock": clock,
             "require_kvm": require_kvm,
             "wait_seconds": wait_seconds,
+            "worker": worker,
         }
         return cls(client, client.request("POST", cls._COLLECTION, body, progress=progress))
 

@@ -4,4 +4,4 @@ foreach(part detonate triage replay firmware report templates sandbox network vm
 endforeach()
 blastcell_index(routes api_routes.inc)
 blastcell_index(kinds api_kinds.inc)
-blastcell_library(api GLOB *.cc routes/*.cc kinds/*.cc LINK bc_base bc_http bc_jobs bc_client ${parts})
+blastcell_library(api GLOB *.cc routes/*.cc kinds/*.cc LINK bc_base bc_http bc_jobs bc_cluster bc_client ${parts})

@@ -9,11 +9,15 @@
 #include <csignal>
 #include <thread>
 
+#include "api/relay.h"
 #include "api/retention.h"
 #include "api/services.h"
 #include "base/install.h"
 #include "base/text.h"
 #include "client/private_server.h"
+#include "cluster/housekeeping.h"
+#include "cluster/shared_runner.h"
+#include "cluster/worker.h"
 
 namespace blastcell::api {
 
@@ -24,6 +28,7 @@ namespace blastcell::api {
 namespace {
 
 std::atomic<Server*> signalled_server = nullptr;
+std::atomic<int> signals_to_absorb = 0;
 
 Expected<int64_t> NumberSetting(const char* name, int64_t fallback, int64_t most) {
   const std::string text = Environment(name);
@@ -57,6 +62,42 @@ Status TakeServerLock(const Path& home) {
   return {};
 }
 
+Expected<int64_t> JobSlots() {
+  const int64_t cores = std::thread::hardware_concurrency();
+  return NumberSetting("BLASTCELL_JOBS", std::max<int64_t>(cores, 4), 1000);
+}
+
+Expected<Retention::Limits> RetentionLimits() {
+  Retention::Limits keep;
+  keep.days = TRY(NumberSetting("BLASTCELL_KEEP_DAYS", 0, 36500));
+  keep.megabytes = TRY(NumberSetting("BLASTCELL_KEEP_MB", 0, 1 << 30));
+  return keep;
+}
+
+std::vector<jobs::Kind> AllKinds() {
+  std::vector<jobs::Kind> kinds;
+#define ENTRY(Name) kinds.push_back(Name##Kind());
+#include "api_kinds.inc"
+#undef ENTRY
+  return kinds;
+}
+
+void AddRoutes(Services& services) {
+#define ENTRY(Name) Add##Name##Routes(services.server.router(), services);
+#include "api_routes.inc"
+#undef ENTRY
+}
+
+void StopOnSignals(Server& server) {
+  signalled_server = &server;
+  for (const int signal : {SIGINT, SIGTERM}) {
+    std::signal(signal, [](int) {
+      Server* running = signalled_server;
+      if (running != nullptr && signals_to_absorb-- <= 0) running->RequestStop();
+    });
+  }
+}
+
 void WindUp(Services& services) {
   services.jobs.Suspend();
   // Those who follow a job are told why it ends, lest they start the next server at once.
@@ -79,13 +120,9 @@ void WindUp(Services& services) {
 
 Status Serve(ServerSettings settings, sandbox::LabSettings lab_settings,
              const std::function<void(Server&)>& ready) {
-  const int64_t cores = std::thread::hardware_concurrency();
-  const size_t parallelism =
-      TRY(NumberSetting("BLASTCELL_JOBS", std::max<int64_t>(cores, 4), 1000));
+  const size_t parallelism = TRY(JobSlots());
   const std::chrono::seconds linger(TRY(NumberSetting("BLASTCELL_LINGER", 60, 86400)));
-  Retention::Limits keep;
-  keep.days = TRY(NumberSetting("BLASTCELL_KEEP_DAYS", 0, 36500));
-  keep.megabytes = TRY(NumberSetting("BLASTCELL_KEEP_MB", 0, 1 << 30));
+  const Retention::Limits keep = TRY(RetentionLimits());
   const Path home = settings.home = lab_settings.home;
   const uint64_t spare_disk_bytes = lab_settings.spare_disk_bytes;
   settings.build_stamp = client::BuildStamp();
@@ -98,22 +135,11 @@ Status Serve(ServerSettings settings, sandbox::LabSettings lab_settings,
   jobs::Uploads uploads(lab->scratch(), spare_disk_bytes);
   Server server(std::move(settings), lab->store());
   TRY(server.Listen());
-  std::vector<jobs::Kind> kinds;
-#define ENTRY(Name) kinds.push_back(Name##Kind());
-#include "api_kinds.inc"
-#undef ENTRY
-  const auto runner = TRY(jobs::Runner::Open(*lab, *catalog, std::move(kinds), parallelism));
+  const auto runner = TRY(jobs::Runner::Open(*lab, *catalog, AllKinds(), parallelism));
   Services services{*lab, *catalog, *runner, uploads, server};
-#define ENTRY(Name) Add##Name##Routes(server.router(), services);
-#include "api_routes.inc"
-#undef ENTRY
+  AddRoutes(services);
 
-  signalled_server = &server;
-  for (const int signal : {SIGINT, SIGTERM}) {
-    std::signal(signal, [](int) {
-      if (Server* running = signalled_server) running->RequestStop();
-    });
-  }
+  StopOnSignals(server);
   const Retention retention(services, keep);
   ready(server);
   Deadline last_in_use = Now();
@@ -128,6 +154,55 @@ Status Serve(ServerSettings settings, sandbox::LabSettings lab_settings,
   signalled_server = nullptr;
   WindUp(services);
   return {};
+}
+
+Status ServeInCluster(ServerSettings settings, sandbox::LabSettings lab_settings,
+                      const ClusterRole& role, const std::function<void(Server&)>& ready) {
+  const size_t slots = TRY(JobSlots());
+  const Retention::Limits keep = TRY(RetentionLimits());
+  const Path home = settings.home = lab_settings.home;
+  lab_settings.home = cluster::MemberHome(home);
+  PrepareProcess();
+  TRY(TakeServerLock(home));
+
+  const auto fleet = TRY(cluster::Fleet::Join(role.settings, lab_settings.home));
+  Server server(std::move(settings), fleet->store);
+  const sandbox::Membership bystander{"", fleet->store, fleet->depot};
+  lab_settings.membership = &bystander;
+  std::unique_ptr<cluster::Worker> worker;
+  if (role.is_worker) {
+    cluster::Worker::Options options{role.name, slots, role.drain_time, client::SocketPath(home),
+                                     [&server] { server.RequestStop(); }};
+    worker = TRY(cluster::Worker::Enlist(*fleet, std::move(options), lab_settings));
+  }
+  const auto lab = TRY(sandbox::Lab::Open(lab_settings));
+  const auto catalog = TRY(templates::Catalog::Open(*lab));
+  const auto uploads =
+      cluster::SharedUploads(*fleet, lab->scratch(), lab_settings.spare_disk_bytes);
+  const auto runner = cluster::SharedRunner(*fleet, AllKinds(), lab->scratch());
+  Services services{*lab, *catalog, *runner, *uploads, server, fleet.get()};
+  AddRoutes(services);
+  TRY(server.Listen());
+  if (worker) {
+    TRY(worker->Start(*lab, *catalog, AllKinds()));
+    signals_to_absorb = 1;
+  } else {
+    RelayToWorkers(server.router(), services);
+    cluster::StartHousekeeping(*fleet);
+  }
+  StopOnSignals(server);
+  const Retention retention(services, worker ? Retention::Limits() : keep);
+  ready(server);
+  server.Run([&] {
+    if (worker && signals_to_absorb <= 0) worker->Drain();
+    if (!Exists(client::SocketPath(home))) server.RequestStop();
+  });
+  for (const Deadline soon = After(1s); server.active_calls() > 0 && Now() < soon;) {
+    std::this_thread::sleep_for(2ms);
+  }
+  server.HangUp();
+  if (worker) worker->Leave();
+  _exit(0);  // The cluster's threads never end, and all that matters is stored.
 }
 
 }  // namespace blastcell::api

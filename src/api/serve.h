@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "api/server.h"
+#include "cluster/settings.h"
 #include "sandbox/lab.h"
 
 namespace blastcell::api {
@@ -11,5 +12,17 @@ namespace blastcell::api {
 // for BLASTCELL_LINGER seconds. If work under way does not wind up in time, it ends the process.
 Status Serve(ServerSettings settings, sandbox::LabSettings lab_settings,
              const std::function<void(Server&)>& ready);
+
+struct ClusterRole {
+  cluster::Settings settings;
+  bool is_worker = false;  // Or else an API server, which runs no guest.
+  std::string name;        // Of a worker; by default the host's.
+  Millis drain_time{};
+};
+
+// As Serve, in a cluster. A worker drains on its first signal, and stops at once on the second.
+// Once it has begun to serve, it does not return but ends the process.
+Status ServeInCluster(ServerSettings settings, sandbox::LabSettings lab_settings,
+                      const ClusterRole& role, const std::function<void(Server&)>& ready);
 
 }  // namespace blastcell::api

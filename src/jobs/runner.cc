@@ -6,22 +6,17 @@
 #include <deque>
 #include <thread>
 
-#include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "http/faults.h"
 #include "jobs/digest.h"
-#include "jobs/folder.h"
-#include "jobs/options.h"
 #include "jobs/queue.h"
+#include "jobs/record.h"
 
 namespace blastcell::jobs {
 namespace {
 
 constexpr std::string_view kRecordKind = "job";
 constexpr size_t kLiveLines = 1000;
-constexpr size_t kStoredLines = 50;
-constexpr size_t kMaxLineBytes = 1000;
 
 struct Workplace {
   sandbox::Lab& lab;
@@ -42,17 +37,6 @@ struct Live {
   std::string told_reason;
 };
 using LivePtr = std::shared_ptr<Live>;
-
-void MarkEnded(Json& record, std::string_view state) {
-  record["state"] = state;
-  record["finished_at"] = FormatTime(WallMillis());
-}
-
-void MarkFailed(Json& record, const Error& error) {
-  MarkEnded(record, "failed");
-  record["error"] = error.message;
-  record["code"] = http::CodeOf(error.fault);
-}
 
 template <typename Lines>
 News LinesFrom(const Lines& lines, uint64_t first, uint64_t& from) {
@@ -101,29 +85,10 @@ class DurableRunner final : public Runner {
   }
 
   Expected<Json> Submit(const Json& request, TempFolder inputs) override {
-    const Kind* kind = TRY(FindKind(Text(request, "kind")));
-    if (const std::string print = Text(request, "fingerprint"); !print.empty()) {
-      for (Json& twin : TRY(List({.field = "fingerprint", .value = print, .newest_first = true}))) {
-        if (twin.contains("finished_at") && Text(twin, "status") != "complete") continue;
-        twin["reused"] = true;
-        return std::move(twin);
-      }
-    }
-    const std::string id = NewId("job");
-    Json record{{"id", id},
-                {"kind", kind->name},
-                {"label", Text(request, "label")},
-                {"state", "queued"},
-                {"priority", Integer(request, "priority")},
-                {"metadata", Json::object()},
-                {"options", Json::object()},
-                {"created_at", FormatTime(WallMillis())},
-                {"interruptions", 0}};
-    for (const char* name :
-         {"metadata", "options", "group", "group_limit", "require_kvm", "fingerprint"}) {
-      if (!Member(request, name).is_null()) record[name] = request[name];
-    }
-    if (kind->check) TRY(kind->check(record["options"], inputs.path()));
+    const Kind* kind = TRY(FindKind(kinds_, Text(request, "kind")));
+    if (Json twin = TRY(FindTwin(*this, request)); !twin.is_null()) return twin;
+    Json record = TRY(NewRecord(*kind, request, inputs.path()));
+    const std::string id = Text(record, "id");
     if (load().queued >= kMaxQueued) return Fail(Fault::kBusy, kMaxQueued, " jobs already wait");
 
     TRY(Save(record));
@@ -256,16 +221,6 @@ class DurableRunner final : public Runner {
     return Fail(Fault::kConflict, "job ", id, " has no report: it is ", state);
   }
 
-  Expected<const Kind*> FindKind(const std::string& name) const {
-    std::vector<std::string> names;
-    for (const Kind& kind : kinds_) {
-      if (kind.name == name) return &kind;
-      names.push_back(kind.name);
-    }
-    return Fail(Fault::kBadInput, "no kind of job is called '", Printable(name),
-                "'; there are: ", Join(names, ", "));
-  }
-
   Status Save(const Json& record) {
     return place_.store.Put(kRecordKind, Text(record, "id"), record);
   }
@@ -377,10 +332,9 @@ class DurableRunner final : public Runner {
   }
 
   // Runs the job and commits its output.
-  Expected<Json> Attempt(Live& job, const Json& record) try {
-    const Kind* kind = TRY(FindKind(Text(record, "kind")));
+  Expected<Json> Attempt(Live& job, const Json& record) {
+    const Kind* kind = TRY(FindKind(kinds_, Text(record, "kind")));
     const Folder folder = FolderOf(Text(record, "id"));
-    TRY(folder.BeginAttempt());
     Context context{.lab = place_.lab,
                     .catalog = place_.catalog,
                     .id = Text(record, "id"),
@@ -395,14 +349,7 @@ class DurableRunner final : public Runner {
                         },
                     .request = [&job] { return job.request.load(); }};
     if (Integer(record, "interruptions") > 0) context.progress("the server died; starting again");
-    if (Flag(record, "require_kvm")) TRY(RequireKvm(place_.lab, context.progress));
-    Json report = TRY(kind->run(context));
-    if (job.request == Request::kCancel) return Fail(Fault::kConflict, "cancelled");
-    report["job"] = context.id;
-    TRY(folder.Commit(Dump(report, 2) + "\n", kind->html ? kind->html(report) : ""));
-    return report;
-  } catch (const std::exception& error) {
-    return Fail(Fault::kLab, "internal error: ", error.what());
+    return RunAttempt(*kind, record, folder, context);
   }
 
   const Workplace place_;

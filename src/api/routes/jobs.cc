@@ -122,7 +122,8 @@ void AddJobsRoutes(Router& router, Services& services) {
     "waiting": "string", "progress": "string", "error": "string", "code": "string",
     "status": "string", "verdict": "string", "sha256": "string", "priority": "integer",
     "metadata": "Metadata", "options": "object", "interruptions": "integer", "log": "[string]",
-    "reused": "boolean",
+    "reused": "boolean", "worker": "string",
+    "helpers": {"type": "object", "additionalProperties": "integer"},
     "created_at": "string", "started_at": "string", "finished_at": "string"}})");
   const auto add = [&](Route route, Role role, const Handler& handler) {
     route.path = "/v1/jobs" + route.path;

@@ -44,6 +44,9 @@ Expected<std::optional<int64_t>> ClockOf(const Json& body, const sandbox::Snapsh
 
 Status Create(Services& services, Call& call) {
   const Json& body = call.body();
+  if (services.fleet == nullptr && !Text(body, "worker").empty()) {
+    return Fail(Fault::kBadInput, "this server is no cluster, so it has no worker to choose");
+  }
   sandbox::Options options = LifetimeAndMetadata(body);
   options.network = TRY(jobs::NetworkSettings(body));
   options.hostname = Text(body, "hostname");
@@ -103,7 +106,8 @@ void AddSandboxesRoutes(Router& router, Services& services) {
       "created_at": "string", "expires_at": "string", "last_used_at": "string",
       "ttl_seconds": "integer", "boot_mode": "string", "boot_ms": "integer",
       "phases": {"type": "object", "additionalProperties": "number"},
-      "last_pause_ms": "number", "used_slot": "boolean", "pids": "[integer]"}})");
+      "worker": "string", "last_pause_ms": "number",
+      "used_slot": "boolean", "pids": "[integer]"}})");
   router.Add({.method = "POST",
               .path = "/v1/sandboxes",
               .role = Role::kSubmit,
@@ -115,7 +119,8 @@ void AddSandboxesRoutes(Router& router, Services& services) {
                 "allow": "[string]", "net_profile": "string", "clock": "string",
                 "hostname": {"type": "string", "maxLength": 63}, "require_kvm": "boolean",
                 "wait_seconds": {"type": "number", "minimum": 0, "maximum": 3600},
-                "use_slot": "boolean", "cpu": "integer", "memory_mb": "integer",
+                "use_slot": "boolean", "worker": "string",
+                "cpu": "integer", "memory_mb": "integer",
                 "volumes": {"type": "array", "maxItems": 0}}})",
               .status = 201,
               .reply = "Sandbox"},

@@ -40,6 +40,7 @@ void AddCreate(Command& command) {
   struct Flags {
     std::string template_name;
     std::string snapshot;
+    std::string worker;
     std::string clock = "now";
     double idle = 0;
     LifeFlags life;
@@ -48,6 +49,7 @@ void AddCreate(Command& command) {
   auto& flags = command.Keep<Flags>();
   command.Option("--template", flags.template_name, "The template (default: base)").Shown("T");
   command.Option("--snapshot", flags.snapshot, "Restore this snapshot instead").Shown("ID");
+  command.Option("--worker", flags.worker, "In a cluster: on this worker").Shown("NAME");
   flags.life.Declare(command, "300");
   command.Option("--idle", flags.idle, "Delete it after so long without a call")
       .Shown("S")
@@ -63,6 +65,7 @@ void AddCreate(Command& command) {
                     {"idle_ttl_seconds", flags.idle},
                     {"clock", flags.clock},
                     {"require_kvm", flags.guest.require_kvm}});
+    if (!flags.worker.empty()) request["worker"] = flags.worker;
     if (!flags.template_name.empty()) request["template"] = flags.template_name;
     TRY(flags.guest.AddNetworkTo(request));
     const Json box = TRY(TRY(session.Api())->Post("/v1/sandboxes", request, Say));

@@ -16,6 +16,7 @@ struct Flags {
   std::string listen = "127.0.0.1:8470";
   std::string certificate;
   std::string key;
+  std::string cluster;
   std::vector<std::string> host_names;
   double rate = api::ServerSettings().calls_per_second;
   bool require_kvm = false;
@@ -54,8 +55,13 @@ Expected<int> Serve(Session& session, const Flags& flags) {
   const bool exposed = flags.key.empty() && !http::IsLoopback(settings.listen->host);
   sandbox::LabSettings lab = TRY(sandbox::LabSettingsFromEnvironment());
   lab.require_kvm = lab.require_kvm || flags.require_kvm;
+  api::ClusterRole role;
+  if (!flags.cluster.empty()) role.settings = TRY(cluster::ReadSettings(flags.cluster));
+  if (!flags.cluster.empty() && flags.require_kvm) {
+    return Fail(Fault::kBadInput, "in a cluster, --require-kvm belongs to each `blastcell worker`");
+  }
   TRY(client::StopServer(lab.home, /*only_if_unused=*/true));
-  TRY(api::Serve(std::move(settings), std::move(lab), [&](api::Server& server) {
+  const auto ready = [&](api::Server& server) {
     if (exposed)
       Say("warning: without --tls-cert, keys and samples cross the network in the clear");
     if (server.keys().List().empty())
@@ -65,7 +71,10 @@ Expected<int> Serve(Session& session, const Flags& flags) {
     } else {
       Print(Cat("listening on ", server.url(), "\n"));
     }
-  }));
+  };
+  TRY(flags.cluster.empty()
+          ? api::Serve(std::move(settings), std::move(lab), ready)
+          : api::ServeInCluster(std::move(settings), std::move(lab), role, ready));
   return kExitOk;
 }
 
@@ -84,6 +93,8 @@ void AddServeCommand(Command& root) {
       .Shown("N")
       .Range(1, 1e6);
   command.Option("--require-kvm", flags.require_kvm, "Run no guest without hardware isolation");
+  command.Option("--cluster", flags.cluster, "Serve this cluster, and leave guests to its workers")
+      .Shown("FILE");
   command.Option("--private", flags.is_private, "Used by commands that start the private server");
   command.Run([&flags](Session& session) { return Serve(session, flags); });
 }
