@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/wire.h"
 #include "firmware/pattern.h"
 #include "report/terminal.h"
 
@@ -57,9 +58,18 @@ Outcome Judge(const Case& one, const device::Answer& answer) {
   return {unmet.empty() ? "passed" : "unmet", unmet, answer};
 }
 
-std::string AddressOf(const Booted& booted, const Case& one) {
-  return one.from_wan ? network::kGuestAddress : booted.watch.lan().address;
+std::string AddressOf(const std::string& lan_address, const Case& one) {
+  return one.from_wan ? network::kGuestAddress : lan_address;
 }
+
+// All that another worker needs in order to run cases.
+struct Frozen {
+  std::string snapshot;
+  std::string lan_address;
+  std::vector<device::Pair> kept;
+  network::Settings network;
+  void Fields(auto& field) { field(snapshot, lan_address, kept, network); }
+};
 
 bool WasCalled(network::Link& link, Deadline deadline) {
   for (;; std::this_thread::sleep_for(100ms)) {
@@ -73,13 +83,12 @@ bool WasCalled(network::Link& link, Deadline deadline) {
 
 class Runner {
  public:
-  Runner(jobs::Context& context, const Booted& booted, sandbox::SnapshotPtr snapshot,
-         const std::vector<device::Pair>& kept)
-      : context_(context), booted_(booted), snapshot_(std::move(snapshot)), kept_(kept) {}
+  Runner(jobs::Context& context, const Frozen& frozen, sandbox::SnapshotPtr snapshot)
+      : context_(context), frozen_(frozen), snapshot_(std::move(snapshot)) {}
 
   [[nodiscard]] Json Run(const Case& one) const {
     const Deadline start = Now();
-    device::Step step = StepFor(one, kept_, AddressOf(booted_, one));
+    device::Step step = StepFor(one, frozen_.kept, AddressOf(frozen_.lan_address, one));
     const bool wanted = context_.request() == jobs::Request::kNone;
     Outcome outcome = wanted ? Try(one, step) : Outcome{"skipped", "the job was ended early"};
     if (outcome.result == "error") outcome = Try(one, step);
@@ -117,8 +126,11 @@ class Runner {
   }
 
   [[nodiscard]] Expected<Outcome> InFork(const Case& one, const device::Step& step) const {
-    sandbox::Options options = booted_.options;
-    options.ttl = 1h;
+    sandbox::Options options = {.ttl = 1h,
+                                .metadata = snapshot_->metadata,
+                                .network = frozen_.network,
+                                .patience = 10min,
+                                .progress = context_.progress};
     options.clock = snapshot_->guest_time;
     options.network.clock_offset_ms = snapshot_->guest_time - WallMillis();
     const sandbox::Lease fork(context_.lab, TRY(context_.lab.Create(snapshot_, options)));
@@ -141,9 +153,8 @@ class Runner {
   }
 
   jobs::Context& context_;
-  const Booted& booted_;
+  const Frozen& frozen_;
   sandbox::SnapshotPtr snapshot_;
-  const std::vector<device::Pair>& kept_;
 };
 
 }  // namespace
@@ -151,7 +162,8 @@ class Runner {
 Expected<std::vector<device::Pair>> SetUp(const Booted& booted, const CaseFile& file) {
   std::vector<device::Pair> kept;
   for (const Case& step : file.setup) {
-    const auto answer = TRY(Perform(*booted.guest, StepFor(step, kept, AddressOf(booted, step))));
+    const auto answer = TRY(
+        Perform(*booted.guest, StepFor(step, kept, AddressOf(booted.watch.lan().address, step))));
     const Outcome outcome = Judge(step, answer);
     if (outcome.result != "passed") return Fail(Fault::kBadInput, step.name, ": ", outcome.reason);
     for (const auto& [name, pattern] : step.keep) {
@@ -166,21 +178,40 @@ Expected<std::vector<device::Pair>> SetUp(const Booted& booted, const CaseFile& 
 Json RunCases(jobs::Context& context, const Settings& settings, const Booted& booted,
               const sandbox::SnapshotPtr& snapshot, const std::vector<device::Pair>& kept) {
   const std::vector<Case>& cases = settings.cases.cases;
-  const Runner runner(context, booted, snapshot, kept);
+  const Frozen frozen{snapshot->id, booted.watch.lan().address, kept, booted.options.network};
+  const Runner runner(context, frozen, snapshot);
   std::vector<Json> rows(cases.size());
   std::atomic<size_t> next = 0;
-  std::vector<std::jthread> workers;
-  workers.reserve(settings.jobs);
-  for (int64_t worker = 0; worker < settings.jobs; ++worker) {
-    workers.emplace_back([&] {
-      for (size_t n = next++; n < cases.size(); n = next++) {
-        if (n % 50 == 0) context.progress(Cat("case ", n + 1, " of ", cases.size()));
-        rows[n] = runner.Run(cases[n]);
+  const auto work = [&](const jobs::Performer& remote) {
+    for (size_t n = next++; n < cases.size(); n = next++) {
+      if (n % 50 == 0) context.progress(Cat("case ", n + 1, " of ", cases.size()));
+      if (remote && context.request() == jobs::Request::kNone) {
+        rows[n] = remote(Cat(n), context.work).and_then(ParseJson).value_or(Json());
+        if (rows[n].is_object() && Text(rows[n], "result") != "error") continue;
       }
-    });
+      rows[n] = runner.Run(cases[n]);
+      if (remote) return;
+    }
+  };
+  {
+    const jobs::Crew::Offer offer{cases.size(), [&] { return wire::Encode(frozen); }, work};
+    const auto helpers = context.crew != nullptr ? context.crew->Recruit(offer) : nullptr;
+    std::vector<std::jthread> workers(settings.jobs);
+    for (std::jthread& worker : workers) worker = std::jthread(work, nullptr);
   }
-  workers.clear();
   return rows;
+}
+
+Status AssistWithCases(jobs::Context& context, const std::string& brief, const jobs::Shift& shift) {
+  const Settings settings = TRY(ReadSettings(context.options, context.inputs));
+  const Frozen frozen = TRY(wire::Decode<Frozen>(brief));
+  const sandbox::SnapshotPtr snapshot = TRY(context.lab.snapshots().Get(frozen.snapshot));
+  TRY(context.lab.Fits(*snapshot));
+  const Runner runner(context, frozen, snapshot);
+  shift(settings.jobs, [&](const std::string& task, const Path&) -> Expected<std::string> {
+    return Dump(runner.Run(settings.cases.cases.at(ParseInteger(task).value_or(-1))));
+  });
+  return {};
 }
 
 }  // namespace blastcell::firmware

@@ -13,5 +13,7 @@ Expected<std::vector<device::Pair>> SetUp(const Booted& booted, const CaseFile& 
 // A case that the lab could not run has the result "error", and one left out on request "skipped".
 Json RunCases(jobs::Context& context, const Settings& settings, const Booted& booted,
               const sandbox::SnapshotPtr& snapshot, const std::vector<device::Pair>& kept);
+// Runs some of them for a job on another worker, as jobs::Kind::assist does.
+Status AssistWithCases(jobs::Context& context, const std::string& brief, const jobs::Shift& shift);
 
 }  // namespace blastcell::firmware

@@ -55,6 +55,15 @@ void Locker::Add(Exhibit& exhibit, const std::string& name,
   }
 }
 
+void Locker::Adopt(Exhibit& exhibit, const Locker& from) {
+  for (const Artifact& artifact : std::exchange(exhibit.artifacts, {})) {
+    Add(exhibit, artifact.name, [&](const Sink& sink) -> Status {
+      const Fd file = TRY(OpenFile(from.PathOf(artifact), O_RDONLY));
+      return Pump(SourceFrom(file.get()), sink).map([](uint64_t) {});
+    });
+  }
+}
+
 void Locker::AddBytes(Exhibit& exhibit, const std::string& name, std::string_view bytes) {
   Add(exhibit, name, [&](const Sink& sink) { return sink(bytes); });
 }

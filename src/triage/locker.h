@@ -17,6 +17,8 @@ class Locker {
   // Adds all that a judged attempt has to show to `exhibit`. What cannot be had is named in its
   // `missing`. A core is large, so it is taken only `with_core`.
   void Collect(const Attempt& attempt, bool with_core, Exhibit& exhibit);
+  // Takes over the artifacts of an exhibit from another locker.
+  void Adopt(Exhibit& exhibit, const Locker& from);
   [[nodiscard]] Path PathOf(const Artifact& artifact) const {
     return folder_ / "files" / artifact.sha256;
   }

@@ -88,21 +88,21 @@ class Sweep {
   std::vector<Findings> findings_;
 };
 
-}  // namespace
-
-Status CheckSweep(const Json& options, const Path& inputs) {
-  TRY(report::Clock::FromOptions(options));
-  TRY(jobs::NetworkSettings(options));
-  return LoadSpec(options, inputs).map([](const Spec&) {});
-}
-
-Expected<Json> RunSweep(jobs::Context& context) {
+template <typename Work>
+auto WithSetting(jobs::Context& context, Work work) -> std::invoke_result_t<Work, const Setting&> {
   const Spec spec = TRY(LoadSpec(context.options, context.inputs));
   const TempFolder scratch = TRY(TempFolder::Create(context.lab.scratch()));
   const Poc poc = TRY(PreparePoc(spec, context.inputs, scratch.path() / "poc"));
   const report::Clock clock = TRY(report::Clock::FromOptions(context.options));
   const network::Settings network = TRY(jobs::NetworkSettings(context.options));
   const Setting setting{context, spec, poc, network, clock};
+  return work(setting);
+}
+
+Expected<Json> SweepAndReport(const Setting& setting) {
+  jobs::Context& context = setting.context;
+  const Spec& spec = setting.spec;
+  const Poc& poc = setting.poc;
   // A template that does not exist is a mistake in the file, not a result for each version.
   for (const Case& what : spec.cases) {
     const auto parent = context.catalog.Resolve(what.target.parent.text, context.progress);
@@ -131,6 +131,21 @@ Expected<Json> RunSweep(jobs::Context& context) {
   TRY(Publish(report, poc, sweep.locker(), context.output));
   checkpoint.Discard();
   return report;
+}
+
+}  // namespace
+
+Status CheckSweep(const Json& options, const Path& inputs) {
+  TRY(report::Clock::FromOptions(options));
+  TRY(jobs::NetworkSettings(options));
+  return LoadSpec(options, inputs).map([](const Spec&) {});
+}
+
+Expected<Json> RunSweep(jobs::Context& context) { return WithSetting(context, SweepAndReport); }
+
+Status AssistSweep(jobs::Context& context, const std::string& brief, const jobs::Shift& shift) {
+  return WithSetting(context,
+                     [&](const Setting& setting) { return Trial::Assist(setting, brief, shift); });
 }
 
 }  // namespace blastcell::triage

@@ -7,5 +7,6 @@ namespace blastcell::triage {
 
 Status CheckSweep(const Json& options, const Path& inputs);
 Expected<Json> RunSweep(jobs::Context& context);
+Status AssistSweep(jobs::Context& context, const std::string& brief, const jobs::Shift& shift);
 
 }  // namespace blastcell::triage

@@ -11,11 +11,6 @@ namespace {
 
 constexpr const char* kWayNames[] = {"forked", "restarted", "control", "absent"};
 
-uint64_t Parallelism(const Spec& spec, uint32_t cpus) {
-  if (spec.parallel > 0) return spec.parallel;
-  return std::clamp(std::thread::hardware_concurrency() / cpus, 2U, 16U);
-}
-
 void Count(Series& series, const Exhibit& exhibit) {
   ++series.attempts;
   series.hits += exhibit.outcome == Outcome::kHit ? 1 : 0;
@@ -27,6 +22,11 @@ void Count(Series& series, const Exhibit& exhibit) {
 }
 
 }  // namespace
+
+uint64_t Trial::Parallelism(const Spec& spec, uint32_t cpus) {
+  if (spec.parallel > 0) return spec.parallel;
+  return std::clamp(std::thread::hardware_concurrency() / cpus, 2U, 16U);
+}
 
 Series& Trial::SeriesOf(Way way) {
   const bool restarted = way == Way::kRestarted || (way != Way::kForked && setting_.spec.restart);
@@ -71,9 +71,8 @@ void Trial::Keep(const Attempt& attempt) {
 }
 
 // Returns whether it is the first of its kind.
-bool Trial::CountCrash(const Crash& crash, bool hit) {
+bool Trial::CountCrash(CrashGroup fresh, bool hit) {
   std::vector<CrashGroup>& groups = findings_.crashes;
-  CrashGroup fresh{crash.Signature(), crash.frames};
   auto group = std::ranges::find(groups, fresh.signature, &CrashGroup::signature);
   if (group == groups.end() && groups.size() == kMaxCrashKinds) fresh = {"other crashes"};
   if (group == groups.end() && groups.size() <= kMaxCrashKinds)
@@ -87,7 +86,9 @@ void Trial::Record(const Attempt& attempt, Way way, Exhibit exhibit) {
   const bool counted = way == Way::kForked || way == Way::kRestarted;
   const bool hit = exhibit.outcome == Outcome::kHit;
   std::unique_lock lock(mutex_);
-  const bool new_crash = counted && attempt.crash() != nullptr && CountCrash(*attempt.crash(), hit);
+  const Crash* crash = attempt.crash();
+  const bool new_crash =
+      counted && crash != nullptr && CountCrash({crash->Signature(), crash->frames}, hit);
   const bool first = counted && shown_.insert(exhibit.outcome).second;
   const bool shown = counted ? hit || new_crash || first
                              : hit || (way == Way::kControl && exhibit.outcome != Outcome::kMiss);
@@ -106,7 +107,12 @@ void Trial::Record(const Attempt& attempt, Way way, Exhibit exhibit) {
   lock.lock();
   if (counted) Count(SeriesOf(way), exhibit);
   if (shown && room) findings_.exhibits.push_back(std::move(exhibit));
-  if (!counted || Now() < next_news_) return;
+  if (counted) Announce(way);
+}
+
+// With the mutex held.
+void Trial::Announce(Way way) {
+  if (Now() < next_news_) return;
   next_news_ = After(2s);
   const Series& series = SeriesOf(way);
   setting_.context.progress(Cat(what_.version, ": ", series.hits, " of ", series.attempts,
@@ -183,8 +189,11 @@ Status Trial::Repeat(Way way, uint64_t attempts) {
     --left;
     return ++series.begun;
   };
-  const auto work = [&] {
-    for (uint64_t number = 0; (number = next()) != 0;) {
+  const auto work = [&](const jobs::Performer& remote) {
+    bool helper_lost = false;
+    for (uint64_t number = 0; !helper_lost && (number = next()) != 0;) {
+      if (remote && Delegate(remote, way, number)) continue;
+      helper_lost = static_cast<bool>(remote);
       Expected<Outcome> outcome;
       try {
         outcome = TryWithRetries(way, number);
@@ -197,8 +206,11 @@ Status Trial::Repeat(Way way, uint64_t attempts) {
   };
   const uint64_t threads = std::min(left, Parallelism(setting_.spec, findings_.cpus));
   {
-    std::vector<std::jthread> workers;
-    for (uint64_t i = 0; i < threads; ++i) workers.emplace_back(work);
+    jobs::Crew* crew = setting_.context.crew;
+    const auto helpers =
+        crew != nullptr ? crew->Recruit({left, [this] { return Brief(); }, work}) : nullptr;
+    std::vector<std::jthread> workers(threads);
+    for (std::jthread& worker : workers) worker = std::jthread(work, nullptr);
   }
   return status;
 }
@@ -251,6 +263,7 @@ void Trial::Run(uint64_t attempts) {
     return TryAbsent();
   };
   const Status status = run();
+  for (const std::string& id : lent_) (void)setting_.context.lab.snapshots().Remove(id);
   if (setting_.Cancelled()) return save_();
   if (!status) {
     const bool lab = status.error().fault != Fault::kBadInput;

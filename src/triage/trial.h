@@ -26,6 +26,9 @@ class Trial {
   // Bakes and arms the version, checks it, and brings it up to so many attempts.
   void Run(uint64_t attempts);
 
+  // Makes attempts for a Trial on another worker, as jobs::Kind::assist does.
+  static Status Assist(const Setting& setting, const std::string& brief, const jobs::Shift& shift);
+
  private:
   enum class Way { kForked, kRestarted, kControl, kAbsent };
   Status Prepare();
@@ -35,10 +38,20 @@ class Trial {
   Expected<Outcome> TryWithRetries(Way way, uint64_t number);
   Expected<Outcome> Try(Way way, uint64_t number);
   void Record(const Attempt& attempt, Way way, Exhibit exhibit);
-  bool CountCrash(const Crash& crash, bool hit);
+  bool CountCrash(CrashGroup fresh, bool hit);
+  void Announce(Way way);
   void Keep(const Attempt& attempt);
   Series& SeriesOf(Way way);
   [[nodiscard]] bool CanRemoveTarget() const;
+  static uint64_t Parallelism(const Spec& spec, uint32_t cpus);
+
+  // In errands.cc.
+  struct Errand;
+  Expected<std::string> Brief();
+  Status Delegate(const jobs::Performer& remote, Way way, uint64_t number);
+  void Absorb(const Errand& errand, Findings learnt, const Path& folder);
+  static Expected<std::string> RunErrand(const Rig& rig, const std::string& task,
+                                         const Path& folder);
 
   const Setting& setting_;
   const Case& what_;
@@ -46,7 +59,8 @@ class Trial {
   Findings& findings_;
   std::function<void()> save_;
   std::optional<Rig> rig_;
-  std::mutex mutex_;  // Over the findings and what follows, while attempts run.
+  std::vector<std::string> lent_;  // The rig's snapshots, once they are stored for helpers.
+  std::mutex mutex_;               // Over the findings and what follows, while attempts run.
   std::set<Outcome> shown_;
   bool keeping_ = false;
   Deadline next_news_{};

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "firmware/case_runner.h"
 #include "firmware/job.h"
 #include "firmware/page.h"
 #include "firmware/settings.h"
@@ -12,7 +13,8 @@ jobs::Kind FirmwareKind() {
             return {};
           },
           .run = firmware::RunJob,
-          .html = firmware::Page};
+          .html = firmware::Page,
+          .assist = firmware::AssistWithCases};
 }
 
 }  // namespace blastcell::api

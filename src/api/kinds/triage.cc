@@ -5,7 +5,7 @@
 namespace blastcell::api {
 
 jobs::Kind TriageKind() {
-  return {"triage", triage::CheckSweep, triage::RunSweep, triage::HtmlPage};
+  return {"triage", triage::CheckSweep, triage::RunSweep, triage::HtmlPage, triage::AssistSweep};
 }
 
 }  // namespace blastcell::api
