@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+set -euo pipefail
+build/blastcell template fetch persona
+bash tests/e2e/prepare/triage.sh
+bash tests/e2e/prepare/firmware.sh

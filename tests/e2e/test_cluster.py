@@ -1,0 +1,41 @@
+"""One short tour of a cluster. The slow suite `cluster` has the faults."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.cluster import Cluster, keep_templates
+from tests.support.engines import S3, Nats, make_certificate
+
+
+@pytest.fixture
+def cluster(own, tmp_path):
+    with ExitStack() as stack:
+        certificate = make_certificate(tmp_path)
+        s3 = S3(tmp_path / "s3", certificate)
+        stack.callback(s3.stop)
+        nats = Nats(tmp_path, certificate)
+        stack.callback(nats.stop)
+        made = Cluster(tmp_path, nats, s3, "tour")
+        stack.callback(made.stop)
+        keep_templates(own, "base")
+        own("cluster", "import", "--cluster", made.file)
+        made.serve()
+        yield made
+
+
+def test_a_sandbox_and_a_job_outlive_their_first_worker(cluster, tmp_path):
+    cli, first = cluster.cli, cluster.worker("first")
+    box = cli.line("sandbox", "create")
+    cli("sandbox", "exec", box, "--", "sh", "-c", "echo remembered >/dev/shm/note")
+    (tmp_path / "slow.toml").write_text('name = "slow"\nsetup = "sleep 5"\n')
+    job = cluster.submit_template(tmp_path / "slow.toml")
+    cluster.until(job, "running")
+    cli("sandbox", "hibernate", box)
+    first.kill()
+    cluster.worker("second")
+    assert cli.line("sandbox", "exec", box, "--", "cat", "/dev/shm/note") == "remembered"
+    done = cluster.until(job, "done")
+    assert (done["worker"], done["interruptions"]) == ("second", 1)
+    states = {name: worker["state"] for name, worker in cluster.fleet().items()}
+    assert states == {"first": "lost", "second": "ready"}
