@@ -24,8 +24,13 @@ Status Drain(Services& services, Call& call) {
     if (Text(worker, "id") != name) continue;
     if (Text(worker, "state") == "lost")
       return Fail(Fault::kConflict, "the worker ", name, " is lost");
-    TRY(services.fleet->switchboard.Call(Text(worker, "run"), "drain", Json::object()));
-    return {};
+    const auto told =
+        services.fleet->switchboard.Call(Text(worker, "run"), "drain", Json::object());
+    if (told) return {};
+    // One with nothing to finish may have gone before its answer got out.
+    const Json now = TRY(services.fleet->records.Get(cluster::kWorkerKind, name)).body;
+    if (now.is_null() || Text(now, "state") == "draining") return {};
+    return Failure(told.error());
   }
   return Fail(Fault::kNotFound, "there is no worker ", Printable(name.substr(0, 100)));
 }
