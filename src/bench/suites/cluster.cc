@@ -68,6 +68,8 @@ Status CompareForks(Bench& bench, LocalCluster& cluster) {
   }
   bench.Compare("cross_host_fork", streamed.times, whole.times, "ms", 0.4);
   bench.Compare("cross_host_fork_bytes", streamed.mebibytes, whole.mebibytes, "MiB", 0.25);
+  bench.progress(Cat("streamed ", Dump(streamed.times.Summary()), " ms, whole ",
+                     Dump(whole.times.Summary()), " ms"));
   bench.details()["fork_with_no_working_set_ms"] = Rounded(first.times.Median());
 
   bench.progress("timing forks on a worker with a warm cache, and on a single host");
@@ -157,6 +159,9 @@ Status MeasureControlPlane(Bench& bench, LocalCluster& cluster) {
 }  // namespace
 
 Status ClusterSuite(Bench& bench) {
+  // With nothing to watch the private server would leave, and the next would empty our folder.
+  const Box keeps_server = TRY(bench.Create());
+  TRY(bench.api.Post(keeps_server.path() + "/pause"));
   bench.progress("starting NATS, SeaweedFS and a worker, which bakes its templates");
   const auto cluster = TRY(LocalCluster::Start(bench.scratch() / "cluster"));
   TRY(cluster->AddWorker("w0"));
