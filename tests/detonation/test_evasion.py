@@ -101,7 +101,7 @@ def test_a_share_of_a_queue_gets_long_deep_runs(detonate):
     [
         ("fast", "root", ["qemu", "qemu"]),
         ("deep", "user", ["none", ""]),
-        ("deep", "root", ["none", ""]),
+        ("deep", "root", ["vm-other", ""]),
     ],
 )
 def test_what_the_usual_tools_see(detonate, tier, user, seen):
