@@ -48,9 +48,9 @@ Board OfficePc() {
       .kernel_arguments = "console=ttyS0 reboot=t tsc=reliable",
       .extra = {"-device", "nec-usb-xhci", "-smbios",
                 "type=0,vendor=Dell Inc.,version=1.24.0,date=12/12/2022,release=1.24", "-smbios",
-                "type=1,manufacturer=Dell Inc.,product=OptiPlex 7060,version=Not "
-                "Specified,serial=7HQ2MV2,sku=085A,family=OptiPlex,uuid=4c4c4544-0048-5110-8032-"
-                "b7c04f4d5632",
+                Cat("type=1,manufacturer=Dell Inc.,product=OptiPlex 7060,version=Not Specified,",
+                    "serial=7HQ2MV2,sku=085A,family=OptiPlex,",
+                    "uuid=4c4c4544-0048-5110-8032-b7c04f4d5632"),
                 "-smbios",
                 "type=2,manufacturer=Dell Inc.,product=0C96W1,version=A02,serial=7HQ2MV2",
                 "-smbios", "type=3,manufacturer=Dell Inc.,version=Not Specified,serial=7HQ2MV2",

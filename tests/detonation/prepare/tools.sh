@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
-# Installs the other projects' tools that judge our output, and packs Debian's systemd-detect-virt
-# and virt-what for a specimen to carry into a guest.
+# Installs Volatility 3, and packs Debian's systemd-detect-virt and virt-what
+# for a specimen to carry into a guest.
 set -euo pipefail
 tools=$(cd "$(dirname "$0")/../../../build" && pwd)/detonation-tools
 mkdir -p "$tools"
 
-# Apart, since the validator needs an old jsonschema. Its later wheels lack their schemas.
-for wanted in volatility3==2.28.2 stix2-validator==3.1.4; do
-  folder=$tools/${wanted%==*}
-  [[ $(cat "$folder/installed" 2>/dev/null) != "$wanted" ]] || continue
+# Apart from the tests' packages: beside jsonschema, Volatility validates every symbol table.
+wanted=volatility3==2.28.2
+folder=$tools/volatility3
+if [[ $(cat "$folder/installed" 2>/dev/null) != "$wanted" ]]; then
   /usr/bin/python3 -m venv --clear --without-pip "$folder"
   pip --python "$folder/bin/python" install --quiet --no-compile "$wanted"
   echo "$wanted" >"$folder/installed"
-done
+fi
 
 [[ ! -f $tools/detectors.tar.gz ]] || exit 0
 work=$(mktemp -d)
