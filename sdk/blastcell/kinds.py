@@ -77,8 +77,14 @@ def build_template(file: LocalPath, **arguments: Any) -> Job:
 
 
 def firmware(action: str, *images: LocalPath | bytes, **arguments: Any) -> Job:
-    """`action` is the subcommand of `blastcell firmware`; "diff" takes two images."""
+    """`action` is the subcommand of `blastcell firmware`; "diff" takes two images.
+
+    `cases` and `shims` are files, as paths or bytes.
+    """
     inputs = dict(zip(("a", "b") if action == "diff" else ("image",), images, strict=True))
     names = {key: _name_of(image, key) for key, image in inputs.items()}
     label = " ".join(names.values())
+    for key in ("cases", "shims"):
+        if (file := arguments.pop(key, None)) is not None:
+            inputs[key], names[key] = file, _name_of(file, key)
     return _submit("firmware", {"action": action, "names": names}, inputs, label, arguments)

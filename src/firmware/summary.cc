@@ -101,6 +101,9 @@ std::vector<std::string> Outcomes(const Json& report) {
   if (Text(Member(report, "boot"), "reached", "service") != "service") {
     words.emplace_back("no_service");
   }
+  if (report.contains("b")) {  // A diff is judged by its newer side too.
+    for (std::string& word : Outcomes(report["b"])) words.push_back(std::move(word));
+  }
   for (const Json& changes : Member(report, "diff")) {
     if (!changes.empty()) words.emplace_back("changed");
   }

@@ -5,6 +5,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from blastcell import ConflictError, firmware
 
 from tests.firmware import router
 
@@ -115,3 +116,10 @@ def test_the_snapshot_gives_the_shell_and_the_web_page(blastcell, report):
     box = blastcell.line("sandbox", "create", "--snapshot", report["snapshot"])
     assert blastcell.line("sandbox", "exec", box, "--", "sh", "-c", "ls") == "ran ls"
     blastcell("sandbox", "rm", box)
+
+
+def test_requiring_kvm_refuses_to_emulate(client):
+    """Before the job is queued, and so on a host with KVM too."""
+    cases = b"[[case]]\ncommand = 'true'\n"
+    with pytest.raises(ConflictError, match="can only be emulated"):
+        firmware("test", b"an image", cases=cases, require_kvm=True, client=client)

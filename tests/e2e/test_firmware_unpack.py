@@ -80,6 +80,9 @@ def test_diff_shows_files_components_and_findings(blastcell, check_schema, tmp_p
         {"name": "busybox", "change": "changed", "a": "1.2.3", "b": "1.3.0"}
     ]
     assert [change["change"] for change in diff["findings"]] == ["removed"]
+    blastcell(
+        "firmware", "diff", tmp_path / "b", tmp_path / "a", "--fail-on", "high,medium", status=1
+    )
 
 
 def test_bad_input_is_refused_at_once(blastcell, tmp_path):

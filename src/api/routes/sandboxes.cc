@@ -57,6 +57,9 @@ Status Create(Services& services, Call& call) {
     TRY(jobs::RequireKvm(services.lab, options.progress));
   }
   const sandbox::SnapshotPtr origin = TRY(Origin(services, body, options.progress));
+  if (Flag(body, "require_kvm") && origin->backend == "qemu-tcg") {
+    return Fail(Fault::kConflict, "KVM is required, but this snapshot is of an emulated machine");
+  }
   TRY(CheckMachine(body, origin->lineage.machine));
   options.clock = TRY(ClockOf(body, *origin));
   // A snapshot that had no network gets none. Its allowlist is never taken over unasked.
