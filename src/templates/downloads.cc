@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -79,6 +80,7 @@ Expected<Path> Cached(std::string_view kind, std::string_view key, std::string_v
   for (const auto& entry : std::filesystem::recursive_directory_iterator(draft.path())) {
     TRY(SyncPath(entry.path()));
   }
+  chmod(draft.path().c_str(), 0755);  // It is public, and other accounts may share the cache.
   TRY(SyncPath(draft.path()));
   TRY(draft.MoveTo(folder));
   return folder;
