@@ -1,5 +1,6 @@
 # bc_core needs only the C and C++ libraries, so that static programs can link it.
-add_library(bc_core STATIC expected.cc fd.cc files.cc text.cc wire.cc)
+set(core expected.cc fd.cc files.cc text.cc wire.cc)
+add_library(bc_core STATIC ${core})
 target_compile_options(bc_core PRIVATE -O2 -ffunction-sections)
 
 find_package(fmt REQUIRED GLOBAL)
@@ -7,5 +8,9 @@ blastcell_library(base
   GLOB clock.cc hash.cc install.cc json.cc log.cc process.cc
   LINK bc_core fmt::fmt
   PKG libcrypto)
+if(BLASTCELL_SANITIZE)
+  # Static programs cannot be sanitized, so all others get a checked copy, which links first.
+  target_sources(bc_base PRIVATE ${core})
+endif()
 set_source_files_properties(install.cc PROPERTIES
   COMPILE_DEFINITIONS BLASTCELL_VERSION="${PROJECT_VERSION}")

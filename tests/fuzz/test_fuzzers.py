@@ -14,11 +14,11 @@ NAMES = sorted(f"{file.parent.name}_{file.stem}" for file in Path(__file__).pare
 
 @pytest.mark.parametrize("name", NAMES)
 def test_fuzzer_finds_nothing(name):
-    corpus = BUILD / "fuzz/corpus" / name
+    corpus = BUILD / "sanitize/corpus" / name
     corpus.mkdir(parents=True, exist_ok=True)
     seconds = os.environ.get("BLASTCELL_FUZZ_SECONDS", "30")
     result = subprocess.run(
-        [BUILD / "fuzz/fuzzers" / name, f"-max_total_time={seconds}", "-timeout=60", corpus],
+        [BUILD / "sanitize/fuzzers" / name, f"-max_total_time={seconds}", "-timeout=60", corpus],
         cwd=corpus.parent,
         env=os.environ | {"BLASTCELL_FUZZ_SEEDS": str(corpus)},
         capture_output=True,
