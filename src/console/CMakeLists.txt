@@ -1,8 +1,9 @@
 # The web console: libexec/console, which api/routes/console.cc serves.
 find_program(ESBUILD esbuild REQUIRED)
 # Debian 12's libjs-xterm holds only a stub of the script, so it is bundled from node-xterm.
-find_file(XTERM_SCRIPT Terminal.js PATHS /usr/share/nodejs/xterm/lib/public REQUIRED)
-find_file(XTERM_STYLE xterm.css PATHS /usr/share/javascript/xterm REQUIRED)
+find_file(XTERM_SCRIPT NAMES public/Terminal.js xterm.js PATHS /usr/share/nodejs/xterm/lib REQUIRED)
+find_file(XTERM_STYLE xterm.css PATHS /usr/share/javascript/xterm /usr/share/nodejs/xterm/css
+          REQUIRED)
 
 set(out ${BLASTCELL_LIBEXEC}/console)
 file(GLOB scripts CONFIGURE_DEPENDS *.ts)

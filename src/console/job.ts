@@ -30,11 +30,24 @@ async function results(path: string): Promise<HTMLElement[]> {
   return [evidence, el("iframe", { sandbox: "", title: "Report", src: withKey(`${path}/page`) })];
 }
 
+/** A log that keeps its newest line in view, and appears with its first. */
+function pane(title: string) {
+  const log = el("pre", { role: "log", tabindex: "0", "aria-label": title });
+  const element = el("section", { hidden: "" }, el("h2", {}, title), log);
+  const add = (line: string) => {
+    element.hidden = false;
+    log.append(el("span", {}, `${line}\n`));
+    log.scrollTop = log.scrollHeight;
+  };
+  return { element, add };
+}
+
 export const jobPage: Page = async (main, signal, id) => {
   const path = `/v1/jobs/${encodeURIComponent(id)}`;
   let job = await call<Job>("GET", path);
   const status = row();
-  const log = el("pre", { role: "log", tabindex: "0" });
+  const [progress, processes, traffic] = ["Progress", "Processes", "Traffic"].map(pane);
+  const log = el("div", { class: "panes" }, progress.element, processes.element, traffic.element);
   main.append(el("h1", {}, job.label || job.id), status, log);
   if (!job.finished_at) {
     status.append(
@@ -43,8 +56,9 @@ export const jobPage: Page = async (main, signal, id) => {
     );
   }
   await follow(path, signal, (line) => {
-    log.append(el("span", {}, `${line}\n`));
-    log.scrollTop = log.scrollHeight;
+    const [, kind, rest] = /^(process|network): (.*)/s.exec(line) ?? [];
+    if (kind) (kind === "process" ? processes : traffic).add(rest);
+    else progress.add(line);
   });
   job = await call<Job>("GET", path);
   status.replaceChildren(outcome(job));

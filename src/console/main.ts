@@ -7,6 +7,7 @@ import { jobsPage } from "./jobs";
 import { sandboxesPage } from "./sandboxes";
 import { templatesPage } from "./templates";
 import { terminalPage } from "./terminal";
+import { workersPage } from "./workers";
 
 const signInPage: Page = async (main) => {
   const key = el("input", { type: "password", "aria-label": "API key", placeholder: "API key" });
@@ -25,6 +26,7 @@ const signInPage: Page = async (main) => {
 function pageFor(section: string, id: string): Page {
   if (!session.key) return signInPage;
   if (section === "templates") return templatesPage;
+  if (section === "workers") return workersPage;
   if (section === "sandboxes") return id ? terminalPage : sandboxesPage;
   return id ? jobPage : jobsPage;
 }

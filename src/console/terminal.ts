@@ -7,7 +7,8 @@ declare const xterm: { Terminal: new (options: object) => Terminal };
 
 interface Terminal {
   open(parent: HTMLElement): void;
-  on(event: "data", listener: (text: string) => void): void;
+  on?(event: "data", listener: (text: string) => void): void; // Release 3, in Debian 12.
+  onData?(listener: (text: string) => void): void; // Later ones.
   attachCustomKeyEventHandler(handler: (event: KeyboardEvent) => boolean): void;
   write(text: string): void;
   focus(): void;
@@ -32,7 +33,9 @@ export const terminalPage: Page = async (main, signal, id) => {
   socket.binaryType = "arraybuffer";
   const decoder = new TextDecoder();
   socket.onopen = () => {
-    terminal.on("data", (text) => socket.send(JSON.stringify({ stdin: text })));
+    const type = (stdin: string) => socket.send(JSON.stringify({ stdin }));
+    if (terminal.onData) terminal.onData(type);
+    else terminal.on?.("data", type);
     terminal.focus();
   };
   socket.onmessage = ({ data }) => {

@@ -130,3 +130,38 @@ def test_a_sample_is_detonated_read_and_found_again(page):
     expect(page.get_by_role("row")).to_have_count(2)
     page.get_by_role("searchbox").fill("nothing like it")
     expect(page.get_by_text("No job matches.")).to_be_visible()
+
+
+def drop(page, name, text):
+    files = page.evaluate_handle(
+        """([name, text]) => {
+            const files = new DataTransfer();
+            files.items.add(new File([text], name));
+            return files;
+        }""",
+        [name, text],
+    )
+    page.get_by_text("Drop samples").dispatch_event("drop", {"dataTransfer": files})
+
+
+def test_a_dropped_file_is_watched_live_and_finished_early(page):
+    script = (
+        f"#!/bin/sh\n/bin/echo '{MARKUP}'\ncurl -s http://live.example/x\nwhile :; do :; done\n"
+    )
+    drop(page, "slow.sh", script)
+    expect(page.get_by_role("log", name="Processes")).to_contain_text(MARKUP)
+    expect(page.get_by_role("log", name="Traffic")).to_contain_text("live.example")
+    assert page.locator("img").count() == 0
+    screenshot(page, "live")
+    page.get_by_role("button", name="Finish now").click()
+    expect(page.frame_locator("iframe").locator("body")).to_contain_text("live.example")
+
+    page.get_by_role("link", name="Jobs").click()
+    drop(page, "slower.sh", script + "\n")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("cancelled", exact=True)).to_be_visible()
+
+
+def test_a_single_host_has_no_workers(page):
+    page.get_by_role("link", name="Workers").click()
+    expect(page.get_by_text("this server runs its guests itself")).to_be_visible()
