@@ -16,7 +16,8 @@ namespace blastcell::bench {
 class Box {
  public:
   Box(client::Client& api, const std::string& id) : api_(&api), path_("/v1/sandboxes/" + id) {}
-  Box(Box&& other) noexcept : api_(std::exchange(other.api_, nullptr)), path_(other.path_) {}
+  Box(Box&& other) noexcept
+      : api_(std::exchange(other.api_, nullptr)), path_(std::move(other.path_)) {}
   ~Box();
   [[nodiscard]] const std::string& path() const { return path_; }
   // Runs a shell script that must succeed, and returns its output.

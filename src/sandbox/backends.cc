@@ -2,6 +2,9 @@
 
 #include <sys/socket.h>
 
+#include <algorithm>
+
+#include "base/install.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "vmm/host_cpu.h"
@@ -9,8 +12,11 @@
 namespace blastcell::sandbox {
 namespace {
 
-constexpr Millis kProbeTime = 60s;
-constexpr Millis kProbeSilence = 10s;
+// How long a probe's kernel may be silent. It has six times that in all.
+Millis ProbeSilence() {
+  const int64_t seconds = ParseInteger(Environment("BLASTCELL_PROBE_SECONDS")).value_or(10);
+  return std::chrono::seconds(std::clamp<int64_t>(seconds, 1, 600));
+}
 
 // Some hosts open /dev/kvm and then cannot run a kernel. With no disk, a kernel that works gets
 // to the very end of its start-up and panics for want of a root.
@@ -23,8 +29,9 @@ Status BootProbe(vmm::Backend& backend, const Path& kernel) {
   theirs.Reset();
   std::string output;
   char chunk[4096];
-  for (const Deadline limit = After(kProbeTime); output.size() < (1 << 20) && Now() < limit;) {
-    const size_t count = ReadSome(console.get(), chunk, After(kProbeSilence)).value_or(0);
+  const Millis silence = ProbeSilence();
+  for (const Deadline limit = After(6 * silence); output.size() < (1 << 20) && Now() < limit;) {
+    const size_t count = ReadSome(console.get(), chunk, After(silence)).value_or(0);
     if (count == 0) break;
     output.append(chunk, count);
     if (output.find("Unable to mount root fs") != std::string::npos) return {};

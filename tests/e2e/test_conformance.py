@@ -179,3 +179,9 @@ def test_a_detonation_is_traced_and_its_disk_compared(blastcell):
     assert any(process["exe"].endswith("/curl") for process in report["processes"])
     assert any(file["change"] == "created" and file["sha256"] for file in report["files"])
     assert report["network"]["dns"] and report["network"]["http"]
+
+
+def test_the_benchmark_measures_this_back_end(blastcell, client, check_schema):
+    report = check_schema(blastcell.json("bench", "--rounds", 1))
+    assert report["environment"]["vmm"] == client.request("GET", "/v1/platform")["backend"]
+    assert len(report["ratios"]) == 5 and all(ratio > 0 for ratio in report["ratios"].values())

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support import BUILD, ROOT
+from tests.support import BUILD, CACHE, ROOT
 
 
 def test_doctor_says_what_isolation_there_is(empty):
@@ -50,10 +50,9 @@ def test_without_namespaces_nothing_runs(own):
 @pytest.mark.skipif(os.geteuid() != 0, reason="every other test already runs as an ordinary user")
 def test_an_ordinary_user_can_bake_and_detonate(blastcell, tmp_path):
     """In a mount namespace with a /dev of its own, since a host may keep /dev/net/tun for root."""
-    cache = os.environ.get("BLASTCELL_CACHE") or os.path.expanduser("~/.cache/blastcell")
     script = f"""
         mount -t tmpfs x /mnt; cd /mnt; mkdir build cache examples state
-        mount --bind {BUILD} build; mount --bind {cache} cache
+        mount --bind {BUILD} build; mount --bind {CACHE} cache
         mount --bind {ROOT}/examples examples
         mount --bind {tmp_path} state; chown 4242 state
         mount -t tmpfs -o mode=755 x /dev; mkdir /dev/net; ln -s /proc/self/fd /dev/fd

@@ -95,7 +95,7 @@ def test_overload_is_refused_with_its_cause(copy_home, setting, cause):
 
 
 def test_a_full_disk_fails_the_one_operation(own):
-    """New layers go to a small tmpfs, laid over the old ones in a mount namespace of the server's."""
+    """New layers go to a small tmpfs, laid over the old ones in the server's mount namespace."""
     layers, small = own.home / "layers", own.home.parent / "small"
     small.mkdir()
     script = f"""

@@ -7,10 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support import BUILD, ROOT
+from tests.support import BUILD, CACHE, ROOT
 
 HERE = Path(__file__).parent
-CACHE = Path(os.environ.get("BLASTCELL_CACHE") or Path.home() / ".cache/blastcell")
+BASE_RELEASE = re.compile(r"6\.12\..*-cloud-amd64")
 
 
 def link(source, target):
@@ -35,13 +35,19 @@ def link_tree(source, target):
 
 
 def newest_part(kind):
-    return max((CACHE / "parts").glob(f"{kind}-*/"), key=os.path.getmtime)
+    """Of `base`. The cache may also hold other templates' kernels."""
+    parts = list((CACHE / "parts").glob(f"{kind}-*/"))
+    if kind == "kernel":
+        parts = [part for part in parts if BASE_RELEASE.fullmatch((part / "release").read_text())]
+    return max(parts, key=os.path.getmtime)
 
 
 def stage(folder, firecracker):
     """Lays out what the base template's disk lacks for running our tests."""
-    programs = [shutil.which("qemu-system-x86_64"), *BUILD.glob("libexec/*")]
-    link(programs[0], folder / "usr/bin/qemu-system-x86_64")
+    programs = list(BUILD.glob("libexec/*"))
+    for name in ("qemu-system-x86_64", "qemu-img"):
+        programs.append(shutil.which(name))
+        link(programs[-1], folder / "usr/bin" / name)
     for name in ("blastcell", "engine/engine_tests", "engine/jail_probe"):
         programs.append(BUILD / name)
         link(BUILD / name, folder / "repo/build" / name)

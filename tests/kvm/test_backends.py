@@ -25,9 +25,9 @@ def suite_script(backend, python, firecracker, results):
     program = firecracker if backend == "firecracker" else "/not/installed"
     return f"""
         export BLASTCELL_ACCEL=auto BLASTCELL_TEST_BACKEND={backend} BLASTCELL_FIRECRACKER={program}
-        export BLASTCELL_TEST_HOME={results}.home
+        export BLASTCELL_TEST_HOME={results}.home BLASTCELL_PROBE_SECONDS=120
         {python} -m pytest -vv --color=no --junitxml={results} {SUITE}
-        tail -n 100 $BLASTCELL_TEST_HOME/server.log
+        tail -n 100 $BLASTCELL_TEST_HOME/server.log $BLASTCELL_TEST_HOME/probes.json
     """
 
 

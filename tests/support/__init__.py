@@ -7,6 +7,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BLASTCELL_TEST_BUILD", ROOT / "build"))
 BINARY = BUILD / "blastcell"
+CACHE = Path(
+    os.environ.get("BLASTCELL_CACHE")
+    or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "blastcell")
+)
 
 
 def wait_for(condition, seconds=120, what=None):
