@@ -4,18 +4,17 @@ import gzip
 import hashlib
 import io
 import json
-import os
+import shutil
 import subprocess
 import tarfile
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
-from tests.support import wait_for
-from tests.support.recipes import build
+from tests.support import CACHE, wait_for
+from tests.support.recipes import build, results, run_triage, write_triage
 from tests.support.server import serving
 
 
@@ -62,9 +61,35 @@ def test_an_older_debian_kernel(blastcell, tmp_path):
     assert shell(blastcell, "old", "modprobe veth && uname -r").startswith("6.1.")
 
 
+def downloaded(pattern):
+    return max(CACHE.glob(f"apt/**/{pattern}"))
+
+
+def test_a_kernel_package_file_and_a_bzimage(blastcell, tmp_path):
+    shutil.copy(downloaded("linux-image-6.1.*cloud*.deb"), tmp_path / "kernel.deb")
+    build(blastcell, tmp_path, name="packaged", kernel="kernel.deb")
+    assert shell(blastcell, "packaged", "modprobe veth && uname -r").startswith("6.1.")
+    subprocess.run(["dpkg-deb", "-x", "kernel.deb", "tree"], cwd=tmp_path, check=True)
+    [image] = tmp_path.glob("tree/boot/vmlinuz-*")
+    build(blastcell, tmp_path, name="bare", template="packaged", kernel=str(image))
+    assert "vmlinuz-" + shell(blastcell, "bare", "uname -r") == image.name
+
+
+def test_a_triage_of_two_kernels(blastcell, tmp_path):
+    file = write_triage(
+        tmp_path,
+        "uname -r | grep -q '^6.1[.]' && echo >/tmp/hit",
+        versions=["cloud-amd64", "6.12-cloud-amd64"],
+        target={"kernel": "linux-image-{version}", "cpus": 1},
+    )
+    assert results(run_triage(blastcell, file, tmp_path / "out")) == {
+        "cloud-amd64": "reproduced",
+        "6.12-cloud-amd64": "not_reproduced",
+    }
+
+
 def test_a_kernel_file_is_unpacked_in_a_guest(blastcell, tmp_path):
-    cache = os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")
-    parts = Path(os.environ.get("BLASTCELL_CACHE", f"{cache}/blastcell"), "parts")
+    parts = CACHE / "parts"
     release = shell(blastcell, "base", "uname -r")
     kernel = next(
         each for each in parts.glob("kernel-*") if (each / "release").read_text() == release
@@ -127,6 +152,19 @@ def test_an_image_with_whiteouts(blastcell, tmp_path, small_root, layout, into):
     build(blastcell, tmp_path, name=layout, image="image.tar", into=into)
     said = shell(blastcell, layout, f"cd {into}; echo d/* o/* $FROM")
     assert said == "d/stays d/through o/new" + (" image" if into == "/" else "")
+
+
+def test_a_triage_of_two_images(blastcell, tmp_path, small_root):
+    for version in ("1", "2"):
+        layer = tar(small_root | {"etc/release": version.encode()})
+        (tmp_path / f"{version}.tar").write_bytes(image("oci", [layer]))
+    keys = {"versions": ["1", "2"], "command": "sh {poc}"}
+    target = {"image": "{version}.tar", "version": "cat /etc/release", "cpus": 1}
+    file = write_triage(
+        tmp_path, "[ $(cat /etc/release) = 2 ] || echo >/tmp/hit", target=target, **keys
+    )
+    report = run_triage(blastcell, file, tmp_path / "out")
+    assert results(report) == {"1": "reproduced", "2": "not_reproduced"}
 
 
 def test_a_damaged_archive_is_refused(blastcell, tmp_path, small_root):

@@ -1,9 +1,11 @@
+import hashlib
 import json
 import os
 import re
 import signal
 from pathlib import Path
 
+from blastcell import Job
 from blastcell import triage as submit_triage
 
 from tests.support import wait_for
@@ -74,3 +76,15 @@ def test_a_replay_of_a_detonation_shows_what_differs(blastcell, tmp_path):
     assert again["replay"]["only_before"] == ["run: stdout=" + first["run"]["stdout"]]
     assert again["replay"]["only_now"] == ["run: stdout=" + again["run"]["stdout"]]
     assert again["environment"]["clock_start"] == first["environment"]["clock_start"]
+
+
+def test_an_edited_poc_through_the_sdk_and_its_replay_over_http(client, tmp_path):
+    (tmp_path / "mine.sh").write_text("echo >/tmp/hit\n")
+    file = write_triage(tmp_path, "echo >/tmp/typo", edited="mine.sh")
+    job = submit_triage(file, client=client)
+    report = job.wait()
+    assert report["versions"][0]["hits"] == 2
+    assert report["poc"]["sha256"] == hashlib.sha256(b"echo >/tmp/typo\n").hexdigest()
+    assert b"+echo >/tmp/hit" in job.read("poc.diff")
+    again = Job.get(client.request("POST", f"/v1/jobs/{job.id}/replay")["id"], client=client)
+    assert again.wait()["replay"]["only_now"] == []
