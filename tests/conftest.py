@@ -1,6 +1,7 @@
 """Fixtures for every test that uses the `blastcell` binary."""
 
 import os
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -11,6 +12,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "sdk"))
 
 from tests.support.cli import Cli
 from tests.support.schemas import validate
+
+# A shell's background job ignores Ctrl-C, and so would every command that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

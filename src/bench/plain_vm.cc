@@ -44,7 +44,10 @@ Expected<std::unique_ptr<PlainVm>> PlainVm::Boot(const PlainGuest& guest, const 
 }
 
 Expected<std::unique_ptr<PlainVm>> PlainVm::Load(const PlainGuest& guest, const Path& qcow2) {
-  return Start(guest, qcow2, true);
+  // Now and then, a guest that plain QEMU loads on a busy host stops at once.
+  auto vm = Start(guest, qcow2, true);
+  for (int again = 0; !vm && again < 2; ++again) vm = Start(guest, qcow2, true);
+  return vm;
 }
 
 Expected<std::unique_ptr<PlainVm>> PlainVm::Start(const PlainGuest& guest, const Path& qcow2,

@@ -50,6 +50,7 @@ def test_every_route_but_monitoring_needs_a_key(server):
         "/version",
         "/metrics",
         "/openapi.json",
+        "/apiv2/api-token-auth/",  # CAPE's sign-in, which takes the key as its password.
     }
     wait_for(lambda: server.call("GET", "/healthz", key=None).status == 200)
 

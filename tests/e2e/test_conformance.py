@@ -181,6 +181,9 @@ def test_a_detonation_is_traced_and_its_disk_compared(blastcell):
     assert report["network"]["dns"] and report["network"]["http"]
 
 
+@pytest.mark.skipif(
+    "BLASTCELL_TEST_BACKEND" not in os.environ, reason="slow; the kvm suite runs it"
+)
 def test_the_benchmark_measures_this_back_end(blastcell, client, check_schema):
     report = check_schema(blastcell.json("bench", "--rounds", 1))
     assert report["environment"]["vmm"] == client.request("GET", "/v1/platform")["backend"]

@@ -106,7 +106,7 @@ def test_mode_none_with_an_allowlist_and_its_forks(lab, seen):
     assert seen[-1] == "/fork"
     assert having(report["dns"], name="files.example", result="refused")
     assert having(report["connections"], port=8443, outcome="denied")
-    only(report["egress"], host="unknown.cdn.example", outcome="denied")
+    assert having(report["egress"], host="unknown.cdn.example", outcome="denied")
     assert "egress to unknown.cdn.example:8080 denied" in (cli.home / "server.log").read_text()
 
 
