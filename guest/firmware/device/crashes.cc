@@ -29,7 +29,7 @@ std::vector<Crash> CrashLog::Read() {
     if (size <= 0) break;
     const std::string_view line(record, size);
     if (const auto signal = After(line, "unexpected fatal signal "); !signal.empty()) {
-      crashes.push_back({"", static_cast<int>(std::strtol(signal.data(), nullptr, 10))});
+      crashes.push_back({"", std::atoi(std::string(signal).c_str())});
     } else if (!crashes.empty() && crashes.back().process.empty()) {
       const std::string_view name = After(line, " Comm: ");
       crashes.back().process = name.substr(0, name.find(' '));

@@ -34,7 +34,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     (void)ReadSome(agent, hello);
     (void)WriteAll(agent, Frame(0, protocol::kWelcome, wire::Encode(protocol::Welcome{1})));
   });
-  channel->Greet(std::move(ours), {}, kNever).value();
+  if (!channel->Greet(std::move(ours), {}, kNever)) std::abort();
   Stream stream = channel->Open(protocol::kExec, "").value();
   (void)WriteAll(agent, Input(data, size), After(1s));
   shutdown(agent, SHUT_WR);

@@ -31,10 +31,11 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
   seed.devices = StoreDevices("devices", Shelf().layer_folder()).value();
   seed.devices_size = 7;
   std::string file;
-  ExportSnapshot(Shelf(), seed, [&](std::string_view bytes) -> Status {
+  const Sink sink = [&](std::string_view bytes) -> Status {
     file += bytes;
     return {};
-  }).value();
+  };
+  if (!ExportSnapshot(Shelf(), seed, sink)) std::abort();
   file.erase(0, kHeading.size());
   std::string parts(1 << 20, '\0');
   parts.resize(ZSTD_decompress(parts.data(), parts.size(), file.data(), file.size()) - 64);
