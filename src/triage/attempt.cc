@@ -77,7 +77,8 @@ Status Attempt::Restart() {
 Status Attempt::RemoveTarget() {
   absent_ = true;
   const Case& what = rig_.what;
-  if (what.absent) return RunLine(*target_, what.absent, what.target.timeout, {}).map([](auto) {});
+  if (what.absent)
+    return RunLine(*target_, what.absent, what.target.timeout, {}).map([](const auto&) {});
   for (const templates::Service& service : rig_.stage.services) {
     if (service.start) TRY(StopService(*target_, service));
   }
@@ -87,7 +88,7 @@ Status Attempt::RemoveTarget() {
   if (!what.target.into.empty()) TRY(sandbox::RemovePath(*target_, what.target.into));
   if (what.own_packages.empty()) return {};
   const std::string remove = "dpkg --force-all --no-triggers -r " + Join(what.own_packages, " ");
-  return RunLine(*target_, {remove, "removing the target"}, 10min, {}).map([](auto) {});
+  return RunLine(*target_, {remove, "removing the target"}, 10min, {}).map([](const auto&) {});
 }
 
 Expected<sandbox::Result> Attempt::Ask(const Line& line) {
