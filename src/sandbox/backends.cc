@@ -2,9 +2,6 @@
 
 #include <sys/socket.h>
 
-#include <algorithm>
-
-#include "base/install.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "vmm/host_cpu.h"
@@ -12,15 +9,9 @@
 namespace blastcell::sandbox {
 namespace {
 
-// How long a probe's kernel may be silent. It has six times that in all.
-Millis ProbeSilence() {
-  const int64_t seconds = ParseInteger(Environment("BLASTCELL_PROBE_SECONDS")).value_or(10);
-  return std::chrono::seconds(std::clamp<int64_t>(seconds, 1, 600));
-}
-
 // Some hosts open /dev/kvm and then cannot run a kernel. With no disk, a kernel that works gets
 // to the very end of its start-up and panics for want of a root.
-Status BootProbe(vmm::Backend& backend, const Path& kernel) {
+Status BootProbe(vmm::Backend& backend, const Path& kernel, Millis silence) {
   auto [console, theirs] = TRY(SocketPair(SOCK_STREAM));
   const vmm::Hardware hardware{.machine = {.memory_mb = 256, .agent = false},
                                .console = theirs.get()};
@@ -29,7 +20,6 @@ Status BootProbe(vmm::Backend& backend, const Path& kernel) {
   theirs.Reset();
   std::string output;
   char chunk[4096];
-  const Millis silence = ProbeSilence();
   for (const Deadline limit = After(6 * silence); output.size() < (1 << 20) && Now() < limit;) {
     const size_t count = ReadSome(console.get(), chunk, After(silence)).value_or(0);
     if (count == 0) break;
@@ -42,14 +32,16 @@ Status BootProbe(vmm::Backend& backend, const Path& kernel) {
 
 // The outcome holds until the host restarts or the VMM changes. The outer error is a missing
 // kernel.
-Expected<Status> CachedProbe(vmm::Backend& backend, const Path& kernel, const Path& cache_file) {
+Expected<Status> CachedProbe(vmm::Backend& backend, const Path& kernel,
+                             const LabSettings& settings) {
+  const Path cache_file = ProbeCache(settings.home);
   const std::string boot = ReadFile("/proc/sys/kernel/random/boot_id").value_or("");
   Json cache = ReadFile(cache_file).and_then(ParseJson).value_or(Json());
   if (Text(cache, "boot") != boot) cache = {{"boot", boot}};
   const std::string key = Cat(backend.identity().name, " ", backend.identity().version);
   if (!Member(cache, key).is_string()) {
     if (kernel.empty()) return Fail(Fault::kConflict, "no back end has been chosen yet");
-    const Status booted = BootProbe(backend, kernel);
+    const Status booted = BootProbe(backend, kernel, settings.probe_silence);
     cache[key] = booted ? "" : booted.error().message;
     (void)ReplaceFile(cache_file, Dump(cache, 2));
   }
@@ -81,7 +73,7 @@ Status Backends::ChooseOnce(const Path& probe_kernel) {
       auto backend =
           name == "Firecracker" ? vmm::OpenFirecracker(settings_.firecracker) : vmm::OpenQemu(true);
       Status usable = backend.map([](const auto&) {});
-      if (usable) usable = TRY(CachedProbe(**backend, probe_kernel, ProbeCache(settings_.home)));
+      if (usable) usable = TRY(CachedProbe(**backend, probe_kernel, settings_));
       if (usable) {
         chosen_ = std::move(*backend);
         return {};

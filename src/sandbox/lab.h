@@ -15,6 +15,7 @@ struct LabSettings {
   std::string accel = "auto";  // "auto", "kvm" or "tcg".
   std::string firecracker;     // The path of its binary, if there is one.
   bool require_kvm = false;    // Refuse to run without hardware isolation.
+  Millis probe_silence = 10s;  // Of a boot probe's kernel, which has six times that in all.
   network::Policy egress;
   uint32_t slots = 2;  // Empty VMMs kept ready, for each of the last two kinds of machine in use.
   uint32_t max_sandboxes = 1000;

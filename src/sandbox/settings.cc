@@ -5,13 +5,14 @@
 namespace blastcell::sandbox {
 namespace {
 
-Expected<uint64_t> NumberFrom(const char* variable, uint64_t fallback, int64_t most) {
+Expected<uint64_t> NumberFrom(const char* variable, uint64_t fallback, int64_t most,
+                              int64_t least = 0) {
   const std::string text = Environment(variable);
   if (text.empty()) return fallback;
   const auto number = ParseInteger(Trim(text));
-  if (!number || *number < 0 || *number > most) {
+  if (!number || *number < least || *number > most) {
     return Fail(Fault::kBadInput, variable, " is \"", Printable(text),
-                "\"; it takes a whole number from 0 to ", most);
+                "\"; it takes a whole number from ", least, " to ", most);
   }
   return *number;
 }
@@ -28,6 +29,8 @@ Expected<LabSettings> LabSettingsFromEnvironment() {
   }
   settings.firecracker = Environment("BLASTCELL_FIRECRACKER");
   settings.require_kvm = TRY(NumberFrom("BLASTCELL_REQUIRE_KVM", 0, 1)) != 0;
+  settings.probe_silence =
+      1s * TRY(NumberFrom("BLASTCELL_PROBE_SECONDS", settings.probe_silence / 1s, 600, 1));
   for (const std::string& range : Split(Environment("BLASTCELL_OPEN_RANGES"), ',')) {
     if (!Trim(range).empty()) settings.egress.open_ranges.emplace_back(Trim(range));
   }
