@@ -3,6 +3,7 @@ import json
 
 import stix2
 from pymisp import MISPEvent
+from stix2validator import ValidationOptions, validate_string
 
 from tests.support import ROOT
 
@@ -12,7 +13,10 @@ def test_other_tools_libraries_accept_the_exports(detonate):
     values = [ioc["value"] for ioc in report["iocs"]]
     assert len(values) >= 5
 
-    bundle = stix2.parse((detonate.out / "stix.json").read_text(), allow_custom=False)
+    stix = (detonate.out / "stix.json").read_text()
+    verdict = validate_string(stix, ValidationOptions(version="2.1", strict=True))
+    assert verdict.is_valid, verdict.errors
+    bundle = stix2.parse(stix, allow_custom=False)
     assert [item.name for item in bundle.objects if item.type == "indicator"] == values
 
     event = MISPEvent(strict_validation=True)
