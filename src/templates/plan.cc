@@ -117,10 +117,12 @@ void Planner::AddPackages(const std::vector<Line>& packages) {
   std::vector<std::string> names = TextsOf(packages);
   std::ranges::sort(names);
   // dpkg alone is far quicker under emulation; apt knows the order that pre-dependencies need.
+  // At fixed addresses (setarch), the emulator need not translate each program anew for every
+  // start.
   constexpr char kInstall[] = R"(cd /var/tmp/packages; set -- ./*.deb
     export DEBIAN_FRONTEND=noninteractive
-    [ ! -e "$1" ] || dpkg --force-unsafe-io --force-confold -E -i "$@" >log 2>&1 ||
-      apt-get -qq -y -f --allow-downgrades -o Dpkg::Use-Pty=0 install "$@"
+    [ ! -e "$1" ] || setarch -R dpkg --force-unsafe-io --force-confold -E -i "$@" >log 2>&1 ||
+      setarch -R apt-get -qq -y -f --allow-downgrades -o Dpkg::Use-Pty=0 install "$@"
     cd /; rm -r /var/tmp/packages)";
   const auto work = [&recipe = recipe_, &watcher = watcher_, names, where = packages[0].where,
                      script = std::string(kInstall)](Sandbox& guest, Stage& stage) -> Status {
