@@ -3,27 +3,25 @@
 #include <algorithm>
 #include <condition_variable>
 
+#include "api/job_walk.h"
 #include "base/json.h"
 #include "jobs/folder.h"
 
 namespace blastcell::api {
 namespace {
 
-constexpr int64_t kPage = 500;
-
 // When each ended, and its id; the newest first.
 Expected<std::vector<std::pair<int64_t, std::string>>> EndedJobs(jobs::Runner& runner) {
   std::vector<std::pair<int64_t, std::string>> ended;
-  for (store::Query page{.limit = kPage};; page.offset += kPage) {
-    const std::vector<Json> records = TRY(runner.List(page));
-    for (const Json& record : records) {
-      if (const auto time = ParseTime(Text(record, "finished_at"))) {
-        ended.emplace_back(*time, Text(record, "id"));
-      }
+  TRY(WalkJobs(runner, [&](const Json& record) {
+    if (const auto time = ParseTime(Text(record, "finished_at"))) {
+      ended.emplace_back(*time, Text(record, "id"));
     }
-    if (std::ssize(records) < kPage) break;
-  }
+    return true;
+  }));
   std::ranges::sort(ended, std::greater<>());
+  // A job that is submitted during the walk makes it meet another twice.
+  ended.erase(std::unique(ended.begin(), ended.end()), ended.end());
   return ended;
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "api/job_walk.h"
 #include "api/sandboxes.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -9,8 +10,6 @@
 
 namespace blastcell::api {
 namespace {
-
-constexpr int64_t kPage = 500;
 
 Json Brief(Json record) {
   for (const char* name : {"options", "log", "log_start", "terms", "generations"}) {
@@ -62,15 +61,11 @@ Status List(Services& services, Call& call) {
   const size_t limit = call.QueryInteger("limit", 100);
   int64_t to_skip = call.QueryInteger("offset", 0);
   Json found = Json::array();
-  for (store::Query page{.newest_first = true, .limit = kPage};; page.offset += kPage) {
-    std::vector<Json> records = TRY(services.jobs.List(page));
-    for (Json& record : records) {
-      if (found.size() < limit && Matches(call, record) && to_skip-- <= 0) {
-        found.push_back(Brief(std::move(record)));
-      }
-    }
-    if (found.size() == limit || std::ssize(records) < kPage) return call.Reply(200, found);
-  }
+  TRY(WalkJobs(services.jobs, [&](Json& record) {
+    if (Matches(call, record) && to_skip-- <= 0) found.push_back(Brief(std::move(record)));
+    return found.size() < limit;
+  }));
+  return call.Reply(200, found);
 }
 
 Status Show(Services& services, Call& call) {
