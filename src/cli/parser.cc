@@ -73,13 +73,10 @@ void Declare(CLI::App& app, const Parameter& parameter) {
   };
   CLI::Option* option = app.add_option(parameter.name, take, parameter.help);
   option->required(parameter.required);
-  const bool positional = !parameter.name.starts_with('-');
-  const std::string shown =
-      parameter.shown.empty() ? Join(parameter.choices, "|") : parameter.shown;
-  option->type_name(shown.empty() && !positional ? "VALUE" : shown);
+  option->type_name(Placeholder(parameter));
   if (!std::holds_alternative<Words*>(parameter.target)) return;
   option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  if (positional) option->expected(1, -1)->allow_extra_args();
+  if (!parameter.name.starts_with('-')) option->expected(1, -1)->allow_extra_args();
 }
 
 void Declare(CLI::App& app, const Command& command, bool& json) {
@@ -99,6 +96,13 @@ const Command* Named(const Command& parent, const std::string& name) {
 }
 
 }  // namespace
+
+std::string Placeholder(const Parameter& parameter) {
+  if (!parameter.shown.empty()) return parameter.shown;
+  if (!parameter.choices.empty()) return Join(parameter.choices, "|");
+  const bool is_flag = std::holds_alternative<bool*>(parameter.target);
+  return parameter.name.starts_with('-') && !is_flag ? "VALUE" : "";
+}
 
 Expected<Invocation> Parse(const Command& root, Words words) {
   const Command* command = &root;

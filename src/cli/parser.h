@@ -12,6 +12,9 @@ struct Invocation {
   bool json = false;
 };
 
+// What help shows after a parameter's name, as "DIR" in "--out DIR". It may be empty.
+std::string Placeholder(const Parameter& parameter);
+
 // Fills in the targets of the chosen command. Bad usage is kBadInput.
 Expected<Invocation> Parse(const Command& root, std::vector<std::string> words);
 

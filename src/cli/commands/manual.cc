@@ -1,7 +1,7 @@
 // Man pages, made from the declarations that also parse the command line.
 #include "base/install.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/parser.h"
 
 namespace blastcell::cli {
 namespace {
@@ -32,15 +32,6 @@ std::string Roff(std::string_view text) {
   return out + "\n";
 }
 
-std::string Term(const Parameter& parameter) {
-  if (!parameter.name.starts_with('-') || std::holds_alternative<bool*>(parameter.target)) {
-    return parameter.name;
-  }
-  const std::string value =
-      parameter.shown.empty() ? Join(parameter.choices, "|") : parameter.shown;
-  return Cat(parameter.name, " ", value.empty() ? "VALUE" : value);
-}
-
 std::string Usage(const Command& command, const std::string& path) {
   std::string page;
   if (command.action) {
@@ -54,7 +45,8 @@ std::string Usage(const Command& command, const std::string& path) {
     if (!command.rest.name.empty()) line += Cat(" -- ", command.rest.name, "...");
     page = Cat(".SS\n", Roff(line), Roff(command.help + "."));
     for (const Parameter& parameter : command.parameters) {
-      page += Cat(".TP\n.B\n", Roff(Term(parameter)), Roff(parameter.help));
+      const std::string term = Cat(parameter.name, " ", Placeholder(parameter));
+      page += Cat(".TP\n.B\n", Roff(Trim(term)), Roff(parameter.help));
     }
   }
   for (const Command& sub : command.commands) page += Usage(sub, Cat(path, " ", sub.name));
