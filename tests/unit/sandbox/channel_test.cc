@@ -5,7 +5,9 @@
 
 #include <random>
 
+#include "base/json.h"
 #include "base/wire.h"
+#include "sandbox/guest.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::sandbox {
@@ -17,25 +19,66 @@ std::string Frame(uint32_t stream, uint8_t type, std::string_view payload = "") 
   return frame;
 }
 
-// Greets, opens stream 1, lets the agent say `bytes` and hang up, and then reads that stream.
-Expected<Result> Hear(const std::string& bytes) {
-  auto [ours, theirs] = Must(SocketPair(SOCK_STREAM));
-  const int agent = theirs.get();
-  const auto channel = std::make_shared<Channel>();
-  std::jthread welcome([agent] {
-    char hello[64];
-    Must(ReadSome(agent, hello));
-    Must(WriteAll(agent, Frame(0, protocol::kWelcome, wire::Encode(protocol::Welcome{1}))));
-  });
-  Must(channel->Greet(std::move(ours), {}, After(60s)));
-  Stream stream = Must(channel->Open(protocol::kExec, ""));
-  const std::jthread speak([&] {
-    for (size_t at = 0; at < bytes.size() && !channel->closed_because(); at += 4096) {
-      (void)WriteAll(agent, bytes.substr(at, 4096), After(1s));
+// A sandbox whose agent greets, answers the first request, which is stream 1, with `bytes`, and
+// hangs up.
+class StandIn : public Sandbox {
+ public:
+  explicit StandIn(std::string bytes) : bytes_(std::move(bytes)) {}
+
+  Expected<Stream> Open(uint8_t request, std::string_view message) override {
+    auto [ours, theirs] = Must(SocketPair(SOCK_STREAM));
+    agent_ = std::move(theirs);
+    const std::jthread welcome([this] {
+      char hello[64];
+      Must(ReadSome(agent_.get(), hello));
+      Say(Frame(0, protocol::kWelcome, wire::Encode(protocol::Welcome{1})));
+    });
+    Must(channel_->Greet(std::move(ours), {}, After(60s)));
+    Stream stream = Must(channel_->Open(request, message));
+    Say(bytes_);
+    shutdown(agent_.get(), SHUT_WR);
+    while (!channel_->closed_because()) std::this_thread::sleep_for(100us);
+    return stream;
+  }
+
+  [[nodiscard]] const std::string& id() const override { return bytes_; }
+  [[nodiscard]] Info Describe() const override { return {}; }
+  [[nodiscard]] Json Environment() const override { return {}; }
+  [[nodiscard]] std::vector<Happening> History() const override { return {}; }
+  [[nodiscard]] std::string Console(uint64_t&) const override { return {}; }
+  [[nodiscard]] std::shared_ptr<network::Link> Network() const override { return {}; }
+  Status Pause() override { return NoMachine(); }
+  Status Resume() override { return NoMachine(); }
+  Status Hibernate() override { return NoMachine(); }
+  Status Wake() override { return NoMachine(); }
+  Status SetLifetime(std::optional<Millis>, std::optional<Millis>) override { return NoMachine(); }
+  Expected<std::shared_ptr<Snapshot>> Capture() override { return NoMachine(); }
+  Expected<image::Image> FreezeDisk() override { return NoMachine(); }
+  Status DumpMemory(int) override { return NoMachine(); }
+
+ private:
+  static Failure NoMachine() { return Fail(Fault::kLab, "a stand-in has no machine"); }
+
+  void Say(std::string_view bytes) const {
+    for (size_t at = 0; at < bytes.size() && !channel_->closed_because(); at += 4096) {
+      (void)WriteAll(agent_.get(), bytes.substr(at, 4096), After(1s));
     }
-    shutdown(agent, SHUT_WR);
-  });
-  while (!channel->closed_because()) std::this_thread::sleep_for(100us);
+  }
+
+  std::string bytes_;
+  Fd agent_;
+  std::shared_ptr<Channel> channel_ = std::make_shared<Channel>();
+};
+
+// A whole answer to a request about a file.
+std::string Answer(std::string_view payload) {
+  return Frame(1, protocol::kData, payload) +
+         Frame(1, protocol::kEnd, wire::Encode(Ending{Ending::Kind::kExited}));
+}
+
+Expected<Result> Hear(const std::string& bytes) {
+  StandIn box(bytes);
+  Stream stream = Must(box.Open(protocol::kExec, ""));
   Result result;
   for (;;) {
     const Stream::Event event = TRY(stream.Read(After(60s)));
@@ -71,6 +114,43 @@ TEST(Channel, NamesEachLie) {
       {Frame(1, protocol::kEnd, wire::Encode(Ending{Ending::Kind::kExited, 256})), "impossible"},
       {Frame(1, protocol::kRefused, wire::Encode(protocol::Refusal{1, "\x1b[2J"})), "\\x1b[2J"}};
   for (const auto& [bytes, cause] : lies) EXPECT_THAT(ErrorOf(Hear(bytes)), HasSubstr(cause));
+}
+
+TEST(Channel, NoListedNameLeadsOutOfItsFolder) {
+  const auto list = [](const std::string& name) {
+    StandIn box(Answer(wire::Encode(protocol::Listing{{{.name = "z"}, {.name = name}}})));
+    return ListFolder(box, "/tmp");
+  };
+  EXPECT_EQ(Must(list("..a")).front().name, "..a");
+  for (const std::string& name :
+       std::vector<std::string>{"", ".", "..", "../x", "/etc/passwd", "a/b", {"..\0", 3}}) {
+    EXPECT_THAT(ErrorOf(list(name)), HasSubstr("impossible listing")) << name;
+  }
+}
+
+TEST(Channel, NoClaimedSizeIsBelieved) {
+  const auto number = [](uint64_t value) { return wire::Encode(protocol::Number{value}); };
+  // Of the list, of an entry, and of its name.
+  for (const std::string& claim : {number(1ULL << 62), number(1) + number(1ULL << 62),
+                                   number(1) + number(number(~0ULL).size()) + number(~0ULL)}) {
+    StandIn box(Answer(claim));
+    EXPECT_THAT(ErrorOf(ListFolder(box, "/tmp")), HasSubstr("malformed"));
+  }
+
+  StandIn longer(Answer("12345"));
+  EXPECT_THAT(ErrorOf(GetSmallFile(longer, "/file", 4)), HasSubstr("larger than the limit"));
+  StandIn unfinished(Frame(1, protocol::kData, "half"));
+  EXPECT_THAT(ErrorOf(GetSmallFile(unfinished, "/file", 99)), HasSubstr("has stopped"));
+  StandIn talkative(Answer("12345"));
+  const Result result = Must(RunCommand(talkative, Shell("true", 1s), 3));
+  EXPECT_EQ(std::pair(result.out, result.cut), std::pair(std::string("123"), true));
+}
+
+TEST(Channel, NothingCountsOutOfOrder) {
+  StandIn late(Answer("whole") + Frame(1, protocol::kData, " and more"));
+  EXPECT_EQ(Must(GetSmallFile(late, "/file", 99)), "whole");
+  StandIn early(Answer("events before the tracer has begun"));
+  EXPECT_THAT(ErrorOf(StartTrace(early, "")), HasSubstr("out of turn"));
 }
 
 TEST(Channel, SurvivesRandomFrames) {
