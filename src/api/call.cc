@@ -9,15 +9,16 @@
 namespace blastcell::api {
 namespace {
 
-constexpr auto kReadPatience = 120s;   // For each piece of a body.
-constexpr auto kWritePatience = 600s;  // A reader may sit in a pager.
+constexpr auto kReadPatience = 120s;        // For each piece of a body.
+constexpr auto kWritePatience = 600s;       // A reader may sit in a pager.
+constexpr size_t kMaxJsonValues = 200'000;  // Three bytes of text can take fifty of memory.
 
-size_t CountMembers(std::string_view json) {
+size_t CountOutsideStrings(std::string_view json, std::string_view marks) {
   size_t count = 0;
   bool quoted = false;
   for (size_t at = 0; at < json.size(); ++at) {
     if (json[at] == '"') quoted = !quoted;
-    if (!quoted && json[at] == ':') ++count;
+    if (!quoted && marks.find(json[at]) != marks.npos) ++count;
     if (quoted && json[at] == '\\') ++at;
   }
   return count;
@@ -85,8 +86,11 @@ Status Call::ReadJsonBody(size_t limit) {
     return {};
   }));
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = TRY(NormalizeText(text));
-  if (CountMembers(text) > kMaxJsonMembers) {
+  if (CountOutsideStrings(text, ":") > kMaxJsonMembers) {
     return Fail(Fault::kBadInput, "the JSON has more than ", kMaxJsonMembers, " members");
+  }
+  if (CountOutsideStrings(text, ",[") > kMaxJsonValues) {
+    return Fail(Fault::kBadInput, "the JSON has more than ", kMaxJsonValues, " values");
   }
   if (!Trim(text).empty()) *body_ = TRY(ParseJson(text));
   return {};

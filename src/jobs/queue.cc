@@ -34,10 +34,11 @@ void Queue::Remove(const std::string& id) {
 }
 
 std::string Queue::WhyWaiting(const std::string& id) const {
+  constexpr size_t kMostCounted = 1000;  // A listing asks this for each job in the queue.
   size_t ahead = 0;
   for (const auto& [priority, ticket] : waiting_) {
     if (ticket.id != id) {
-      ++ahead;
+      if (++ahead > kMostCounted) return Cat("over ", kMostCounted, " ahead in the queue");
       continue;
     }
     const std::string place = Cat("; ", ahead, " ahead in the queue");

@@ -13,16 +13,22 @@ namespace blastcell::network {
 namespace {
 
 constexpr int kMaxKeyParts = 8;
+constexpr size_t kMaxValues = 100'000;
 constexpr size_t kMaxDatagram = 65000;
 constexpr size_t kMaxItems = 32;
 constexpr size_t kMaxItemBytes = 1024;
 
 // toml++ recurses once for each part of a dotted key, with no limit. Outside strings and comments,
-// nothing that is valid has many dots between two separators.
-Status CheckKeyDepth(std::string_view text) {
+// nothing that is valid has many dots between two separators. It also spends a hundred bytes on
+// each value.
+Status CheckShape(std::string_view text) {
   int dots = 0;
+  size_t values = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
+    if ((c == ',' || c == '=' || c == '[') && ++values > kMaxValues) {
+      return Fail(Fault::kBadInput, "it has more than ", kMaxValues, " values");
+    }
     if (c == '#') {
       at = std::min(text.find('\n', at), text.size()) - 1;
     } else if (c == '"' || c == '\'') {
@@ -61,7 +67,7 @@ Expected<toml::table> ParseToml(std::string_view bytes) {
     return Fail(Fault::kBadInput, "it is larger than ", FormatSize(kMaxProfileBytes));
   }
   const std::string text = TRY(NormalizeText(bytes));
-  TRY(CheckKeyDepth(text));
+  TRY(CheckShape(text));
   try {
     toml::table profile = toml::parse(text);
     TRY(LowerKeys(profile, true));

@@ -10,12 +10,19 @@ namespace blastcell::templates {
 namespace {
 
 constexpr int kMaxDepth = 8;
+// A triage holds its document once for each version, and every node holds its path.
+constexpr size_t kMaxEntries = 2000;  // Of one list or table.
+constexpr size_t kMaxPathShown = 200;
 
 Expected<Node> Convert(const toml::node& from, const std::string& file, const std::string& path,
                        int depth) {
   Node node;
   node.where =
       path.empty() ? file : Cat(file, ":", from.source().begin.line, ": ", Printable(path));
+  const size_t entries = from.is_table()   ? from.as_table()->size()
+                         : from.is_array() ? from.as_array()->size()
+                                           : 0;
+  if (entries > kMaxEntries) return Mistake(node.where, "more than ", kMaxEntries, " entries");
   if (depth > kMaxDepth) return Mistake(node.where, "nested more than ", kMaxDepth, " deep");
   if (const auto* table = from.as_table()) {
     std::vector<std::pair<const toml::key*, const toml::node*>> entries;
@@ -25,7 +32,7 @@ Expected<Node> Convert(const toml::node& from, const std::string& file, const st
     });
     for (const auto& [key, value] : entries) {
       const std::string inner = Cat(path, path.empty() ? "" : ".", key->str());
-      Node child = TRY(Convert(*value, file, inner, depth + 1));
+      Node child = TRY(Convert(*value, file, inner.substr(0, kMaxPathShown), depth + 1));
       child.key = key->str();
       node.children.push_back(std::move(child));
     }

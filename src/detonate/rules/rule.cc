@@ -25,13 +25,26 @@ std::vector<Node> ListOf(const Node& node) {
   return {node.begin(), node.end()};
 }
 
+Expected<std::vector<std::string>> TextsOf(const Node& node) {
+  std::vector<std::string> texts;
+  size_t bytes = 0;
+  for (const Node& item : ListOf(node)) {
+    bytes += texts.emplace_back(item.Scalar()).size();
+    if (bytes > RuleSet::kMaxFileBytes) {
+      return Fail(Fault::kBadInput, "its aliases stand for over ",
+                  FormatSize(RuleSet::kMaxFileBytes));
+    }
+  }
+  return texts;
+}
+
 // `budget` counts values down, since aliases can multiply them.
 Expected<Test> CompileValues(const std::string& key, const Node& node, int64_t& budget) {
   std::vector<std::optional<std::string>> values;
   for (const Node& value : ListOf(node)) {
     if (value.IsMap() || value.IsSequence())
       return Fail(Fault::kBadInput, key, " holds a nested value");
-    budget -= 1 + static_cast<int64_t>(value.Scalar().size() / 100);
+    budget -= 1 + static_cast<int64_t>((key.size() + value.Scalar().size()) / 100);
     if (budget < 0) return Fail(Fault::kBadInput, "it has over ", RuleSet::kMaxValues, " values");
     values.push_back(value.IsNull() ? std::nullopt : std::optional(value.Scalar()));
   }
@@ -64,15 +77,13 @@ Expected<Test> CompileDetection(const Node& detection) {
     if (name == "timeframe") return Fail(Fault::kBadInput, "time frames are not supported");
     if (name != "condition") selections[name] = TRY(CompileSelection(entry.second, budget));
   }
-  std::vector<std::string> conditions;
-  for (const Node& condition : ListOf(detection["condition"]))
-    conditions.push_back(condition.Scalar());
+  const std::vector<std::string> conditions = TRY(TextsOf(detection["condition"]));
   return CompileCondition(Join(conditions, " or "), selections);
 }
 
-void ReadTags(const Node& tags, Rule& rule) {
-  for (const Node& node : ListOf(tags)) {
-    std::string tag = Lower(node.Scalar());
+void ReadTags(const std::vector<std::string>& tags, Rule& rule) {
+  for (const std::string& written : tags) {
+    std::string tag = Lower(written);
     if (!tag.starts_with("attack.") || tag.size() < 9) continue;
     tag.erase(0, 7);
     std::ranges::replace(tag, '_', '-');
@@ -85,10 +96,7 @@ void ReadTags(const Node& tags, Rule& rule) {
 Status ReadSource(const Node& source, Rule& rule) {
   const std::string product = Lower(TextOf(source, "product"));
   if (!product.empty() && product != "linux") return Fail(Fault::kBadInput, "it is for ", product);
-  if (source && source.IsMap()) {
-    for (const Node& category : ListOf(source["category"]))
-      rule.categories.push_back(category.Scalar());
-  }
+  if (source && source.IsMap()) rule.categories = TRY(TextsOf(source["category"]));
   if (!rule.categories.empty() && std::ranges::all_of(rule.categories, IsKnownCategory)) return {};
   return Fail(Fault::kBadInput, "its log source '", Join(rule.categories, ", "),
               TextOf(source, "service"), "' is not recorded");
@@ -108,7 +116,7 @@ Expected<Rule> ReadRule(const Node& document) {
                   : level == "low" || level == "informational" ? "low"
                                                                : "medium";
   rule.hidden = level == "hidden";
-  ReadTags(document["tags"], rule);
+  ReadTags(TRY(TextsOf(document["tags"])), rule);
   TRY(ReadSource(document["logsource"], rule));
   rule.after = TextOf(document, "after");
   rule.distinct = TextOf(document["threshold"], "distinct");
