@@ -50,7 +50,7 @@ int Main(std::vector<std::string> words) {
   if (status) return *status;
   const Error& error = status.error();
   if (session.json() && !HasPrinted()) {
-    Print(Dump({{"error", error.message}, {"code", http::CodeOf(error.fault)}}) + "\n");
+    PrintJson({{"error", error.message}, {"code", http::CodeOf(error.fault)}}, -1);
   }
   const int failed = Complain(error);
   const bool passes = invocation->command->passes_status && failed == kExitLabFailed;
