@@ -18,6 +18,8 @@ def test_other_tools_libraries_accept_the_exports(detonate):
     assert verdict.is_valid, verdict.errors
     bundle = stix2.parse(stix, allow_custom=False)
     assert [item.name for item in bundle.objects if item.type == "indicator"] == values
+    [file] = [item for item in bundle.objects if item.type == "file"]
+    assert file.id == stix2.File(name=file.name, hashes=file.hashes).id
 
     event = MISPEvent(strict_validation=True)
     event.load(json.loads((detonate.out / "misp.json").read_text()), validate=True)

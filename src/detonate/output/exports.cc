@@ -13,13 +13,25 @@
 namespace blastcell::detonate {
 namespace {
 
-std::string Uuid() {
-  std::string bytes = RandomBytes(16);
-  bytes[6] = static_cast<char>((bytes[6] & 0x0f) | 0x40);
-  bytes[8] = static_cast<char>((bytes[8] & 0x3f) | 0x80);
-  std::string text = Hex(bytes);
-  for (const size_t at : {20, 16, 12, 8}) text.insert(at, "-");
-  return text;
+// From the first 32 of some hexadecimal digits.
+std::string AsUuid(std::string digits, char version) {
+  digits.resize(32);
+  digits[12] = version;
+  digits[16] = "89ab"[*ParseInteger(digits.substr(16, 1), 16) % 4];
+  for (const size_t at : {20, 16, 12, 8}) digits.insert(at, "-");
+  return digits;
+}
+
+std::string Uuid() { return AsUuid(Hex(RandomBytes(16)), '4'); }
+
+// STIX derives a file's id from its name and one hash, so that all producers agree on it.
+std::string StixIdOf(const Json& sample) {
+  constexpr std::string_view kNamespace{
+      "\x00\xab\xed\xb4\xaa\x42\x46\x6c\x9c\x01\xfe\xd2\x33\x15\xa9\xb7", 16};
+  Hasher hasher(Hasher::Kind::kSha1);
+  hasher.Add(kNamespace);
+  hasher.Add(Dump({{"hashes", {{"MD5", Text(sample, "md5")}}}, {"name", Text(sample, "name")}}));
+  return "file--" + AsUuid(hasher.Finish(), '5');
 }
 
 // A spreadsheet would run a cell that starts like a formula.
@@ -103,7 +115,8 @@ Json AsStix(const Json& report) {
     objects.push_back(object);
     return object["id"];
   };
-  const Json file = add("file", {{"name", Text(sample, "name")},
+  const Json file = add("file", {{"id", StixIdOf(sample)},
+                                 {"name", Text(sample, "name")},
                                  {"size", Integer(sample, "size")},
                                  {"hashes",
                                   {{"MD5", Text(sample, "md5")},
