@@ -10,4 +10,7 @@ detection:
     Outbound: true
   resolver:
     DestinationPort: 53
-  condition: selection and not resolver
+  decoy: # The lab gave it that password.
+    DestinationHostname: db.internal
+    DestinationPort: 5432
+  condition: selection and not resolver and not decoy
