@@ -16,9 +16,8 @@ constexpr Millis kPatience = 10min;
 
 Status PlacePoc(Sandbox& guest, const Setting& setting, const Case& what) {
   const std::string& user = setting.spec.user;
-  TRY(templates::CopyIn(guest, setting.poc.folder, kPocFolder));
-  TRY(RunLine(guest, {Cat("chown -R ", user, " ", kPocFolder), "giving the PoC to " + user},
-              kPatience, {}));
+  const Status copied = templates::CopyIn(guest, setting.poc.folder, kPocFolder, user);
+  if (!copied) return Within("giving the PoC to " + user, copied.error());
   if (!what.build) return {};
   sandbox::Command command = sandbox::Shell("set -e; " + what.build.text, what.target.timeout);
   command.user = user;

@@ -46,21 +46,27 @@ class Sweep {
     }
   }
 
-  // The PoC once more under the tracer: on the first version that it hit, or else the last tested.
+  // The PoC once more, under the tracer.
   Json Observe() const {
-    std::optional<size_t> chosen;
-    for (size_t i = 0; i < findings_.size(); ++i) {
-      if (findings_[i].controlled) chosen = i;
-      if (findings_[i].Deciding().hits > 0) break;
-    }
-    if (!chosen || !setting_.spec.trace) return nullptr;
-    return TraceOneAttempt(setting_, setting_.spec.cases[*chosen]);
+    const Case* what = WorthTracing();
+    if (what == nullptr || !setting_.spec.trace) return nullptr;
+    return TraceOneAttempt(setting_, *what, spare_ && &spare_->what == what ? &*spare_ : nullptr);
   }
 
   [[nodiscard]] const std::vector<Findings>& findings() const { return findings_; }
   [[nodiscard]] const Locker& locker() const { return locker_; }
 
  private:
+  // The first version that the PoC hit, or else the last tested.
+  [[nodiscard]] const Case* WorthTracing() const {
+    const Case* chosen = nullptr;
+    for (size_t i = 0; i < findings_.size(); ++i) {
+      if (findings_[i].controlled) chosen = &setting_.spec.cases[i];
+      if (findings_[i].Deciding().hits > 0) break;
+    }
+    return chosen;
+  }
+
   void Test(size_t index, uint64_t attempts) {
     const Case& what = setting_.spec.cases[index];
     const Progress& progress = setting_.context.progress;
@@ -75,10 +81,12 @@ class Sweep {
       findings.cut_short = "the job was ended on request";
       return;
     }
-    Trial(setting_, what, locker_, findings, [&] {
+    Trial trial(setting_, what, locker_, findings, [&] {
       const Status saved = checkpoint_.Save(findings);
       if (!saved) progress("cannot save a checkpoint: " + saved.error().message);
-    }).Run(attempts);
+    });
+    trial.Run(attempts);
+    if (trial.rig() && WorthTracing() == &what) spare_.emplace(*trial.rig());
     progress(Cat(what.version, ": ", Sentence(findings)));
   }
 
@@ -86,6 +94,7 @@ class Sweep {
   const Checkpoint& checkpoint_;
   Locker locker_;
   std::vector<Findings> findings_;
+  std::optional<Rig> spare_;  // Saves the traced attempt from arming its version again.
 };
 
 template <typename Work>

@@ -25,6 +25,7 @@ class Trial {
 
   // Bakes and arms the version, checks it, and brings it up to so many attempts.
   void Run(uint64_t attempts);
+  [[nodiscard]] const std::optional<Rig>& rig() const { return rig_; }  // Once Run has armed it.
 
   // Makes attempts for a Trial on another worker, as jobs::Kind::assist does.
   static Status Assist(const Setting& setting, const std::string& brief, const jobs::Shift& shift);
