@@ -59,6 +59,11 @@ struct Plan {
     execve(*path, plan.argv.data(), plan.env.data());
     if (errno != ENOENT && errno != ENOTDIR) error = errno;
   }
+  // A user's own root may lack bash. Its shell may be BusyBox, which goes by the name it is given.
+  if (error == ENOENT && std::string_view(plan.argv[0]) == "bash") {
+    plan.argv[0] = const_cast<char*>("sh");
+    execve("/bin/sh", plan.argv.data(), plan.env.data());
+  }
   errno = error;
   GiveUp(plan, "cannot run ");
 }
@@ -111,7 +116,6 @@ Spawned Spawn(const protocol::Command& command, const Account& account,
   if (program.find('/') == std::string::npos) {
     candidates = Split(std::string_view(env[0]).substr(env[0].find('=') + 1), ':');
     for (std::string& folder : candidates) folder += '/' + program;
-    if (program == "bash") candidates.emplace_back("/bin/sh");  // A user's own root may lack it.
   }
   Plan plan{account,
             standard_fds,

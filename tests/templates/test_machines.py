@@ -13,7 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.support import CACHE, wait_for
+from tests.support import BUILD, CACHE, wait_for
 from tests.support.recipes import build, results, run_triage, write_triage
 from tests.support.server import serving
 
@@ -42,7 +42,8 @@ def small_root(blastcell):
     libraries = ["lib/x86_64-linux-gnu/libc.so.6", "lib/x86_64-linux-gnu/libresolv.so.2"]
     paths = ["bin/busybox", "lib64/ld-linux-x86-64.so.2", *libraries]
     files = {path: blastcell("run", "--", "cat", "/" + path, text=False).stdout for path in paths}
-    return files | {f"bin/{name}": "busybox" for name in ("sh", "cat", "ls", "id")}
+    applets = ("sh", "cat", "chmod", "id", "ls", "mkdir")
+    return files | {f"bin/{name}": "busybox" for name in applets}
 
 
 def test_cpus_memory_and_disk_and_the_parents_service(blastcell, tmp_path):
@@ -61,12 +62,8 @@ def test_an_older_debian_kernel(blastcell, tmp_path):
     assert shell(blastcell, "old", "modprobe veth && uname -r").startswith("6.1.")
 
 
-def downloaded(pattern):
-    return max(CACHE.glob(f"apt/**/{pattern}"))
-
-
 def test_a_kernel_package_file_and_a_bzimage(blastcell, tmp_path):
-    shutil.copy(downloaded("linux-image-6.1.*cloud*.deb"), tmp_path / "kernel.deb")
+    shutil.copy(max(BUILD.glob("kernel-package/*.deb")), tmp_path / "kernel.deb")
     build(blastcell, tmp_path, name="packaged", kernel="kernel.deb")
     assert shell(blastcell, "packaged", "modprobe veth && uname -r").startswith("6.1.")
     subprocess.run(["dpkg-deb", "-x", "kernel.deb", "tree"], cwd=tmp_path, check=True)
@@ -80,7 +77,11 @@ def test_a_triage_of_two_kernels(blastcell, tmp_path):
         tmp_path,
         "uname -r | grep -q '^6.1[.]' && echo >/tmp/hit",
         versions=["cloud-amd64", "6.12-cloud-amd64"],
-        target={"kernel": "linux-image-{version}", "cpus": 1},
+        target={
+            "kernel": "linux-image-{version}",
+            "version": "uname -r | sed 's/[.][0-9]*+deb12//'",  # As the packages are named.
+            "cpus": 1,
+        },
     )
     assert results(run_triage(blastcell, file, tmp_path / "out")) == {
         "cloud-amd64": "reproduced",
