@@ -49,7 +49,8 @@ def _with_named_files(file: Path) -> Inputs:
         document = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
         top = {key.lower(): value for key, value in document.items()}
         target = {key.lower(): value for key, value in top.get("target", top).items()}
-        written = [top.get("poc"), *map(target.get, ("kernel", "rootfs", "image"))]
+        written = [top.get("poc"), top.get("edited")]
+        written += map(target.get, ("kernel", "rootfs", "image"))
         written += target.get("copy", {})
         versions = [str(version) for version in top.get("versions") or ["{version}"]]
     except (ValueError, TypeError, AttributeError):
