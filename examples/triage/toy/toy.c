@@ -34,7 +34,7 @@ static void share(int client, int ways) { dprintf(client, "%d each\n", 100 / way
 static void redeem(int client) {
   if (!old()) pthread_mutex_lock(&lock);
   const int unused = redeemed == 0;
-  usleep(20000); /* Stands for a database. */
+  usleep(200000); /* Stands for a database. */
   if (unused) dprintf(client, "redeemed %d times\n", __sync_add_and_fetch(&redeemed, 1));
   if (!old()) pthread_mutex_unlock(&lock);
 }
