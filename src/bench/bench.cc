@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <future>
+#include <thread>
 
 #include "base/hash.h"
 #include "base/install.h"
@@ -36,6 +37,12 @@ std::string ProcessorModel() {
   return at == std::string::npos ? "" : all.substr(at + 2, all.find('\n', at) - at - 2);
 }
 
+// While a baseline runs, the private server has nothing to watch. It would leave, and the next one
+// would empty the folder that holds our files.
+void KeepServer(const std::stop_token& stop, client::Client& api) {
+  for (; !stop.stop_requested(); std::this_thread::sleep_for(500ms)) (void)api.Get("/v1/server");
+}
+
 }  // namespace
 
 Box::~Box() {
@@ -63,6 +70,7 @@ Expected<Json> Bench::RunSuite(const std::string& name, client::Client& api, int
   }
   for (const Suite& suite : kSuites) {
     if (Lower(suite.name) != name) continue;
+    const std::jthread caller(KeepServer, std::ref(api));
     TempFolder scratch = TRY(TempFolder::Create(HomeFolder() / "scratch"));
     Bench bench(api, progress, rounds, std::move(scratch));
     bench.report_ = report::NewReport("bench");

@@ -159,9 +159,6 @@ Status MeasureControlPlane(Bench& bench, LocalCluster& cluster) {
 }  // namespace
 
 Status ClusterSuite(Bench& bench) {
-  // With nothing to watch the private server would leave, and the next would empty our folder.
-  const Box keeps_server = TRY(bench.Create());
-  TRY(bench.api.Post(keeps_server.path() + "/pause"));
   bench.progress("starting NATS, SeaweedFS and a worker, which bakes its templates");
   const auto cluster = TRY(LocalCluster::Start(bench.scratch() / "cluster"));
   TRY(cluster->AddWorker("w0"));
