@@ -5,6 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from tests.support import BUILD, CACHE, ROOT
@@ -86,6 +88,22 @@ def stage(folder, firecracker):
         link(packages / name, folder / "python" / name)
 
 
+def run_awake(command):
+    """While it runs a guest, the emulated processor now and then loses its timer's interrupt. It
+    would then sleep for good, so a third serial port interrupts it every second."""
+    tied = ["setpriv", "--pdeathsig", "KILL", *command, "-serial", "stdio"]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(tied, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as qemu:
+        try:
+            while qemu.poll() is None:
+                with suppress(BrokenPipeError):
+                    qemu.stdin.write(b"\n")
+                time.sleep(1)
+        finally:
+            qemu.kill()
+    assert qemu.returncode == 0
+
+
 def run(folder, script, firecracker):
     """Runs a shell script there as an ordinary user, and returns what it wrote to /dev/ttyS1."""
     payload, initrd = folder / "payload", folder / "initrd"
@@ -112,8 +130,6 @@ def run(folder, script, firecracker):
     for disk in (newest_part("root") / "root.ext4", folder / "payload.ext4", folder / "state.ext4"):
         command += ["-drive", f"if=virtio,format=raw,snapshot=on,file={disk}"]
     command += ["-serial", f"file:{folder}/console.log", "-serial", f"file:{folder}/result"]
-    subprocess.run(
-        ["setpriv", "--pdeathsig", "KILL", *command], check=True, stderr=subprocess.DEVNULL
-    )
+    run_awake(command)
     print((folder / "console.log").read_text(errors="replace"))
     return (folder / "result").read_text(errors="replace")

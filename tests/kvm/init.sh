@@ -30,6 +30,7 @@ exec /busybox switch_root /root /bin/sh -ec '
   done
   chown -R user /sys/fs/cgroup/user
   echo $$ >/sys/fs/cgroup/user/tests/cgroup.procs
+  cat /dev/ttyS2 >/dev/null & # A closed port would not interrupt; see run_awake.
   cd /mnt/repo
   export HOME=/tmp BLASTCELL_CACHE=/mnt/cache PYTHONPATH=/mnt/python PYTHONPYCACHEPREFIX=/tmp/pyc
   setpriv --reuid user --regid user --init-groups sh /mnt/script || true

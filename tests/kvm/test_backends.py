@@ -66,7 +66,7 @@ def test_a_delegated_cgroup_limits_each_jail(tmp_path, only_loopback):
     script = """exec >/dev/ttyS1
         export BLASTCELL_TEST_CGROUP=/sys/fs/cgroup/user/server
         sh -c 'echo $$ >$BLASTCELL_TEST_CGROUP/cgroup.procs
-               exec build/engine/engine_tests --gtest_filter=Jail.*'"""
+               exec build/engine/engine_tests --gtest_color=no --gtest_filter=Jail.*'"""
     result = emulated_host.run(tmp_path, script, None)
     assert "[       OK ] Jail.GetsACgroupWhereOneIsDelegated" in result, result
     assert "FAILED" not in result, result
