@@ -21,17 +21,6 @@ Status Mount(const char* type, const char* target, unsigned long flags, const ch
   return {};
 }
 
-void LoadModules() {
-  std::error_code none;
-  const std::filesystem::directory_iterator folder("/modules", none);
-  for (const Path& module : std::set<Path>(begin(folder), end(folder))) {
-    const Fd file(open(module.c_str(), O_RDONLY | O_CLOEXEC));
-    // Not fatal: a module that matters shows up as a missing device.
-    if (syscall(SYS_finit_module, file.get(), "", 0) != 0) std::perror(module.c_str());
-  }
-  RemoveTree("/modules");
-}
-
 Status SwitchToDisk() {
   TRY(Mount("devtmpfs", "/dev", 0));
   const char* disk = nullptr;
@@ -75,6 +64,17 @@ Status MountKernelFilesystems() {
 }
 
 }  // namespace
+
+void LoadModules() {
+  std::error_code none;
+  const std::filesystem::directory_iterator folder("/modules", none);
+  for (const Path& module : std::set<Path>(begin(folder), end(folder))) {
+    const Fd file(open(module.c_str(), O_RDONLY | O_CLOEXEC));
+    // Not fatal: a module that matters shows up as a missing device.
+    if (syscall(SYS_finit_module, file.get(), "", 0) != 0) std::perror(module.c_str());
+  }
+  RemoveTree("/modules");
+}
 
 Status BootSystem() {
   umask(0);

@@ -4,6 +4,7 @@
 
 namespace blastcell::guest {
 
+void LoadModules();  // Those of the initrd, which it then deletes.
 // From the initrd to a usable system: modules, the root disk, the kernel's filesystems.
 Status BootSystem();
 // Gives the loopback and eth0 their addresses (network/internet.h).

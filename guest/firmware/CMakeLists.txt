@@ -11,3 +11,6 @@ configure_file(${PROJECT_SOURCE_DIR}/src/network/internet.h
 # Nothing runs this native build. It puts the sources under the compiler's warnings and the linter.
 file(GLOB device_sources CONFIGURE_DEPENDS device/*.cc standin/*.cc)
 add_library(device_checked OBJECT EXCLUDE_FROM_ALL ${device_sources})
+
+blastcell_helper(nest STATIC LINK bc_core
+  GLOB nest/*.cc device/inside.cc device/links.cc ../agent/boot.cc ../agent/network.cc ../agent/port.cc)

@@ -71,23 +71,32 @@ Expected<std::unique_ptr<PlainVm>> PlainVm::Start(const PlainGuest& guest, const
   return vm;
 }
 
-Status PlainVm::Await(uint8_t request, const std::string& message) {
+Expected<std::string> PlainVm::Ask(uint8_t request, const std::string& message,
+                                   std::string_view input) {
   sandbox::Stream stream = TRY(channel_->Open(request, message));
-  for (const Deadline deadline = After(kPatience);;) {
+  const Deadline deadline = After(kPatience);
+  if (!input.empty()) {
+    TRY(stream.Write(input, deadline));
+    TRY(stream.CloseWrite());
+  }
+  for (std::string output;;) {
     const sandbox::Stream::Event event = TRY(stream.Read(deadline));
+    if (event.kind == sandbox::Stream::Event::Kind::kOut) output += event.bytes;
     if (event.kind != sandbox::Stream::Event::Kind::kEnd) continue;
-    if (request != protocol::kExec || sandbox::ExitStatus(event.ending) == 0) return {};
+    if (request != protocol::kExec || sandbox::ExitStatus(event.ending) == 0) return output;
     return Fail(Fault::kLab, "a command failed in the baseline");
   }
 }
 
 Status PlainVm::Run(const std::string& script) {
-  return Await(protocol::kExec, wire::Encode(sandbox::Shell(script, kPatience)));
+  TRY(Ask(protocol::kExec, wire::Encode(sandbox::Shell(script, kPatience))));
+  return {};
 }
 
 Status PlainVm::WarmUp() {
   for (const std::string& script : templates::WarmUpCommands()) TRY(Run(script));
-  return Await(protocol::kFlush, "");
+  TRY(Ask(protocol::kFlush, ""));
+  return {};
 }
 
 Status PlainVm::Save() {

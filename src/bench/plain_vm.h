@@ -29,6 +29,9 @@ class PlainVm {
   static Expected<std::unique_ptr<PlainVm>> Boot(const PlainGuest& guest, const Path& qcow2);
   static Expected<std::unique_ptr<PlainVm>> Load(const PlainGuest& guest, const Path& qcow2);
 
+  // A call to the agent (guest/protocol/frames.h), which must succeed. Returns its output.
+  Expected<std::string> Ask(uint8_t request, const std::string& message,
+                            std::string_view input = {});
   Status Run(const std::string& script);  // In a shell; it must succeed.
   Status WarmUp();                        // As a template is before it is frozen.
   Status Save();                          // With `savevm`, for Load. The guest runs on.
@@ -37,7 +40,6 @@ class PlainVm {
  private:
   static Expected<std::unique_ptr<PlainVm>> Start(const PlainGuest& guest, const Path& qcow2,
                                                   bool load);
-  Status Await(uint8_t request, const std::string& message);
 
   std::unique_ptr<sandbox::Console> console_;
   std::shared_ptr<sandbox::Channel> channel_ = std::make_shared<sandbox::Channel>();

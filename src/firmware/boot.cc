@@ -2,27 +2,42 @@
 
 #include <algorithm>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "firmware/standin.h"
 #include "report/clock.h"
+#include "templates/base.h"
 
 namespace blastcell::firmware {
 namespace {
 
 constexpr size_t kMaxAttempts = 3;
 
-device::Plan PlanFor(jobs::Context& context, const Settings& settings, const Hints& hints) {
+// Wherever there is hardware isolation, no emulator runs outside it.
+Expected<StandIn::Mode> ModeFor(jobs::Context& context, const Settings& settings) {
+  if (!settings.program.empty()) return StandIn::Mode::kUserMode;
+  const sandbox::Platform platform = TRY(templates::ChoosePlatform(context.lab, context.progress));
+  return platform.hardware_isolation || settings.nested ? StandIn::Mode::kNested
+                                                        : StandIn::Mode::kDirect;
+}
+
+bool SetsNvram(const Settings& settings) {
+  const auto sets = [](const Case& one) { return !one.nvram.empty(); };
+  return !settings.shims.nvram.empty() || std::ranges::any_of(settings.cases.setup, sets) ||
+         std::ranges::any_of(settings.cases.cases, sets);
+}
+
+Expected<device::Plan> PlanFor(jobs::Context& context, const Settings& settings, const Hints& hints,
+                               const StandIn& standin) {
   const Shims& shims = settings.shims;
-  device::Plan plan = {.inits = shims.init.empty() ? hints.inits : std::vector{shims.init},
-                       .with_nvram = hints.uses_nvram || !shims.nvram.empty(),
-                       .files = shims.files};
+  device::Plan plan = {.files = shims.files, .program = settings.program};
+  if (plan.program.empty()) plan.inits = shims.init.empty() ? hints.inits : std::vector{shims.init};
   for (const std::string& setting : hints.nvram) {
     const size_t equals = setting.find('=');
     plan.nvram.push_back({setting.substr(0, equals), setting.substr(equals + 1)});
   }
   plan.nvram.insert(plan.nvram.end(), shims.nvram.begin(), shims.nvram.end());
   if (settings.trust_ca) plan.authority = context.lab.internet().certificate();
+  TRY(standin.Equip(plan, hints.uses_nvram || SetsNvram(settings), settings.syscalls));
   return plan;
 }
 
@@ -33,8 +48,7 @@ Status Settle(Booted& booted, Deadline deadline) {
 }
 
 Status SupplyLan(Booted& booted) {
-  // The last port is the least likely to be in one of the device's bridges.
-  const device::Interface lan = {"eth3", 0, "192.168.1.1", "255.255.255.0"};
+  const device::Interface lan = device::DefaultLan();
   booted.interventions.push_back(
       {"default_lan", Cat("the device set up no LAN, so ", lan.name, " got ", lan.address)});
   return Configure(*booted.guest, lan);
@@ -59,14 +73,14 @@ bool Runs(const device::Survey& survey, const std::string& program) {
 }
 
 // Lets the device settle by itself, and only then helps it along.
-Status Explore(Booted& booted, const Hints& hints, Millis timeout) {
+Status Explore(Booted& booted, const std::string& web_server, Millis timeout) {
   TRY(Settle(booted, After(timeout)));
   if (!booted.survey.alive) return {};
   const std::vector<device::Listener> unaided = booted.survey.listeners;
   const bool needs_lan = booted.watch.lan().name.empty();
-  const bool needs_web = !hints.web_server.empty() && !Runs(booted.survey, hints.web_server);
+  const bool needs_web = !web_server.empty() && !Runs(booted.survey, web_server);
   if (needs_lan) TRY(SupplyLan(booted));
-  if (needs_web) TRY(StartWebServer(booted, hints.web_server));
+  if (needs_web) TRY(StartWebServer(booted, web_server));
   if (needs_lan || needs_web) TRY(Settle(booted, After(timeout / 4)));
 
   booted.services = TRY(ProbeServices(*booted.guest, booted.watch, booted.survey));
@@ -88,12 +102,14 @@ Status Explore(Booted& booted, const Hints& hints, Millis timeout) {
 
 Expected<Booted> Boot(jobs::Context& context, const Settings& settings, const Json& rootfs,
                       const Hints& hints, const Path& archive) {
-  const StandIn standin =
-      TRY(StandIn::Fetch(Text(rootfs, "arch"), Text(rootfs, "endian"), context.progress));
+  const Processor processor = TRY(FindProcessor(Text(rootfs, "arch"), Text(rootfs, "endian")));
+  const StandIn::Mode mode = TRY(ModeFor(context, settings));
+  const StandIn standin = TRY(StandIn::Fetch(processor, mode, context.progress));
   const sandbox::SnapshotPtr lab = TRY(context.catalog.Resolve(kLabTemplate, context.progress));
   const report::Clock clock = TRY(report::Clock::FromOptions(context.options));
   const Millis timeout = std::chrono::seconds(settings.boot_seconds);
-  device::Plan plan = PlanFor(context, settings, hints);
+  device::Plan plan = TRY(PlanFor(context, settings, hints, standin));
+  const std::string web_server = plan.program.empty() ? hints.web_server : "";
   std::optional<Booted> best;
   std::vector<std::string> tried;
   for (;; plan.inits.erase(plan.inits.begin())) {
@@ -104,12 +120,13 @@ Expected<Booted> Boot(jobs::Context& context, const Settings& settings, const Js
                                 .progress = context.progress};
     clock.Apply(*lab, options);
     tried.push_back(plan.inits.empty() ? "" : plan.inits[0]);
-    context.progress(Cat("booting ", standin.machine.arch, " ", tried.back()));
+    context.progress(Cat("booting ", processor.name, " ",
+                         plan.program.empty() ? tried.back() : plan.program[0]));
     const Deadline start = Now();
     const sandbox::SandboxPtr guest = TRY(standin.Boot(context.lab, options));
     Booted booted = {{context.lab, guest}, options, {context, *guest, start}, tried.back()};
     TRY(StartDevice(*guest, archive, plan));
-    if (const Status explored = Explore(booted, hints, timeout); !explored) {
+    if (const Status explored = Explore(booted, web_server, timeout); !explored) {
       if (explored.error().fault == Fault::kGuestLost) booted.panic = PanicIn(ConsoleOf(*guest));
       if (booted.panic.empty()) return Failure(explored.error());
     }
@@ -118,6 +135,7 @@ Expected<Booted> Boot(jobs::Context& context, const Settings& settings, const Js
         tried.size() == kMaxAttempts || context.request() != jobs::Request::kNone) {
       std::erase(tried, best->init);
       best->failed_inits = tried;
+      best->environment = TRY(standin.Environment(*best->guest));
       return std::move(*best);
     }
   }

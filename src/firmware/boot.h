@@ -2,6 +2,7 @@
 #include <optional>
 #include <string>
 
+#include "base/json.h"
 #include "firmware/services.h"
 #include "firmware/settings.h"
 
@@ -19,6 +20,7 @@ struct Booted {
   std::vector<Service> services;
   std::vector<device::Pair> interventions;  // The host's; `survey` has the stand-in's.
   std::vector<std::string> failed_inits;
+  Json environment;
 
   [[nodiscard]] bool usable() const { return panic.empty() && survey.alive; }
 };

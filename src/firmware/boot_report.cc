@@ -7,12 +7,14 @@
 #include "firmware/egress.h"
 #include "report/envelope.h"
 #include "report/terminal.h"
+#include "sandbox/guest.h"
 #include "templates/document.h"
 
 namespace blastcell::firmware {
 namespace {
 
 constexpr size_t kConsoleTailBytes = 4096;
+constexpr size_t kLongestLineBytes = 4096;  // Of the log of system calls.
 
 // What a console may say, and what that means.
 constexpr std::pair<const char*, const char*> kSymptoms[] = {
@@ -37,7 +39,7 @@ std::vector<std::string> Advice(const Booted& booted, const std::string& console
     advice.emplace_back("its init ended; see console.log, and name another `init` with --shims");
   } else if (!booted.settled) {
     advice.emplace_back("it was still busy at the deadline; raise --timeout");
-  } else if (!served) {
+  } else if (!served && booted.survey.program_status < 0) {
     advice.emplace_back("no TCP port answers; open its shell from the snapshot, and start one");
   }
   if (!served && !booted.survey.unknown_nvram.empty()) {
@@ -47,9 +49,13 @@ std::vector<std::string> Advice(const Booted& booted, const std::string& console
   return advice;
 }
 
-Json Interventions(const Booted& booted) {
+Json Interventions(const Booted& booted, const Settings& settings) {
   std::vector<device::Pair> all = {
       {"stand_in_kernel", "the image's kernel and modules do not run, and it cannot reboot"}};
+  if (!settings.program.empty()) {
+    all.push_back({"user_mode", Cat("one program runs in place of init, with ",
+                                    device::DefaultLan().address, " on the LAN")});
+  }
   if (!booted.watch.has_own_wan()) {
     all.push_back({"uplink", "the device set up no WAN, so it got a route and a resolver"});
   }
@@ -64,6 +70,22 @@ Json Interventions(const Booted& booted) {
     list.push_back({{"id", ValidUtf8(id)}, {"detail", ValidUtf8(detail)}});
   }
   return list;
+}
+
+Json ProgramOf(const Booted& booted, const Settings& settings) {
+  const device::Survey& survey = booted.survey;
+  return {{"argv", settings.program},
+          {"exit_code", survey.program_status < 0 ? Json() : Json(survey.program_status)},
+          {"output", ValidUtf8(survey.program_output.substr(0, device::kMaxOutputBytes))},
+          {"output_cut", survey.program_output.size() > device::kMaxOutputBytes}};
+}
+
+Status SaveSyscalls(sandbox::Sandbox& guest, const Path& output, Json& report) {
+  const std::string log = TRY(
+      GetSmallFile(guest, device::kSyscallLog, device::kMaxSyscallLogBytes + kLongestLineBytes));
+  report["syscalls"] = {{"count", std::ranges::count(log, '\n')},
+                        {"cut", log.size() > device::kMaxSyscallLogBytes}};
+  return WriteFile(output / "syscalls.log", Printable(log, true));
 }
 
 }  // namespace
@@ -87,7 +109,7 @@ Status ReportBoot(const Booted& booted, const Settings& settings, const Hints& h
                     {"settled", booted.settled},
                     {"init", booted.init},
                     {"lan", ValidUtf8(watch.lan().address)},
-                    {"interventions", Interventions(booted)},
+                    {"interventions", Interventions(booted, settings)},
                     {"crashes", ToJson(booted.survey.crashes)},
                     {"unknown_nvram", booted.survey.unknown_nvram},
                     {"advice", Advice(booted, console)},
@@ -98,7 +120,13 @@ Status ReportBoot(const Booted& booted, const Settings& settings, const Hints& h
     AddFinding(report, "wan_service", "medium",
                Cat("TCP port ", service.port, " is open to the WAN"), service.process);
   }
-  if (watch.stage() != Stage::kService || !booted.usable()) {
+  if (!settings.program.empty()) report["program"] = ProgramOf(booted, settings);
+  if (settings.syscalls) {
+    const Status saved = SaveSyscalls(*booted.guest, output, report);
+    if (!saved)
+      report::MarkIncomplete(report, "the system calls were lost: " + saved.error().message);
+  }
+  if ((watch.stage() != Stage::kService && settings.program.empty()) || !booted.usable()) {
     report::MarkIncomplete(report, Cat("the boot stopped at the stage ", NameOf(watch.stage())));
   } else if (!booted.settled) {
     report::MarkIncomplete(report, "the device had not settled when it was examined");
@@ -107,8 +135,7 @@ Status ReportBoot(const Booted& booted, const Settings& settings, const Hints& h
     if (id == "wan_failed") report::MarkIncomplete(report, "its WAN could not be plugged in");
   }
 
-  report["environment"]["device"] = booted.guest->Environment();
-  report["environment"]["emulator_runs_in"] = "jail";
+  report::AddEnvironment(report, booted.environment);
   report["environment"]["shims_sha256"] = settings.shims.sha256;
   const auto link = booted.guest->Network();
   TRY(link->SaveEvidence(output));

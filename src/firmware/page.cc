@@ -55,9 +55,19 @@ Html Overview(const Json& report) {
   for (const char* name : {"rootfs.tar", "listing.jsonl", "sbom.cdx.json"}) {
     files += {Tag("a", {{"href", name}}, name), " "};
   }
+  if (report.contains("syscalls")) files += Tag("a", {{"href", "syscalls.log"}}, "syscalls.log");
   const Html root = TableOf(Json::array({rootfs}), {"filesystem", "arch", "endian", "regular_files",
                                                     "symlinks", "folders", "devices"});
   return {about, Section("Root filesystem", {root, Tag("p", files)})};
+}
+
+Html Program(const Json& program) {
+  if (program.is_null()) return {};
+  const Json& code = Member(program, "exit_code");
+  return Section("Program",
+                 {Facts({{"command", report::Code(Join(Texts(program, "argv"), " "))},
+                         {"exit code", code.is_null() ? "still running" : report::Plain(code)}}),
+                  report::Pre(Text(program, "output"))});
 }
 
 Html Boot(const Json& report) {
@@ -72,6 +82,7 @@ Html Boot(const Json& report) {
                               {"sandbox", Text(report, "sandbox")},
                               {"snapshot", Text(report, "snapshot")}}),
                        report::Details("End of the console", report::Pre(Text(boot, "console")))}),
+      Program(Member(report, "program")),
       Section("Services", TableOf(Member(report, "services"), {"protocol", "port", "process", "lan",
                                                                "wan", "http_status", "needs"})),
       Section("Interventions", TableOf(Member(boot, "interventions"), {"id", "detail"})),

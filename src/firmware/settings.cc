@@ -11,6 +11,8 @@
 namespace blastcell::firmware {
 namespace {
 
+constexpr size_t kMaxProgramBytes = 64 << 10;
+
 Status ReadNumber(const Json& options, const char* key, int64_t most, int64_t& into) {
   const Json& value = Member(options, key);
   if (value.is_null()) return {};
@@ -33,6 +35,23 @@ Expected<Settings::Image> ReadImage(const Json& options, const Path& inputs,
   return image;
 }
 
+Expected<std::vector<std::string>> ReadProgram(const Json& options) {
+  const Json& given = Member(options, "program");
+  const std::vector<std::string> words = Texts(options, "program");
+  if (given.is_null() || given == Json::array()) return words;
+  const std::string all = Join(words, " ");
+  if (!given.is_array() || words.size() != given.size() || !all.starts_with('/') ||
+      all.find('\0') != std::string::npos) {
+    return Fail(Fault::kBadInput,
+                "a program is its absolute path in the image, then its arguments");
+  }
+  if (all.size() > kMaxProgramBytes) {
+    return Fail(Fault::kBadInput, "a program's words are past the limit of ",
+                FormatSize(kMaxProgramBytes));
+  }
+  return words;
+}
+
 Status ReadBootSettings(const Json& options, const Path& inputs, Settings& settings) {
   const auto name = [&](const char* input) {
     return Printable(Text(Member(options, "names"), input, input));
@@ -51,11 +70,15 @@ Status ReadBootSettings(const Json& options, const Path& inputs, Settings& setti
     const std::string text = TRY(read("cases"));
     settings.cases = TRY(ParseCases(text, name("cases")));
   }
-  settings.boots = settings.action == "diff"
-                       ? Flag(options, "boot") || !settings.cases.cases.empty()
-                       : settings.action != "unpack";
+  settings.program = TRY(ReadProgram(options));
+  settings.boots =
+      settings.action == "diff"
+          ? Flag(options, "boot") || !settings.cases.cases.empty() || !settings.program.empty()
+          : settings.action != "unpack";
   settings.network = TRY(jobs::NetworkSettings(options));
   settings.trust_ca = Flag(options, "trust_ca");
+  settings.nested = Flag(options, "nested");
+  settings.syscalls = Flag(options, "syscalls");
   settings.jobs = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
   TRY(ReadNumber(options, "jobs", 64, settings.jobs));
   return ReadNumber(options, "timeout", 7200, settings.boot_seconds);

@@ -21,6 +21,9 @@ struct Settings {
   int64_t boot_seconds = 300;
   network::Settings network;
   bool trust_ca = false;
+  bool nested = false;  // Also without hardware isolation.
+  bool syscalls = false;
+  std::vector<std::string> program;  // If given, it runs alone, under user-mode emulation.
   Shims shims;
   CaseFile cases;
   int64_t jobs = 0;  // How many cases run at once.

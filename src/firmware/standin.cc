@@ -1,93 +1,134 @@
 #include "firmware/standin.h"
 
-#include <algorithm>
+#include <fcntl.h>
 
 #include "base/hash.h"
 #include "base/install.h"
-#include "base/process.h"
+#include "base/json.h"
 #include "base/text.h"
+#include "sandbox/guest.h"
 #include "templates/initrd.h"
-#include "templates/inputs.h"
+#include "vmm/qemu/nested.h"
+#include "vmm/qemu/qemu_vm.h"
 
 namespace blastcell::firmware {
 namespace {
 
-struct Target {
-  std::string_view arch, endian, name, board;
-};
-constexpr Target kTargets[] = {{"mips", "little", "mipsel", "malta"},
-                               {"arm", "little", "arm", "virt"}};
 constexpr uint32_t kMemoryMb = 256;  // All that a Malta board can map directly.
 
-// The folder that make-PART.sh fills from `inputs`, which are relative to libexec/firmware.
-Expected<Path> Cached(const std::string& part, const std::string& target,
-                      const std::vector<std::string>& inputs, const Progress& progress) {
-  const Path home = Libexec("firmware");
-  std::string hashes;
-  for (const std::string& input : inputs) hashes += TRY(templates::HashTree(home / input));
-  const Path cache = CacheFolder() / "standins";
-  const Path folder = cache / Cat(part, "-", target, "-", Sha256(hashes).substr(0, 16));
-  if (Exists(folder)) return folder;
-  progress(Cat("making the stand-in ", part, " for ", target, " (once)"));
-  TRY(MakeFolders(cache));
-  const Fd lock = TRY(LockFile(cache / Cat(part, "-", target, ".lock")));
-  if (Exists(folder)) return folder;
-  const Path drafts = cache / Cat(part, "-", target, ".drafts");
-  RemoveTree(drafts);
-  TRY(MakeFolders(drafts));
-  TempFolder draft = TRY(TempFolder::Create(drafts));
-  // The script inherits the lock, so that it has ended before anyone clears its folder.
-  const auto made =
-      RunTool({.argv = {"bash", home / Cat("standin/make-", part, ".sh"), target, draft.path()},
-               .fds = {-1, -1, -1, lock.get()}},
-              After(3h), [&](std::string_view line) { progress(Cat("  ", line)); });
-  if (!made) return Within(Cat("cannot make the stand-in ", part), made.error());
-  TRY(draft.MoveTo(folder));
-  return folder;
+Expected<std::string> InitrdOf(const Path& init, const Path& kernel_part,
+                               const templates::Files& files = {}) {
+  const std::string program = TRY(ReadFile(init));
+  return templates::MakeInitrd(program, TRY(templates::ReadModules(kernel_part / "modules")),
+                               files);
 }
 
 }  // namespace
 
-Expected<StandIn> StandIn::Fetch(const std::string& arch, const std::string& endian,
-                                 const Progress& progress) {
-  const auto* target = std::ranges::find_if(
-      kTargets, [&](const Target& one) { return one.arch == arch && one.endian == endian; });
-  if (target == std::end(kTargets)) {
-    if (arch.empty()) return Fail(Fault::kBadInput, "the image has no ELF program to run");
-    return Fail(Fault::kBadInput, "there is no stand-in kernel for ", Printable(endian), "-endian ",
-                Printable(arch));
-  }
-  const std::string name(target->name);
-  const std::vector<std::string> recipe = {"standin/modules"};
-  const std::vector<std::string> sources = {"sources", "standin/make-system.sh", "standin/nvram.c",
-                                            "standin/no_tracer.cc"};
-  const Path kernel = TRY(Cached("kernel", name, recipe, progress));
-  const Path system = TRY(Cached("system", name, sources, progress));
-  const std::string release = TRY(ReadFile(kernel / "release"));
-  return StandIn{{name, std::string(target->board), 1, kMemoryMb},
-                 release,
-                 kernel / "kernel",
-                 kernel / "modules",
-                 system};
+const std::vector<Processor>& Processors() {
+  static const std::vector<Processor> processors = {
+      {"mips", "mips", "big", "mips", "malta", R"(\x00\x08)"},
+      {"mipsel", "mips", "little", "mipsel", "malta", R"(\x08\x00)"},
+      {"arm", "arm", "little", "arm", "virt", R"(\x28\x00)"},
+      {"aarch64", "aarch64", "little", "aarch64", "virt", R"(\xb7\x00)"},
+      {"powerpc", "powerpc", "big", "powerpc", "g3beige", R"(\x00\x14)"},
+      {"x86", "x86", "little", "x86_64", "microvm"},
+      {"x86_64", "x86_64", "little", "x86_64", "microvm"}};
+  return processors;
 }
 
-Expected<std::string> StandIn::Initrd() const {
-  const std::string agent = TRY(ReadFile(system / "agent"));
-  return templates::MakeInitrd(agent, TRY(templates::ReadModules(modules)));
+Expected<Processor> FindProcessor(const std::string& arch, const std::string& endian) {
+  for (const Processor& processor : Processors()) {
+    if (processor.arch == arch && processor.endian == endian) return processor;
+  }
+  if (arch.empty()) return Fail(Fault::kBadInput, "the image has no ELF program to run");
+  return Fail(Fault::kBadInput, "there is no stand-in kernel for ", Printable(endian), "-endian ",
+              Printable(arch));
 }
+
+Expected<StandIn> StandIn::Fetch(const Processor& processor, Mode mode, const Progress& progress) {
+  const vmm::Machine native = {.memory_mb = kMemoryMb};
+  if (processor.target == native.arch) mode = Mode::kDirect;
+  StandIn standin;
+  standin.processor_ = processor;
+  standin.machine_ = mode == Mode::kUserMode
+                         ? native
+                         : vmm::Machine{processor.target, processor.board, 1, kMemoryMb};
+  TRY(vmm::FindQemu(standin.machine_));  // Before minutes go into a kernel.
+  const std::string& target = standin.machine_.arch;
+  standin.kernel_ = TRY(FetchPart(Part::kKernel, target, progress));
+  standin.system_ = TRY(FetchPart(Part::kSystem, target, progress));
+  standin.abi_ = standin.traced_abi_ = TRY(FetchPart(Part::kAbi, processor.name, progress));
+  if (mode == Mode::kNested) {
+    standin.nest_kernel_ = TRY(FetchPart(Part::kKernel, native.arch, progress));
+  }
+  if (mode == Mode::kUserMode) {
+    standin.emulators_ = TRY(FetchPart(Part::kEmulators, target, progress));
+    // The kernel sees the calls that the emulator makes on a program's behalf.
+    standin.traced_abi_ = TRY(FetchPart(Part::kAbi, target, progress));
+  }
+  return standin;
+}
+
+Expected<std::string> StandIn::Initrd() const { return InitrdOf(system_ / "agent", kernel_); }
 
 Expected<sandbox::SandboxPtr> StandIn::Boot(sandbox::Lab& lab, sandbox::Options options) const {
   const TempFolder folder = TRY(TempFolder::Create(lab.scratch()));
-  const std::string initrd = TRY(Initrd());
-  TRY(WriteFile(folder.path() / "initrd", initrd));
-  sandbox::Lineage lineage = {.template_name = "firmware-" + machine.arch,
-                              .generation = system.filename(),
-                              .machine = machine,
-                              .kernel_release = release};
-  lineage.kernel = TRY(lab.snapshots().AddFile(kernel));
-  lineage.initrd = TRY(lab.snapshots().AddFile(folder.path() / "initrd"));
-  const auto disk = TRY(image::Image::FromRaw(system / "disk", lab.snapshots().layer_folder()));
-  return lab.Boot(lineage, disk, std::move(options));
+  const Path initrd = folder.path() / "initrd";
+  std::string content = TRY(Initrd());
+  TRY(WriteFile(initrd, content));
+  const bool nested = !nest_kernel_.empty();
+  if (nested) {
+    const templates::Files files = TRY(vmm::NestedFiles(machine_, {kernel(), initrd}));
+    content = TRY(InitrdOf(Libexec("blastcell-nest"), nest_kernel_, files));
+    TRY(WriteFile(initrd, content));
+  }
+  const Path& outer = nested ? nest_kernel_ : kernel_;
+  sandbox::Lineage lineage = {.template_name = "firmware-" + machine_.arch,
+                              .generation = system_.filename(),
+                              .machine = nested ? vmm::NestFor(machine_) : machine_};
+  lineage.kernel_release = TRY(ReadFile(outer / "release"));
+  lineage.kernel = TRY(lab.snapshots().AddFile(outer / "kernel"));
+  lineage.initrd = TRY(lab.snapshots().AddFile(initrd));
+  const auto image = TRY(image::Image::FromRaw(disk(), lab.snapshots().layer_folder()));
+  sandbox::Lease guest(lab, TRY(lab.Boot(lineage, image, std::move(options))));
+  if (!emulators_.empty()) {
+    const Fd emulator = TRY(OpenFile(emulators_ / processor_.name, O_RDONLY));
+    TRY(PutFile(*guest, {device::kEmulatorFile, 0755}, SourceFrom(emulator.get())));
+  }
+  return guest.Release();
+}
+
+Status StandIn::Equip(device::Plan& plan, bool with_nvram, bool with_syscalls) const {
+  if (with_nvram) plan.nvram_library = TRY(ReadFile(abi_ / "libnvram.so"));
+  if (with_syscalls) plan.syscalls = TRY(ReadFile(traced_abi_ / "syscalls"));
+  if (!emulators_.empty()) {
+    // With F the kernel opens the emulator at once, and so finds it from within the device's root.
+    plan.binary_format =
+        Cat(":device:M:18:", processor_.elf_machine, "::", device::kEmulatorFile, ":PF");
+  }
+  return {};
+}
+
+Expected<Json> StandIn::Environment(const sandbox::Sandbox& guest) const {
+  Json device = guest.Environment();
+  Json runs_in = "microvm";
+  if (!nest_kernel_.empty()) {
+    for (const char* key : {"kernel", "board", "memory_mb"}) device["microvm"][key] = device[key];
+    device["kernel"] = TRY(Release());
+    device.update({{"arch", machine_.arch}, {"board", machine_.board}, {"memory_mb", kMemoryMb}});
+  }
+  device["kernel_sha256"] = TRY(Sha256OfFile(kernel()));
+  if (!emulators_.empty()) {
+    const std::string version = TRY(ReadFile(emulators_ / "version"));
+    device["emulator"] = {{"program", "qemu-user-static"}, {"version", version}};
+  } else if (nest_kernel_.empty() && Flag(device, "hardware_isolation")) {
+    device["emulator"] = runs_in = nullptr;
+  } else {
+    device["emulator"] = TRY(vmm::DescribeEmulator(machine_));
+    if (nest_kernel_.empty()) runs_in = "jail";
+  }
+  return Json{{"device", device}, {"emulator_runs_in", runs_in}};
 }
 
 }  // namespace blastcell::firmware

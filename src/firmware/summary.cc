@@ -47,7 +47,13 @@ std::string Boot(const Json& report) {
   for (const char* key : {"sandbox", "snapshot"}) {
     if (!Text(report, key).empty()) rows.push_back({key, Text(report, key)});
   }
+  const Json& program = Member(report, "program");
+  if (!program.is_null()) {
+    const Json& code = Member(program, "exit_code");
+    rows.push_back({"program", code.is_null() ? "still running" : "ended with " + Plain(code)});
+  }
   return Block("Boot", report::Columns(rows)) +
+         Block("Output", Printable(Text(program, "output"), true)) +
          Block("Interventions", Table(Member(boot, "interventions"), {"id", "detail"})) +
          Block("Services",
                Table(Member(report, "services"),

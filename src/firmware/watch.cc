@@ -36,13 +36,19 @@ std::string AddressFor(const device::Listener& listener, const std::string& side
 }
 
 Expected<bool> Watch::Settle(Deadline deadline) {
-  for (Deadline calm_since = Now(); Now() < deadline; std::this_thread::sleep_for(kInterval)) {
+  Millis pause = kInterval;
+  for (Deadline calm_since = Now(); Now() < deadline; std::this_thread::sleep_for(pause)) {
     if (context_->request() == jobs::Request::kCancel) return Fail(Fault::kLab, "cancelled");
+    const Deadline asked = Now();
     const device::Survey before = std::exchange(survey_, TRY(Look(*guest_, false)));
+    // On a slow machine, our own looks must not be what keeps it busy.
+    pause = std::clamp(std::chrono::duration_cast<Millis>(2 * (Now() - asked)), kInterval,
+                       kCalmWithService);
     if (!survey_.alive) return true;
     Reach(Stage::kInit);
     TRY(FollowLan());
     if (!lan_.name.empty() || has_own_wan()) Reach(Stage::kNetwork);
+    if (survey_.program_gone) return true;
     TRY(Knock());
     if (context_->request() == jobs::Request::kFinish) return false;
     const bool busy =

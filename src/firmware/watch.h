@@ -17,8 +17,8 @@ class Watch {
   Watch(jobs::Context& context, sandbox::Sandbox& guest, Deadline start)
       : context_(&context), guest_(&guest), start_(start) {}
 
-  // Returns true once the device is idle and no longer changes, or its init has ended; false at the
-  // deadline or on a request to finish.
+  // Returns true once the device is idle and no longer changes, or its init or its one program has
+  // ended; false at the deadline or on a request to finish.
   Expected<bool> Settle(Deadline deadline);
   void Reach(Stage stage);  // Never goes back.
 

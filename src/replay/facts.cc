@@ -39,7 +39,11 @@ const std::vector<Subject>& Subjects() {
       {"behaviour.signatures", "id severity"},
       {"rootfs", "filesystem arch regular_files"},
       {"findings", "id path title"},
+      {"environment", "emulator_runs_in"},
+      {"environment.device", "generation board kernel kernel_sha256"},
+      {"environment.device.emulator", "program version machine cpu"},
       {"boot", "reached"},
+      {"program", "exit_code output"},
       {"services", "protocol port process http_status"},
       {"cases", "name result"},
   };

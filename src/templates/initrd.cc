@@ -51,7 +51,7 @@ Expected<Modules> ReadModules(const Path& folder) {
   return modules;
 }
 
-std::string MakeInitrd(std::string_view init, const Modules& modules) {
+std::string MakeInitrd(std::string_view init, const Modules& modules, const Files& files) {
   Archive archive;
   archive.Add("init", S_IFREG | 0755, init);
   archive.Add("dev", S_IFDIR | 0755);
@@ -59,6 +59,13 @@ std::string MakeInitrd(std::string_view init, const Modules& modules) {
   archive.Add("modules", S_IFDIR | 0755);
   for (const auto& [name, content] : modules) {
     archive.Add("modules/" + name, S_IFREG | 0644, content);
+  }
+  for (const auto& [path, content] : files) {
+    // The kernel makes no folder by itself, and does not mind one that it has already.
+    for (size_t end = 0; (end = path.find('/', end + 1)) != std::string::npos;) {
+      archive.Add(path.substr(1, end - 1), S_IFDIR | 0755);
+    }
+    archive.Add(path.substr(1), S_IFREG | 0755, content);
   }
   archive.Add("TRAILER!!!", 0);
   return std::move(archive.bytes);

@@ -66,7 +66,7 @@ def test_triage_attempts_spread(cluster, tmp_path):
 
 
 def test_firmware_cases_spread(cluster, tmp_path):
-    image = router.build(tmp_path, "arm-linux-gnueabihf")
+    image = router.build(tmp_path, "arm")
     names = json.dumps([*"abcdefghijklmno", "A" * 300])
     cases = f'[[case]]\nname = "c"\nhttp = "/?name={{name}}"\nport = 8080\nvalues.name = {names}\n'
     (tmp_path / "cases.toml").write_text(cases)

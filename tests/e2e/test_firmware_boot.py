@@ -5,7 +5,6 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from blastcell import ConflictError, firmware
 
 from tests.firmware import router
 
@@ -63,7 +62,7 @@ expect = { status = 0, body = "ran uptime" }
 @pytest.fixture(scope="module")
 def out(blastcell, tmp_path_factory):
     folder = tmp_path_factory.mktemp("router")
-    image = router.build(folder, "arm-linux-gnueabihf")
+    image = router.build(folder, "arm")
     (folder / "cases.toml").write_text(CASES)
     words = ("--cases", folder / "cases.toml", "--out", folder / "out", "--fail-on", "crashed")
     blastcell("firmware", "test", image, *words, status=1)
@@ -80,7 +79,11 @@ def test_a_daemon_that_needs_nvram_serves_on_its_own_port(report):
     assert (report["boot"]["lan"], report["boot"]["unknown_nvram"]) == ("192.168.7.1", ["model"])
     assert "nvram" in {intervention["id"] for intervention in report["boot"]["interventions"]}
     services = {s["port"]: (s["process"], s["lan"], s["http_status"]) for s in report["services"]}
-    assert services == {8080: ("init", "open", 200), 9000: ("init", "not_bound", None)}
+    assert services == {
+        7777: ("init", None, None),
+        8080: ("init", "open", 200),
+        9000: ("init", "not_bound", None),
+    }
 
 
 def test_a_serial_sent_home_is_flagged(report):
@@ -118,8 +121,9 @@ def test_the_snapshot_gives_the_shell_and_the_web_page(blastcell, report):
     blastcell("sandbox", "rm", box)
 
 
-def test_requiring_kvm_refuses_to_emulate(client):
-    """Before the job is queued, and so on a host with KVM too."""
-    cases = b"[[case]]\ncommand = 'true'\n"
-    with pytest.raises(ConflictError, match="can only be emulated"):
-        firmware("test", b"an image", cases=cases, require_kvm=True, client=client)
+def test_an_emulator_is_in_a_microvm_wherever_there_is_kvm(report):
+    environment = report["environment"]
+    device, has_kvm = environment["device"], environment["hardware_isolation"]
+    assert environment["emulator_runs_in"] == ("microvm" if has_kvm else "jail")
+    assert device["hardware_isolation"] == has_kvm
+    assert (device["emulator"]["program"], device["board"]) == ("qemu-system-arm", "virt")

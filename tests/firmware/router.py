@@ -1,6 +1,7 @@
-"""An image of specimen/router.c and Debian's C library, for any architecture."""
+"""An image of specimen/router.c and Debian's C library, for any processor."""
 
 import gzip
+import os
 import subprocess
 from pathlib import Path
 
@@ -9,17 +10,25 @@ from tests.firmware import images
 NVRAM = b"lan_ipaddr=192.168.7.1\nserial=SN-0042-XYZ\n"
 
 
-def build(folder, triple, nvram=NVRAM):
+def compiler(processor):
+    """The one that `firmware fetch` has downloaded."""
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    cache = Path(os.environ.get("BLASTCELL_CACHE") or caches / "blastcell")
+    return max(cache.glob(f"standins/tools-{processor}-*/bin/target-gcc"), key=os.path.getmtime)
+
+
+def build(folder, processor, nvram=NVRAM):
     program, source = folder / "router", Path(__file__).parent / "specimen/router.c"
-    compiler = ["clang-16", f"--target={triple}", "-fuse-ld=lld-16", "-w", "-Wl,-rpath,/lib"]
+    gcc = compiler(processor)
     subprocess.run(
-        [*compiler, "-Wl,--dynamic-linker=/lib/ld.so", source, "-o", program], check=True
+        [gcc, "-w", "-Wl,-rpath,/lib,--dynamic-linker=/lib/ld.so", source, "-o", program],
+        check=True,
     )
-    libraries = Path("/usr", triple, "lib")
-    loader = next(libraries.glob("ld*.so.?"))
+    libc = Path(subprocess.check_output([gcc, "-print-file-name=libc.so.6"], text=True).strip())
+    loader = next(libc.parent.glob("ld*.so.?"))
     files = {
         "sbin/init": program.read_bytes(),
-        "lib/libc.so.6": (libraries / "libc.so.6").read_bytes(),
+        "lib/libc.so.6": libc.read_bytes(),
         f"lib/{loader.name}": loader.read_bytes(),
         "etc/nvram.default": nvram,
     }

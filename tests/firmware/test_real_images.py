@@ -9,20 +9,15 @@ from tests.firmware.images import real_images
 
 
 @pytest.mark.parametrize("row", real_images())
-def test_unpacks(row, blastcell, check_schema):
-    report = check_schema(blastcell.json("firmware", "unpack", row["image"]))
+def test_unpacks_and_boots(row, blastcell, check_schema):
+    report = check_schema(blastcell.json("firmware", "run", row["image"], "--timeout", 600))
     assert (report["status"], report["image"]["sha256"]) == ("complete", row["sha256"])
     counts = report["rootfs"]["regular_files"], report["rootfs"]["symlinks"]
     assert counts == (int(row["regular_files"]), int(row["symlinks"]))
-
-
-@pytest.mark.parametrize("row", real_images())
-def test_boots(row, blastcell, check_schema):
-    if row["arch_endian"].endswith("big"):
-        pytest.skip("there is no stand-in kernel for big-endian MIPS")
-    report = check_schema(blastcell.json("firmware", "run", row["image"], "--timeout", 600))
     assert report["boot"]["reached"] == "service", report["boot"]
-    assert all(service["wan"] != "open" for service in report["services"])
+    # One of them has a firewall but never starts it.
+    starts_firewall = "firewall" in {entry["name"] for entry in report["startup"]}
+    assert any(service["wan"] == "open" for service in report["services"]) != starts_firewall
     if row["web_server"] != "-":
         web = [s["process"] for s in report["services"] if s["http_status"]]
         assert row["web_server"] in web

@@ -9,11 +9,28 @@ namespace blastcell::device {
 Status Extract(int archive);
 
 // repairs.cc: makes up for what the real board would provide. The caller is within kRoot.
-Status Repair(const Plan& plan, std::string_view shim, const Notes& notes);
+Status Repair(const Plan& plan, const Notes& notes);
 std::string NvramFile(std::string key);
 
 // start.cc: returns once the device's init has been started.
 Status Start(const Plan& plan);
+
+// program.cc: process 1 of a device that has only one program to run, or none.
+class Minder {
+ public:
+  Minder();  // Before the change of root.
+  [[noreturn]] void Run(const std::vector<std::string>& program) const;
+
+ private:
+  Fd output_;
+  Fd ending_;
+};
+void LookAtProgram(Survey& survey, bool closely);
+
+// syscalls.cc: `list` is a plan's `syscalls`.
+// Follows `pid` and its descendants until all have ended. Tells `ready` once it does.
+Status RecordSyscalls(pid_t pid, const std::string& list, const Fd& ready);
+Status OfferSyscalls(const std::string& list);  // By the process that is being followed.
 
 // survey.cc
 Survey Look(bool closely);

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "base/files.h"
+#include "guest/firmware/device/messages.h"
 
 // The firmware runs in namespaces of its own, so that its init is process 1 and its network is
 // only what we plug into it. This is how the rest of the stand-in system reaches in.
 namespace blastcell::device {
 
 inline constexpr char kRoot[] = "/device";
-inline constexpr char kPidFile[] = "/run/device.pid";
 inline constexpr char kNotesFile[] = "/run/interventions";
 inline constexpr char kShim[] = "/.libnvram.so";  // In the device.
 

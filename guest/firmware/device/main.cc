@@ -8,7 +8,6 @@
 
 #include "base/wire.h"
 #include "guest/firmware/device/commands.h"
-#include "guest/firmware/device/links.h"
 #include "guest/firmware/device/wiring.h"
 
 namespace blastcell::device {
@@ -29,12 +28,7 @@ Status Serve(std::string_view command) {
   if (command == "attach") return Attach(Input<Interface>());
   if (command == "step") return Output(TRY(Perform(Input<Step>())));
   if (command == "forward") return Forward(Input<Step>());
-  if (command == "configure") {
-    const auto lan = Input<Interface>();
-    const Links inside = TRY(Links::Inside());
-    TRY(inside.SetUp("lo"));
-    return inside.SetAddress(lan.name, lan.address, lan.mask);
-  }
+  if (command == "configure") return Configure(Input<Interface>());
   return Fail(Fault::kBadInput, "there is no subcommand ", command);
 }
 

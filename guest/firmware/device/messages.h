@@ -10,7 +10,12 @@ namespace blastcell::device {
 inline constexpr char kProgram[] = "/sbin/blastcell-device";
 inline constexpr char kNvramFolder[] = "/.nvram";         // In the device: one file a key.
 inline constexpr char kMacPrefix[] = "02:bc:5e:71:a3:0";  // ethN's address ends in N.
+inline constexpr char kPidFile[] = "/run/device.pid";     // Of the device's init.
+inline constexpr char kEmulatorFile[] = "/emulator";
+inline constexpr char kSyscallLog[] = "/syscalls.log";
 inline constexpr size_t kMaxBodyBytes = 1 << 20;
+inline constexpr size_t kMaxOutputBytes = 64 << 10;
+inline constexpr size_t kMaxSyscallLogBytes = 16 << 20;  // The line that passes this is the last.
 
 struct Pair {
   std::string name;
@@ -22,11 +27,16 @@ struct Pair {
 // For `start`.
 struct Plan {
   std::vector<std::string> inits;  // The first is started; the others may follow a script.
-  bool with_nvram = false;
+  std::string nvram_library;       // Its bytes, if the device is to have one.
   std::vector<Pair> nvram;
   std::vector<Pair> files;
-  std::string authority;  // A certificate to trust, if any.
-  void Fields(auto& field) { field(inits, with_nvram, nvram, files, authority); }
+  std::string authority;             // A certificate to trust, if any.
+  std::string syscalls;              // Those to record, as standin/make-abi.sh lists them.
+  std::vector<std::string> program;  // If given, it runs in place of any init.
+  std::string binary_format;         // For binfmt_misc, if programs need kEmulatorFile.
+  void Fields(auto& field) {
+    field(inits, nvram_library, nvram, files, authority, syscalls, program, binary_format);
+  }
 };
 
 // Also for `attach`, which plugs us into that network, and `configure`, which sets the address.
@@ -38,6 +48,9 @@ struct Interface {
   bool operator==(const Interface&) const = default;
   void Fields(auto& field) { field(name, index, address, mask); }
 };
+
+// The last port is the least likely to be in one of the device's bridges.
+inline Interface DefaultLan() { return {"eth3", 0, "192.168.1.1", "255.255.255.0"}; }
 
 struct Listener {
   std::string protocol;  // "tcp" or "udp".
@@ -64,9 +77,14 @@ struct Survey {
   std::vector<Pair> interventions;
   std::vector<Crash> crashes;
   std::vector<std::string> unknown_nvram;
+  // Of a plan's `program`: its shell status once it has ended, whether all that it started has
+  // ended too, and its output, with one byte more than kMaxOutputBytes if it was cut.
+  int program_status = -1;
+  bool program_gone = false;
+  std::string program_output;
   void Fields(auto& field) {
     field(alive, busy_ticks, all_ticks, interfaces, listeners, interventions, crashes,
-          unknown_nvram);
+          unknown_nvram, program_status, program_gone, program_output);
   }
 };
 

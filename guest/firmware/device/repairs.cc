@@ -48,10 +48,10 @@ Status Append(const Path& file, std::string_view text) {
   return WriteFile(file, Cat(ReadFile(file).value_or(""), "\n", text));
 }
 
-Status SupplyNvram(const Plan& plan, std::string_view shim, const Notes& notes) {
+Status SupplyNvram(const Plan& plan, const Notes& notes) {
   TRY(MakeFolders(kNvramFolder));
   for (const auto& [key, value] : plan.nvram) TRY(WriteFile(NvramFile(key), value, 0666));
-  TRY(WriteFile(kShim, shim, 0755));
+  TRY(WriteFile(kShim, plan.nvram_library, 0755));
   (void)Append("/etc/ld.so.preload", Cat(kShim, "\n"));  // For programs that lose LD_PRELOAD.
   notes.Add("nvram", Cat("a library answers from ", plan.nvram.size(),
                          " values, and with an empty one for any other key"));
@@ -77,10 +77,10 @@ std::string NvramFile(std::string key) {
   return Cat(kNvramFolder, "/=", key);
 }
 
-Status Repair(const Plan& plan, std::string_view shim, const Notes& notes) {
+Status Repair(const Plan& plan, const Notes& notes) {
   const mode_t mask = umask(0);
   SupplyBasics(notes);
-  if (plan.with_nvram) TRY(SupplyNvram(plan, shim, notes));
+  if (!plan.nvram_library.empty()) TRY(SupplyNvram(plan, notes));
   umask(mask);
   if (!plan.authority.empty()) TRY(Trust(plan.authority, notes));
   for (const auto& [path, content] : plan.files) {

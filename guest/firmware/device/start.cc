@@ -15,7 +15,6 @@
 namespace blastcell::device {
 namespace {
 
-constexpr char kShimSource[] = "/lib/libnvram.so";
 constexpr char kIdle[] = "while :; do sleep 3600; done";
 
 bool IsShellScript(const std::string& path) {
@@ -27,7 +26,6 @@ bool IsShellScript(const std::string& path) {
 
 // A script may only prepare the ground, and process 1 must not end with it.
 std::vector<std::string> InitCommand(const std::vector<std::string>& inits) {
-  if (inits.empty()) return {"/bin/sh", "-c", kIdle};
   if (!IsShellScript(inits[0])) return {inits[0]};
   const auto next = std::find_if_not(inits.begin() + 1, inits.end(), IsShellScript);
   const std::string then = next == inits.end() ? kIdle : "exec " + ShellQuote(*next);
@@ -38,7 +36,7 @@ std::vector<std::string> InitCommand(const std::vector<std::string>& inits) {
 // ready, and waits between the two for its network.
 Status RunInit(const Plan& plan, const Fd& gate) {
   const Notes notes;
-  const std::string shim = TRY(ReadFile(kShimSource));
+  const Minder minder;
   const Fd console = TRY(OpenFile("/dev/console", O_RDWR | O_NOCTTY));
   if (unshare(CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWIPC) != 0 ||
       mount(kRoot, kRoot, nullptr, MS_BIND, nullptr) != 0 || chroot(kRoot) != 0 ||
@@ -48,9 +46,11 @@ Status RunInit(const Plan& plan, const Fd& gate) {
   char go = 0;
   TRY(WriteAll(gate.get(), "1"));
   TRY(ReadExactly(gate.get(), WritableBytes(go)));
-  TRY(Repair(plan, shim, notes));
+  TRY(Repair(plan, notes));
   TRY(WriteAll(gate.get(), "2"));
   for (const int standard : {0, 1, 2}) dup2(console.get(), standard);
+  if (!plan.syscalls.empty()) TRY(OfferSyscalls(plan.syscalls));
+  if (!plan.program.empty() || plan.inits.empty()) minder.Run(plan.program);
   Become(InitCommand(plan.inits));
 }
 
@@ -66,6 +66,16 @@ Expected<std::pair<pid_t, Fd>> Fork(const std::function<Status(const Fd&)>& chil
   _exit(done ? 0 : 1);
 }
 
+Status StartRecorder(pid_t init, const std::string& syscalls) {
+  // It belongs beside the device, where the firmware cannot see it.
+  const Fd ours = TRY(OpenFile("/proc/self/ns/pid", O_RDONLY));
+  if (setns(ours.get(), CLONE_NEWPID) != 0) return FailErrno("cannot leave the PID namespace");
+  const auto [recorder, line] =
+      TRY(Fork([&](const Fd& end) { return RecordSyscalls(init, syscalls, end); }));
+  char ready = 0;
+  return ReadExactly(line.get(), WritableBytes(ready));
+}
+
 Status Supervise(const Plan& plan, const Fd& starter) {
   if (unshare(CLONE_NEWPID) != 0) return FailErrno("cannot make a PID namespace");
   const auto [init, gate] = TRY(Fork([&](const Fd& end) { return RunInit(plan, end); }));
@@ -73,6 +83,8 @@ Status Supervise(const Plan& plan, const Fd& starter) {
   TRY(ReadExactly(gate.get(), WritableBytes(stage)));
   TRY(WriteFile(kPidFile, Cat(init)));
   TRY(Wire());
+  if (!plan.program.empty()) TRY(Configure(DefaultLan()));
+  if (!plan.syscalls.empty()) TRY(StartRecorder(init, plan.syscalls));
   TRY(WriteAll(gate.get(), "1"));
   TRY(ReadExactly(gate.get(), WritableBytes(stage)));
   const Fd console = TRY(OpenFile("/dev/console", O_RDWR | O_NOCTTY));
@@ -89,6 +101,9 @@ Status Supervise(const Plan& plan, const Fd& starter) {
 
 Status Start(const Plan& plan) {
   TRY(WriteFile("/proc/sys/kernel/print-fatal-signals", "1"));
+  if (!plan.binary_format.empty()) {
+    TRY(WriteFile("/proc/sys/fs/binfmt_misc/register", plan.binary_format));
+  }
   const auto [supervisor, line] = TRY(Fork([&](const Fd& end) { return Supervise(plan, end); }));
   char started = 0;
   return ReadExactly(line.get(), WritableBytes(started));

@@ -89,6 +89,7 @@ Survey Look(bool closely) {
   Survey survey = {.alive = Alive(), .listeners = Listeners(closely)};
   ReadTicks(survey);
   if (const auto inside = Links::Inside()) survey.interfaces = inside->Configured();
+  LookAtProgram(survey, closely);
   if (!closely) return survey;
   for (const std::string& line : Lines(ReadFile(kNotesFile).value_or(""))) {
     const size_t tab = line.find('\t');

@@ -126,6 +126,12 @@ Status TendWan(const Notes& notes) {
   return {};
 }
 
+Status Configure(const Interface& lan) {
+  const Links inside = TRY(Links::Inside());
+  TRY(inside.SetUp("lo"));
+  return inside.SetAddress(lan.name, lan.address, lan.mask);
+}
+
 Status Attach(const Interface& lan) {
   const Links outside = TRY(Links::Outside());
   const Links inside = TRY(Links::Inside());

@@ -11,6 +11,8 @@ Status Wire();
 // Watches for that request and gives the device a resolver meanwhile. Returns when either the
 // device's own WAN interface is plugged in, or the device has died.
 Status TendWan(const Notes& notes);
+// Sets up the device's loopback, and gives one of its interfaces an address.
+Status Configure(const Interface& lan);
 // Joins the network of one of the device's interfaces, be it plain, a VLAN or a bridge.
 Status Attach(const Interface& lan);
 

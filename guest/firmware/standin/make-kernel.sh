@@ -1,46 +1,60 @@
 #!/bin/bash
-# make-kernel.sh TARGET OUT
-# Writes Debian's kernel to OUT: `kernel`, `release`, and in `modules` those to load, in order.
-set -euo pipefail
-PATH=$PATH:/usr/sbin:/sbin
-target=$1 out=$2
-here=$(dirname "$(readlink -f "$0")")
-work=$out/work
-mkdir -p "$out/modules" "$work"
+# Writes `kernel`, `release`, and in `modules` those to load, in order.
+# shellcheck source=guest/firmware/standin/common.sh
+source "$(dirname "$0")/common.sh"
+mkdir "$out/modules"
 
-# unpack ARCHITECTURE PACKAGE: the package, or the kernel that it stands for, lands in $work/tree.
-unpack() {
-  mkdir -p "$work"/etc/apt/{apt.conf.d,preferences.d} "$work"/var/{lib/apt/lists,cache/apt}/partial
-  "$here/../../template-tools/debian-sources" "$work/etc/apt"
-  : >"$work/status"
-  printf '%s "%s";\n' Dir "$work/" Dir::State::status "$work/status" APT::Architecture "$1" \
-    APT::Architectures "$1" APT::Sandbox::User "$(id -un)" >"$work/config"
-  export APT_CONFIG=$work/config
-  apt-get -qq --error-on=any update
-  local image
-  image=$(apt-cache depends "$2" | sed -n 's/^ *Depends: \(linux-image-.*\)/\1/p')
-  (cd "$work" && apt-get -q download "${image:-$2}")
-  dpkg-deb -x "$work"/*.deb "$work/tree"
-}
-
-download() {
-  unpack "$1" "$2"
+# take ARCHITECTURE PACKAGE
+take() {
+  download "$1" "$work/tree" "$2"
   local image release module count=100
   image=$(echo "$work"/tree/boot/vmlinu*)
   release=${image##*/vmlinu?-}
+  if [[ $1 == amd64 ]]; then # A microVM boots only the ELF kernel.
+    "$here/../../template-tools/unpack-kernel" "$image" "$work/elf"
+    image=$work/elf/vmlinux
+  fi
   cp "$image" "$out/kernel"
   printf %s "$release" >"$out/release"
   depmod -b "$work/tree" "$release"
   # shellcheck disable=SC2046  # One word a module.
-  modprobe -C /dev/null -d "$work/tree" -S "$release" --show-depends -a $(grep -v '^#' "$here/modules") \
-    2>/dev/null | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' >"$work/wanted" || true
+  modprobe -C /dev/null -d "$work/tree" -S "$release" --show-depends -a \
+    $(cat "$here"/module-lists/{router,"$target"} 2>/dev/null | grep -v '^#') 2>/dev/null |
+    awk '$1 == "insmod" && !/crc32c-intel/ && !seen[$2]++ { print $2 }' >"$work/wanted" || true
   while read -r module; do
     cp "$module" "$out/modules/$((count++))-${module##*/}"
   done <"$work/wanted"
 }
 
+# Debian has no kernel for these processors.
+compile() {
+  if ! command -v gcc >/dev/null; then
+    echo "A kernel's build needs gcc; run \`sudo apt-get install gcc libc6-dev\`" >&2
+    exit 1
+  fi
+  download amd64 "$work/tree" linux-source-6.1
+  tar -xf "$work"/tree/usr/src/linux-source-6.1.tar.xz -C "$work" --wildcards \
+    --exclude='*/drivers/gpu/*.[ch]' --exclude='*/drivers/net/*/*.[ch]' --exclude='*/sound/*.[ch]'
+  cd "$work/linux-source-6.1"
+  cat "$here"/configs/{router,"$target"} >wanted.config
+  export ARCH=$target CROSS_COMPILE=target- KBUILD_BUILD_USER=blastcell KBUILD_BUILD_HOST=stand-in
+  KBUILD_BUILD_TIMESTAMP=$(date -uR -r Makefile)
+  export KBUILD_BUILD_TIMESTAMP CCACHE_DISABLE=1 # ccache only slows what is compiled once.
+  make -s KCONFIG_ALLCONFIG=wanted.config allnoconfig
+  if grep '^CONFIG' wanted.config | grep -vxFf .config >&2; then
+    echo "This kernel does not take the settings above." >&2
+    exit 1
+  fi
+  echo "compiling Linux $(make -s kernelversion), which takes some minutes" >&2
+  make -s -j "$(nproc)" vmlinux
+  target-strip -o "$out/kernel" vmlinux
+  tr -d '\n' <include/config/kernel.release >"$out/release"
+}
+
 case $target in
-  mipsel) download mipsel linux-image-4kc-malta ;;
-  arm) download armhf linux-image-armmp ;;
+  mipsel) take mipsel linux-image-4kc-malta ;;
+  arm) take armhf linux-image-armmp ;;
+  aarch64) take arm64 linux-image-cloud-arm64 ;;
+  x86_64) take amd64 linux-image-cloud-amd64 ;;
+  mips | powerpc) compile ;;
 esac
-rm -rf "$work"

@@ -6,7 +6,6 @@
 #include "api/sandboxes.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "firmware/settings.h"
 
 namespace blastcell::api {
 namespace {
@@ -18,15 +17,6 @@ Json Brief(Json record) {
   return record;
 }
 
-// A host's KVM does nothing for a device of another architecture.
-Status RefuseEmulation(const Json& request, const Path& inputs) {
-  const Json& job = Text(request, "kind") == "replay" ? Member(request, "options") : request;
-  if (Text(job, "kind") != "firmware") return {};
-  const firmware::Settings settings = TRY(firmware::ReadSettings(Member(job, "options"), inputs));
-  if (!settings.boots) return {};
-  return Fail(Fault::kConflict, "KVM is required, but a firmware image can only be emulated");
-}
-
 Status Submit(Services& services, Call& call) {
   const std::string earlier = Text(call.body(), "inputs_from");
   const std::string upload = Text(call.body(), "upload");
@@ -35,7 +25,6 @@ Status Submit(Services& services, Call& call) {
   }
   TempFolder inputs =
       TRY(earlier.empty() ? services.uploads.Take(upload) : services.jobs.CopyInputs(earlier));
-  if (Flag(call.body(), "require_kvm")) TRY(RefuseEmulation(call.body(), inputs.path()));
   const Json record = TRY(services.jobs.Submit(call.body(), std::move(inputs)));
   call.Note(Cat(Text(record, "id"), " ", Text(record, "kind"), " ", Text(record, "label")));
   return call.Reply(201, Brief(record));

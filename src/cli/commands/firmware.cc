@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/install.h"
 #include "base/text.h"
 #include "cli/jobs.h"
 #include "firmware/standin.h"
@@ -17,6 +18,9 @@ struct Flags {
   firmware::UnpackLimits limits;
   bool boot = false;
   bool trust_ca = false;
+  bool nested = false;
+  bool syscalls = false;
+  std::vector<std::string> program;
   int64_t timeout = 300;
   int64_t jobs = 0;
   std::string shims;
@@ -63,6 +67,12 @@ Expected<int> Run(Session& session, const std::string& action, const Flags& flag
                     {"unpack_timeout", flags.limits.seconds}};
   common.options.update(
       {{"boot", flags.boot}, {"trust_ca", flags.trust_ca}, {"timeout", flags.timeout}});
+  if (flags.nested) common.options["nested"] = true;
+  if (flags.syscalls) common.options["syscalls"] = true;
+  for (const std::string& word : flags.program) {
+    if (ValidUtf8(word) != word) return Fail(Fault::kBadInput, "a program's words must be UTF-8");
+    common.options["program"].push_back(word);
+  }
   if (flags.jobs != 0) common.options["jobs"] = flags.jobs;
   if (!flags.shims.empty()) AddInput(common, "shims", flags.shims);
   if (!flags.cases.empty()) AddInput(common, "cases", flags.cases);
@@ -97,6 +107,9 @@ void Declare(Command& command) {
     command.Option("--timeout", &flags.timeout, "How long a boot may take").Shown("S");
     command.Option("--shims", &flags.shims, "NVRAM values, files and the init").Shown("FILE");
     command.Option("--trust-ca", &flags.trust_ca, "Make the device trust the fake internet");
+    command.Option("--syscalls", &flags.syscalls, "Record the device's system calls");
+    command.Option("--nested", &flags.nested, "Run the emulator in a microVM even without KVM");
+    command.Rest("PROGRAM", flags.program);
   }
   if (is_diff || command.name == "test") {
     command.Option("--cases", &flags.cases, "TOML or JSON Lines").Shown("FILE").required = !is_diff;
@@ -107,20 +120,30 @@ void Declare(Command& command) {
       [&flags, action = command.name](Session& session) { return Run(session, action, flags); });
 }
 
+Expected<int> Fetch(Session& session, const std::vector<std::string>& names, bool user_mode) {
+  using Mode = firmware::StandIn::Mode;
+  const auto& processors = firmware::Processors();
+  // A host that may turn out to have KVM needs the microVM's kernel too.
+  const Mode whole = Lower(Environment("BLASTCELL_ACCEL")) == "tcg" ? Mode::kDirect : Mode::kNested;
+  Json releases;
+  for (const std::string& name : names) {
+    const auto processor = std::ranges::find(processors, name, &firmware::Processor::name);
+    const auto standin =
+        TRY(firmware::StandIn::Fetch(*processor, user_mode ? Mode::kUserMode : whole, Say));
+    releases[name] = TRY(standin.Release());
+  }
+  if (session.json()) PrintJson(releases);
+  return kExitOk;
+}
+
 void DeclareFetch(Command& command) {
   auto& names = command.Keep<std::vector<std::string>>();
-  command.Option("ARCH", &names, "mipsel or arm").Required();
-  command.Run([&names](Session& session) -> Expected<int> {
-    Json releases;
-    for (const std::string& name : names) {
-      if (name != "mipsel" && name != "arm") return Fail(Fault::kBadInput, "ARCH is mipsel or arm");
-      const std::string arch = name == "mipsel" ? "mips" : name;
-      const firmware::StandIn standin = TRY(firmware::StandIn::Fetch(arch, "little", Say));
-      releases[name] = standin.release;
-    }
-    if (session.json()) PrintJson(releases);
-    return kExitOk;
-  });
+  auto& user_mode = command.Keep<bool>();
+  std::vector<std::string> known;
+  for (const firmware::Processor& one : firmware::Processors()) known.push_back(one.name);
+  command.Option("ARCH", &names, "The images' processors").Required().OneOf(known);
+  command.Option("--user-mode", &user_mode, "Get what single programs need instead");
+  command.Run([&](Session& session) { return Fetch(session, names, user_mode); });
 }
 
 }  // namespace

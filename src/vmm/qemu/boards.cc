@@ -16,7 +16,7 @@ constexpr char kPlainCard[] =
 
 // A board for emulated firmware, with virtio on PCI or, for `virt`, mapped in memory.
 Board StandIn(const std::string& arch, const std::string& name, const char* program,
-              const char* package, const char* cpu) {
+              const char* package, const char* cpu, const char* rom = "") {
   const bool is_virt = name == "virt";
   const char* bus = is_virt ? "-device" : "-pci,vectors=0,romfile=";
   return {.arch = arch,
@@ -28,7 +28,8 @@ Board StandIn(const std::string& arch, const std::string& name, const char* prog
           .disk = Cat("virtio-blk", bus),
           .network = Cat("virtio-net", bus, kPlainCard),
           .serial_bus = Cat("virtio-serial", bus, ",max_ports=2"),
-          .kernel_arguments = Cat("console=", is_virt ? "ttyAMA0" : "ttyS0", " mitigations=off")};
+          .kernel_arguments = Cat("console=", is_virt ? "ttyAMA0" : "ttyS0", " mitigations=off"),
+          .rom = rom};
 }
 
 // The deep tier: an office PC that does not call itself virtual. Only the agent's port is virtio.
@@ -74,8 +75,11 @@ const std::vector<Board>& Boards() {
        .kernel_arguments = "console=ttyS0 reboot=t pci=off",
        .extra = {"-global", "virtio-mmio.force-legacy=false"}},
       OfficePc(),
+      StandIn("mips", "malta", "mips", "mips", "24Kf"),
       StandIn("mipsel", "malta", "mipsel", "mips", "24Kf"),
       StandIn("arm", "virt", "arm", "arm", "cortex-a15"),
+      StandIn("aarch64", "virt", "aarch64", "arm", "cortex-a53"),
+      StandIn("powerpc", "g3beige", "ppc", "ppc", "7400", "openbios-ppc"),
   };
   return boards;
 }

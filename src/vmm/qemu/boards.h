@@ -22,6 +22,7 @@ struct Board {
   std::string kernel_arguments;
   std::vector<std::string> extra;  // Further arguments.
   std::string cpu_looks;           // Appended to -cpu, under KVM too.
+  std::string rom;                 // The one of QEMU's files that a foreign board loads, if any.
 };
 
 Expected<const Board*> FindBoard(const Machine& machine);

@@ -25,16 +25,21 @@ class Qemu final : public Backend {
 
 }  // namespace
 
-Expected<std::unique_ptr<Backend>> OpenQemu(bool with_kvm) {
-  if (with_kvm) TRY(CheckKvmAccess());
-  const Path program = TRY(FindQemu(Machine()));
+Expected<std::string> QemuVersion(const Machine& machine) {
+  const Path program = TRY(FindQemu(machine));
   const std::string banner = TRY(RunTool({{program, "--version"}}, After(60s)));
   const std::vector<std::string> words = Split(banner.substr(0, banner.find('\n')), ' ');
   if (words.size() < 4 || words[2] != "version") {
     return Fail(Fault::kLab, program, " does not say its version");
   }
+  return words[3];
+}
+
+Expected<std::unique_ptr<Backend>> OpenQemu(bool with_kvm) {
+  if (with_kvm) TRY(CheckKvmAccess());
+  const std::string version = TRY(QemuVersion(Machine()));
   return std::make_unique<Qemu>(
-      Identity{with_kvm ? "qemu-kvm" : "qemu-tcg", words[3], with_kvm, CpuFeatures(with_kvm)});
+      Identity{with_kvm ? "qemu-kvm" : "qemu-tcg", version, with_kvm, CpuFeatures(with_kvm)});
 }
 
 Status Validate(const Machine& machine) {

@@ -8,5 +8,6 @@ Expected<std::unique_ptr<Vm>> StartQemu(const Hardware& hardware,
 
 // The program for a machine, or an error with the command that installs it.
 Expected<Path> FindQemu(const Machine& machine);
+Expected<std::string> QemuVersion(const Machine& machine);
 
 }  // namespace blastcell::vmm

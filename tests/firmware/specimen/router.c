@@ -65,6 +65,17 @@ static int Listen(const char* host, int port) {
   return server;
 }
 
+static void Echo(int port) {
+  struct sockaddr_in peer = Address("0.0.0.0", port);
+  const int line = socket(AF_INET, SOCK_DGRAM, 0);
+  if (bind(line, (const struct sockaddr*)&peer, sizeof peer)) exit(1);
+  for (char bytes[100];;) {
+    socklen_t size = sizeof peer;
+    const ssize_t count = recvfrom(line, bytes, sizeof bytes, 0, (struct sockaddr*)&peer, &size);
+    sendto(line, bytes, count, 0, (const struct sockaddr*)&peer, size);
+  }
+}
+
 int main(int argc, char** argv) {
   if (argc > 2) return printf("ran %s\n", argv[2]) < 0;  // As `sh -c`.
   if (!*Setting("lan_ipaddr")) return 1;
@@ -78,6 +89,7 @@ int main(int argc, char** argv) {
   ioctl(control, SIOCSIFFLAGS, &(struct ifreq){.ifr_name = "lo", .ifr_flags = IFF_UP});
   CallHome("203.0.113.7");
   Listen("127.0.0.1", 9000);
+  if (fork() == 0) Echo(7777);
   if (fork() == 0) {
     for (const int server = Listen("0.0.0.0", 8080);;) {
       const int client = accept(server, NULL, NULL);

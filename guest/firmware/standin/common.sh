@@ -1,0 +1,30 @@
+# shellcheck shell=bash disable=SC2034  # The scripts that source this use its variables.
+# Each make-PART.sh takes TARGET OUT [TOOLS], and fills the folder OUT. TOOLS is what make-tools.sh
+# made for that target.
+set -euo pipefail
+target=$1 out=$2 work=$2/work
+here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+PATH=${3:+$3/bin:}$PATH:/usr/sbin:/sbin
+mkdir -p "$work"
+trap 'rm -rf "$work"' EXIT
+
+# download ARCHITECTURE FOLDER PACKAGE...
+# Unpacks Debian 12's packages in FOLDER, and installs nothing. A kernel's name may be that of the
+# package which stands for the current one.
+download() (
+  mkdir -p "$work"/etc/apt/{apt.conf.d,preferences.d} "$work"/var/{lib/apt/lists,cache/apt}/partial
+  "$here/../../template-tools/debian-sources" "$work/etc/apt"
+  : >"$work/status"
+  printf '%s "%s";\n' Dir "$work/" Dir::State::status "$work/status" APT::Architecture "$1" \
+    APT::Architectures "$1" APT::Sandbox::User "$(id -un)" >"$work/config"
+  export APT_CONFIG=$work/config
+  apt-get -qq --error-on=any update
+  folder=$2
+  shift 2
+  if [[ $1 == linux-image-* ]]; then
+    set -- "$(apt-cache depends "$1" | sed -n 's/^ *Depends: \(linux-image-.*\)/\1/p')"
+  fi
+  cd "$work"
+  apt-get -q download "$@" | sed -n '/^Fetched/p'
+  for package in *.deb; do dpkg-deb -x "$package" "$folder"; done
+)

@@ -1,0 +1,27 @@
+#!/bin/bash
+# What depends on the image's kind of program, and not on the kernel: `libnvram.so`, and `syscalls`,
+# which is seccomp's number for the ABI and then our list with each call's number in front.
+# shellcheck source=guest/firmware/standin/common.sh
+source "$(dirname "$0")/common.sh"
+
+# The library has to load on the oldest systems.
+case $target in
+  mips | mipsel) flags=(-march=mips32) abi=${target^^} ;;
+  arm) flags=(-march=armv5te -marm -mfloat-abi=soft) abi=ARM ;;
+  powerpc) flags=() abi=PPC ;;
+  x86) flags=(-march=i486) abi=I386 ;;
+  *) flags=() abi=${target^^} ;;
+esac
+target-gcc "${flags[@]}" -Os -fPIC -shared -nostdlib -ffreestanding -fno-stack-protector -s \
+  -Wl,--hash-style=sysv,-z,norelro,-z,noseparate-code "$here/nvram.c" -o "$out/libnvram.so"
+if [[ $target == arm ]]; then
+  # It passes no floating-point values, so clear the flag that would tie it to one such ABI.
+  printf '\0' | dd of="$out/libnvram.so" bs=1 seek=37 conv=notrunc status=none
+fi
+
+{
+  printf '#include <%s.h>\n' asm/unistd linux/audit
+  echo "@ AUDIT_ARCH_$abi"
+  grep -v '^#' "$here/syscalls" | tr ' ' '\n' | sed 's/^\([^:]*\):\(.*\)/@ __NR_\1 @ \1 \2/'
+} | target-gcc "${flags[@]}" -E -P - | grep '^@' | grep -v __NR_ |
+  while IFS=@ read -r _ number call; do echo "$((number))$call"; done >"$out/syscalls"

@@ -1,0 +1,165 @@
+// An image's boot and its cases, against plain QEMU on the same kernel and prepared disk.
+#include <algorithm>
+#include <future>
+#include <thread>
+
+#include "base/install.h"
+#include "base/text.h"
+#include "base/wire.h"
+#include "bench/bench.h"
+#include "firmware/device.h"
+#include "firmware/standin.h"
+#include "firmware/unpack.h"
+
+namespace blastcell::bench {
+namespace {
+
+constexpr int kBoots = 3;
+constexpr uint16_t kWebPort = 80;
+
+Expected<std::string> Call(PlainVm& vm, const char* name, const std::string& input = "") {
+  const sandbox::Command command = {.argv = {device::kProgram, name}, .with_input = !input.empty()};
+  return vm.Ask(protocol::kExec, wire::Encode(command), input);
+}
+
+Expected<std::string> Read(PlainVm& vm, const std::string& path) {
+  return vm.Ask(protocol::kGetFile, wire::Encode(protocol::FileRequest{path}));
+}
+
+// Starts no program in the guest, so that waiting does not slow the baseline.
+Expected<bool> IsListening(PlainVm& vm, const std::string& init) {
+  for (const char* table : {"tcp", "tcp6"}) {
+    const std::string sockets = TRY(Read(vm, Cat("/proc/", init, "/net/", table)));
+    if (sockets.find(":0050 0000") != std::string::npos) return true;
+  }
+  return false;
+}
+
+Expected<bool> Answers(PlainVm& vm, const std::string& address) {
+  const auto survey = TRY(Call(vm, "glance").and_then(wire::Decode<device::Survey>));
+  const auto lan = std::ranges::find(survey.interfaces, address, &device::Interface::address);
+  if (lan == survey.interfaces.end()) return false;
+  TRY(Call(vm, "attach", wire::Encode(*lan)));
+  const std::string reply =
+      TRY(Call(vm, "step", wire::Encode(firmware::HttpGet(address, kWebPort))));
+  return TRY(wire::Decode<device::Answer>(reply)).status > 0;
+}
+
+// Plain QEMU, on a disk that holds the image's files already.
+class Baseline {
+ public:
+  // `out` is that of one `firmware run`, and `report` its report.
+  Status Prepare(Bench& bench, const Json& report, const Path& out) {
+    const Json& root = Member(report, "rootfs");
+    const auto processor = TRY(firmware::FindProcessor(Text(root, "arch"), Text(root, "endian")));
+    const auto standin =
+        TRY(firmware::StandIn::Fetch(processor, firmware::StandIn::Mode::kDirect, bench.progress));
+    scratch_ = bench.scratch();
+    plan_.inits = {Text(Member(report, "boot"), "init"), "/sbin/init"};
+    address_ = Text(Member(report, "boot"), "lan");
+    guest_ = {standin.machine(),
+              {standin.kernel(), scratch_ / "initrd"},
+              standin.disk(),
+              bench.guest().with_kvm && standin.machine().arch == bench.guest().machine.arch};
+    const std::string initrd = TRY(standin.Initrd());
+    TRY(WriteFile(guest_.kernel.initrd, initrd));
+    const std::string archive = TRY(ReadFile(out / firmware::kArchiveFile, 1 << 30));
+    TRY(PlainVm::MakeDisk(guest_, scratch_ / "prepared"));
+    const auto vm = TRY(PlainVm::Boot(guest_, scratch_ / "prepared"));
+    TRY(Call(*vm, "extract", archive));
+    TRY(vm->Ask(protocol::kFlush, ""));
+    return {};
+  }
+
+  // Milliseconds until the first HTTP answer.
+  [[nodiscard]] Expected<double> Boot() const {
+    const TempFolder folder = TRY(TempFolder::Create(scratch_));
+    TRY(RunTool({{"cp", scratch_ / "prepared", folder.path()}}, After(10min)));
+    const Deadline start = Now();
+    const auto vm = TRY(PlainVm::Boot(guest_, folder.path() / "prepared"));
+    TRY(Call(*vm, "start", wire::Encode(plan_)));
+    const std::string init = TRY(Read(*vm, device::kPidFile));
+    for (; Now() < start + 10min; std::this_thread::sleep_for(250ms)) {
+      if (TRY(IsListening(*vm, init)) && TRY(Answers(*vm, address_))) return MillisSince(start);
+    }
+    return Fail(Fault::kTimeout, "without interventions, the image does not answer on port 80");
+  }
+
+  // Milliseconds for each boot, when so many run at a time.
+  [[nodiscard]] Expected<double> BootTogether(int count) const {
+    std::vector<std::future<Expected<double>>> boots(count);
+    for (auto& boot : boots) boot = std::async(std::launch::async, &Baseline::Boot, this);
+    double total = 0;
+    for (auto& boot : boots) total += TRY(boot.get());
+    return total / count / count;
+  }
+
+ private:
+  Path scratch_;
+  PlainGuest guest_;
+  device::Plan plan_;
+  std::string address_;
+};
+
+Expected<Json> Firmware(Bench& bench, std::vector<std::string> words) {
+  words.insert(words.begin(), {"--json", "firmware"});
+  Json report = TRY(bench.Cli(words).and_then(ParseJson));
+  if (!Member(Member(report, "boot"), "http_seconds").is_number()) {
+    return Fail(Fault::kBadInput,
+                "the image gave no HTTP answer: ", Dump(Member(report, "problems")));
+  }
+  TRY(bench.api.Delete("/v1/jobs/" + Text(report, "job")));
+  TRY(bench.api.Delete("/v1/snapshots/" + Text(report, "snapshot")));
+  TRY(bench.Settle());
+  return report;
+}
+
+Status TimeCases(Bench& bench, const Path& image, const Baseline& baseline) {
+  const int count = bench.Rounds(400);
+  const int parallel = static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
+  std::string lines;
+  for (int n = 0; n < count; ++n) lines += Dump({{"http", Cat("/?case=", n)}}) + "\n";
+  const Path file = bench.scratch() / "cases.jsonl";
+  TRY(WriteFile(file, lines));
+  bench.progress(Cat("timing ", count, " cases"));
+  const Deadline start = Now();
+  const Json report =
+      TRY(Firmware(bench, {"test", image, "--cases", file, "--jobs", Cat(parallel)}));
+  const double ours = MillisSince(start);
+  const auto answered = [](const Json& one) { return Integer(one, "status") > 0; };
+  if (std::ranges::count_if(Member(report, "cases"), answered) != count) {
+    return Fail(Fault::kLab, "not every case was answered: ", Dump(Member(report, "problems")));
+  }
+  const double each = TRY(baseline.BootTogether(parallel));
+  bench.Compare("firmware_cases", Samples(ours), Samples(count * each), "ms", 0.033);
+  bench.details().update(
+      {{"cases", count}, {"parallel", parallel}, {"cases_alone_ms", Member(report, "cases_ms")}});
+  return {};
+}
+
+}  // namespace
+
+Status FirmwareSuite(Bench& bench) {
+  Path image = Environment("BLASTCELL_BENCH_FIRMWARE");
+  if (image.empty())
+    image = TRY(FetchPart(firmware::Part::kSample, "armhf", bench.progress)) / "image";
+  const Path out = bench.scratch() / "out";
+  Baseline baseline;
+  Samples ours, theirs;
+  for (int round = 0; round < std::min(kBoots, bench.Rounds(kBoots)); ++round) {
+    bench.progress(Cat("timing boot ", round + 1));
+    RemoveTree(out);
+    const Json report = TRY(Firmware(bench, {"run", image, "--out", out}));
+    ours.Add(report["boot"]["http_seconds"].get<double>() * 1000);
+    if (round == 0) {
+      TRY(baseline.Prepare(bench, report, out));
+      bench.details().update(
+          {{"image", report["image"]}, {"device", report["environment"]["device"]}});
+    }
+    theirs.Add(TRY(baseline.Boot()));
+  }
+  bench.Compare("firmware_boot", ours, theirs, "ms", 1.5);
+  return TimeCases(bench, image, baseline);
+}
+
+}  // namespace blastcell::bench

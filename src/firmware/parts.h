@@ -1,0 +1,16 @@
+#pragma once
+#include <string>
+
+#include "base/files.h"
+#include "base/log.h"
+
+namespace blastcell::firmware {
+
+// What guest/firmware/standin/make-PART.sh makes.
+enum class Part { kTools, kKernel, kSystem, kAbi, kEmulators, kSample };
+
+// The folder that holds a part. It is downloaded or compiled on first need, and then stays in
+// CacheFolder() for as long as its recipe is the same.
+Expected<Path> FetchPart(Part part, const std::string& target, const Progress& progress);
+
+}  // namespace blastcell::firmware
