@@ -30,6 +30,12 @@ Status Reseed(const std::string& entropy) {
 }  // namespace
 
 Status TakeIdentity(const protocol::Hello& hello) {
+#ifdef __powerpc__
+  // Before 8.2, QEMU does not restore the processor's timer. The kernel sets it again for a sleep
+  // that ends before all others.
+  const timespec long_ago{0, 1};
+  clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &long_ago, nullptr);
+#endif
   if (!hello.entropy.empty()) TRY(Reseed(hello.entropy));
   const timespec time{static_cast<time_t>(hello.time_ms / 1000),
                       static_cast<long>(hello.time_ms % 1000 * 1'000'000)};

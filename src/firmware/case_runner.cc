@@ -142,8 +142,12 @@ class Runner {
       const std::string panic = PanicIn(ConsoleOf(*fork));
       if (answer.error().fault == Fault::kGuestLost && !panic.empty())
         return Outcome{"panicked", panic};
-      if (answer.error().fault == Fault::kTimeout) return Outcome{"hung", "the device is wedged"};
-      return Failure(answer.error());
+      if (answer.error().fault != Fault::kTimeout) return Failure(answer.error());
+      // A fork that is wedged without any case says nothing about this one.
+      const sandbox::Lease control(context_.lab, TRY(context_.lab.Create(snapshot_, options)));
+      const auto idle = Perform(*control, {.kind = Kind::kConnect, .watch = true});
+      if (!idle) return Within("a fork of the device does not run", idle.error());
+      return Outcome{"hung", "the device is wedged"};
     }
     const Outcome outcome = Judge(one, *answer);
     if (outcome.result == "passed" && !callback.empty() && !WasCalled(*fork->Network(), deadline)) {

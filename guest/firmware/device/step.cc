@@ -82,8 +82,8 @@ bool IsListening(const Step& step) {
 }
 
 // Until nothing but this process wants the processor: a crash may come after the answer.
-void AwaitCalm() {
-  for (const Deadline limit = After(kAftermath); Now() < limit;) {
+void AwaitCalm(Millis patience) {
+  for (const Deadline limit = After(patience); Now() < limit;) {
     usleep(20000);
     if (ReadFile("/proc/loadavg").value_or("").find(" 1/") != std::string::npos) return;
   }
@@ -114,9 +114,12 @@ Expected<Answer> Perform(const Step& step) {
   for (const auto& [key, value] : step.nvram) TRY(WriteFile(kRoot + NvramFile(key), value, 0666));
   CrashLog log(true);
   const bool is_command = step.kind == Step::Kind::kCommand;
+  const Deadline start = Now();
   Answer answer = is_command ? TRY(Run(step)) : Exchange(step);
   if (!step.watch) return answer;
-  AwaitCalm();
+  // A device that was slow to answer is slow to crash, too.
+  const auto took = std::chrono::duration_cast<Millis>(Now() - start);
+  AwaitCalm(kAftermath + std::min(4 * took, Millis(step.timeout_ms)));
   answer.crashes = log.Read();
   answer.alive = Alive();
   answer.stopped_listening = !is_command && answer.kind > Answer::Kind::kRefused &&

@@ -12,7 +12,8 @@ case $target in
   x86) flags=(-march=i486) abi=I386 ;;
   *) flags=() abi=${target^^} ;;
 esac
-target-gcc "${flags[@]}" -Os -fPIC -shared -nostdlib -ffreestanding -fno-stack-protector -s \
+# With -Os, PowerPC code would need helpers from libgcc, which a device may not have.
+target-gcc "${flags[@]}" -O2 -fPIC -shared -nostdlib -ffreestanding -fno-stack-protector -s \
   -Wl,--hash-style=sysv,-z,norelro,-z,noseparate-code "$here/nvram.c" -o "$out/libnvram.so"
 if [[ $target == arm ]]; then
   # It passes no floating-point values, so clear the flag that would tie it to one such ABI.

@@ -15,15 +15,16 @@ constexpr char kPlainCard[] =
     "guest_tso6=off,guest_ecn=off,guest_ufo=off";
 
 // A board for emulated firmware, with virtio on PCI or, for `virt`, mapped in memory.
-Board StandIn(const std::string& arch, const std::string& name, const char* program,
+Board StandIn(const std::string& arch, const std::string& machine, const char* program,
               const char* package, const char* cpu, const char* rom = "") {
+  const std::string name = machine.substr(0, machine.find(','));
   const bool is_virt = name == "virt";
   const char* bus = is_virt ? "-device" : "-pci,vectors=0,romfile=";
   return {.arch = arch,
           .name = name,
           .program = Cat("qemu-system-", program),
           .package = Cat("qemu-system-", package),
-          .machine = is_virt ? "virt,highmem=off" : name,
+          .machine = machine,
           .cpu = cpu,
           .disk = Cat("virtio-blk", bus),
           .network = Cat("virtio-net", bus, kPlainCard),
@@ -77,9 +78,10 @@ const std::vector<Board>& Boards() {
       OfficePc(),
       StandIn("mips", "malta", "mips", "mips", "24Kf"),
       StandIn("mipsel", "malta", "mipsel", "mips", "24Kf"),
-      StandIn("arm", "virt", "arm", "arm", "cortex-a15"),
-      StandIn("aarch64", "virt", "aarch64", "arm", "cortex-a53"),
-      StandIn("powerpc", "g3beige", "ppc", "ppc", "7400", "openbios-ppc"),
+      StandIn("arm", "virt,highmem=off", "arm", "arm", "cortex-a15"),
+      StandIn("aarch64", "virt,highmem=off", "aarch64", "arm", "cortex-a53"),
+      // Its firmware would give the kernel a screen that is not there.
+      StandIn("powerpc", "g3beige,graphics=off", "ppc", "ppc", "7400", "openbios-ppc"),
   };
   return boards;
 }

@@ -75,6 +75,7 @@ class QemuVm final : public Vm {
       theirs->Reset();
     }
     layer_folder_ = hardware.layer_folder;
+    loses_interrupts_ = hardware.machine.arch == "powerpc";
     agent_ = std::move(agent);
     qmp_ = Qmp(std::move(monitor));
     if (HasDisk(hardware)) {
@@ -99,6 +100,8 @@ class QemuVm final : public Vm {
     for (const Deadline limit = After(60s); loading_ && Now() < limit;) {
       loading_ = qmp_.Call("query-status").value_or("") == "inmigrate";
     }
+    // QEMU does not save a PowerPC's pending interrupts, so it gets time to take the last ones.
+    if (loses_interrupts_) std::this_thread::sleep_for(500ms);
     return Execute("stop");
   }
 
@@ -165,6 +168,7 @@ class QemuVm final : public Vm {
   Fd agent_;
   Fd incoming_;
   bool loading_ = false;
+  bool loses_interrupts_ = false;
   std::string devices_;  // Saved since the last Pause.
 };
 
