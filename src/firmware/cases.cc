@@ -215,7 +215,8 @@ Expected<CaseFile> ParseCases(std::string_view bytes, const std::string& name) {
   const auto text = NormalizeText(bytes);
   if (!text) return Mistake(name, text.error().message);
   CaseFile file;
-  TRY(Trim(*text).starts_with('{') ? ReadLines(file, *text, name) : ReadToml(file, bytes, name));
+  const bool is_json = Trim(*text).starts_with('{') || Lower(name).ends_with(".jsonl");
+  TRY(is_json ? ReadLines(file, *text, name) : ReadToml(file, bytes, name));
   if (file.cases.empty()) return Mistake(name, "has no case");
   // Reports, and diffs of them, go by name.
   std::set<std::string> names;

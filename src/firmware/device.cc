@@ -27,8 +27,8 @@ Expected<std::string> Call(sandbox::Sandbox& guest, const char* name, const std:
               "` ended with status ", status, ": ", Printable(Trim(result.err).substr(0, 300)));
 }
 
-Status Tell(sandbox::Sandbox& guest, const char* name, const auto& message) {
-  TRY(Call(guest, name, wire::Encode(message)));
+Status Tell(sandbox::Sandbox& guest, const char* name, const auto& message, Millis extra = {}) {
+  TRY(Call(guest, name, wire::Encode(message), extra));
   return {};
 }
 
@@ -50,7 +50,7 @@ Status StartDevice(sandbox::Sandbox& guest, const Path& archive, const device::P
     const sandbox::Stream::Event event = TRY(stream.Read(deadline));
     complaint = (complaint + event.bytes).substr(0, 300);
     if (event.kind != sandbox::Stream::Event::Kind::kEnd) continue;
-    if (sandbox::ExitStatus(event.ending) == 0) return Tell(guest, "start", plan);
+    if (sandbox::ExitStatus(event.ending) == 0) return Tell(guest, "start", plan, 10min);
     return Fail(Fault::kLab, "cannot copy the tree to the stand-in: ", Printable(Trim(complaint)));
   }
 }

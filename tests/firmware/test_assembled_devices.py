@@ -56,6 +56,7 @@ def test_boots_is_traced_and_forks(processor, blastcell, check_schema, tmp_path)
     check_syscalls(report, tmp_path)
 
 
+@pytest.mark.timeout(3600)
 def test_the_emulator_runs_in_a_microvm(blastcell, check_schema, tmp_path):
     report = check_schema(run_cases(blastcell, tmp_path, "mips", FAULTS, "--nested"))
     check_serves(report)
