@@ -8,8 +8,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(BLASTCELL_SANITIZE "" CACHE STRING "Sanitizers for host code, as given to -fsanitize")
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fstack-protector-strong -pthread)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # When it optimises, GCC 12 reports these falsely, inside std::string and std::optional.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # When it optimises, GCC reports these falsely, inside std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds
                       -Wno-stringop-overflow -Wno-stringop-overread)
 endif()

@@ -1,4 +1,4 @@
-find_program(BPF_CLANG NAMES clang-16 clang REQUIRED)
+find_program(BPF_CLANG NAMES clang-16 clang-19 clang REQUIRED)
 set(object ${CMAKE_CURRENT_BINARY_DIR}/programs.o)
 add_custom_command(
   OUTPUT ${object}
