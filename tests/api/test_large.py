@@ -2,18 +2,13 @@
 
 import hashlib
 import os
-import re
-from pathlib import Path
 
 import pytest
 from blastcell import BadInputError, Sandbox, Snapshot, build_template
 
+from tests.support import peak_memory
+
 pytestmark = pytest.mark.timeout(3600)
-
-
-def peak_memory(cli):
-    status = Path(f"/proc/{cli.json('start')['pid']}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) << 10
 
 
 def test_one_gibibyte_goes_in_and_out(own, tmp_path):
@@ -35,7 +30,7 @@ def test_one_gibibyte_goes_in_and_out(own, tmp_path):
         with own.spawn("sandbox", "cp", f"{box.id}:/large", "-", text=False) as copy:
             assert hashlib.file_digest(copy.stdout, "sha256").digest() == sent.digest()
             assert copy.wait() == 0
-        assert peak_memory(own) < 256 << 20
+        assert peak_memory(own.json("start")["pid"]) < 256 << 20
 
 
 def test_a_snapshot_moves_to_another_lab_and_a_damaged_one_does_not(own, empty, tmp_path):

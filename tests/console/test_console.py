@@ -7,7 +7,9 @@ import pytest
 from blastcell import Sandbox
 from playwright.sync_api import expect, sync_playwright
 
+from tests.firmware import images
 from tests.support import BUILD, ROOT
+from tests.support.recipes import write_triage
 
 expect.set_options(timeout=120_000)
 
@@ -160,6 +162,64 @@ def test_a_dropped_file_is_watched_live_and_finished_early(page):
     drop(page, "slower.sh", script + "\n")
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("cancelled", exact=True)).to_be_visible()
+
+
+def test_triage_and_firmware_reports_are_shown(page, lab, tmp_path):
+    (image := tmp_path / "router.bin").write_bytes(images.tar(images.FILES | {f"../{MARKUP}": b""}))
+    triage = write_triage(tmp_path, "touch /tmp/hit", target={"version": f"echo '1 {MARKUP}'"})
+    for words in ("triage", triage), ("firmware", "unpack", image):
+        page.goto(f"{page.url.partition('#')[0]}#/jobs/{lab.line(*words, '--detach')}")
+        report = page.frame_locator("iframe").locator("body")
+        expect(report).to_contain_text(words[0], ignore_case=True, timeout=600_000)
+        expect(report).to_contain_text(MARKUP)
+        assert report.locator("img[src=x]").count() == 0
+        screenshot(page, words[0])
+
+
+def test_a_guests_page_gets_nothing_of_the_console(page, lab):
+    """Even in the tab that is signed in, and even if it has stolen the key."""
+    console, key = page.url.partition("/#")[0], page.evaluate("sessionStorage.key")
+    with Sandbox.create(client=lab.client()) as box, page.context.new_page() as tab:
+        box.exec("echo guest >/tmp/index.html; busybox httpd -p 80 -h /tmp", check=True)
+        tab.goto(console)
+        tab.evaluate("key => sessionStorage.key = key", key)
+        tab.goto(box.forward(80))
+        assert tab.evaluate("[document.body.innerText, sessionStorage.length]") == ["guest", 0]
+
+        forged = f"{console}/v1/sandboxes/{box.id}/pause?access_token={key}"
+        tab.evaluate("url => fetch(url, {method: 'POST', mode: 'no-cors'}).then(() => {})", forged)
+        assert box.status == "running"
+        assert lab.client().request("GET", "/v1/audit")[-1]["status"] == 403
+
+        with tab.expect_console_message(lambda line: "frame-ancestors" in line.text):
+            tab.set_content(f"<iframe src='{console}'></iframe>")
+
+
+def test_markup_that_got_into_the_console_would_not_run(browser, link):
+    with browser.new_page() as tab:
+        tab.goto(link)
+        with tab.expect_console_message(lambda line: "Security Policy" in line.text):
+            tab.evaluate("document.body.innerHTML = '<img src=data: onerror=window.ran=1>'")
+        assert tab.evaluate("window.ran") is None
+
+
+def test_a_worker_can_be_drained(page):
+    """The cluster is a stand-in here; tests/cluster has the routes' side."""
+    worker = {"id": "w1", "host": MARKUP, "state": "ready", "backend": "qemu-tcg", "slots": 4}
+    worker |= {"jobs": ["a"], "sandboxes": 2, "free_memory_bytes": 3 << 30}
+
+    def drain(route):
+        worker["state"] = "draining"
+        route.fulfill(status=204)
+
+    page.route("**/v1/workers", lambda route: route.fulfill(json=[worker]))
+    page.route("**/v1/workers/w1/drain", drain)
+    page.get_by_role("link", name="Workers").click()
+    row = page.get_by_role("row").filter(has_text=MARKUP)
+    expect(row).to_contain_text("qemu-tcg (no KVM)1 of 423 GiB")
+    screenshot(page, "workers")
+    row.get_by_role("button", name="Drain").click()
+    expect(row).to_contain_text("draining")
 
 
 def test_a_single_host_has_no_workers(page):

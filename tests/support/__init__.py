@@ -1,6 +1,7 @@
 """What the end-to-end tests and the slow suites share."""
 
 import os
+import re
 import time
 from pathlib import Path
 
@@ -29,3 +30,7 @@ def is_running(pid):
         return state != "Z" or len(os.listdir(f"/proc/{pid}/task")) > 1
     except OSError:
         return False
+
+
+def peak_memory(pid):
+    return int(re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text())[1]) << 10

@@ -29,7 +29,8 @@ class Cli:
             defaults["stdin"] = subprocess.DEVNULL
         if options.get("text", True):
             defaults |= {"text": True, "errors": "backslashreplace"}
-        return {"args": [BINARY, *words], "env": self.env | (env or {})} | defaults | options
+        command = {"args": [self.env["BLASTCELL_BIN"], *words], "env": self.env | (env or {})}
+        return command | defaults | options
 
     def __call__(self, *words, status=0, env=None, **options):
         """Runs it, and checks the exit status unless that is None. Options are subprocess.run's."""

@@ -1,0 +1,34 @@
+"""The same sources on Debian 13, with its compiler, libraries and QEMU."""
+
+import os
+
+import pytest
+
+from tests.install.machine import UID, running
+from tests.support import CACHE
+
+pytestmark = pytest.mark.timeout(3 * 3600)
+
+
+@pytest.fixture(scope="module")
+def machine(tmp_path_factory):
+    """Its compiler cache is kept, so that only the first run compiles everything."""
+    compiled = CACHE / "roots/trixie.ccache"
+    compiled.mkdir(exist_ok=True)
+    os.chown(compiled, UID, UID)
+    with running("trixie", tmp_path_factory.mktemp("machine"), {"ccache": compiled}) as started:
+        started.clone()
+        started("CCACHE_DIR=/mnt/ccache blastcell/scripts/run doctor")
+        yield started
+
+
+def test_the_conformance_tests_pass_on_qemu_10(machine):
+    assert machine("qemu-system-x86_64 --version").startswith("QEMU emulator version 10.")
+    machine.install("python3-jsonschema python3-pytest python3-pytest-timeout")
+    tally = machine("cd blastcell; python3 -m pytest -p tests.tally tests/e2e/test_conformance.py")
+    assert " passed, 0 failed" in tally and "\n0 passed" not in tally
+
+
+def test_every_listed_package_exists(machine):
+    names = "scripts/packages/names scripts/packages/*.txt packaging/*.txt"
+    assert "Inst " in machine(f"cd blastcell; apt-get --simulate install $({names})")

@@ -1,0 +1,3 @@
+#!/usr/bin/env bash
+set -euo pipefail
+build/blastcell template fetch persona unpack
