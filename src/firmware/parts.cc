@@ -4,6 +4,7 @@
 #include "base/install.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "templates/cache.h"
 #include "templates/inputs.h"
 
 namespace blastcell::firmware {
@@ -11,26 +12,26 @@ namespace {
 
 struct Recipe {
   std::string name;
-  std::vector<std::string> inputs;  // Relative to the scripts.
+  std::vector<std::string> inputs;  // Besides the part's own script, and relative to it.
   bool compiles = false;
 };
 
 Recipe RecipeFor(Part part, const std::string& target) {
   switch (part) {
     case Part::kTools:
-      return {"tools", {"make-tools.sh"}};
+      return {"tools"};
     case Part::kKernel:
       if (!Exists(Libexec("firmware/standin") / "configs" / target))
         return {"kernel", {"module-lists"}};
       return {"kernel", {"configs/router", "configs/" + target}, true};
     case Part::kSystem:
-      return {"system", {"../sources", "make-system.sh", "make-tools.sh", "no_tracer.cc"}, true};
+      return {"system", {"../sources", "make-tools.sh", "no_tracer.cc"}, true};
     case Part::kAbi:
-      return {"abi", {"make-abi.sh", "nvram.c", "syscalls"}, true};
+      return {"abi", {"nvram.c", "syscalls"}, true};
     case Part::kEmulators:
-      return {"emulators", {"make-emulators.sh"}};
+      return {"emulators"};
     default:
-      return {"sample", {"make-sample.sh"}};
+      return {"sample"};
   }
 }
 
@@ -39,7 +40,8 @@ Recipe RecipeFor(Part part, const std::string& target) {
 Expected<Path> FetchPart(Part part, const std::string& target, const Progress& progress) {
   const Recipe recipe = RecipeFor(part, target);
   const Path scripts = Libexec("firmware/standin");
-  std::string hashes;
+  const std::string script = Cat("make-", recipe.name, ".sh");
+  std::string hashes = TRY(templates::HashTree(scripts / script));
   for (const std::string& input : recipe.inputs)
     hashes += TRY(templates::HashTree(scripts / input));
   const Path cache = CacheFolder() / "standins";
@@ -49,21 +51,16 @@ Expected<Path> FetchPart(Part part, const std::string& target, const Progress& p
 
   Path tools;
   if (recipe.compiles) tools = TRY(FetchPart(Part::kTools, target, progress));
-  progress(Cat("making the stand-in's ", recipe.name, " for ", target, " (once)"));
-  TRY(MakeFolders(cache));
-  const Fd lock = TRY(LockFile(cache / (name + ".lock")));
-  if (Exists(folder)) return folder;
-  const Path drafts = cache / (name + ".drafts");
-  RemoveTree(drafts);
-  TRY(MakeFolders(drafts));
-  TempFolder draft = TRY(TempFolder::Create(drafts));
-  // The script inherits the lock, so that it has ended before anyone clears its folder.
-  const auto made = RunTool(
-      {.argv = {"bash", scripts / Cat("make-", recipe.name, ".sh"), target, draft.path(), tools},
-       .fds = {-1, -1, -1, lock.get()}},
-      After(3h), [&](std::string_view line) { progress(Cat("  ", line)); });
-  if (!made) return Within(Cat("cannot make the stand-in's ", recipe.name), made.error());
-  TRY(draft.MoveTo(folder));
+  const auto fill = [&](const Path& draft, const Fd& lock) -> Status {
+    const auto made = RunTool(
+        {.argv = {"bash", scripts / script, target, draft, tools}, .fds = {-1, -1, -1, lock.get()}},
+        After(3h), [&](std::string_view line) { progress(Cat("  ", line)); });
+    if (!made) return Within(Cat("cannot make the stand-in's ", recipe.name), made.error());
+    return {};
+  };
+  TRY(templates::MakeOnce(folder, cache / (name + ".lock"),
+                          Cat("making the stand-in's ", recipe.name, " for ", target, " (once)"),
+                          progress, fill));
   return folder;
 }
 

@@ -1,28 +1,24 @@
 #include "templates/downloads.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
+#include <cstdio>
 
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "network/internet.h"
+#include "templates/cache.h"
 
 namespace blastcell::templates {
 namespace {
 
 Path Tool(std::string_view name) { return Libexec("template-tools") / name; }
 
-// Holds the cache's lock, which the tools inherit: should we be killed, the next maker waits for
-// them to end before it clears their folder.
+// Runs the tools, which inherit the cache's lock.
 class Maker {
  public:
-  Maker(Fd lock, const Progress& progress) : lock_(std::move(lock)), progress_(progress) {}
+  Maker(const Fd& lock, const Progress& progress) : lock_(lock), progress_(progress) {}
 
   Status Run(std::string_view tool, const std::vector<std::string>& args) const {
     ProcessSpec spec{.argv = {Tool(tool)}, .env = {"LC_ALL=C"}, .fds = {-1, -1, -1, lock_.get()}};
@@ -50,7 +46,7 @@ class Maker {
   }
 
  private:
-  Fd lock_;
+  const Fd& lock_;
   const Progress& progress_;
 };
 
@@ -60,29 +56,9 @@ Expected<Path> Cached(std::string_view kind, std::string_view key, std::string_v
                       const std::function<Status(const Maker&, const Path&)>& make) {
   const Path parts = CacheFolder() / "parts";
   const Path folder = parts / Cat(kind, "-", Sha256(key).substr(0, 16));
-  if (Exists(folder)) return folder;
-
-  TRY(MakeFolders(parts));
-  Fd lock = TRY(OpenFile(parts / "lock", O_RDWR | O_CREAT));
-  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
-    progress("waiting for another download to finish");
-    lock = TRY(LockFile(parts / "lock"));
-  }
-  if (Exists(folder)) return folder;
-
-  progress(doing);
-  const Maker maker(std::move(lock), progress);
-  const Path drafts = parts / "drafts";
-  RemoveTree(drafts);
-  TRY(MakeFolders(drafts));
-  TempFolder draft = TRY(TempFolder::Create(drafts));
-  TRY(make(maker, draft.path()));
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(draft.path())) {
-    TRY(SyncPath(entry.path()));
-  }
-  chmod(draft.path().c_str(), 0755);  // It is public, and other accounts may share the cache.
-  TRY(SyncPath(draft.path()));
-  TRY(draft.MoveTo(folder));
+  TRY(MakeOnce(folder, parts / "lock", doing, progress, [&](const Path& draft, const Fd& lock) {
+    return make(Maker(lock, progress), draft);
+  }));
   return folder;
 }
 
