@@ -12,11 +12,7 @@ trap 'rm -rf "$work"' EXIT
 # Unpacks Debian 12's packages in FOLDER, and installs nothing. A kernel's name may be that of the
 # package which stands for the current one.
 download() (
-  mkdir -p "$work"/etc/apt/{apt.conf.d,preferences.d} "$work"/var/{lib/apt/lists,cache/apt}/partial
-  "$here/../../template-tools/debian-sources" "$work/etc/apt"
-  : >"$work/status"
-  printf '%s "%s";\n' Dir "$work/" Dir::State::status "$work/status" APT::Architecture "$1" \
-    APT::Architectures "$1" APT::Sandbox::User "$(id -un)" >"$work/config"
+  "$here/../../template-tools/private-apt" "$work" "$1"
   export APT_CONFIG=$work/config
   apt-get -qq --error-on=any update
   folder=$2
