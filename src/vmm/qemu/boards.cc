@@ -16,7 +16,7 @@ constexpr char kPlainCard[] =
 
 // A board for emulated firmware, with virtio on PCI or, for `virt`, mapped in memory.
 Board StandIn(const std::string& arch, const std::string& machine, const char* program,
-              const char* package, const char* cpu, const char* rom = "") {
+              const char* package, const char* cpu) {
   const std::string name = machine.substr(0, machine.find(','));
   const bool is_virt = name == "virt";
   const char* bus = is_virt ? "-device" : "-pci,vectors=0,romfile=";
@@ -29,8 +29,15 @@ Board StandIn(const std::string& arch, const std::string& machine, const char* p
           .disk = Cat("virtio-blk", bus),
           .network = Cat("virtio-net", bus, kPlainCard),
           .serial_bus = Cat("virtio-serial", bus, ",max_ports=2"),
-          .kernel_arguments = Cat("console=", is_virt ? "ttyAMA0" : "ttyS0", " mitigations=off"),
-          .rom = rom};
+          .kernel_arguments = Cat("console=", is_virt ? "ttyAMA0" : "ttyS0", " mitigations=off")};
+}
+
+Board PowerMac() {
+  // Its firmware would give the kernel a screen that is not there.
+  Board board = StandIn("powerpc", "g3beige,graphics=off", "ppc", "ppc", "7400");
+  board.rom = "openbios-ppc";
+  board.loses_interrupts = true;
+  return board;
 }
 
 // The deep tier: an office PC that does not call itself virtual. Only the agent's port is virtio.
@@ -80,8 +87,7 @@ const std::vector<Board>& Boards() {
       StandIn("mipsel", "malta", "mipsel", "mips", "24Kf"),
       StandIn("arm", "virt,highmem=off", "arm", "arm", "cortex-a15"),
       StandIn("aarch64", "virt,highmem=off", "aarch64", "arm", "cortex-a53"),
-      // Its firmware would give the kernel a screen that is not there.
-      StandIn("powerpc", "g3beige,graphics=off", "ppc", "ppc", "7400", "openbios-ppc"),
+      PowerMac(),
   };
   return boards;
 }

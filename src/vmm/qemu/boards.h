@@ -23,6 +23,7 @@ struct Board {
   std::vector<std::string> extra;  // Further arguments.
   std::string cpu_looks;           // Appended to -cpu, under KVM too.
   std::string rom;                 // The one of QEMU's files that a foreign board loads, if any.
+  bool loses_interrupts = false;   // QEMU leaves the pending ones out of a snapshot.
 };
 
 Expected<const Board*> FindBoard(const Machine& machine);

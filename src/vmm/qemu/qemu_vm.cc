@@ -75,7 +75,7 @@ class QemuVm final : public Vm {
       theirs->Reset();
     }
     layer_folder_ = hardware.layer_folder;
-    loses_interrupts_ = hardware.machine.arch == "powerpc";
+    loses_interrupts_ = TRY(FindBoard(hardware.machine))->loses_interrupts;
     agent_ = std::move(agent);
     qmp_ = Qmp(std::move(monitor));
     if (HasDisk(hardware)) {
@@ -100,8 +100,7 @@ class QemuVm final : public Vm {
     for (const Deadline limit = After(60s); loading_ && Now() < limit;) {
       loading_ = qmp_.Call("query-status").value_or("") == "inmigrate";
     }
-    // QEMU does not save a PowerPC's pending interrupts, so it gets time to take the last ones.
-    if (loses_interrupts_) std::this_thread::sleep_for(500ms);
+    if (loses_interrupts_) std::this_thread::sleep_for(500ms);  // Time to take the last ones.
     return Execute("stop");
   }
 
