@@ -65,6 +65,15 @@ Status MountKernelFilesystems() {
 
 }  // namespace
 
+void RunAsInit(Status (*run)()) {
+  if (getpid() != 1) {
+    std::fputs("This program only runs as the first process of a guest.\n", stderr);
+    _exit(2);
+  }
+  const Status ended = run();
+  if (!ended) std::fprintf(stderr, "init failed: %s\n", ended.error().message.c_str());
+}
+
 void LoadModules() {
   std::error_code none;
   const std::filesystem::directory_iterator folder("/modules", none);

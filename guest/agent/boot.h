@@ -4,6 +4,9 @@
 
 namespace blastcell::guest {
 
+// Calls `run` and says on the console why it failed. Anywhere but in process 1, it exits instead.
+void RunAsInit(Status (*run)());
+
 void LoadModules();  // Those of the initrd, which it then deletes.
 // From the initrd to a usable system: modules, the root disk, the kernel's filesystems.
 Status BootSystem();

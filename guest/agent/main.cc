@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstdio>
 
 #include "base/wire.h"
 #include "guest/agent/boot.h"
@@ -197,12 +196,7 @@ Status Run() {
 }  // namespace blastcell::guest
 
 int main() {
-  if (getpid() != 1) {
-    std::fputs("This program only runs as the first process of a guest.\n", stderr);
-    return 2;
-  }
-  const blastcell::Status failed = blastcell::guest::Run();
-  std::fprintf(stderr, "init failed: %s\n", failed.error().message.c_str());
+  blastcell::guest::RunAsInit(blastcell::guest::Run);
   sleep(1);  // Lets the console drain before the kernel panics.
   return 1;
 }

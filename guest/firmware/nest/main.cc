@@ -119,12 +119,7 @@ Status Run() {
 }  // namespace blastcell::guest
 
 int main() {
-  if (getpid() != 1) {
-    std::fputs("This program only runs as the first process of a guest.\n", stderr);
-    return 2;
-  }
-  const blastcell::Status ended = blastcell::guest::Run();
-  if (!ended) std::fprintf(stderr, "init failed: %s\n", ended.error().message.c_str());
+  blastcell::guest::RunAsInit(blastcell::guest::Run);
   tcdrain(STDOUT_FILENO);
   return reboot(RB_AUTOBOOT);
 }
