@@ -108,6 +108,14 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
   return out;
 }
 
+std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to) {
+  std::string replaced;
+  for (size_t at = 0; (at = text.find(from)) != text.npos; text.remove_prefix(at + from.size())) {
+    replaced.append(text.substr(0, at)).append(to);
+  }
+  return replaced.append(text);
+}
+
 std::optional<int64_t> ParseInteger(std::string_view text, int base) {
   int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);

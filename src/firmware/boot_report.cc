@@ -8,7 +8,6 @@
 #include "report/envelope.h"
 #include "report/terminal.h"
 #include "sandbox/guest.h"
-#include "templates/document.h"
 
 namespace blastcell::firmware {
 namespace {
@@ -100,7 +99,7 @@ Status ReportBoot(const Booted& booted, const Settings& settings, const Hints& h
                   const Path& output, Json& report) {
   const Watch& watch = booted.watch;
   const std::string console = ConsoleOf(*booted.guest);
-  TRY(WriteFile(output / "console.log", Printable(templates::ReplaceAll(console, "\r", ""), true)));
+  TRY(WriteFile(output / "console.log", Printable(ReplaceAll(console, "\r", ""), true)));
   std::string tail = console.substr(console.size() - std::min(console.size(), kConsoleTailBytes));
   std::erase(tail, '\r');
   report["boot"] = {{"reached", NameOf(watch.stage())},

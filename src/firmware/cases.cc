@@ -231,7 +231,7 @@ device::Step StepFor(const Case& one, const std::vector<device::Pair>& kept,
   const auto fill = [&](std::string text) {
     for (const auto* list : {&one.values, &kept}) {
       for (const auto& [name, value] : *list) {
-        text = templates::ReplaceAll(std::move(text), Cat("{", name, "}"), value);
+        text = ReplaceAll(std::move(text), Cat("{", name, "}"), value);
       }
     }
     return text;

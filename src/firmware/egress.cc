@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "firmware/boot_report.h"
 #include "report/envelope.h"
-#include "templates/document.h"
 
 namespace blastcell::firmware {
 namespace {
@@ -20,7 +19,7 @@ constexpr size_t kMaxSearchedBytes = 32 << 20;
 std::map<std::string, std::string> Secrets(const Settings& settings, const Hints& hints) {
   std::map<std::string, std::string> secrets;
   for (const char* separator : {":", "-", "", "%3a"}) {
-    secrets[templates::ReplaceAll(device::kMacPrefix, ":", separator)] = "its MAC address";
+    secrets[ReplaceAll(device::kMacPrefix, ":", separator)] = "its MAC address";
   }
   const auto add = [&](const std::string& value, const std::string& what) {
     if (value.size() >= kShortestSecret && secrets.size() < kMaxSecrets)

@@ -59,14 +59,6 @@ Expected<Node> Convert(const toml::node& from, const std::string& file, const st
 
 }  // namespace
 
-std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to) {
-  std::string replaced;
-  for (size_t at = 0; (at = text.find(from)) != text.npos; text.remove_prefix(at + from.size())) {
-    replaced.append(text.substr(0, at)).append(to);
-  }
-  return replaced.append(text);
-}
-
 std::vector<std::string> TextsOf(const std::vector<Line>& lines) {
   std::vector<std::string> texts;
   texts.reserve(lines.size());

@@ -29,8 +29,6 @@ struct Node {
 Expected<Node> ParseDocument(std::string_view bytes, const std::string& name);
 Expected<Node> ReadDocument(const Path& file, const std::string& name);
 
-std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to);
-
 // A text of the file, which remembers its place for errors that only show later.
 struct Line {
   std::string text;

@@ -4,7 +4,6 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "templates/document.h"
 #include "triage/present.h"
 
 namespace blastcell::triage {
@@ -21,16 +20,16 @@ Json OsvPackage(const std::string& purl) {
       {"deb/debian", "Debian"}};
   for (const auto& [type, ecosystem] : kEcosystems) {
     if (!purl.starts_with(Cat("pkg:", type, "/"))) continue;
-    std::string name = templates::ReplaceAll(purl.substr(type.size() + 5), "%40", "@");
-    if (type == "maven") name = templates::ReplaceAll(name, "/", ":");
+    std::string name = ReplaceAll(purl.substr(type.size() + 5), "%40", "@");
+    if (type == "maven") name = ReplaceAll(name, "/", ":");
     return {{"ecosystem", ecosystem}, {"name", name}, {"purl", purl}};
   }
   return nullptr;
 }
 
 std::string ProductOf(const Json& report, const Json& version) {
-  const std::string escaped = templates::ReplaceAll(
-      templates::ReplaceAll(Text(version, "version"), "+", "%2B"), ":", "%3A");
+  const std::string escaped =
+      ReplaceAll(ReplaceAll(Text(version, "version"), "+", "%2B"), ":", "%3A");
   return Cat(Text(report, "purl", "pkg:generic/" + Text(report, "id")), "@", escaped);
 }
 

@@ -123,8 +123,7 @@ void Locker::Collect(const Attempt& attempt, bool with_core, Exhibit& exhibit) {
   const Rig& rig = attempt.rig();
   sandbox::Sandbox& target = attempt.target();
   AddBytes(exhibit, "output.log", attempt.transcript().log);
-  AddBytes(exhibit, "dmesg.log",
-           Printable(templates::ReplaceAll(attempt.console(), "\r\n", "\n"), true));
+  AddBytes(exhibit, "dmesg.log", Printable(ReplaceAll(attempt.console(), "\r\n", "\n"), true));
   if (!attempt.backtrace().empty()) AddBytes(exhibit, "backtrace.txt", attempt.backtrace());
   for (const sandbox::Sandbox* guest : {&target, attempt.peer()}) {
     const Status added =

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "detonate/output/page.h"
 #include "report/terminal.h"
-#include "templates/document.h"
 #include "triage/present.h"
 
 namespace blastcell::triage {
@@ -78,7 +77,7 @@ Html EvidenceTable(const Json& version) {
   for (const Json& exhibit : Member(version, "evidence")) {
     Html files;
     for (const Json& file : Member(exhibit, "files")) {
-      const std::string href = templates::ReplaceAll(Text(file, "path"), "%", "%25");
+      const std::string href = ReplaceAll(Text(file, "path"), "%", "%25");
       files += Html{Tag("a", {{"href", href}}, Text(file, "name")), " "};
     }
     rows.push_back({Cat(Text(exhibit, "series"), " ", Integer(exhibit, "attempt")),

@@ -56,7 +56,7 @@ Status Replace(Files& files, const std::string& from, const Line& to, std::vecto
       return Mistake(to.where, Printable(name), " is binary, so both texts need the same length");
     }
     if (count * to.text.size() > kMaxPocBytes) return Mistake(to.where, "makes the PoC too large");
-    file.bytes = templates::ReplaceAll(file.bytes, from, to.text);
+    file.bytes = ReplaceAll(file.bytes, from, to.text);
     edits.push_back({name, "replace", from, to.text, count});
   }
   if (edits.size() == earlier) return Mistake(to.where, "the PoC does not hold this text");
@@ -72,7 +72,7 @@ void FixLineEnds(const std::string& name, File& file, std::vector<Edit>& edits) 
   if (!script || IsBinary(file.bytes) || (!windows && mark == 0)) return;
   edits.push_back({name, "line_ends", "", "", windows ? Occurrences(bytes, "\r\n") : 0});
   file.bytes.erase(0, mark);
-  if (windows) file.bytes = templates::ReplaceAll(file.bytes, "\r\n", "\n");
+  if (windows) file.bytes = ReplaceAll(file.bytes, "\r\n", "\n");
 }
 
 // With their ends.

@@ -64,8 +64,8 @@ Json ToJson(const Exhibit& exhibit, const std::string& version) {
   Json files = Json::array();
   for (const Artifact& artifact : exhibit.artifacts) {
     files.push_back({{"name", artifact.name},
-                     {"path", Cat("attempts/", templates::ReplaceAll(version, ":", "%3a"), "/",
-                                  exhibit.series, "-", exhibit.number, "/", artifact.name)},
+                     {"path", Cat("attempts/", ReplaceAll(version, ":", "%3a"), "/", exhibit.series,
+                                  "-", exhibit.number, "/", artifact.name)},
                      {"sha256", artifact.sha256},
                      {"size", artifact.size}});
   }

@@ -1,7 +1,7 @@
 #include "base/hash.h"
+#include "base/text.h"
 #include "cluster/chunk_cache.h"
 #include "cluster/settings.h"
-#include "templates/document.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::cluster {
@@ -20,7 +20,7 @@ secret_key = "hidden"
 
 Expected<Settings> Read(std::string_view from, std::string_view to) {
   const TempFolder folder = TestFolder();
-  Must(WriteFile(folder.path() / "c.toml", templates::ReplaceAll(kFile, from, to), 0600));
+  Must(WriteFile(folder.path() / "c.toml", ReplaceAll(kFile, from, to), 0600));
   return ReadSettings(folder.path() / "c.toml");
 }
 

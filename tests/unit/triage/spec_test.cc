@@ -1,6 +1,7 @@
 #include "triage/spec.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "tests/unit/support.h"
 #include "triage/poc.h"
 
@@ -14,7 +15,7 @@ Expected<Spec> Parse(std::string_view text, const Path& folder = "/nonexistent")
 }
 
 std::string Starter(std::string_view from, std::string_view to) {
-  return templates::ReplaceAll(StarterFile(), from, to);
+  return ReplaceAll(StarterFile(), from, to);
 }
 
 TEST(Spec, TheStarterFileIsValidWithAndWithoutItsComments) {
@@ -22,8 +23,7 @@ TEST(Spec, TheStarterFileIsValidWithAndWithoutItsComments) {
   EXPECT_EQ(spec.cases[1].command.text, "python3 /opt/poc/poc.py");
   EXPECT_EQ(spec.cases[1].target.copies[0].source.text, "versions/1.0.1");
   const std::string_view text = StarterFile();
-  const Spec full =
-      Must(Parse(templates::ReplaceAll(text.substr(text.find("id =")), "\n# ", "\n")));
+  const Spec full = Must(Parse(ReplaceAll(text.substr(text.find("id =")), "\n# ", "\n")));
   EXPECT_EQ(full.peer, "base");
   EXPECT_EQ(full.cases[0].oracle.callback->port, 4444);
 }
