@@ -35,8 +35,9 @@ Expected<Ending> ReadEnding(uint8_t type, std::string_view payload) {
 Channel::~Channel() { StopReader(); }
 
 template <typename Predicate>
-Status Channel::WaitUntil(std::unique_lock<std::mutex>& lock, Deadline deadline, Predicate ready) {
-  changed_.wait_until(lock, deadline, [&] { return closed_ || ready(); });
+Status Channel::WaitUntil(std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
+                          Deadline deadline, Predicate ready) {
+  changed.wait_until(lock, deadline, [&] { return closed_ || ready(); });
   if (ready()) return {};
   return closed_ ? Fail(Fault::kGuestLost, *closed_)
                  : Fail(Fault::kTimeout, "the guest's agent did not answer in time");
@@ -70,7 +71,7 @@ Status Channel::Greet(Fd socket, const protocol::Hello& hello, Deadline deadline
     if (!WriteAll(socket_.get(), postponed, deadline)) Close("the guest's agent stopped reading");
   }
   std::unique_lock lock(mutex_);
-  return WaitUntil(lock, deadline, [&] { return !welcome_owed_; });
+  return WaitUntil(changed_, lock, deadline, [&] { return !welcome_owed_; });
 }
 
 Status Channel::Quiesce(Deadline deadline) {
@@ -84,7 +85,7 @@ Status Channel::Quiesce(Deadline deadline) {
     TRY(Transmit(0, protocol::kQuiesce, "", deadline));
   }
   std::unique_lock lock(mutex_);
-  TRY(WaitUntil(lock, deadline, [&] { return quiets_owed_ == 0; }));
+  TRY(WaitUntil(changed_, lock, deadline, [&] { return quiets_owed_ == 0; }));
   may_break_ = true;
   return {};
 }
@@ -93,6 +94,7 @@ void Channel::Close(const std::string& reason) {
   const std::lock_guard lock(mutex_);
   if (!closed_) closed_ = reason;
   changed_.notify_all();
+  for (auto& [id, conversation] : conversations_) conversation.changed.notify_all();
 }
 
 std::optional<std::string> Channel::closed_because() const {
@@ -121,6 +123,7 @@ void Channel::ReadFrames(int socket) {
 }
 
 Status Channel::AcceptControl(uint8_t type, std::string_view payload) {
+  changed_.notify_all();
   if (type == protocol::kQuiet && quiets_owed_ > 0) {
     --quiets_owed_;
     return {};
@@ -141,7 +144,6 @@ Status Channel::AcceptControl(uint8_t type, std::string_view payload) {
 Status Channel::Accept(const protocol::FrameHeader& header, std::string payload) {
   const std::lock_guard lock(mutex_);
   if (closed_) return Fail(Fault::kGuestLost, *closed_);
-  changed_.notify_all();
   if (header.stream() == 0) return AcceptControl(header.type(), payload);
   const auto found = conversations_.find(header.stream());
   if (found == conversations_.end() && header.stream() <= last_stream_)
@@ -150,6 +152,7 @@ Status Channel::Accept(const protocol::FrameHeader& header, std::string payload)
     return Fail(Fault::kGuestLost, "the agent spoke out of turn");
   }
   Conversation& conversation = found->second;
+  conversation.changed.notify_all();
   switch (header.type()) {
     case protocol::kData:
     case protocol::kErrorData: {
@@ -208,7 +211,7 @@ Status Channel::Send(uint32_t stream, uint8_t type, std::string_view payload, De
       return Transmit(stream, type, payload, After(kAgentPatience));
     }
     writing.unlock();
-    TRY(WaitUntil(lock, deadline, [&] { return gate_open_; }));
+    TRY(WaitUntil(changed_, lock, deadline, [&] { return gate_open_; }));
   }
 }
 
@@ -258,7 +261,8 @@ Stream::~Stream() {
 Expected<Stream::Event> Stream::Read(Deadline deadline) {
   std::unique_lock lock(channel_->mutex_);
   Channel::Conversation& ours = channel_->conversations_[id_];
-  TRY(channel_->WaitUntil(lock, deadline, [&] { return !ours.events.empty() || ours.end; }));
+  TRY(channel_->WaitUntil(ours.changed, lock, deadline,
+                          [&] { return !ours.events.empty() || ours.end; }));
   if (ours.events.empty()) {
     return ours.end->map([](const Ending& ending) { return Event{.ending = ending}; });
   }
@@ -278,7 +282,8 @@ Status Stream::Write(std::string_view bytes, Deadline deadline) {
   while (!bytes.empty()) {
     std::unique_lock lock(channel_->mutex_);
     Channel::Conversation& ours = channel_->conversations_[id_];
-    TRY(channel_->WaitUntil(lock, deadline, [&] { return ours.credit > 0 || ours.end; }));
+    TRY(channel_->WaitUntil(ours.changed, lock, deadline,
+                            [&] { return ours.credit > 0 || ours.end; }));
     if (ours.end) {
       TRY(*ours.end);
       return Fail(Fault::kConflict, "the other end has finished");

@@ -40,6 +40,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
     size_t unacknowledged = 0;  // Received, and not yet granted again as credit.
     size_t consumed = 0;        // The part of that which was read.
     size_t credit = protocol::kWindow;
+    std::condition_variable changed;  // Its own, or each frame would wake every caller.
   };
 
   void ReadFrames(int socket);
@@ -52,7 +53,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
   // For small frames that need not hold up their sender: queued while the channel is quiet.
   Status Post(uint32_t stream, uint8_t type, uint64_t number = 0);
   template <typename Predicate>
-  Status WaitUntil(std::unique_lock<std::mutex>& lock, Deadline deadline, Predicate ready);
+  Status WaitUntil(std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
+                   Deadline deadline, Predicate ready);
 
   std::mutex write_mutex_;  // Taken before `mutex_`. Guards `socket_`.
   Fd socket_;

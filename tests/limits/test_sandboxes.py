@@ -42,7 +42,7 @@ def test_calls_under_way(lab, box):
     listener = "socket.create_server(('', port), backlog=99) for port in range(9000, 9017)"
     script = f"import os, socket, time; held = [{listener}]; os.fork() or time.sleep(3000)"
     run(box, f'python3 -c "{script}" &>/dev/null')
-    ports = [urlsplit(box.forward(port)).port for port in range(9000, 9016)]
+    ports = [urlsplit(box.forward(port)).port for port in range(9000, 9017)]
 
     def stat():
         return lab.call("GET", f"/v1/sandboxes/{box.id}/fs/stat?path=/")
@@ -94,7 +94,7 @@ for number in range(5):
     assert len(report["dns"]) == 10_000
     assert only(report["http"], host="long.example")["path"].rstrip("/.") == ""
     assert only(report["http"], host="long.example")["path"].endswith("...")
-    assert only(report["connections"], address="192.0.2.7")["data"]
+    assert only(report["connections"], address="192.0.2.7")["data_size"] > 70_000
     only(report["http"], host="body4.example")
     cut = "\n".join(report["cut"])
     for what in "list of dns", "names", "bodies", "packet capture":
