@@ -108,6 +108,12 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
   return out;
 }
 
+uint64_t Occurrences(std::string_view text, std::string_view word) {
+  uint64_t count = 0;
+  for (size_t at = 0; (at = text.find(word, at)) != text.npos; at += word.size()) ++count;
+  return count;
+}
+
 std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to) {
   std::string replaced;
   for (size_t at = 0; (at = text.find(from)) != text.npos; text.remove_prefix(at + from.size())) {

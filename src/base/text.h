@@ -13,6 +13,7 @@ std::string_view Trim(std::string_view text);
 std::string Lower(std::string_view text);                               // ASCII only.
 std::vector<std::string> Split(std::string_view text, char separator);  // Keeps empty parts.
 std::string Join(const std::vector<std::string>& parts, std::string_view separator);
+uint64_t Occurrences(std::string_view text, std::string_view word);
 std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to);
 std::optional<int64_t> ParseInteger(std::string_view text, int base = 10);  // The whole text.
 std::string Hex(std::string_view bytes);

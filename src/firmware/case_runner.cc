@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/wire.h"
 #include "firmware/pattern.h"
+#include "firmware/step.h"
 #include "report/terminal.h"
 
 namespace blastcell::firmware {
@@ -88,9 +89,11 @@ class Runner {
 
   [[nodiscard]] Json Run(const Case& one) const {
     const Deadline start = Now();
-    device::Step step = StepFor(one, frozen_.kept, AddressOf(frozen_.lan_address, one));
+    const auto made = StepFor(one, frozen_.kept, AddressOf(frozen_.lan_address, one));
+    device::Step step = made.value_or(device::Step());
     const bool wanted = context_.request() == jobs::Request::kNone;
-    Outcome outcome = wanted ? Try(one, step) : Outcome{"skipped", "the job was ended early"};
+    Outcome outcome = {"skipped", made ? "the job was ended early" : made.error().message};
+    if (made && wanted) outcome = Try(one, step);
     if (outcome.result == "error") outcome = Try(one, step);
     Json confirmed;
     if (outcome.is_fault()) {
@@ -166,8 +169,8 @@ class Runner {
 Expected<std::vector<device::Pair>> SetUp(const Booted& booted, const CaseFile& file) {
   std::vector<device::Pair> kept;
   for (const Case& step : file.setup) {
-    const auto answer = TRY(
-        Perform(*booted.guest, StepFor(step, kept, AddressOf(booted.watch.lan().address, step))));
+    const device::Step made = TRY(StepFor(step, kept, AddressOf(booted.watch.lan().address, step)));
+    const auto answer = TRY(Perform(*booted.guest, made));
     const Outcome outcome = Judge(step, answer);
     if (outcome.result != "passed") return Fail(Fault::kBadInput, step.name, ": ", outcome.reason);
     for (const auto& [name, pattern] : step.keep) {

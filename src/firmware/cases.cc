@@ -5,8 +5,8 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "firmware/mutate.h"
 #include "firmware/pattern.h"
+#include "firmware/step.h"
 #include "templates/document.h"
 
 namespace blastcell::firmware {
@@ -18,13 +18,16 @@ using templates::Line;
 using templates::Mistake;
 using templates::Node;
 
+constexpr size_t kMaxWhere = 400;
+
 // A JSON line as the TOML reader would have given it.
 Node NodeOf(const Json& value, const std::string& where) {
   Node node = {.where = where};
   if (value.is_structured()) {
     node.kind = value.is_array() ? Node::Kind::kList : Node::Kind::kTable;
     for (const auto& [key, member] : value.items()) {
-      node.children.push_back(NodeOf(member, Cat(where, ": ", Printable(key))));
+      const std::string inner = Cat(where, ": ", Printable(key));
+      node.children.push_back(NodeOf(member, inner.substr(0, kMaxWhere)));
       node.children.back().key = key;
     }
   } else if (value.is_string()) {
@@ -115,10 +118,31 @@ Expected<Case> ReadAction(Fields& fields, const Node& table) {
   return one;
 }
 
+// About what it takes in memory, before its names are filled in.
+size_t BytesOf(const Case& one) {
+  size_t bytes = one.name.size() + one.request.size() + one.body.size() + one.expect.body.size() +
+                 one.expect.file.size() + one.expect.callback.size();
+  for (const auto* pairs : {&one.headers, &one.values, &one.nvram, &one.keep}) {
+    for (const device::Pair& pair : *pairs)
+      bytes += sizeof pair + pair.name.size() + pair.value.size();
+  }
+  return bytes;
+}
+
+// Counts `more` bytes into `total`.
+Status Spend(size_t& total, size_t more, const std::string& where) {
+  total += more;
+  if (total <= kMaxExpandedBytes) return {};
+  return Mistake(where, "expands past the limit of ", FormatSize(kMaxExpandedBytes));
+}
+
 // One copy of each case for each value of each key of `table`.
 Status Permute(std::vector<Case>& cases, const Node* table, std::vector<device::Pair> Case::*into) {
   if (table == nullptr) return {};
   if (table->kind != Node::Kind::kTable) return Mistake(table->where, "must be a table");
+  if (table->children.size() > kMaxNames) {
+    return Mistake(table->where, "has more than the limit of ", kMaxNames, " names");
+  }
   for (const Node& axis : table->children) {
     const std::vector<Node> values =
         axis.kind == Node::Kind::kList ? axis.children : std::vector{axis};
@@ -127,6 +151,7 @@ Status Permute(std::vector<Case>& cases, const Node* table, std::vector<device::
       return Mistake(axis.where, "makes more than the limit of ", kMaxCases, " cases");
     }
     std::vector<Case> grown;
+    size_t bytes = 0;
     for (const Case& base : cases) {
       for (const Node& value : values) {
         const bool is_number = value.kind == Node::Kind::kInteger;
@@ -137,6 +162,7 @@ Status Permute(std::vector<Case>& cases, const Node* table, std::vector<device::
         Case& one = grown.emplace_back(base);
         (one.*into).push_back({axis.key, text});
         if (values.size() > 1) one.name += Cat(" ", axis.key, "=", text.substr(0, 40));
+        TRY(Spend(bytes, BytesOf(one), axis.where));
       }
     }
     cases = std::move(grown);
@@ -167,11 +193,11 @@ Status Add(CaseFile& file, const Node& table, bool is_setup) {
   if (all.size() + cases.size() * (mutations + 1) > kMaxCases) {
     return Mistake(table.where, "makes more than the limit of ", kMaxCases, " cases");
   }
-  const size_t bytes = cases[0].request.size() + cases[0].body.size();
-  if (bytes * cases.size() * (mutations + 1) > 8 * kMaxCaseFileBytes) {
-    return Mistake(table.where, "expands past ", FormatSize(8 * kMaxCaseFileBytes));
-  }
   for (const Case& base : cases) {
+    const auto step = StepFor(base, {}, "");
+    if (!step) return Mistake(table.where, step.error().message);
+    const size_t bytes = std::max(BytesOf(base), step->payload.size());
+    TRY(Spend(file.bytes, bytes * (mutations + 1), table.where));
     all.push_back(base);
     for (int64_t number = 1; number <= mutations; ++number) {
       Case& mutant = all.emplace_back(base);
@@ -224,55 +250,6 @@ Expected<CaseFile> ParseCases(std::string_view bytes, const std::string& name) {
     if (!names.insert(file.cases[n].name).second) file.cases[n].name += Cat(" #", n + 1);
   }
   return file;
-}
-
-device::Step StepFor(const Case& one, const std::vector<device::Pair>& kept,
-                     const std::string& address) {
-  const auto fill = [&](std::string text) {
-    for (const auto* list : {&one.values, &kept}) {
-      for (const auto& [name, value] : *list) {
-        text = ReplaceAll(std::move(text), Cat("{", name, "}"), value);
-      }
-    }
-    return text;
-  };
-  device::Step step = {.kind = one.kind,
-                       .address = address,
-                       .port = one.port,
-                       .payload = fill(one.request),
-                       .timeout_ms = static_cast<uint32_t>(one.timeout_seconds * 1000),
-                       .nvram = one.nvram,
-                       .file = one.expect.file,
-                       .watch = true};
-  if (one.kind != Kind::kHttp) {
-    if (one.mutation) step.payload = Mutate(step.payload, *one.mutation);
-    return step;
-  }
-  // Only one part is mutated, and the framing stays right, so that the request gets past the
-  // parser.
-  const size_t space = step.payload.find(' ') + 1;
-  std::string target = step.payload.substr(space);
-  std::string body = fill(one.body);
-  if (one.mutation) {
-    const bool in_body = !body.empty() && *one.mutation % 4 != 0;
-    const size_t query = target.find('?') + 1;
-    if (in_body) body = Mutate(body, *one.mutation);
-    if (!in_body) target = target.substr(0, query) + Mutate(target.substr(query), *one.mutation);
-  }
-  std::vector<device::Pair> headers = one.headers;
-  const auto by_default = [&](const char* name, const std::string& value) {
-    const auto same = [&](const device::Pair& header) { return Lower(header.name) == Lower(name); };
-    if (std::ranges::none_of(headers, same)) headers.push_back({name, value});
-  };
-  by_default("Host", address);
-  if (!body.empty()) {
-    by_default("Content-Type", "application/x-www-form-urlencoded");
-    by_default("Content-Length", Cat(body.size()));
-  }
-  step.payload = Cat(step.payload.substr(0, space), target, " HTTP/1.0\r\n");
-  for (const auto& [name, value] : headers) step.payload += Cat(name, ": ", fill(value), "\r\n");
-  step.payload += "\r\n" + body;
-  return step;
 }
 
 }  // namespace blastcell::firmware

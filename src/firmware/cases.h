@@ -11,6 +11,8 @@ namespace blastcell::firmware {
 
 inline constexpr size_t kMaxCases = 10000;
 inline constexpr size_t kMaxCaseFileBytes = 8 << 20;
+inline constexpr size_t kMaxExpandedBytes = 64 << 20;  // All cases together.
+inline constexpr size_t kMaxNames = 256;               // In `values`, and in `nvram`.
 
 struct Expectation {
   std::optional<int> status;
@@ -39,13 +41,10 @@ struct Case {
 struct CaseFile {
   std::vector<Case> setup;
   std::vector<Case> cases;
+  size_t bytes = 0;  // Of both, expanded.
 };
 
 // JSON Lines if it starts with "{", and otherwise TOML. Every mistake is kBadInput.
 Expected<CaseFile> ParseCases(std::string_view bytes, const std::string& name);
-
-// The step that carries out a case against the device at `address`.
-device::Step StepFor(const Case& one, const std::vector<device::Pair>& kept,
-                     const std::string& address);
 
 }  // namespace blastcell::firmware

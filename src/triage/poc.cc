@@ -21,12 +21,6 @@ using Files = std::map<std::string, File>;
 
 bool IsBinary(const std::string& bytes) { return bytes.find('\0') != std::string::npos; }
 
-uint64_t Occurrences(std::string_view text, std::string_view word) {
-  uint64_t count = 0;
-  for (size_t at = 0; (at = text.find(word, at)) != text.npos; at += word.size()) ++count;
-  return count;
-}
-
 // A lone file is read under `name`, and is executable even if the mail that it came by was not.
 Expected<Files> ReadFiles(const Path& root, const std::string& name, const std::string& where) {
   std::map<std::string, Path> paths;
@@ -49,13 +43,15 @@ Expected<Files> ReadFiles(const Path& root, const std::string& name, const std::
 
 Status Replace(Files& files, const std::string& from, const Line& to, std::vector<Edit>& edits) {
   const size_t earlier = edits.size();
+  uint64_t total = 0;
   for (auto& [name, file] : files) {
     const uint64_t count = Occurrences(file.bytes, from);
+    total += file.bytes.size() + count * to.text.size() - count * from.size();
+    if (total > kMaxPocBytes) return Mistake(to.where, "makes the PoC too large");
     if (count == 0) continue;
     if (IsBinary(file.bytes) && from.size() != to.text.size()) {
       return Mistake(to.where, Printable(name), " is binary, so both texts need the same length");
     }
-    if (count * to.text.size() > kMaxPocBytes) return Mistake(to.where, "makes the PoC too large");
     file.bytes = ReplaceAll(file.bytes, from, to.text);
     edits.push_back({name, "replace", from, to.text, count});
   }

@@ -89,6 +89,14 @@ def test_the_options_of_a_detonation(refusal, tmp_path, words, complaint):
     assert complaint in refusal("detonate", sparse(tmp_path / "sample", 10), *words)
 
 
+def test_a_poc_that_its_replacements_enlarge(refusal, tmp_path):
+    (tmp_path / "kit").mkdir()
+    for number in range(20):
+        (tmp_path / "kit" / str(number)).write_text("a" * 200_000)
+    file = write_triage(tmp_path, "true", poc="kit", replace={"a": "b" * 1000})
+    assert "too large" in refusal("triage", file)
+
+
 def test_a_batch(refusal, tmp_path):
     (batch := tmp_path / "batch").mkdir()
     for number in range(100_001):

@@ -1,3 +1,3 @@
 #!/usr/bin/env bash
 set -euo pipefail
-build/blastcell template fetch persona unpack
+build/blastcell template fetch persona unpack firmware-lab
