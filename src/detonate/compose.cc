@@ -58,7 +58,7 @@ void LiftFindings(Json& whole, const Json& part, const std::string& name) {
       whole[list].push_back(std::move(entry));
     }
   }
-  SortBySeverity(whole["signatures"]);
+  report::SortBySeverity(whole["signatures"]);
 }
 
 void LiftDoubt(std::vector<Doubt>& doubts, const Json& part, const std::string& name) {

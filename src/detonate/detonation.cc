@@ -114,7 +114,7 @@ class Detonation {
     if (options_.memory)
       Tolerate("cannot keep the memory of processes",
                KeepProcessMemory(activity_, evidence_, report_));
-    SortBySeverity(report_["signatures"]);
+    report::SortBySeverity(report_["signatures"]);
     report_["iocs"] = FindIocs(report_, launch_.hostname, placed_);
     return std::move(report_);
   }

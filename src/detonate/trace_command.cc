@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "detonate/output/members.h"
 #include "detonate/rules/signatures.h"
+#include "report/envelope.h"
 
 namespace blastcell::detonate {
 
@@ -18,7 +19,7 @@ Expected<Json> TraceCommand(sandbox::Sandbox& guest, sandbox::Command command, M
   Json whole = EmptyReport();
   AddBehaviour(whole, run, activity, changes);
   whole["signatures"] = MatchRules({rules}, {activity, changes, Json()});
-  SortBySeverity(whole["signatures"]);
+  report::SortBySeverity(whole["signatures"]);
   Json part;
   for (const char* name :
        {"status", "problems", "run", "processes", "files", "sockets", "refusals", "signatures"}) {

@@ -81,6 +81,7 @@ Expected<Json> ReportOn(jobs::Context& context, const Settings& settings,
     if (context.request() == jobs::Request::kCancel) return Failure(done.error());
     report::MarkFailed(report, done.error().message);
   }
+  report::SortBySeverity(report["findings"]);
   return report;
 }
 

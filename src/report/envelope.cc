@@ -36,4 +36,11 @@ void MarkFailed(Json& report, std::string_view problem) {
 
 bool IsComplete(const Json& report) { return Text(report, "status") == "complete"; }
 
+void SortBySeverity(Json& findings) {
+  const auto rank = [](const Json& entry) {
+    return entry["severity"] == "high" ? 0 : entry["severity"] == "medium" ? 1 : 2;
+  };
+  std::ranges::stable_sort(findings.get_ref<Json::array_t&>(), {}, rank);
+}
+
 }  // namespace blastcell::report

@@ -18,4 +18,6 @@ void MarkIncomplete(Json& report, std::string_view problem);
 void MarkFailed(Json& report, std::string_view problem);
 bool IsComplete(const Json& report);
 
+void SortBySeverity(Json& findings);  // The worst first, and otherwise as they were.
+
 }  // namespace blastcell::report

@@ -108,11 +108,4 @@ Json MatchRules(const std::vector<const RuleSet*>& sets, const Observations& see
   return signatures;
 }
 
-void SortBySeverity(Json& signatures) {
-  const auto rank = [](const Json& entry) {
-    return entry["severity"] == "high" ? 0 : entry["severity"] == "medium" ? 1 : 2;
-  };
-  std::ranges::stable_sort(signatures.get_ref<Json::array_t&>(), {}, rank);
-}
-
 }  // namespace blastcell::detonate

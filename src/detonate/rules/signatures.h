@@ -11,6 +11,5 @@ inline constexpr size_t kMaxEvidence = 10;  // Of one signature.
 Json MatchRules(const std::vector<const RuleSet*>& sets, const Observations& seen);
 // Adds a match to `signatures`, under the entry for its rule.
 void AddMatch(Json& signatures, const Rule& rule, const Fact& fact);
-void SortBySeverity(Json& signatures);
 
 }  // namespace blastcell::detonate
