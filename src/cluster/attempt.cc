@@ -168,7 +168,7 @@ Status Attempt::Commit(const Expected<Json>& report, const Json& helpers) {
   TRY(WriteGate::Check(*writing));
   return Conclude([&](Json& record) {
     jobs::MarkEnded(record, "done");
-    jobs::AddDigest(record, *report);
+    jobs::AddDigest(record, *report, shop_.kinds);
     record["cluster"]["output"] = ToJson(output);
     if (!helpers.empty()) record["helpers"] = helpers;
   });

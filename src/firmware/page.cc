@@ -53,9 +53,9 @@ Html Overview(const Json& report) {
   if (rootfs.is_null()) return about;
   Html files;
   for (const char* name : {"rootfs.tar", "listing.jsonl", "sbom.cdx.json"}) {
-    files += {Tag("a", {{"href", name}}, name), " "};
+    files += {report::Link(name, name), " "};
   }
-  if (report.contains("syscalls")) files += Tag("a", {{"href", "syscalls.log"}}, "syscalls.log");
+  if (report.contains("syscalls")) files += report::Link("syscalls.log", "syscalls.log");
   const Html root = TableOf(Json::array({rootfs}), {"filesystem", "arch", "endian", "regular_files",
                                                     "symlinks", "folders", "devices"});
   return {about, Section("Root filesystem", {root, Tag("p", files)})};

@@ -38,6 +38,8 @@ struct Kind {
   std::function<std::string(const Json& report)> html;
   // Helps a job that runs on another worker, and has the same options and inputs. May be empty.
   std::function<Status(Context& context, const std::string& brief, const Shift& shift)> assist;
+  // For a report without a verdict: a word for each version, finding or case. May be empty.
+  std::function<std::vector<std::string>(const Json& report)> outcomes;
 };
 
 }  // namespace blastcell::jobs

@@ -316,7 +316,7 @@ class DurableRunner final : public Runner {
       RemoveTree(FolderOf(id).output());
     } else if (report) {
       MarkEnded(record, "done");
-      AddDigest(record, *report);
+      AddDigest(record, *report, kinds_);
     } else {
       MarkFailed(record, report.error());
     }

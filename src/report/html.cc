@@ -11,8 +11,8 @@ namespace {
 
 bool IsLocalLink(std::string_view target) {
   return !target.starts_with('/') && target.find("..") == std::string_view::npos &&
-         std::ranges::all_of(target, [](unsigned char c) {
-           return std::isalnum(c) != 0 || std::string_view("#/._-").find(c) != std::string::npos;
+         std::ranges::all_of(ReplaceAll(target, "%25", ""), [](unsigned char c) {
+           return std::isalnum(c) != 0 || std::string_view("#/._-+~").find(c) != std::string::npos;
          });
 }
 
@@ -41,6 +41,11 @@ Html Tag(Name name, const Attributes& attributes, const Html& content) {
 }
 
 Html Tag(Name name, const Html& content) { return Tag(name, {}, content); }
+
+Html Link(std::string_view target, const Html& text) {
+  return Tag("a", {{"href", ReplaceAll(target, "%", "%25")}}, text);
+}
+
 Html Code(std::string_view text) { return text.empty() ? Html() : Tag("code", text); }
 Html Pre(std::string_view text) { return text.empty() ? Html() : Tag("pre", text); }
 Html Muted(const Html& content) { return Tag("span", {{"class", "muted"}}, content); }

@@ -1,5 +1,6 @@
 #pragma once
 #include <concepts>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -51,6 +52,8 @@ enum class Tone { kNeutral, kGood, kWarn, kBad };
 using Row = std::vector<Html>;
 inline constexpr size_t kMaxRows = 500;
 
+// To "#fragment", or to a file beside the page.
+Html Link(std::string_view target, const Html& text);
 Html Code(std::string_view text);
 Html Pre(std::string_view text);  // Keeps lines.
 Html Muted(const Html& content);
@@ -69,5 +72,8 @@ Html NetworkSection(const Json& network);
 // `css` is added to the shared style sheet.
 std::string Page(const Json& report, std::string_view title, const Html& body,
                  const Html& badge = {}, Name css = "");
+// A page that is shown without its files. `place` gives each file's address, or "" to unlink it.
+std::string Relink(std::string_view page,
+                   const std::function<std::string(std::string_view file)>& place);
 
 }  // namespace blastcell::report

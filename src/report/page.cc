@@ -25,7 +25,7 @@ h1 { margin: 0 0 1rem; font-size: 1.6rem } h1 .badge { margin-left: .6rem; font-
 h2 { margin: 2rem 0 .75rem; padding-bottom: .3rem; border-bottom: 1px solid var(--line);
   font-size: 1.15rem }
 h3 { margin: 1.1rem 0 .3rem; font-size: 1rem }
-a { color: var(--accent) }
+a[href] { color: var(--accent) }
 code, pre { font: 13px/1.45 ui-monospace, monospace }
 pre { max-height: 26rem; margin: .5rem 0; padding: .7rem; overflow: auto; border-radius: 6px;
   background: var(--panel); white-space: pre-wrap }
@@ -87,6 +87,21 @@ std::string Page(const Json& report, std::string_view title, const Html& body, c
              R"(<meta name="viewport" content="width=device-width, initial-scale=1">)",
              Tag("title", {title, " - blastcell"}).markup(), "<style>", style, "</style></head>",
              Tag("body", content).markup(), "</html>\n");
+}
+
+std::string Relink(std::string_view page,
+                   const std::function<std::string(std::string_view file)>& place) {
+  constexpr std::string_view kStart = "<a href=\"";  // In text, both marks would be escaped.
+  std::string relinked;
+  for (size_t at = 0; (at = page.find(kStart)) != std::string_view::npos;) {
+    relinked += page.substr(0, at);
+    page.remove_prefix(at + kStart.size());
+    const std::string_view target = page.substr(0, page.find('"'));
+    page.remove_prefix(std::min(target.size() + 1, page.size()));
+    const std::string address = target.starts_with('#') ? std::string(target) : place(target);
+    relinked += address.empty() ? "<a" : Cat(kStart, EscapeHtml(address), '"');
+  }
+  return relinked.append(page);
 }
 
 }  // namespace blastcell::report

@@ -58,6 +58,11 @@ std::string Defang(std::string_view indicator) {
   return Cat(out, indicator.substr(host.size()));
 }
 
+std::string Refang(std::string_view indicator) {
+  std::string plain = ReplaceAll(ReplaceAll(indicator, "[.]", "."), "[@]", "@");
+  return plain.starts_with("hxxp") ? plain.replace(0, 4, "http") : plain;
+}
+
 std::string Paint(std::string_view text, Tone tone) {
   static const bool colour =
       isatty(STDOUT_FILENO) != 0 && blastcell::Environment("NO_COLOR").empty();

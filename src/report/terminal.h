@@ -16,6 +16,7 @@ std::string FormatDuration(int64_t millis);                // "340 ms", "12.3 s"
 std::string Count(size_t count, std::string_view noun);    // "1 file", "2 processes".
 // A host, address or URL that nothing turns into a link: "hxxp://evil[.]example/a.sh".
 std::string Defang(std::string_view indicator);
+std::string Refang(std::string_view indicator);
 
 // Printable text, in colour if standard output is a terminal and NO_COLOR is unset.
 std::string Paint(std::string_view text, Tone tone);

@@ -77,8 +77,7 @@ Html EvidenceTable(const Json& version) {
   for (const Json& exhibit : Member(version, "evidence")) {
     Html files;
     for (const Json& file : Member(exhibit, "files")) {
-      const std::string href = ReplaceAll(Text(file, "path"), "%", "%25");
-      files += Html{Tag("a", {{"href", href}}, Text(file, "name")), " "};
+      files += Html{report::Link(Text(file, "path"), Text(file, "name")), " "};
     }
     rows.push_back({Cat(Text(exhibit, "series"), " ", Integer(exhibit, "attempt")),
                     Text(exhibit, "outcome"),

@@ -20,6 +20,12 @@ std::string IntervalOf(const Json& version) {
   return Cat(Percent(interval.at(0), Round::kDown), " to ", Percent(interval.at(1), Round::kUp));
 }
 
+std::vector<std::string> Outcomes(const Json& report) {
+  std::vector<std::string> results;
+  for (const Json& version : Member(report, "versions")) results.push_back(Text(version, "result"));
+  return results;
+}
+
 std::string TitleOf(const Json& report) {
   const std::string cve = Text(report, "cve");
   return Cat("Triage of ", Text(report, "id"), cve.empty() ? "" : Cat(" (", cve, ")"));

@@ -9,6 +9,7 @@
 namespace blastcell::triage {
 
 std::string TerminalSummary(const Json& report);
+std::vector<std::string> Outcomes(const Json& report);  // Each version's result.
 std::string HtmlPage(const Json& report);
 std::string MarkdownNote(const Json& report);
 // Drafts for a person to finish. No result ever becomes `not_affected` or `fixed` in OpenVEX.

@@ -32,6 +32,8 @@ def test_the_dropper_is_malicious(blastcell, check_schema, tmp_path):
     own, served = (files(report)[f"/home/user/.cache/.fonts/{n}"] for n in ("refresh", "helper"))
     assert {"http://updates.cdn.example/linux/helper", "c2.example", own["sha256"]} <= iocs
     assert served["sha256"] not in iocs
+    found = blastcell.json("job", "ls", "--search", "hxxp://updates[.]cdn[.]example/")
+    assert report["job"] in [job["id"] for job in found]
     assert {s["protocol"] for s in report["sockets"] if s["port"] == 80} == {"tcp"}
     assert not any(ioc["type"].startswith("ipv") for ioc in report["iocs"])
     with zipfile.ZipFile(tmp_path / "dropped.zip") as dropped:

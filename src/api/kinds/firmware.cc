@@ -3,6 +3,7 @@
 #include "firmware/job.h"
 #include "firmware/page.h"
 #include "firmware/settings.h"
+#include "firmware/summary.h"
 
 namespace blastcell::api {
 
@@ -14,7 +15,8 @@ jobs::Kind FirmwareKind() {
           },
           .run = firmware::RunJob,
           .html = firmware::Page,
-          .assist = firmware::AssistWithCases};
+          .assist = firmware::AssistWithCases,
+          .outcomes = firmware::Outcomes};
 }
 
 }  // namespace blastcell::api

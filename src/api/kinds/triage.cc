@@ -5,7 +5,8 @@
 namespace blastcell::api {
 
 jobs::Kind TriageKind() {
-  return {"triage", triage::CheckSweep, triage::RunSweep, triage::HtmlPage, triage::AssistSweep};
+  return {"triage",         triage::CheckSweep,  triage::RunSweep,
+          triage::HtmlPage, triage::AssistSweep, triage::Outcomes};
 }
 
 }  // namespace blastcell::api

@@ -6,9 +6,13 @@
 #include "api/sandboxes.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "report/html.h"
+#include "report/terminal.h"
 
 namespace blastcell::api {
 namespace {
+
+constexpr size_t kMaxPageBytes = 256 << 20;
 
 Json Brief(Json record) {
   for (const char* name : {"options", "log", "log_start", "terms", "generations"}) {
@@ -41,8 +45,13 @@ bool Matches(const Call& call, const Json& record) {
     if (call.Query(name, Text(record, name)) != Text(record, name)) return false;
   }
   const std::string words = Lower(Trim(call.Query("q")));
-  const auto mentions = [&](const char* name) { return Mentions(Member(record, name), words); };
-  return MatchesMetaQuery(call, record) &&
+  const std::string indicator = report::Refang(words);
+  const auto mentions = [&](const char* name) {
+    const Json& value = Member(record, name);
+    return Mentions(value, words) || (indicator != words && Mentions(value, indicator));
+  };
+  if (!MatchesMetaQuery(call, record)) return false;
+  return Member(record, "outcomes").contains(words) || Text(record, "status") == words ||
          std::ranges::any_of(std::array{"id", "label", "verdict", "metadata", "terms"}, mentions);
 }
 
@@ -95,12 +104,31 @@ Status Report(Services& services, Call& call) {
   return SendFile(services, call, "report.json", "application/json");
 }
 
+// Elsewhere, a guest may have chosen a file's name and content.
+bool IsOurPage(std::string_view name) {
+  const bool of_part = name.starts_with("members/") || name.starts_with("branches/");
+  return name == "report.html" || (of_part && name.ends_with("/report.html"));
+}
+
 Status Page(Services& services, Call& call) {
+  const std::string name = call.Query("name", "report.html");
+  if (!IsOurPage(name)) return Fail(Fault::kBadInput, "only a report's page is shown; use `file`");
   // No script runs in it, and it has an origin of its own.
   call.SetHeader("Content-Security-Policy",
                  "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
                  "frame-ancestors 'self'; sandbox");
-  return SendFile(services, call, "report.html", "text/html; charset=utf-8");
+  constexpr char kType[] = "text/html; charset=utf-8";
+  const std::string key = call.Query("access_token");
+  if (key.empty()) return SendFile(services, call, name, kType);
+
+  // For a browser. Evidence gets no link, as a download remembers its address, and so the key.
+  const auto place = [&](std::string_view file) {
+    const std::string next = Path(name).parent_path() / file;
+    return IsOurPage(next) ? http::WithQuery("page", {{"name", next}, {"access_token", key}}) : "";
+  };
+  const Fd file = TRY(services.jobs.OpenEvidence(call.Param("id"), name));
+  const std::string page = TRY(ReadToEnd(file.get(), kMaxPageBytes));
+  return call.ReplyBytes(200, kType, report::Relink(page, place));
 }
 
 Status File(Services& services, Call& call) {
@@ -118,6 +146,7 @@ void AddJobsRoutes(Router& router, Services& services) {
     "status": "string", "verdict": "string", "sha256": "string", "priority": "integer",
     "metadata": "Metadata", "options": "object", "interruptions": "integer", "log": "[string]",
     "reused": "boolean", "worker": "string",
+    "outcomes": {"type": "object", "additionalProperties": "integer"},
     "helpers": {"type": "object", "additionalProperties": "integer"},
     "created_at": "string", "started_at": "string", "finished_at": "string"}})");
   const auto add = [&](Route route, Role role, const Handler& handler) {
@@ -142,7 +171,7 @@ void AddJobsRoutes(Router& router, Services& services) {
        .reply = "Job"},
       Role::kSubmit, With(services, Submit));
   add({.method = "GET",
-       .summary = "List jobs, newest first; `q` searches names, hashes, IOCs and metadata",
+       .summary = "List jobs, newest first; `q` searches names, hashes, results, IOCs and metadata",
        .query = R"({"properties": {"kind": "string", "state": "string", "verdict": "string",
          "meta": "[string]", "q": "string", "offset": {"type": "integer", "minimum": 0},
          "limit": {"type": "integer", "minimum": 1, "maximum": 10000}}})",
@@ -166,7 +195,11 @@ void AddJobsRoutes(Router& router, Services& services) {
       Role::kSubmit, ask(jobs::Request::kCancel));
   add({.method = "GET", .path = "/{id}/report", .summary = "A job's report", .reply = "object"},
       Role::kRead, With(services, Report));
-  add({.method = "GET", .path = "/{id}/page", .summary = "Its report.html", .media = "text/html"},
+  add({.method = "GET",
+       .path = "/{id}/page",
+       .summary = "Its report.html, or that of a member or a branch",
+       .query = R"({"properties": {"name": "string"}})",
+       .media = "text/html"},
       Role::kRead, With(services, Page));
   add({.method = "GET",
        .path = "/{id}/files",

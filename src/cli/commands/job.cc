@@ -7,10 +7,14 @@ namespace {
 
 // The one thing most worth knowing about a job in its present state.
 std::string Remark(const Json& job) {
-  for (const char* name : {"waiting", "progress", "error", "verdict", "status"}) {
+  for (const char* name : {"waiting", "progress", "error", "verdict"}) {
     if (job.contains(name)) return Text(job, name);
   }
-  return "";
+  std::vector<std::string> counts;
+  for (const auto& [word, count] : Member(job, "outcomes").items()) {
+    counts.push_back(Cat(Dump(count), " ", word));
+  }
+  return Text(job, "status") + (counts.empty() ? "" : ": " + Join(counts, ", "));
 }
 
 void AddList(Command& command) {
@@ -23,7 +27,7 @@ void AddList(Command& command) {
   auto& flags = command.Keep<Flags>();
   command.Option("--state", flags.state, "Only those in this state")
       .OneOf({"queued", "running", "done", "failed", "cancelled"});
-  command.Option("--search", flags.search, "Only those with this name, hash, verdict or IOC")
+  command.Option("--search", flags.search, "Only those with this name, hash, result or IOC")
       .Shown("TEXT");
   command.Option("--meta", flags.meta, "Only those with this metadata; repeatable").Shown("K=V");
   command.Option("--limit", flags.limit, "At most so many (default: 100)")

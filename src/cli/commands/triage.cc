@@ -37,12 +37,6 @@ Expected<int> Fetch(Session& session, const std::string& file) {
   return kExitOk;
 }
 
-std::vector<std::string> Outcomes(const Json& report) {
-  std::vector<std::string> results;
-  for (const Json& version : Member(report, "versions")) results.push_back(Text(version, "result"));
-  return results;
-}
-
 Expected<int> Triage(Session& session, const Flags& flags) {
   const std::vector<std::string>& words = flags.words;
   if (words[0] == "init" && words.size() <= 2)
@@ -57,9 +51,10 @@ Expected<int> Triage(Session& session, const Flags& flags) {
       "triage", spec.id, {{"file", Path(words[0]).filename().string()}, {"bisect", flags.bisect}}};
   if (flags.attempts > 0) job.options["attempts"] = flags.attempts;
   for (const auto& [name, path] : inputs) job.inputs.push_back({name, path});
-  return RunJobs(
-      session, flags.job, {std::move(job)},
-      {triage::TerminalSummary, {"reproduced", "not_reproduced", "inconclusive"}, Outcomes});
+  return RunJobs(session, flags.job, {std::move(job)},
+                 {triage::TerminalSummary,
+                  {"reproduced", "not_reproduced", "inconclusive"},
+                  triage::Outcomes});
 }
 
 }  // namespace

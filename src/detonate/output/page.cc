@@ -14,10 +14,6 @@ using namespace report;  // NOLINT(google-build-using-namespace): this file is a
 constexpr size_t kMaxShownOutput = 64 << 10;
 constexpr size_t kMaxConversations = 50;
 
-Html Link(const std::string& target, const Html& text) {
-  return Tag("a", {{"href", target}}, text);
-}
-
 Html ProcessLink(const Json& entry) {
   const int64_t id = Integer(entry, "process");
   return id == 0 ? Html() : Link(Cat("#p", id), Cat('#', id));

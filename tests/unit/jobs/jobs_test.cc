@@ -96,9 +96,17 @@ TEST(Folder, ServesOnlyCommittedRegularFiles) {
 TEST(Digest, FindsGenerationsAnywhereInAReport) {
   Json record;
   AddDigest(record, Must(ParseJson(R"({"environment": {"generation": "a"},
-    "versions": [{"environment": {"generation": "b"}}], "iocs": {"domains": ["c2.example"]}})")));
+    "versions": [{"environment": {"generation": "b"}}]})")),
+            {});
   EXPECT_EQ(Texts(record, "generations"), (Ids{"a", "b"}));
-  EXPECT_EQ(Texts(record, "terms"), Ids{"c2.example"});
+}
+
+TEST(Digest, KeepsWhatIsSearchedFor) {
+  Json record;
+  AddDigest(record, Must(ParseJson(R"({"iocs": [{"type": "domain", "value": "c2.example"}],
+    "members": [{"sample": {"md5": "0f"}}], "network": {"dns": [{"name": "home.example"}]}})")),
+            {});
+  EXPECT_EQ(Texts(record, "terms"), (Ids{"0f", "c2.example", "home.example"}));
 }
 
 }  // namespace

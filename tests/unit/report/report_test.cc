@@ -71,10 +71,18 @@ TEST(Html, TextNeverBecomesMarkup) {
   EXPECT_THAT(page, HasSubstr("default-src 'none'"));
 }
 
+TEST(Html, LinksFollowThePageToWhereItIsShown) {
+  const Html links = {Link("#p1", "a"), Link("1%3a2+b/x", "b"), Link("y", "<a href=\"z\">")};
+  const auto place = [](std::string_view file) { return file == "y" ? "" : Cat("?", file, "&"); };
+  EXPECT_EQ(Relink(links.markup(), place), R"(<a href="#p1">a</a><a href="?1%253a2+b/x&#38;">b</a>)"
+                                           "<a>&#60;a href=&#34;z&#34;&#62;</a>");
+}
+
 TEST(Terminal, TextIsInertAndAligned) {
   EXPECT_EQ(Columns({{"é", "x"}, {"abc", "y"}, {"cut"}}, 2), "  é    x\n  abc  y\n  and 1 more\n");
   EXPECT_THAT(Columns({{"\x1b[2J"}}), Not(HasSubstr("\x1b")));
   EXPECT_EQ(Defang("https://a.example/b.sh"), "hxxps://a[.]example/b.sh");
+  EXPECT_EQ(Refang("hxxps://me[@]a[.]example/b.sh"), "https://me@a.example/b.sh");
   EXPECT_EQ(Shorten("aéééé", 7), "aé...");
 }
 
