@@ -12,6 +12,8 @@ export interface Job {
   error?: string;
   status?: string;
   verdict?: string;
+  outcomes?: Record<string, number>;
+  metadata: Record<string, string>;
 }
 
 export class SignedOut extends Error {}

@@ -72,6 +72,12 @@ export function live(place: HTMLElement, signal: AbortSignal, draw: () => Promis
   return quietly;
 }
 
+export const formatTime = (time: string) => new Date(time).toLocaleString();
+
+export function formatPairs(pairs: Record<string, string>): string {
+  return Object.entries(pairs).map((pair) => pair.join("=")).join(" ");
+}
+
 export function formatSize(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
   return `${+(bytes / 1024 ** power).toFixed(1)} ${["B", "KiB", "MiB", "GiB"][power]}`;

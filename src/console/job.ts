@@ -1,7 +1,7 @@
 // One job: its progress as it runs, then its report and evidence.
 
 import { Job, call, follow, send, withKey } from "./api";
-import { Page, button, el, formatSize, row, table } from "./dom";
+import { Page, button, el, faint, formatPairs, formatSize, formatTime, row, table } from "./dom";
 import { outcome } from "./jobs";
 
 interface Evidence {
@@ -48,7 +48,9 @@ export const jobPage: Page = async (main, signal, id) => {
   const status = row();
   const [progress, processes, traffic] = ["Progress", "Processes", "Traffic"].map(pane);
   const log = el("div", { class: "panes" }, progress.element, processes.element, traffic.element);
-  main.append(el("h1", {}, job.label || job.id), status, log);
+  const title = el("h1", {}, job.label || job.id);
+  const about = [job.id, formatTime(job.created_at), formatPairs(job.metadata)].map(faint);
+  main.append(title, row(...about), status, log);
   if (!job.finished_at) {
     status.append(
       button("Finish now", () => call("POST", `${path}/finish`)),
@@ -62,5 +64,10 @@ export const jobPage: Page = async (main, signal, id) => {
   });
   job = await call<Job>("GET", path);
   status.replaceChildren(outcome(job));
-  if (job.state === "done") log.replaceWith(...(await results(path)));
+  if (job.state !== "done") return;
+  log.replaceWith(...(await results(path)));
+  if (main.querySelector("iframe")) {
+    title.className = "unseen"; // The report has its own.
+    status.remove();
+  }
 };

@@ -1,7 +1,7 @@
 // The tree of sandboxes and snapshots.
 
 import { call } from "./api";
-import { Child, Page, button, el, faint, live, row, table } from "./dom";
+import { Child, Page, button, el, faint, formatPairs, live, row, table } from "./dom";
 import { Template } from "./templates";
 
 interface TreeNode {
@@ -24,7 +24,10 @@ function actions(node: TreeNode, update: () => unknown): Child[] {
   const act = (label: string, method: string, path: string, body?: object) =>
     button(label, () => call(method, path, body).then(update), node.id);
   if (node.kind === "snapshot") {
-    return [act("Restore", "POST", "/v1/sandboxes", { from_snapshot: node.id })];
+    return [
+      act("Restore", "POST", "/v1/sandboxes", { from_snapshot: node.id }),
+      act("Delete", "DELETE", `/v1/snapshots/${node.id}`),
+    ];
   }
   const path = `/v1/sandboxes/${node.id}`;
   const ways: Record<string, string> = { hibernated: "Wake", paused: "Resume" };
@@ -46,7 +49,7 @@ export const sandboxesPage: Page = async (main, signal) => {
       node.template,
       node.status ?? "snapshot",
       timeLeft(node.expires_at),
-      faint(Object.entries(node.metadata).map((pair) => pair.join("=")).join(" ")),
+      faint(formatPairs(node.metadata)),
       row(...actions(node, update)),
     ]);
     return table(["Id", "Template", "State", "Deleted", "Metadata", ""], rows, "No sandboxes.");

@@ -1,10 +1,12 @@
 """The web console in headless Chromium. Screenshots go to build/screenshots/."""
 
+import io
 import os
 import subprocess
+import zipfile
 
 import pytest
-from blastcell import Sandbox
+from blastcell import Job, Sandbox
 from playwright.sync_api import expect, sync_playwright
 
 from tests.firmware import images
@@ -113,7 +115,7 @@ def test_a_sample_is_detonated_read_and_found_again(page):
     submit("empty.sh", b"")
     expect(page.get_by_role("alert")).to_contain_text("empty.sh")
     submit(f"{MARKUP}\u202e.sh", f"#!/bin/sh\n/bin/echo '{MARKUP}'\n".encode())
-    expect(page.get_by_role("heading")).to_have_text(MARKUP + r"\u{202e}.sh")
+    expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP + r"\u{202e}.sh")
     expect(report).to_contain_text(MARKUP)
     assert report.locator("img").count() == page.locator("img").count() == 0
 
@@ -152,7 +154,7 @@ def test_a_dropped_file_is_watched_live_and_finished_early(page):
     )
     drop(page, "slow.sh", script)
     expect(page.get_by_role("log", name="Processes")).to_contain_text(MARKUP)
-    expect(page.get_by_role("log", name="Traffic")).to_contain_text("live.example")
+    expect(page.get_by_role("log", name="Traffic")).to_contain_text("live[.]example")
     assert page.locator("img").count() == 0
     screenshot(page, "live")
     page.get_by_role("button", name="Finish now").click()
@@ -164,6 +166,33 @@ def test_a_dropped_file_is_watched_live_and_finished_early(page):
     expect(page.get_by_text("cancelled", exact=True)).to_be_visible()
 
 
+def test_the_members_of_an_archive_are_read_from_its_report(page):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("first", "#!/bin/sh\necho I am $(id -un)")
+        archive.writestr("second", "#!/bin/sh\ntrue")
+    page.get_by_text("Options").press("Enter")
+    page.get_by_label("Run as root").check()
+    screenshot(page, "options")
+    file = {"name": "two.zip", "mimeType": "application/zip", "buffer": packed.getvalue()}
+    page.get_by_label("Drop samples").set_input_files(file)
+    report = page.frame_locator("iframe")
+    report.get_by_role("link", name="first").click()
+    expect(report.locator("body")).to_contain_text("I am root")
+
+
+def test_older_jobs_are_a_page_away(page, lab):
+    client, inputs = lab.client(), {"t.toml": b'name = "t"\nsetup = "sleep 600"'}
+    for number in range(101):
+        request = {"label": f"paged {number}", "metadata": {"case": "paging"}, "client": client}
+        Job.submit("template", {"file": "t.toml"}, inputs, **request).cancel()
+    page.get_by_role("searchbox").fill("paging")
+    expect(page.get_by_role("row")).to_have_count(101)
+    page.get_by_role("button", name="Older").click()
+    expect(page.get_by_role("link", name="paged")).to_have_text(["paged 0"])
+    page.get_by_role("button", name="Newer").click()
+    expect(page.get_by_role("link", name="paged").first).to_have_text("paged 100")
+
+
 def test_triage_and_firmware_reports_are_shown(page, lab, tmp_path):
     (image := tmp_path / "router.bin").write_bytes(images.tar(images.FILES | {f"../{MARKUP}": b""}))
     triage = write_triage(tmp_path, "touch /tmp/hit", target={"version": f"echo '1 {MARKUP}'"})
@@ -173,16 +202,21 @@ def test_triage_and_firmware_reports_are_shown(page, lab, tmp_path):
         expect(report).to_contain_text(words[0], ignore_case=True, timeout=600_000)
         expect(report).to_contain_text(MARKUP)
         assert report.locator("img[src=x]").count() == 0
+        assert report.locator("a[href]:not([href^='#'])").count() == 0
         screenshot(page, words[0])
+    page.get_by_role("link", name="Jobs").click()
+    expect(page.get_by_role("row", name="T-1")).to_contain_text("1 reproduced")
+    expect(page.get_by_role("row", name="router.bin")).to_contain_text("1 high")
+    screenshot(page, "results")
 
 
 def test_a_guests_page_gets_nothing_of_the_console(page, lab):
     """Even in the tab that is signed in, and even if it has stolen the key."""
-    console, key = page.url.partition("/#")[0], page.evaluate("sessionStorage.key")
+    console, key = page.url.partition("/#")[0], page.evaluate("sessionStorage.getItem('key')")
     with Sandbox.create(client=lab.client()) as box, page.context.new_page() as tab:
         box.exec("echo guest >/tmp/index.html; busybox httpd -p 80 -h /tmp", check=True)
         tab.goto(console)
-        tab.evaluate("key => sessionStorage.key = key", key)
+        tab.evaluate("key => sessionStorage.setItem('key', key)", key)
         tab.goto(box.forward(80))
         assert tab.evaluate("[document.body.innerText, sessionStorage.length]") == ["guest", 0]
 

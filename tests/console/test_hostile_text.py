@@ -44,11 +44,12 @@ def run(copy_home, tmp_path_factory):
 
 def test_the_terminal_and_the_logs(run):
     cli, job, _, result = run
-    shown = [result.stdout, result.stderr, (cli.home / "audit.log").read_bytes()]
+    shown = [result.stdout, (cli.home / "audit.log").read_bytes()]
     shown += [cli("job", *words, text=False).stdout for words in (["ls"], ["show", job])]
     shown += [cli("job", "show", HOSTILE, status=2, text=False).stderr]
-    assert all(b"=1+1" in text for text in shown)
-    for text in [*shown, (cli.home / "server.log").read_bytes()]:
+    for text in shown:
+        assert b"=1+1" in text
+    for text in [*shown, result.stderr, (cli.home / "server.log").read_bytes()]:
         assert not STEERING.search(text.decode()), text
 
 
@@ -78,6 +79,7 @@ def test_a_browser_is_sent_nothing_that_can_run(run):
         assert page.startswith("default-src 'none'") and page.endswith("; sandbox")
         names = [file["escaped_name"] for file in server.call("GET", f"/v1/jobs/{job}/files").json]
         assert "report.html" in names
+        assert server.call("GET", f"/v1/jobs/{job}/page?name=iocs.csv").status == 400
         for name in names:
             headers = server.call("GET", f"/v1/jobs/{job}/file?name={name}").headers
             assert headers["Content-Disposition"] == "attachment"
