@@ -44,10 +44,18 @@ Expected<Fd> OpenLog(const Path& file) {
   return OpenFile(file, O_WRONLY | O_CREAT | O_APPEND);
 }
 
-// Returns once a server listens. The lock makes two first runs start only one.
+// Makes commands take turns at starting and stopping the server. The lock is on the folder, so
+// that root leaves no file in another account's.
+Expected<Fd> TakeTurn(const Path& home) {
+  Fd folder = TRY(OpenFile(home, O_RDONLY | O_DIRECTORY));
+  if (TEMP_FAILURE_RETRY(flock(folder.get(), LOCK_EX)) != 0) return FailErrno("cannot lock ", home);
+  return folder;
+}
+
+// Returns once a server listens.
 Status StartServer(const Path& home) {
   TRY(MakeHome(home));
-  const Fd turn = TRY(LockFile(home / "start.lock"));
+  const Fd turn = TRY(TakeTurn(home));
   if (http::DialUnix(SocketPath(home))) return {};
 
   const Path log_path = home / "server.log";
@@ -81,6 +89,11 @@ Mismatch Compare(const Json& server) {
 }  // namespace
 
 Status MakeHome(const Path& home) {
+  if (struct stat lock{};
+      geteuid() == 0 && stat(ServerLockPath(home).c_str(), &lock) == 0 && lock.st_uid != 0) {
+    return Fail(Fault::kConflict, "the server of ", home, " runs as user ", lock.st_uid,
+                ", who could not use what root wrote there; start that server first");
+  }
   if (Exists(home)) return {};
   TRY(MakeFolders(home));
   chmod(home.c_str(), 0700);
@@ -154,7 +167,7 @@ Expected<bool> StopServer(const Path& home, bool only_if_unused) {
   if (!lock && lock.error().fault == Fault::kNotFound) return false;
   if (!lock) return Failure(lock.error());
   // No other command starts the next server until this one has gone.
-  const Fd turn = TRY(LockFile(home / "start.lock"));
+  const Fd turn = TRY(TakeTurn(home));
   const auto client = TRY(Client::Open({.socket = SocketPath(home)}));
   const auto asked = client->Post("/v1/server/stop", {{"only_if_unused", only_if_unused}});
   if (!asked && !ServerLost(asked.error())) return Failure(asked.error());

@@ -4,7 +4,8 @@
 // The server that runs on demand in a state folder.
 namespace blastcell::client {
 
-Status MakeHome(const Path& home);  // A new one is its owner's alone.
+// A new one is its owner's alone. Root is refused one in which another account's server has run.
+Status MakeHome(const Path& home);
 Path SocketPath(const Path& home);
 Path ServerLockPath(const Path& home);  // Held by a server for as long as its process lives.
 

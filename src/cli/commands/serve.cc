@@ -1,6 +1,8 @@
 #include "api/serve.h"
 
 #include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/install.h"
@@ -42,6 +44,18 @@ Expected<int> ServePrivately() {
   return Failure(served.error());
 }
 
+// So that `systemctl start` returns when calls are answered (sd_notify(3)).
+void TellSystemd(std::string_view state) {
+  const std::string path = Environment("NOTIFY_SOCKET");
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const size_t length = path.copy(address.sun_path, sizeof address.sun_path);
+  if (length == 0) return;
+  if (path[0] == '@') address.sun_path[0] = '\0';
+  const Fd sender(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  sendto(sender.get(), state.data(), state.size(), 0, reinterpret_cast<sockaddr*>(&address),
+         offsetof(sockaddr_un, sun_path) + length);
+}
+
 Expected<int> Serve(Session& session, const Flags& flags) {
   if (flags.is_private) return ServePrivately();
   if (flags.certificate.empty() != flags.key.empty()) {
@@ -71,6 +85,7 @@ Expected<int> Serve(Session& session, const Flags& flags) {
     } else {
       Print(Cat("listening on ", server.url(), "\n"));
     }
+    TellSystemd("READY=1");
   };
   TRY(flags.cluster.empty()
           ? api::Serve(std::move(settings), std::move(lab), ready)
