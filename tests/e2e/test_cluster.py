@@ -5,17 +5,12 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support.cluster import Cluster, keep_templates
-from tests.support.engines import S3, Nats, make_certificate
+from tests.support.engines import nats_and_s3
 
 
 @pytest.fixture
 def cluster(own, tmp_path):
-    with ExitStack() as stack:
-        certificate = make_certificate(tmp_path)
-        s3 = S3(tmp_path / "s3", certificate)
-        stack.callback(s3.stop)
-        nats = Nats(tmp_path, certificate)
-        stack.callback(nats.stop)
+    with nats_and_s3(tmp_path) as (nats, s3), ExitStack() as stack:
         made = Cluster(tmp_path, nats, s3, "tour")
         stack.callback(made.stop)
         keep_templates(own, "base")

@@ -1,6 +1,7 @@
 #!/bin/sh
 # boot.sh ROOT SCRATCH [FOLDER:NAME...]: run in new mount and PID namespaces, becomes a throwaway
-# copy of ROOT, with each FOLDER at /mnt/NAME, and waits there until its input ends.
+# copy of ROOT, with each FOLDER at /mnt/NAME, and waits there until its input ends. A line of
+# input makes it systemd instead.
 set -eu
 lower=$1
 cd "$2"
@@ -34,5 +35,11 @@ echo "127.0.0.1 localhost $(uname -n)" >etc/hosts
 pivot_root . media
 umount --lazy /media
 echo ready
-# A shell that waits also reaps the orphans, as init would.
-cat >/dev/null
+# A shell that waits for a child also reaps the orphans, as init would.
+head -n 1 | grep -q . || exit 0
+
+# systemd must not tune the host's kernel. A jail may mount /proc only if one is not covered.
+mount --mkdir -t proc proc mnt/proc
+mount --bind -o ro /proc/sys /proc/sys
+exec env -i container=test unshare --cgroup --uts --ipc \
+  sh -c 'mount -t cgroup2 cgroup2 /sys/fs/cgroup && exec /lib/systemd/systemd --unit=basic.target'

@@ -4,7 +4,6 @@ The tests share one machine, and those that install more come after those that n
 """
 
 import json
-from configparser import ConfigParser
 
 import pytest
 
@@ -80,26 +79,6 @@ def test_systemd_accepts_the_units(machine):
     machine.install("systemd man-db")
     units = "blastcell.service blastcell-api.service blastcell-worker.service"
     assert machine(f"systemd-analyze verify {units} 2>&1", "root") == ""
-
-
-def test_the_service_serves_an_ordinary_user(machine):
-    """The unit's command, account and state folder, though not under systemd itself."""
-    unit = ConfigParser()
-    unit.read_string(machine("cat /usr/lib/systemd/system/blastcell.service"))
-    service = unit["Service"]
-    state, account = f"/var/lib/{service['StateDirectory']}", service["User"]
-    machine(f"install -d -m {service['StateDirectoryMode']} -o {account} {state}", "root")
-    machine(
-        f"""export {service["Environment"]} BLASTCELL_CACHE=/mnt/cache
-        {service["ExecStart"]} >serve.log 2>&1 &
-        until grep -q http: serve.log; do kill -0 $!; sleep 0.1; done""",
-        account,
-    )
-    key = machine(f"BLASTCELL_HOME={state} blastcell key create soar --role submit", "root")
-    remote = f"BLASTCELL_API=http://127.0.0.1:8470 BLASTCELL_API_KEY={key}"
-    assert machine(f"{remote} blastcell run -- echo served") == "served"
-    machine(f"BLASTCELL_HOME={state} blastcell stop", "root")
-    assert machine(f"find {state} ! -user {account}", "root") == ""
 
 
 def test_purging_leaves_only_the_state(machine):

@@ -2,16 +2,16 @@
 
 import hashlib
 import json
-import os
 import secrets
 import shutil
 import socket
 import subprocess
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 
-from tests.support import wait_for
+from tests.support import CACHE, wait_for
 
 _ports = iter(range(secrets.choice(range(10_000, 20_000, 200)), 22_000))
 
@@ -80,8 +80,7 @@ class S3(Daemon):
     """SeaweedFS."""
 
     def __init__(self, folder, certificate):
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "blastcell"
-        fetched = Path(os.environ.get("BLASTCELL_CACHE") or cache) / "seaweedfs/bin"
+        fetched = CACHE / "seaweedfs/bin"
         weed = shutil.which("weed") or shutil.which("weed", path=fetched)
         if not weed:
             pytest.skip("SeaweedFS is missing: put `weed` or `micromamba` on PATH")
@@ -114,3 +113,14 @@ class S3(Daemon):
             words += ["-H", "Content-Type: application/octet-stream", "--data-binary", "@-"]
         url = f"https://127.0.0.1:{self.port}/lab/{key}"
         return subprocess.run([*words, url], input=body, capture_output=True, check=True).stdout
+
+
+@contextmanager
+def nats_and_s3(folder):
+    certificate = make_certificate(folder)
+    with ExitStack() as stack:
+        s3 = S3(folder / "s3", certificate)
+        stack.callback(s3.stop)
+        nats = Nats(folder, certificate)
+        stack.callback(nats.stop)
+        yield nats, s3

@@ -37,5 +37,6 @@ for codename in bookworm trixie; do
 done
 
 "$root/build/blastcell" template fetch persona
+bash "$root/tests/cluster/prepare/seaweedfs.sh"
 deb=$("$root/scripts/package" | grep '\.deb$')
 apt_in bookworm satisfy "$(dpkg-deb --field "$deb" Depends)"
