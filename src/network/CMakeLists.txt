@@ -7,9 +7,11 @@ blastcell_helper(netsetup GLOB setup/*.cc address.cc LINK bc_core PkgConfig::net
 # The helper is static, because relocating OpenSSL would cost every sandbox more memory than all
 # the rest. Unit tests and fuzzers link its services as bc_fakenet.
 set(services helper/*.cc helper/services/*.cc address.cc)
-blastcell_library(fakenet GLOB ${services} LINK bc_core ldns ssl crypto)
+pkg_check_modules(openssl REQUIRED QUIET libssl)
+set(libraries bc_core ldns ${openssl_STATIC_LIBRARIES})
+blastcell_library(fakenet GLOB ${services} LINK ${libraries})
 if(BLASTCELL_SANITIZE)
-  blastcell_helper(internet STATIC GLOB helper/program/*.cc ${services} LINK bc_core ldns ssl crypto)
+  blastcell_helper(internet STATIC GLOB helper/program/*.cc ${services} LINK ${libraries})
 else()
   blastcell_helper(internet STATIC GLOB helper/program/*.cc LINK bc_fakenet)
   add_dependencies(bc_network blastcell-netsetup blastcell-internet)
