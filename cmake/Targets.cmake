@@ -92,3 +92,8 @@ function(blastcell_index folder output)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${output} CONTENT "${lines}")
 endfunction()
 include_directories(${PROJECT_BINARY_DIR}/generated)
+
+# libbpf, with all that it needs when it is linked statically.
+add_library(static_bpf INTERFACE)
+target_link_libraries(static_bpf INTERFACE libbpf.a libelf.a libz.a libzstd.a)
+target_sources(static_bpf INTERFACE ${CMAKE_CURRENT_LIST_DIR}/libelf_gap.cc)

@@ -24,4 +24,4 @@ set_source_files_properties(hooks.cc PROPERTIES OBJECT_DEPENDS ${object}
                             COMPILE_DEFINITIONS BPF_OBJECT="${object}")
 set_target_properties(bc_tracer PROPERTIES CXX_COMPILER_LAUNCHER "")
 target_compile_options(bc_tracer PRIVATE -O2 -ffunction-sections)
-target_link_libraries(bc_tracer PUBLIC bc_core libbpf.a libelf.a libz.a)
+target_link_libraries(bc_tracer PUBLIC bc_core static_bpf)

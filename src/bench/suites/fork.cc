@@ -56,12 +56,13 @@ Status ComparePauses(Bench& bench) {
   const Path file = bench.scratch() / "large.toml";
   TRY(WriteFile(file, Cat("name = \"", kLargeTemplate, "\"\nmemory = 4096\n")));
   TRY(bench.Cli({"template", "build", file}));
-  const Box parents[] = {TRY(DirtyBox(bench, "base")), TRY(DirtyBox(bench, kLargeTemplate))};
+  const Box small = TRY(DirtyBox(bench, "base"));
+  const Box large = TRY(DirtyBox(bench, kLargeTemplate));
   TRY(bench.Cli({"template", "rm", kLargeTemplate}));
   Samples pauses[2];
   Samples ignored;
   for (int round = 0; round < 2 * bench.Rounds(10); ++round) {
-    const Box& parent = parents[round % 2];
+    const Box& parent = round % 2 == 0 ? small : large;
     TRY(Fork(bench, parent, 1, ignored));
     pauses[round % 2].Add(Real(TRY(bench.api.Get(parent.path())), "last_pause_ms"));
   }

@@ -1,5 +1,6 @@
 #pragma once
 #include <ext2fs/ext2fs.h>
+#undef clamp  // Release 1.47.2 defines it, and the standard library has its own.
 
 #include <array>
 #include <map>
