@@ -55,11 +55,16 @@ function(blastcell_helper name)
   endif()
 endfunction()
 
-# blastcell_data(FOLDER NAME): copies the files below FOLDER to libexec/NAME.
+# blastcell_data(FOLDER NAME): makes libexec/NAME a copy of FOLDER.
 function(blastcell_data folder name)
   cmake_path(ABSOLUTE_PATH folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
   list(FILTER files EXCLUDE REGEX "__pycache__|CMakeLists.txt")
+  file(GLOB_RECURSE copies RELATIVE ${BLASTCELL_LIBEXEC}/${name} ${BLASTCELL_LIBEXEC}/${name}/*)
+  list(REMOVE_ITEM copies ${files})
+  foreach(stale IN LISTS copies)
+    file(REMOVE ${BLASTCELL_LIBEXEC}/${name}/${stale})
+  endforeach()
   foreach(file IN LISTS files)
     add_custom_command(
       OUTPUT ${BLASTCELL_LIBEXEC}/${name}/${file}
