@@ -1,5 +1,6 @@
 """The same sources on Debian 13, with its compiler, libraries and QEMU."""
 
+import json
 import os
 
 import pytest
@@ -27,6 +28,11 @@ def test_the_conformance_tests_pass_on_qemu_10(machine):
     machine.install("python3-jsonschema python3-pytest python3-pytest-timeout")
     tally = machine("cd blastcell; python3 -m pytest -p tests.tally tests/e2e/test_conformance.py")
     assert " passed, 0 failed" in tally and "\n0 passed" not in tally
+
+
+def test_a_sample_is_detonated(machine):
+    report = json.loads(machine("cd blastcell; scripts/run detonate --json examples/dropper.sh"))
+    assert (report["status"], report["verdict"]) == ("complete", "malicious")
 
 
 def test_every_listed_package_exists(machine):
