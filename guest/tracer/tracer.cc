@@ -65,7 +65,7 @@ class BpfTracer final : public Tracer {
 
   void Drain(std::string& out, size_t room) override {
     if (hooks_.state().recording == 0) return;
-    if (Now() < hold_until_) return;  // The timer stays due, so we stay on the processor.
+    if (holding()) return;  // The timer stays due, so we stay on the processor.
     const size_t before = out.size();
     const size_t size = before + room;
     Confirm(out);
@@ -77,7 +77,7 @@ class BpfTracer final : public Tracer {
     const bool skipped =
         skip_ && first_pid_ != 0 && out.size() == before && skipper_.Step(stopper_.slack());
     if (skipped || hooks_.state().lost + keeper_.missed() != tallied_) Tally(out, BC_RUNNING);
-    const bool busy = keeper_.busy() || !ring_.Peek().empty() || Now() < hold_until_;
+    const bool busy = keeper_.busy() || !ring_.Peek().empty() || holding();
     WakeIn(busy ? 1ns : skipped ? kSkippingTick : kTick);
   }
 
@@ -96,6 +96,8 @@ class BpfTracer final : public Tracer {
   void Disarm() override { stopper_.Disarm(); }
   void Release() override { stopper_.Release(); }
   Status Age(Millis uptime) override { return skipper_.Age(uptime); }
+
+  [[nodiscard]] bool holding() const override { return Now() < hold_until_; }
 
   [[nodiscard]] Millis skipped() const override {
     return hooks_.state().recording != 0 ? skipper_.skipped() : 0ms;

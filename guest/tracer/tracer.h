@@ -27,6 +27,9 @@ class Tracer {
   virtual void Disarm() = 0;
   virtual void Release() = 0;
 
+  // For the option "hold": whether only our use of the processor keeps a process from ending.
+  [[nodiscard]] virtual bool holding() const = 0;
+
   [[nodiscard]] virtual Millis skipped() const = 0;  // In the trace that is under way.
   virtual Status Age(Millis uptime) = 0;             // Moves every clock on, but the wall clock.
 };
