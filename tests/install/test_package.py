@@ -7,18 +7,7 @@ import json
 
 import pytest
 
-from tests.install.machine import running
-from tests.support import BUILD
-
 HELLO = "import blastcell\nwith blastcell.Sandbox.create() as box: print(box.exec('id -un').stdout)"
-
-
-@pytest.fixture(scope="module")
-def machine(tmp_path_factory):
-    shares = {"packages": BUILD / "packages"}
-    with running("bookworm", tmp_path_factory.mktemp("machine"), shares) as started:
-        started.install("/mnt/packages/*.deb")
-        yield started
 
 
 def test_an_ordinary_user_detonates_a_sample(machine):

@@ -4,22 +4,17 @@ import json
 
 import pytest
 
-from tests.install.machine import running
-from tests.support import BUILD
 from tests.support.cluster import cluster_file
 from tests.support.engines import nats_and_s3
 
 DETONATE = "blastcell detonate --json /usr/share/doc/blastcell/examples/dropper.sh"
 
 
-@pytest.fixture(scope="module")
-def machine(tmp_path_factory):
-    shares = {"packages": BUILD / "packages"}
-    with running("bookworm", tmp_path_factory.mktemp("machine"), shares) as started:
-        started.install("/mnt/packages/*.deb")
-        started("env | grep ^BLASTCELL_ >/etc/default/blastcell", "root")
-        with started.under_systemd():
-            yield started
+@pytest.fixture(scope="module", autouse=True)
+def booted(machine):
+    machine("env | grep ^BLASTCELL_ >/etc/default/blastcell", "root")
+    with machine.under_systemd():
+        yield
 
 
 @pytest.fixture(autouse=True)
