@@ -12,7 +12,7 @@ pytestmark = pytest.mark.timeout(3 * 3600)
 
 @pytest.fixture(scope="module")
 def machine(tmp_path_factory):
-    """It reads this host's compiler cache, so it compiles little that the host has compiled."""
+    """It reads the compiler cache of this host, which helps if both have the same packages."""
     compiled = subprocess.check_output(["ccache", "--get-config", "cache_dir"], text=True).strip()
     with running("bookworm", tmp_path_factory.mktemp("machine"), {"ccache": compiled}) as started:
         started.clone()
