@@ -98,6 +98,19 @@ class S3(Daemon):
         words += [f"-s3.cert.file={certificate[0]}", f"-s3.key.file={certificate[1]}"]
         super().__init__(folder, [weed, *words], ports["s3"])
         self.ports = [port + grpc for port in ports.values() for grpc in (0, 10_000)]
+        try:
+            self._warm_up()
+        except BaseException:
+            self.stop()
+            raise
+
+    def _warm_up(self):
+        """The port opens early: for 15 s from its election, a 4.18 master with a volume holds all
+        writes. The first object makes that volume, so only the second shows that the hold is over.
+        The bucket `lab` is left for blastcell to make."""
+        self.call("PUT", "", bucket="warm-up")
+        for key in ("first", "second"):
+            self.call("PUT", key, bytes(1 << 16), bucket="warm-up")
 
     def stop(self):
         super().stop()
@@ -105,13 +118,14 @@ class S3(Daemon):
             for left_behind in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
                 left_behind.unlink()
 
-    def call(self, method, key, body=b""):
+    def call(self, method, key, body=b"", bucket="lab"):
         words = ["curl", "-fsS", "--noproxy", "*", "--cacert", self.certificate, "-X", method]
+        words += ["--retry", "5", "--max-time", "60"]
         words += ["--aws-sigv4", "aws:amz:us-east-1:s3", "-u", f"lab:{self.secret}"]
         words += ["-H", f"x-amz-content-sha256: {hashlib.sha256(body).hexdigest()}"]
         if body:
             words += ["-H", "Content-Type: application/octet-stream", "--data-binary", "@-"]
-        url = f"https://127.0.0.1:{self.port}/lab/{key}"
+        url = f"https://127.0.0.1:{self.port}/{bucket}/{key}"
         return subprocess.run([*words, url], input=body, capture_output=True, check=True).stdout
 
 
