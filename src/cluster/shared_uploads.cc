@@ -37,20 +37,18 @@ class BucketUploads final : public jobs::Uploads {
 
   Expected<uint64_t> AddFile(const std::string& id, const std::string& name, bool executable,
                              const Source& source) override {
-    TRY(Count(id, 0, 1));
+    TRY(Count(id, 0, 0));  // It exists, and is in use.
     TRY(http::CheckRelativeName(name));
     // Spooled first, so that a slow client does not keep the collector out.
     const std::string draft = TRY(Uploads::Begin());
     const auto size = Uploads::AddFile(draft, "file", false, source);
     const TempFolder spool = TRY(Uploads::Take(draft));
-    TRY(Count(id, TRY(size), 0));
-    const Fd file = TRY(OpenFile(spool.path() / "file", O_RDONLY));
-    const LeasePtr writing = TRY(fleet_.gate.EnterToWrite());
-    Json part = ToJson(TRY(fleet_.chunks.Put(SourceFrom(file.get()), Chunks::Keep::kCached)));
-    part["executable"] = executable;
-    TRY(WriteGate::Check(*writing));
-    TRY(AddPart(id, name, std::move(part)));
-    return size;
+    const auto bytes = static_cast<int64_t>(TRY(size));
+    TRY(Count(id, bytes, 1));
+    const Status stored = Store(id, name, executable, spool.path() / "file");
+    if (stored) return size;
+    (void)Count(id, -bytes, -1);  // It can be sent again.
+    return Failure(stored.error());
   }
 
   Status AddFolder(const std::string& id, const std::string& name) override {
@@ -85,7 +83,7 @@ class BucketUploads final : public jobs::Uploads {
     return Fail(Fault::kNotFound, "no upload '", Printable(id.substr(0, 100)), "'");
   }
 
-  Status Count(const std::string& id, uint64_t bytes, uint64_t entries) {
+  Status Count(const std::string& id, int64_t bytes, int64_t entries) {
     TRY(fleet_.records.Update(kUploadKind, id, [&](Json& upload) -> Status {
       if (upload.is_null()) return Missing(id);
       const uint64_t all_bytes = Integer(upload, "bytes") + bytes;
@@ -96,6 +94,15 @@ class BucketUploads final : public jobs::Uploads {
                   kMaxEntries, " files and folders");
     }));
     return {};
+  }
+
+  Status Store(const std::string& id, const std::string& name, bool executable, const Path& path) {
+    const Fd file = TRY(OpenFile(path, O_RDONLY));
+    const LeasePtr writing = TRY(fleet_.gate.EnterToWrite());
+    Json part = ToJson(TRY(fleet_.chunks.Put(SourceFrom(file.get()), Chunks::Keep::kCached)));
+    part["executable"] = executable;
+    TRY(WriteGate::Check(*writing));
+    return AddPart(id, name, std::move(part));
   }
 
   Status AddPart(const std::string& id, const std::string& name, Json part) {

@@ -72,7 +72,9 @@ Expected<uint64_t> Uploads::AddFile(const std::string& id, const std::string& na
   const Path path = draft->folder.path() / name;
   if (unlink(path.c_str()) != 0 && errno == EISDIR) return Draft::Clash(name);
   const Fd file = TRY(OpenFile(path, O_WRONLY | O_CREAT | O_TRUNC, executable ? 0755 : 0644));
+  uint64_t counted = 0;
   auto size = Pump(source, [&](std::string_view bytes) -> Status {
+    counted += bytes.size();
     if ((draft->bytes += bytes.size()) > kMaxBytes) {
       return Fail(Fault::kBadInput, "an upload holds at most ", FormatSize(kMaxBytes));
     }
@@ -82,7 +84,11 @@ Expected<uint64_t> Uploads::AddFile(const std::string& id, const std::string& na
     }
     return WriteAll(file.get(), bytes);
   });
-  if (!size) unlink(path.c_str());
+  if (size) return size;
+  // A file that broke off can be sent again.
+  unlink(path.c_str());
+  draft->bytes -= counted;
+  --draft->entries;
   return size;
 }
 

@@ -4,6 +4,7 @@ import json
 import socket
 import sqlite3
 from contextlib import ExitStack, closing
+from itertools import chain, repeat
 
 import pytest
 from blastcell import BadInputError, BusyError, Job
@@ -87,6 +88,28 @@ def test_uploads(bare):
         client.request("PUT", f"{path}/files", b"", query={"name": "one more"})
     client.request("DELETE", path)
     assert bare.call("POST", "/v1/uploads").status == 201
+
+
+def test_an_uploads_total_counts_only_the_files_that_arrived(bare):
+    def put(name, gibibytes, extra=0):
+        pieces = chain(repeat(bytes(1 << 20), gibibytes << 10), [bytes(extra)])
+        length = {"Content-Length": str((gibibytes << 30) + extra)}
+        return bare.call("PUT", f"{path}/files?name={name}", pieces, headers=length)
+
+    def kept():
+        return {file.name: file.stat().st_size for file in bare.cli.home.rglob("*.part")}
+
+    path = "/v1/uploads/" + bare.call("POST", "/v1/uploads").json["id"]
+    with socket.create_connection(bare.address) as broken:
+        head = f"PUT {path}/files?name=a.part HTTP/1.1\r\nAuthorization: Bearer {bare.key}\r\n"
+        broken.sendall(f"{head}Content-Length: 9\r\n\r\nhalf".encode())
+        broken.shutdown(socket.SHUT_WR)
+        assert broken.recv(999).startswith(b"HTTP/1.1 400")
+    assert put("a.part", 8).status < 300 and put("b.part", 8).status < 300
+    assert "at most 16" in put("c.part", 0, 1).json["error"]
+    assert kept() == {"a.part": 8 << 30, "b.part": 8 << 30}
+    bare.call("DELETE", path)
+    assert kept() == {}
 
 
 def test_a_full_queue_is_refused_searched_and_taken_up_again(copy_home, cap):
