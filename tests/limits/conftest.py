@@ -19,9 +19,9 @@ MEMORY = 768 << 20
 
 
 @contextmanager
-def capped(cli):
+def capped(cli, env=None):
     """An rlimit would also bind the guests, so the server is watched, and killed past the cap."""
-    with serving(cli, "--rate", 1_000_000) as server:
+    with serving(cli, "--rate", 1_000_000, env=env) as server:
         pid, done = cli.json("start")["pid"], threading.Event()
 
         def watch():

@@ -50,10 +50,11 @@ class Server:
 
 
 @contextmanager
-def serving(cli, *options):
+def serving(cli, *options, env=None):
     """Serves `cli`'s state folder on a free port, with one admin key, called "tests"."""
     cli("stop")
-    with cli.spawn("serve", "--json", "--listen", "127.0.0.1:0", *options, stderr=None) as process:
+    words = ("serve", "--json", "--listen", "127.0.0.1:0", *options)
+    with cli.spawn(*words, env=env, stderr=None) as process:
         url = json.loads(process.stdout.readline())["url"]
         cli("key", "rm", "tests", status=None)
         yield Server(cli, url, cli.line("key", "create", "tests"))
