@@ -1,64 +1,16 @@
-"""The web console in headless Chromium. Screenshots go to build/screenshots/."""
+"""The web console in headless Chromium."""
 
 import io
-import os
 import subprocess
 import zipfile
 
-import pytest
 from blastcell import Job, Sandbox
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.firmware import images
-from tests.support import BUILD, ROOT
+from tests.support import ROOT
+from tests.support.browser import MARKUP, screenshot
 from tests.support.recipes import write_triage
-
-expect.set_options(timeout=120_000)
-
-MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def lab(copy_home):
-    cli = copy_home()
-    yield cli
-    cli("stop")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(
-            executable_path="/usr/bin/chromium", chromium_sandbox=os.geteuid() != 0
-        )
-
-
-@pytest.fixture
-def link(lab):
-    with lab.spawn("ui", "--no-browser") as ui:
-        yield ui.stdout.readline().strip()
-
-
-@pytest.fixture
-def page(browser, link):
-    """Signed in. A script error, a dialog, a CSP violation or an outside request fails the test."""
-    faults = []
-    origin = link.partition("#")[0]
-    with browser.new_context(viewport={"width": 1280, "height": 860}) as context:
-        context.set_default_timeout(120_000)
-        opened = context.new_page()
-        opened.on("pageerror", lambda error: faults.append(error))
-        opened.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        opened.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
-        opened.on("request", lambda asked: origin in asked.url or faults.append(asked.url))
-        opened.goto(link)
-        expect(opened.get_by_role("heading", name="Jobs")).to_be_visible()
-        yield opened
-    assert faults == []
-
-
-def screenshot(page, name):
-    page.screenshot(path=BUILD / "screenshots" / f"{name}.png")
 
 
 def test_the_types_check():
@@ -235,27 +187,3 @@ def test_markup_that_got_into_the_console_would_not_run(browser, link):
         with tab.expect_console_message(lambda line: "Security Policy" in line.text):
             tab.evaluate("document.body.innerHTML = '<img src=data: onerror=window.ran=1>'")
         assert tab.evaluate("window.ran") is None
-
-
-def test_a_worker_can_be_drained(page):
-    """The cluster is a stand-in here; tests/cluster has the routes' side."""
-    worker = {"id": "w1", "host": MARKUP, "state": "ready", "backend": "qemu-tcg", "slots": 4}
-    worker |= {"jobs": ["a"], "sandboxes": 2, "free_memory_bytes": 3 << 30}
-
-    def drain(route):
-        worker["state"] = "draining"
-        route.fulfill(status=204)
-
-    page.route("**/v1/workers", lambda route: route.fulfill(json=[worker]))
-    page.route("**/v1/workers/w1/drain", drain)
-    page.get_by_role("link", name="Workers").click()
-    row = page.get_by_role("row").filter(has_text=MARKUP)
-    expect(row).to_contain_text("qemu-tcg (no KVM)1 of 423 GiB")
-    screenshot(page, "workers")
-    row.get_by_role("button", name="Drain").click()
-    expect(row).to_contain_text("draining")
-
-
-def test_a_single_host_has_no_workers(page):
-    page.get_by_role("link", name="Workers").click()
-    expect(page.get_by_text("this server runs its guests itself")).to_be_visible()

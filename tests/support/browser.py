@@ -1,0 +1,39 @@
+"""The console in a browser. Screenshots go to build/screenshots/."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from tests.support import BUILD
+
+expect.set_options(timeout=120_000)
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@contextmanager
+def console_link(cli):
+    with cli.spawn("ui", "--no-browser") as ui:
+        yield ui.stdout.readline().strip()
+
+
+@contextmanager
+def signed_in(browser, link):
+    """A script error, a dialog, a CSP violation or an outside request fails the test."""
+    faults = []
+    origin = link.partition("#")[0]
+    with browser.new_context(viewport={"width": 1280, "height": 860}) as context:
+        context.set_default_timeout(120_000)
+        opened = context.new_page()
+        opened.on("pageerror", lambda error: faults.append(error))
+        opened.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        opened.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
+        opened.on("request", lambda asked: origin in asked.url or faults.append(asked.url))
+        opened.goto(link)
+        expect(opened.get_by_role("heading", name="Jobs")).to_be_visible()
+        yield opened
+    assert faults == []
+
+
+def screenshot(page, name):
+    page.screenshot(path=BUILD / "screenshots" / f"{name}.png")
