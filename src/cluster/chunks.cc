@@ -62,13 +62,42 @@ Status InParallel(size_t count, const std::function<Status(size_t)>& work) {
   return {};
 }
 
+Chunks::Transfer Chunks::Share(Transfers& running, const std::string& hash,
+                               const std::function<Expected<std::string>()>& work) {
+  std::promise<Expected<std::string>> promise;
+  std::unique_lock lock(mutex_);
+  const auto [entry, ours] = running.try_emplace(hash, promise.get_future());
+  Transfer transfer = entry->second;
+  if (!ours) return transfer;
+  lock.unlock();
+  Expected<std::string> outcome = work();
+  lock.lock();
+  running.erase(hash);
+  promise.set_value(std::move(outcome));
+  return transfer;
+}
+
+Status Chunks::Upload(const std::string& hash, std::string_view bytes) {
+  if (bytes.size() >= kWorthAsking && TRY(bucket_.Has(kChunkPrefix + hash))) return {};
+  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+  const size_t size = ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1);
+  if (ZSTD_isError(size) != 0) return Fail(Fault::kLab, "zstd: ", ZSTD_getErrorName(size));
+  return bucket_.Put(kChunkPrefix + hash, {packed.data(), size});
+}
+
+// Memory has long runs of equal chunks, and a store may queue the writers of one key: SeaweedFS
+// lets one through every few seconds. So one thread writes. The others then ask for themselves,
+// because the writer's hold on the collector may have lapsed before theirs began.
 Expected<std::string> Chunks::Store(std::string_view bytes, Keep keep) {
   std::string hash = Sha256(bytes);
-  if (bytes.size() < kWorthAsking || !TRY(bucket_.Has(kChunkPrefix + hash))) {
-    std::string packed(ZSTD_compressBound(bytes.size()), '\0');
-    const size_t size = ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1);
-    if (ZSTD_isError(size) != 0) return Fail(Fault::kLab, "zstd: ", ZSTD_getErrorName(size));
-    TRY(bucket_.Put(kChunkPrefix + hash, {packed.data(), size}));
+  for (bool there = false; !there;) {
+    const Transfer upload = Share(uploads_, hash, [&]() -> Expected<std::string> {
+      TRY(Upload(hash, bytes));
+      there = true;
+      return hash;
+    });
+    if (!upload.get()) return Failure(upload.get().error());
+    if (!there) there = TRY(bucket_.Has(kChunkPrefix + hash));
   }
   if (keep == Keep::kCached) cache_.Add(hash, bytes);
   return hash;
@@ -138,18 +167,11 @@ Expected<std::string> Chunks::Download(const std::string& hash) {
 
 Status Chunks::Read(const std::string& hash, uint64_t offset, std::span<char> into, Keep keep) {
   if (cache_.Read(hash, offset, into)) return {};
-  std::promise<Expected<std::string>> promise;
-  std::unique_lock lock(mutex_);
-  const auto [entry, ours] = downloads_.try_emplace(hash, promise.get_future());
-  const auto download = entry->second;
-  lock.unlock();
-  if (ours) {
-    promise.set_value(Download(hash));
-    if (download.get() && keep == Keep::kCached) cache_.Add(hash, *download.get());
-    lock.lock();
-    downloads_.erase(hash);
-    lock.unlock();
-  }
+  const Transfer download = Share(downloads_, hash, [&] {
+    auto fetched = Download(hash);
+    if (fetched && keep == Keep::kCached) cache_.Add(hash, *fetched);
+    return fetched;
+  });
   const Expected<std::string>& bytes = download.get();
   if (!bytes) return Failure(bytes.error());
   if (offset + into.size() > bytes->size()) return Fail(Fault::kLab, "chunk ", hash, " is short");

@@ -38,13 +38,21 @@ class Chunks {
   [[nodiscard]] uint64_t cached_bytes() const { return cache_.bytes(); }
 
  private:
+  using Transfer = std::shared_future<Expected<std::string>>;
+  using Transfers = std::map<std::string, Transfer>;
+
+  // Runs `work`, unless another thread is at it for this hash.
+  Transfer Share(Transfers& running, const std::string& hash,
+                 const std::function<Expected<std::string>()>& work);
+  Status Upload(const std::string& hash, std::string_view bytes);
   Expected<std::string> Store(std::string_view bytes, Keep keep);
   Expected<std::string> Download(const std::string& hash);
 
   Bucket& bucket_;
   ChunkCache cache_;
   std::mutex mutex_;
-  std::map<std::string, std::shared_future<Expected<std::string>>> downloads_;
+  Transfers uploads_;
+  Transfers downloads_;
 };
 
 }  // namespace blastcell::cluster
