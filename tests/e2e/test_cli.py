@@ -134,13 +134,16 @@ def test_shell_is_interactive_and_follows_the_window(blastcell, box, terminal):
     fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 31, 99, 0, 0))
     with blastcell.spawn("sandbox", "shell", box, stdin=theirs, stdout=theirs) as shell:
         read_until(ours, b"# ")
-        os.write(ours, b"stty size; while sleep 0.2; do stty size; done\r")
+        # A terminal loses a Ctrl-C that meets a process as it exits, so this one meets a sleeper.
+        resized = b"until stty size | grep -v ^31; do sleep 0.2; done"
+        os.write(ours, b"stty size; %s; perl -le 'print uc q(asleep); sleep'\r" % resized)
         read_until(ours, b"31 99")
         fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
-        read_until(ours, b"40 120")
+        assert b"40 120" in read_until(ours, b"ASLEEP")
         os.write(ours, b"\x03")
         read_until(ours, b"# ")
-        os.write(ours, b"exit 5\r")
+        os.write(ours, b"echo status $?; exit 5\r")
+        read_until(ours, b"status 130")
         assert shell.wait(120) == 5
     assert termios.tcgetattr(theirs) == before
 
