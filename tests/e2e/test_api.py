@@ -3,10 +3,9 @@
 import json
 import socket
 import subprocess
-import threading
 
 import pytest
-from blastcell import AuthError, Client, Sandbox, ServerLostError
+from blastcell import AuthError, Client, GuestLostError, Sandbox, ServerLostError
 from websockets.sync.client import connect
 
 from tests.support import wait_for
@@ -157,9 +156,12 @@ def test_events_and_streams_end_with_the_sandbox(server):
     assert next(events)[1]["type"] == "created"
     sandbox.pause()
     sandbox.resume()
-    threading.Timer(1, sandbox.kill).start()
-    reply = server.call("POST", f"/v1/sandboxes/{sandbox.id}/exec/stream", {"cmd": "sleep 600"})
-    assert reply.status == 404 or [name for name, _ in events_in(reply.body)] == ["error"]
+    body = {"cmd": "echo; sleep 600"}
+    output = client.events("POST", f"/v1/sandboxes/{sandbox.id}/exec/stream", body)
+    assert next(output) == ("stdout", {"chunk": "\n"})
+    sandbox.kill()
+    with pytest.raises(GuestLostError):
+        next(output)
     assert [data["type"] for _, data in events] == ["paused", "resumed", "deleted"]
 
 
