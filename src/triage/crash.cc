@@ -143,7 +143,7 @@ std::optional<Crash> FindSanitizerReport(std::string_view output) {
   return crash;
 }
 
-std::optional<Crash> FindKernelCrash(std::string_view console) {
+std::optional<Crash> FindKernelCrash(std::string_view console, bool emulated_smp) {
   constexpr std::pair<std::string_view, std::string_view> kMarks[] = {
       {"BUG: KASAN: ", "kernel KASAN report"},
       {"BUG: kernel NULL pointer dereference", "kernel oops"},
@@ -160,6 +160,11 @@ std::optional<Crash> FindKernelCrash(std::string_view console) {
     crash.kind = kind;
   }
   if (start == kNowhere) return std::nullopt;
+  // Only newer kernels put "Oops: " before it. In the others, the first mark is the panic after it.
+  if (emulated_smp && console.find("int3: 0000 [#") <= start + strlen("Oops: ")) {
+    return Crash{.kind = "kernel int3 trap, which QEMU itself can cause with several emulated CPUs",
+                 .in_target = false};
+  }
   for (std::string_view line : Lines(Before(console.substr(start), "</TASK>"))) {
     if (line.starts_with('[')) line = Trim(Behind(line, "]"));
     if (line.starts_with("RIP: 0010:")) line.remove_prefix(10);

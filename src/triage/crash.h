@@ -12,8 +12,9 @@ struct Crash {
   // The top three, innermost first, without those of libc, the sanitizers and the kernel's own
   // reporting.
   std::vector<std::string> frames;
-  bool in_target = true;  // False for the PoC's own crash beside a service.
-  std::string core;       // The guest's core file, if there is one.
+  // False for the PoC's own crash beside a service, and for one that the emulator may have caused.
+  bool in_target = true;
+  std::string core;  // The guest's core file, if there is one.
 
   // "SIGSEGV in parse < handle < main". Equal signatures make one group.
   [[nodiscard]] std::string Signature() const;
@@ -22,7 +23,10 @@ struct Crash {
 // `backtrace` is what `eu-stack -m -b` printed, or empty.
 Crash SignalCrash(int signal, std::string_view program, std::string_view backtrace);
 std::optional<Crash> FindSanitizerReport(std::string_view output);
-std::optional<Crash> FindKernelCrash(std::string_view console);
+// Linux patches its own code behind a passing breakpoint. Where one emulated CPU translates that
+// code while another patches it (`emulated_smp`), QEMU can keep the breakpoint, and the kernel dies
+// of it.
+std::optional<Crash> FindKernelCrash(std::string_view console, bool emulated_smp = false);
 
 // The line of a failed command's output which says that it lacked an interpreter, a module or a
 // library, or could not be compiled. Empty if there is none.

@@ -68,7 +68,10 @@ Status Attempt::FindCores() {
 Status Attempt::FindCrashes() {
   crashes_.clear();
   ReadConsole();
-  if (auto crash = FindKernelCrash(console_)) crashes_.push_back(std::move(*crash));
+  const Json environment = target_->Environment();
+  const bool emulated_smp =
+      Integer(environment, "cpus") > 1 && !Flag(environment, "hardware_isolation");
+  if (auto crash = FindKernelCrash(console_, emulated_smp)) crashes_.push_back(std::move(*crash));
   if (dead_) return {};
   TRY(FindCores());
   std::vector<Crash> ended;

@@ -58,6 +58,19 @@ def test_a_kernel_panic_is_read_from_the_console(blastcell, tmp_path):
     assert b"Kernel panic" in evidence(tmp_path / "out", version["evidence"][0])["dmesg.log"]
 
 
+@pytest.mark.parametrize("cpus", [1, 2])
+def test_a_trap_that_the_emulator_can_cause_is_no_hit(blastcell, client, tmp_path, cpus):
+    """The real one comes by chance, so the PoC writes its first line and then panics."""
+    script = "echo 'Oops: int3: 0000 [#1] SMP' >/dev/kmsg; echo c >/proc/sysrq-trigger"
+    keys = {"user": "root", "oracle": {"crash": True}, "target": {"cpus": cpus}}
+    version = triage(blastcell, tmp_path, script, **keys)
+    if cpus == 1 or client.request("GET", "/v1/platform")["hardware_isolation"]:
+        assert (version["result"], version["hits"]) == ("reproduced", 2)
+    else:
+        assert (version["result"], version["hits"]) == ("inconclusive", 0)
+        assert "QEMU itself can cause" in version["cause"]
+
+
 def test_a_poc_folder_is_built_and_its_sanitizer_report_read(blastcell, tmp_path, toy):
     (tmp_path / "poc").mkdir()
     (tmp_path / "poc/a.c").write_text(

@@ -56,6 +56,18 @@ TEST(Crash, AnOopsIsNamedByItsCauseNotByThePanicAfterIt) {
   EXPECT_FALSE(FindKernelCrash("[ 5.1] toy[9]: segfault at 0 ip 55 sp 7f error 4\r\n"));
 }
 
+TEST(Crash, AStrayBreakpointIsNotTheTargetsWhereTheEmulatorCanCauseIt) {
+  const std::string trap =
+      "int3: 0000 [#1] PREEMPT SMP NOPTI\r\n[ 3.2] RIP: 0010:enqueue_entity+0xb6/0x520\r\n"
+      "[ 3.3] Kernel panic - not syncing: Fatal exception in interrupt\r\n";
+  for (const std::string& console : {"[ 3.2] Oops: " + trap, "[ 3.2] " + trap}) {
+    EXPECT_FALSE(FindKernelCrash(console, /*emulated_smp=*/true)->in_target);
+    EXPECT_TRUE(FindKernelCrash(console, /*emulated_smp=*/false)->in_target);
+    const std::string after_another = "[ 3.1] kernel BUG at toy.c:7!\r\n" + console;
+    EXPECT_TRUE(FindKernelCrash(after_another, /*emulated_smp=*/true)->in_target);
+  }
+}
+
 TEST(Crash, AnyTextGivesAShortPrintableSignature) {
   const std::vector<std::string> pieces = {"#0 ",
                                            "0x1 ",
