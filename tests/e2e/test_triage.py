@@ -22,7 +22,7 @@ def sweep(blastcell, out):
 
 
 def test_a_bug_that_comes_back_has_two_ranges(sweep):
-    assert sweep["status"] == "complete"
+    assert (sweep["status"], sweep["problems"]) == ("complete", [])
     assert list(results(sweep).values()) == ["reproduced", "not_reproduced"] * 2
     assert ranges(sweep) == [("1.0", "1.1"), ("2.0", "2.1")]
     assert "at or before 1.0" in sweep["ranges"][0]["summary"]
