@@ -57,6 +57,17 @@ def test_cpus_memory_and_disk_and_the_parents_service(blastcell, tmp_path):
     assert "t.toml:3: disk: cannot be less than" in refused.stderr
 
 
+def test_a_kernel_may_patch_itself_while_several_cpus_boot(blastcell, tmp_path):
+    """A parent's service starts within its child's boot. Each write here patches the scheduler."""
+    patch = """[ $(nproc) = 1 ] && exit
+        (while :; do echo; done | cat >/dev/null) &
+        for n in $(seq 500); do echo $((n % 2)) >/proc/sys/kernel/sched_schedstats; done
+        kill $!; echo $n >/patched"""
+    build(blastcell, tmp_path, name="patcher", start="sleep 9999", ready=patch, ready_timeout=600)
+    build(blastcell, tmp_path, name="patched", template="patcher", cpus=2)
+    assert shell(blastcell, "patched", "cat /patched") == "500"
+
+
 def test_an_older_debian_kernel(blastcell, tmp_path):
     build(blastcell, tmp_path, name="old", kernel="linux-image-cloud-amd64")
     assert shell(blastcell, "old", "modprobe veth && uname -r").startswith("6.1.")
