@@ -16,6 +16,13 @@ void KeepTail(std::string& kept, std::string_view more) {
   if (kept.size() > kKeptOutput) kept.erase(0, kept.size() - kKeptOutput);
 }
 
+// A stream knows only that the guest is gone. The sandbox has its last words.
+Error Explained(const sandbox::Sandbox& guest, Error error) {
+  const std::string failure = error.fault == Fault::kGuestLost ? guest.Describe().failure : "";
+  if (!failure.empty()) error.message = failure;
+  return error;
+}
+
 Status PutLocalFile(sandbox::Sandbox& guest, const Path& source, const std::string& target,
                     const std::string& owner) {
   const Fd file = TRY(OpenFile(source, O_RDONLY));
@@ -48,7 +55,7 @@ Expected<std::string> RunLine(sandbox::Sandbox& guest, const Line& line, Millis 
     if (Now() > deadline) return Fail(Fault::kGuestLost, line.where, ": the guest hangs");
     const auto event = stream.Read(After(250ms));
     if (!event && event.error().fault == Fault::kTimeout) continue;
-    if (!event) return Within(line.where, event.error());
+    if (!event) return Within(line.where, Explained(guest, event.error()));
     if (event->kind == sandbox::Stream::Event::Kind::kEnd) {
       const sandbox::Ending& ending = event->ending;
       if (ending.kind == sandbox::Ending::Kind::kTimedOut) {

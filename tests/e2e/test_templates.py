@@ -50,6 +50,8 @@ def test_a_failed_step_names_its_line_and_keeps_the_old_generation(blastcell, he
     assert "t.toml:2: setup: ended with status 7: oh no" in failed.stderr
     failed = build(blastcell, tmp_path, status=2, name="hello", start="no-such", ready="false")
     assert "t.toml:2: start: ended with status 127" in failed.stderr
+    failed = build(blastcell, tmp_path, status=3, name="hello", setup="echo c >/proc/sysrq-trigger")
+    assert "t.toml:2: setup: the guest has stopped (Kernel panic" in failed.stderr
     assert hello["generation"] in blastcell.line("template", "ls")
 
 
