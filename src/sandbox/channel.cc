@@ -119,7 +119,7 @@ void Channel::ReadFrames(int socket) {
   std::unique_lock lock(mutex_);
   if (may_break_) return;
   lock.unlock();
-  Close("the guest has stopped");
+  Close(kGuestStopped);
 }
 
 Status Channel::AcceptControl(uint8_t type, std::string_view payload) {
@@ -196,7 +196,7 @@ Status Channel::Transmit(uint32_t stream, uint8_t type, std::string_view payload
   // Half a frame cannot be taken back.
   if (!written) {
     Close(written.error().fault == Fault::kTimeout ? "the guest's agent stopped reading"
-                                                   : "the guest has stopped");
+                                                   : kGuestStopped);
   }
   if (const auto reason = closed_because()) return Fail(Fault::kGuestLost, *reason);
   return {};

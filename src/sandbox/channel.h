@@ -11,6 +11,9 @@
 
 namespace blastcell::sandbox {
 
+// Why a channel closes when the VMM's end of it does.
+inline constexpr char kGuestStopped[] = "the guest has stopped";
+
 // The host's end of the agent channel (guest/protocol/frames.h), and the place where what an agent
 // sends is bounded. An agent that breaks the protocol loses the channel for good. Thread-safe, but
 // Greet and Quiesce must not overlap.

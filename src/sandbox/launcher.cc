@@ -51,10 +51,11 @@ Status GreetAgent(Rig& rig, protocol::Hello hello, int64_t clock_offset_ms, Mill
 }
 
 std::string CauseOfDeath(Rig& rig, const std::string& fallback) {
-  if (!rig.vm->jail().Wait(After(200ms))) return fallback;
+  // A VMM that has hung up is on its way out, which takes longer on a busy host.
+  if (!rig.vm->jail().Wait(After(fallback == kGuestStopped ? 3s : 200ms))) return fallback;
   if (std::string cause = rig.vm->CauseOfDeath(); !cause.empty()) return cause;
   const std::string words = rig.console->LastWords();
-  return words.empty() ? "the guest has stopped" : Cat("the guest has stopped (", words, ")");
+  return words.empty() ? kGuestStopped : Cat(kGuestStopped, " (", words, ")");
 }
 
 Expected<image::LayerPtr> StoreDevices(std::string state, const Path& folder) {
