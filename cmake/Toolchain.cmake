@@ -27,7 +27,9 @@ if(CCACHE)
 endif()
 find_program(MOLD mold)
 if(MOLD)
-  add_link_options(-fuse-ld=mold)
+  # Unless code has pages of its own, mold 1.10 can begin RELRO in an unmapped page, and the program
+  # does not start. That happens when the code ends in the last seven bytes of a page.
+  add_link_options(-fuse-ld=mold LINKER:-z,separate-code)
 endif()
 
 find_package(PkgConfig REQUIRED)
