@@ -68,9 +68,8 @@ Status Attempt::FindCores() {
 Status Attempt::FindCrashes() {
   crashes_.clear();
   ReadConsole();
-  const Json environment = target_->Environment();
-  const bool emulated_smp =
-      Integer(environment, "cpus") > 1 && !Flag(environment, "hardware_isolation");
+  const sandbox::Snapshot& origin = *rig_.target;  // It runs only on the back end that took it.
+  const bool emulated_smp = origin.lineage.machine.cpus > 1 && origin.backend == "qemu-tcg";
   if (auto crash = FindKernelCrash(console_, emulated_smp)) crashes_.push_back(std::move(*crash));
   if (dead_) return {};
   TRY(FindCores());
