@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "api/role.h"
 #include "base/json_fwd.h"
 #include "base/log.h"
 #include "http/message.h"
@@ -23,6 +24,7 @@ class Call {
   ~Call();
 
   [[nodiscard]] const http::Head& head() const { return head_; }
+  [[nodiscard]] const Caller& caller() const { return caller_; }
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const http::Query& query() const { return query_; }
   [[nodiscard]] const std::string& Param(const std::string& name) const;  // {name} in the path.
@@ -55,6 +57,7 @@ class Call {
   Expected<std::shared_ptr<http::Connection>> PassUpgrade(const http::Head& reply);
 
   // For the router and the server.
+  void SetCaller(Caller caller) { caller_ = std::move(caller); }
   void SetParams(http::Fields params) { params_ = std::move(params); }
   Status ReadJsonBody(size_t limit);
   Status Refuse(int status, std::string_view code, const std::string& message);
@@ -71,6 +74,7 @@ class Call {
   std::shared_ptr<http::Connection> connection_;
   http::Reader& reader_;
   http::Head head_;
+  Caller caller_;
   std::string path_;
   http::Query query_;
   http::Fields params_;

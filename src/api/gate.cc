@@ -24,6 +24,20 @@ bool CrossOrigin(const http::Head& head) {
   return !origin.empty() && origin != "http://" + host && origin != "https://" + host;
 }
 
+Caller LocalCaller(const http::Head& head) {
+  if (!head.headers.contains(kCallerHeader)) return {"(local)", Role::kAdmin};
+  const std::string header = head.Header(kCallerHeader);
+  const size_t space = header.find(' ');
+  if (space == std::string::npos) return {};
+  return {header.substr(space + 1), RoleNamed(header.substr(0, space))};
+}
+
+Gate::Decision ByRole(const Caller& caller, Role needed) {
+  if (caller.role >= needed) return {caller};
+  return {caller, 403, "forbidden",
+          Cat("this needs the role ", NameOf(needed), ", and the key has ", NameOf(caller.role))};
+}
+
 }  // namespace
 
 bool HostIsOurs(std::string_view header, const std::vector<std::string>& names) {
@@ -37,10 +51,10 @@ bool HostIsOurs(std::string_view header, const std::vector<std::string>& names) 
 }
 
 Gate::Decision Gate::Decide(const Call& call, const Peer& peer, Role needed) {
-  if (peer.local) return {"(local)"};
+  if (peer.local) return ByRole(LocalCaller(call.head()), needed);
   const std::optional<Key> key = keys_.Find(SecretOf(call));
-  const std::string caller = key ? key->name : "";
-  if (!(key ? keyed_.Admit(caller) : keyless_.Admit(peer.address))) {
+  const Caller caller = key ? Caller{key->name, key->role} : Caller();
+  if (!(key ? keyed_.Admit(caller.name) : keyless_.Admit(peer.address))) {
     return {caller, 429, "rate_limited", "too many requests; try again in a second"};
   }
   // A page that rebinds its name has no key, so a caller with one may use any name.
@@ -55,9 +69,7 @@ Gate::Decision Gate::Decide(const Call& call, const Peer& peer, Role needed) {
     return {caller, 401, "unauthorized",
             "a valid API key is needed; make one with `blastcell key create NAME`"};
   }
-  if (key->role >= needed) return {caller};
-  return {caller, 403, "forbidden",
-          Cat("this needs the role ", NameOf(needed), ", and the key has ", NameOf(key->role))};
+  return ByRole(caller, needed);
 }
 
 }  // namespace blastcell::api

@@ -14,6 +14,10 @@ struct Peer {
   std::string address;
 };
 
+// How an API server names its caller to a worker: "ROLE NAME". It counts only from a local peer,
+// whose rights it can only lower.
+inline constexpr char kCallerHeader[] = "blastcell-caller";
+
 // Whether a Host header is an IP address, localhost or one of `names`. Any other name may be an
 // attacker's, pointed at us to get a browser past the same-origin rule.
 bool HostIsOurs(std::string_view header, const std::vector<std::string>& names);
@@ -24,8 +28,8 @@ class Gate {
   static constexpr double kKeylessPerSecond = 50;  // For each address.
 
   struct Decision {
-    std::string caller;  // The key's name, if the call has a valid one.
-    int status = 0;      // Not 0: refused, with these words.
+    Caller caller;
+    int status = 0;  // Not 0: refused, with these words.
     std::string code;
     std::string message;
   };

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "api/gate.h"
 #include "base/json.h"
 
 namespace blastcell::api {
@@ -47,6 +48,7 @@ Status Proxy::SendUpload() {
 Expected<int> Proxy::Send(const Route& route) {
   // The caller's key stays here: the gate has had its say.
   http::Fields headers{{"Host", "localhost"}};
+  headers[kCallerHeader] = Cat(NameOf(call_.caller().role), " ", call_.caller().name);
   for (const char* name :
        {"content-type", "prefer", "upgrade", "sec-websocket-key", "sec-websocket-version"}) {
     if (call_.head().headers.contains(name)) headers[name] = call_.head().Header(name);

@@ -1,4 +1,5 @@
 #pragma once
+#include <string>
 #include <string_view>
 
 namespace blastcell::api {
@@ -10,5 +11,12 @@ constexpr std::string_view NameOf(Role role) {
   constexpr std::string_view kNames[] = {"anyone", "read", "submit", "admin"};
   return kNames[static_cast<int>(role)];
 }
+
+// Who makes a call: a key's name, "(local)" on the Unix socket or "(console)" after a link. The
+// last two are admins, and no key can have their names. Without a key, the name is empty.
+struct Caller {
+  std::string name;
+  Role role = Role::kAnyone;
+};
 
 }  // namespace blastcell::api

@@ -184,6 +184,7 @@ bool Server::Answer(Call& call, const Peer& peer) {
 
   Status outcome;
   const Gate::Decision decision = gate_.Decide(call, peer, route.role);
+  call.SetCaller(decision.caller);
   if (decision.status != 0) {
     if (decision.status == 401) call.SetHeader("WWW-Authenticate", "Bearer");
     outcome = call.Refuse(decision.status, decision.code, decision.message);
@@ -204,7 +205,7 @@ bool Server::Answer(Call& call, const Peer& peer) {
   }
   metrics_.Record(route.method, route.path, call.status(), MillisSince(start) / 1000);
   if (IsAudited(route, call.status()))
-    audit_.Append(AuditEntry(call, peer, decision.caller, began));
+    audit_.Append(AuditEntry(call, peer, decision.caller.name, began));
   return reusable;
 }
 

@@ -6,13 +6,10 @@
 #include "api/sandboxes.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "report/html.h"
 #include "report/terminal.h"
 
 namespace blastcell::api {
 namespace {
-
-constexpr size_t kMaxPageBytes = 256 << 20;
 
 Json Brief(Json record) {
   for (const char* name : {"options", "log", "log_start", "terms", "generations"}) {
@@ -104,33 +101,6 @@ Status Report(Services& services, Call& call) {
   return SendFile(services, call, "report.json", "application/json");
 }
 
-// Elsewhere, a guest may have chosen a file's name and content.
-bool IsOurPage(std::string_view name) {
-  const bool of_part = name.starts_with("members/") || name.starts_with("branches/");
-  return name == "report.html" || (of_part && name.ends_with("/report.html"));
-}
-
-Status Page(Services& services, Call& call) {
-  const std::string name = call.Query("name", "report.html");
-  if (!IsOurPage(name)) return Fail(Fault::kBadInput, "only a report's page is shown; use `file`");
-  // No script runs in it, and it has an origin of its own.
-  call.SetHeader("Content-Security-Policy",
-                 "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
-                 "frame-ancestors 'self'; sandbox");
-  constexpr char kType[] = "text/html; charset=utf-8";
-  const std::string key = call.Query("access_token");
-  if (key.empty()) return SendFile(services, call, name, kType);
-
-  // For a browser. Evidence gets no link, as a download remembers its address, and so the key.
-  const auto place = [&](std::string_view file) {
-    const std::string next = Path(name).parent_path() / file;
-    return IsOurPage(next) ? http::WithQuery("page", {{"name", next}, {"access_token", key}}) : "";
-  };
-  const Fd file = TRY(services.jobs.OpenEvidence(call.Param("id"), name));
-  const std::string page = TRY(ReadToEnd(file.get(), kMaxPageBytes));
-  return call.ReplyBytes(200, kType, report::Relink(page, place));
-}
-
 Status File(Services& services, Call& call) {
   call.SetHeader("Content-Disposition", "attachment");
   return SendFile(services, call, call.Query("name"), "application/octet-stream");
@@ -195,12 +165,6 @@ void AddJobsRoutes(Router& router, Services& services) {
       Role::kSubmit, ask(jobs::Request::kCancel));
   add({.method = "GET", .path = "/{id}/report", .summary = "A job's report", .reply = "object"},
       Role::kRead, With(services, Report));
-  add({.method = "GET",
-       .path = "/{id}/page",
-       .summary = "Its report.html, or that of a member or a branch",
-       .query = R"({"properties": {"name": "string"}})",
-       .media = "text/html"},
-      Role::kRead, With(services, Page));
   add({.method = "GET",
        .path = "/{id}/files",
        .summary = "List a job's reports and evidence",
