@@ -1,1 +1,1 @@
-blastcell_library(image LINK bc_base)
+blastcell_library(image LINK bc_base PKG libxxhash)

@@ -111,10 +111,25 @@ Status Image::Read(uint64_t offset, std::span<char> into) const {
   return {};
 }
 
-Status Image::WriteRaw(int file) const {
-  if (ftruncate(file, size_) != 0) return FailErrno("cannot size the raw image");
-  return ForEachChunk(*this, [file](uint64_t page, std::string_view bytes) {
-    return WriteAt(file, bytes, page * kPage);
+Status Image::WriteRaw(int file, std::span<const Gap> gaps) const {
+  const auto address_of = [&](uint64_t offset) {
+    for (const Gap& gap : gaps) offset += offset >= gap.start ? gap.end - gap.start : 0;
+    return offset;
+  };
+  if (ftruncate(file, size_ == 0 ? 0 : address_of(size_ - 1) + 1) != 0) {
+    return FailErrno("cannot size the raw image");
+  }
+  return ForEachChunk(*this, [&](uint64_t page, std::string_view bytes) -> Status {
+    for (uint64_t offset = page * kPage; !bytes.empty();) {
+      const uint64_t address = address_of(offset);
+      const auto next = std::ranges::upper_bound(gaps, address, {}, &Gap::start);
+      const std::string_view part =
+          bytes.substr(0, next == gaps.end() ? bytes.size() : next->start - address);
+      TRY(WriteAt(file, part, address));
+      offset += part.size();
+      bytes.remove_prefix(part.size());
+    }
+    return {};
   });
 }
 

@@ -11,6 +11,12 @@ struct Piece : Extent {
   size_t layer = 0;  // An index into Image::layers().
 };
 
+// A range of addresses, in whole pages, that an image skips.
+struct Gap {
+  uint64_t start = 0;
+  uint64_t end = 0;
+};
+
 // A guest's memory or disk at one moment: layers, lowest first, over zeroes. Immutable, cheap to
 // copy, and thread-safe.
 class Image {
@@ -25,7 +31,8 @@ class Image {
   [[nodiscard]] std::span<const Piece> pieces() const;  // In page order.
 
   Status Read(uint64_t offset, std::span<char> into) const;
-  Status WriteRaw(int file) const;  // As a sparse file.
+  // As a sparse file, in which all that would lie in or past a gap follows it. Gaps are sorted.
+  Status WriteRaw(int file, std::span<const Gap> gaps = {}) const;
   // This image with `top` laid over it. Past kMaxLayers, the upper layers are merged into one.
   [[nodiscard]] Expected<Image> With(LayerPtr top, const Path& folder) const;
 

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/hash.h"
+#include "image/checksums.h"
 
 namespace blastcell::image {
 namespace {
@@ -27,24 +28,62 @@ bool IsZero(std::string_view page) {
 
 }  // namespace
 
-Expected<LayerPtr> Layer::Open(Fd file, std::string id) {
+Expected<LayerPtr> Layer::Open(Fd file, std::string id, Fd checksums) {
   struct stat status {};
   if (fstat(file.get(), &status) != 0) return FailErrno("layer ", id);
   Reader read = [fd = file.get()](uint64_t at, std::span<char> into) {
     return ReadAt(fd, into, at);
   };
-  return OpenRemote(std::move(read), status.st_size, std::move(file), std::move(id));
+  const std::shared_ptr<Layer> layer(
+      new Layer(std::move(read), status.st_size, std::move(file), std::move(id)));
+  layer->checked_ = static_cast<bool>(checksums);
+  layer->checksums_ = std::move(checksums);
+  TRY(layer->LoadIndex());
+  return layer;
 }
 
-Status Layer::Read(uint64_t offset, std::span<char> into) const { return read_(offset, into); }
-
 Expected<LayerPtr> Layer::OpenRemote(Reader read, uint64_t size, Fd file, std::string id) {
+  const std::shared_ptr<Layer> layer(
+      new Layer(std::move(read), size, std::move(file), std::move(id)));
+  TRY(layer->LoadIndex());
+  return layer;
+}
+
+Status Layer::Read(uint64_t offset, std::span<char> into) const {
+  if (!checked_) return read_(offset, into);
+  Status read = ReadChecked(read_, file_size_, checksums_.get(), offset, into);
+  if (read || read.error().fault != Fault::kConflict) return read;
+  damaged_ = true;
+  return Fail(Fault::kLab, "layer ", id_, " is damaged: ", read.error().message);
+}
+
+Status Layer::AddChecksums(int file) const {
+  TRY(WriteChecksums(std::bind_front(&Layer::Read, this), file_size_, file));
+  if (checked_) return {};
+  checksums_ = TRY(OpenFile(Cat("/proc/self/fd/", file), O_RDONLY));
+  checked_ = true;
+  return {};
+}
+
+Status Layer::Verify(const std::stop_token& stop) const {
+  std::string chunk;
+  for (uint64_t at = 0; at < file_size_; at += chunk.size()) {
+    if (stop.stop_requested()) return Fail(Fault::kTimeout, "the check of ", id_, " was stopped");
+    chunk.resize(std::min(64 * kPage, file_size_ - at));
+    TRY(Read(at, chunk));
+  }
+  damaged_ = false;
+  return {};
+}
+
+Status Layer::LoadIndex() {
   const auto damaged = [&](const char* why) {
-    return Fail(Fault::kBadInput, "layer ", id, " is damaged: ", why);
+    return Fail(Fault::kBadInput, "layer ", id_, " is damaged: ", why);
   };
+  const uint64_t size = file_size_;
   Footer footer;
   if (size < sizeof footer) return damaged("it is too short");
-  TRY(read(size - sizeof footer, WritableBytes(footer)));
+  TRY(Read(size - sizeof footer, WritableBytes(footer)));
   if (std::memcmp(footer.magic, Footer().magic, sizeof footer.magic) != 0) {
     return damaged("it does not end as a layer of this version does");
   }
@@ -53,23 +92,18 @@ Expected<LayerPtr> Layer::OpenRemote(Reader read, uint64_t size, Fd file, std::s
     return damaged("its size does not match its index");
   }
 
-  std::shared_ptr<Layer> layer(new Layer);
-  layer->extents_.resize(footer.extents);
-  TRY(read(footer.slots * kPage,
-           {reinterpret_cast<char*>(layer->extents_.data()), footer.extents * sizeof(Extent)}));
+  extents_.resize(footer.extents);
+  TRY(Read(footer.slots * kPage,
+           {reinterpret_cast<char*>(extents_.data()), footer.extents * sizeof(Extent)}));
   uint64_t next = 0;
-  for (const Extent& extent : layer->extents_) {
+  for (const Extent& extent : extents_) {
     if (extent.page < next || extent.page > kMaxPages || extent.count == 0 ||
         extent.slot > footer.slots || extent.count > footer.slots - extent.slot) {
       return damaged("an extent is out of order or out of range");
     }
     next = extent.page + extent.count;
   }
-  layer->id_ = std::move(id);
-  layer->read_ = std::move(read);
-  layer->file_ = std::move(file);
-  layer->file_size_ = size;
-  return layer;
+  return {};
 }
 
 Expected<LayerPtr> Layer::Seal(int file, uint64_t slots, std::vector<Extent> extents) {

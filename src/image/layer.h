@@ -1,6 +1,8 @@
 #pragma once
+#include <atomic>
 #include <cstdint>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -22,7 +24,8 @@ struct Extent {
 class Layer {
  public:
   // Validates the file's index, which may be hostile. `file` must be open read-only.
-  static Expected<std::shared_ptr<const Layer>> Open(Fd file, std::string id);
+  // With `checksums` (image/checksums.h), every Read is checked.
+  static Expected<std::shared_ptr<const Layer>> Open(Fd file, std::string id, Fd checksums = {});
   // A layer whose `size` bytes are elsewhere, and come through `read`. `file`, which may be empty,
   // shows the same bytes to other processes.
   using Reader = std::function<Status(uint64_t offset, std::span<char> into)>;
@@ -35,18 +38,29 @@ class Layer {
 
   [[nodiscard]] const std::string& id() const { return id_; }
   Status Read(uint64_t offset, std::span<char> into) const;  // From its file.
+  // Writes its checksums to an empty file, and checks every later Read against them. Calls must
+  // not overlap.
+  Status AddChecksums(int file) const;
+  // Reads all of it, unless it is told to stop.
+  Status Verify(const std::stop_token& stop = {}) const;
+  [[nodiscard]] bool damaged() const { return damaged_; }  // As a Read or Verify has found.
   // To hand to another process. This one may be serving that file, and so must use Read.
   [[nodiscard]] int fd() const { return file_.get(); }
   [[nodiscard]] const std::vector<Extent>& extents() const { return extents_; }
   [[nodiscard]] uint64_t file_size() const { return file_size_; }
 
  private:
-  Layer() = default;
+  Layer(Reader read, uint64_t size, Fd file, std::string id)
+      : id_(std::move(id)), read_(std::move(read)), file_(std::move(file)), file_size_(size) {}
+  Status LoadIndex();
   std::string id_;
   Reader read_;
   Fd file_;
   std::vector<Extent> extents_;
   uint64_t file_size_ = 0;
+  mutable Fd checksums_;  // Set at most once, before `checked_`.
+  mutable std::atomic<bool> checked_ = false;
+  mutable std::atomic<bool> damaged_ = false;
 };
 
 using LayerPtr = std::shared_ptr<const Layer>;

@@ -49,6 +49,8 @@ class Vm {
   virtual Status Resume() = 0;
   // Of a paused VM. Stores only pages that differ from the restored ones.
   virtual Expected<Frozen> Freeze() = 0;
+  // The physical addresses that are left to devices, and that the memory's image therefore skips.
+  [[nodiscard]] virtual std::vector<image::Gap> memory_gaps() const = 0;
   // The byte stream to the agent of a running VM. Ask again after each Resume: the answer is a new
   // stream if the old one broke, and no descriptor if it did not.
   virtual Expected<Fd> ConnectAgent(Deadline deadline) = 0;

@@ -124,6 +124,12 @@ class FirecrackerVm final : public Vm {
     return Frozen{std::move(memory), state_->bytes()};
   }
 
+  // MMIO32_MEM_START and MMIO64_MEM_START of its x86_64/layout.rs, with their sizes.
+  [[nodiscard]] std::vector<image::Gap> memory_gaps() const override {
+    constexpr uint64_t kGiB = 1 << 30;
+    return {{3 * kGiB, 4 * kGiB}, {256 * kGiB, 512 * kGiB}};
+  }
+
   Expected<Fd> ConnectAgent(Deadline deadline) override { return DialAgent(jail(), deadline); }
 
   [[nodiscard]] const jail::Jail& jail() const override { return *process_->jail; }

@@ -94,6 +94,14 @@ const std::vector<Board>& Boards() {
 
 }  // namespace
 
+// As `info mtree` shows them: ram-below-4g ends early, and ram-above-4g has the rest.
+std::vector<image::Gap> MemoryGaps(const Machine& machine) {
+  constexpr uint64_t kGiB = 1 << 30;
+  if (machine.board == "microvm") return {{3 * kGiB, 4 * kGiB}};
+  if (machine.board == "q35" && machine.memory_mb >= 2816) return {{2 * kGiB, 4 * kGiB}};
+  return {};
+}
+
 Expected<const Board*> FindBoard(const Machine& machine) {
   for (const Board& board : Boards()) {
     if (board.arch == machine.arch && board.name == machine.board) return &board;

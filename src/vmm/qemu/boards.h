@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/expected.h"
+#include "image/image.h"
 #include "vmm/machine.h"
 
 namespace blastcell::vmm {
@@ -25,6 +26,9 @@ struct Board {
   std::string rom;                 // The one of QEMU's files that a foreign board loads, if any.
   bool loses_interrupts = false;   // QEMU leaves the pending ones out of a snapshot.
 };
+
+// Where an x86 board has no RAM although it has more at higher addresses.
+std::vector<image::Gap> MemoryGaps(const Machine& machine);
 
 Expected<const Board*> FindBoard(const Machine& machine);
 

@@ -76,6 +76,7 @@ class QemuVm final : public Vm {
     }
     layer_folder_ = hardware.layer_folder;
     loses_interrupts_ = TRY(FindBoard(hardware.machine))->loses_interrupts;
+    memory_gaps_ = MemoryGaps(hardware.machine);
     agent_ = std::move(agent);
     qmp_ = Qmp(std::move(monitor));
     if (HasDisk(hardware)) {
@@ -98,7 +99,9 @@ class QemuVm final : public Vm {
     // An agentless guest gives no other sign that its restore is over, and `stop` during a restore
     // would only cancel its start.
     for (const Deadline limit = After(60s); loading_ && Now() < limit;) {
-      loading_ = qmp_.Call("query-status").value_or("") == "inmigrate";
+      const auto status = qmp_.Call("query-status");
+      if (!status) return Explained(Failure(status.error()));
+      loading_ = *status == "inmigrate";
     }
     if (loses_interrupts_) std::this_thread::sleep_for(500ms);  // Time to take the last ones.
     return Execute("stop");
@@ -125,6 +128,8 @@ class QemuVm final : public Vm {
     if (!memory) return Failure(memory.error());
     return Frozen{std::move(*memory), devices_};
   }
+
+  [[nodiscard]] std::vector<image::Gap> memory_gaps() const override { return memory_gaps_; }
 
   Expected<Fd> ConnectAgent(Deadline /*deadline*/) override { return std::move(agent_); }
 
@@ -164,6 +169,7 @@ class QemuVm final : public Vm {
   Qmp qmp_;
   Ram ram_;
   Path layer_folder_;
+  std::vector<image::Gap> memory_gaps_;
   Fd agent_;
   Fd incoming_;
   bool loading_ = false;
