@@ -76,6 +76,17 @@ Status MakeFolders(const Path& path) {
   return {};
 }
 
+Status MakePrivateFolders(const Path& path) {
+  Path above;
+  for (const Path& part : path) {
+    above /= part;
+    if (!Exists(above) && mkdir(above.c_str(), 0700) != 0 && errno != EEXIST) {
+      return FailErrno("cannot create ", path);
+    }
+  }
+  return MakeFolders(path);  // Which fails if it is no folder.
+}
+
 Status SyncPath(const Path& path) {
   const Fd file = TRY(OpenFile(path, O_RDONLY));
   if (fsync(file.get()) != 0) return FailErrno("cannot flush ", path);
@@ -110,6 +121,13 @@ Expected<TempFolder> TempFolder::Create(const Path& parent) {
   std::string name = parent / "tmp-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) return FailErrno("cannot create a folder in ", parent);
   return TempFolder(name);
+}
+
+bool TempFolder::IsOne(const Path& path) {
+  const std::string name = path.filename();
+  struct stat info {};
+  return name.starts_with("tmp-") && name.size() == sizeof "tmp-XXXXXX" - 1 &&
+         lstat(path.c_str(), &info) == 0 && (info.st_mode & (S_IFMT | 0777)) == (S_IFDIR | 0700);
 }
 
 TempFolder::~TempFolder() {

@@ -27,7 +27,8 @@ Status WriteFile(const Path& path, std::string_view bytes, mode_t mode = 0644);
 // After a crash the file holds either its old or its new content.
 Status ReplaceFile(const Path& path, std::string_view bytes, mode_t mode = 0644);
 Status MakeFolders(const Path& path);
-Status SyncPath(const Path& path);  // fsync of a file or a folder.
+Status MakePrivateFolders(const Path& path);  // Those that are new are the owner's alone.
+Status SyncPath(const Path& path);            // fsync of a file or a folder.
 void RemoveTree(const Path& path);
 bool Exists(const Path& path);
 
@@ -43,6 +44,7 @@ Expected<Fd> LockFile(const Path& path);
 class TempFolder {
  public:
   static Expected<TempFolder> Create(const Path& parent);
+  static bool IsOne(const Path& path);  // By its name and mode, also if its owner has died.
   TempFolder(TempFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
   ~TempFolder();
   [[nodiscard]] const Path& path() const { return path_; }

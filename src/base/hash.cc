@@ -34,6 +34,10 @@ std::string Sha256(std::string_view bytes) {
   return hasher.Finish();
 }
 
+bool IsSha256(std::string_view text) {
+  return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 Expected<std::string> Sha256OfFile(const Path& path) {
   const Fd file = TRY(OpenFile(path, O_RDONLY));
   Hasher hasher;
