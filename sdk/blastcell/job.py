@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
 
+from . import _out_folder
 from ._files import LocalPath, save
 from ._resource import Metadata, Resource
 from ._upload import Inputs, upload
@@ -93,10 +94,9 @@ class Job(Resource):
         return b"".join(self.client.download(f"{self._path}/file", query={"name": name}))
 
     def download(self, folder: LocalPath) -> None:
-        """Writes what `--out` would."""
-        for name in sorted(self.files(), key=lambda name: name == "report.json"):
-            if {"", ".", ".."} & set(name.split("/")):
-                raise LabError(f"the server named a file outside the folder: {name!r}")
+        """Writes what `--out` would, in place of the files of an earlier job."""
+        names = sorted(self.files(), key=lambda name: name == _out_folder.REPORT)
+        _out_folder.prepare(Path(folder), names)
+        for name in names:
             path = Path(folder, name)
-            path.parent.mkdir(parents=True, exist_ok=True)
             save(self.client.download(f"{self._path}/file", query={"name": name}), path)

@@ -6,6 +6,7 @@
 #include <boost/crc.hpp>
 #include <mutex>
 
+#include "api/jobs.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -119,7 +120,17 @@ Expected<int64_t> Store(store::Store& store, Json task) {
   return id;
 }
 
+// Every key can read a task.
+std::string WithoutPasswords(const std::string& options) {
+  std::vector<std::string> pairs = Split(options, ',');
+  std::erase_if(pairs, [](const std::string& pair) {
+    return Lower(Trim(pair.substr(0, pair.find('=')))).find("password") != std::string::npos;
+  });
+  return Join(pairs, ",");
+}
+
 Expected<Json> WithProgress(Services& services, Json task) {
+  task["options"] = WithoutPasswords(Text(task, "options"));
   const Json job = TRY(services.jobs.Describe(Text(task, "job")));
   const std::string state = Text(job, "state");
   const bool reported = state == "done" && Text(job, "status") != "failed";
@@ -149,8 +160,8 @@ Expected<Json> WithProgress(Services& services, Json task) {
 
 }  // namespace
 
-Expected<int64_t> CreateTask(Services& services, const std::string& name, std::string_view sample,
-                             const Field& field) {
+Expected<int64_t> CreateTask(Services& services, Call& call, const std::string& name,
+                             std::string_view sample, const Field& field) {
   Json task = TRY(ReadForm(field));
   Json options = DetonationOptions(task);
   options["name_base64"] = Base64(detonate::FileName(name));
@@ -166,7 +177,7 @@ Expected<int64_t> CreateTask(Services& services, const std::string& name, std::s
                         {"label", target},
                         {"options", options},
                         {"priority", task["priority"]}};
-  const Json job = TRY(services.jobs.Submit(request, std::move(inputs)));
+  const Json job = TRY(SubmitJob(services, call, request, std::move(inputs)));
   task.update({{"job", job["id"]},
                {"target", target},
                {"category", "file"},
@@ -190,7 +201,9 @@ Expected<std::vector<Json>> ListTasks(Services& services, const store::Query& qu
   std::vector<Json> tasks;
   for (Json& stored : TRY(services.lab.store().List(kTasks, query))) {
     auto task = WithProgress(services, std::move(stored));
-    if (!task && task.error().fault != Fault::kNotFound) return Failure(task.error());
+    const bool job_is_gone =  // Or its record is damaged.
+        !task && (task.error().fault == Fault::kNotFound || task.error().fault == Fault::kConflict);
+    if (!task && !job_is_gone) return Failure(task.error());
     if (task) tasks.push_back(std::move(*task));
   }
   return tasks;

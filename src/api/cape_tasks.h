@@ -11,7 +11,8 @@ namespace blastcell::api::cape {
 inline constexpr const char* kMachines[] = {"linux_x64_fast", "linux_x64_deep", "linux_x64_auto"};
 
 // `field` gives a member of the submitted form. Returns the task's number.
-Expected<int64_t> CreateTask(Services& services, const std::string& name, std::string_view sample,
+Expected<int64_t> CreateTask(Services& services, Call& call, const std::string& name,
+                             std::string_view sample,
                              const std::function<std::string(const char*)>& field);
 // Tasks as /apiv2/tasks/view gives them, with the id of each one's job in `job`. A task whose job
 // has been deleted is gone too.

@@ -134,8 +134,10 @@ Status ListAll(Fleet& fleet, const Route& route, Call& call) {
 Status Collect(Services& services, Call& call) {
   const sandbox::Freed expired = TRY(CollectGarbage(services));
   const sandbox::Freed freed = TRY(cluster::CollectGarbage(*services.fleet));
-  return call.Reply(
-      200, {{"snapshots", expired.snapshots}, {"files", freed.files}, {"bytes", freed.bytes}});
+  return call.Reply(200, {{"snapshots", expired.snapshots},
+                          {"files", freed.files},
+                          {"bytes", freed.bytes},
+                          {"notes", expired.notes}});
 }
 
 Handler Relayed(Services& services, const Route& route, Handler local) {

@@ -5,7 +5,9 @@
 
 #include "api/job_walk.h"
 #include "base/json.h"
+#include "base/steady_clock.h"
 #include "jobs/folder.h"
+#include "jobs/record.h"
 
 namespace blastcell::api {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 Expected<std::vector<std::pair<int64_t, std::string>>> EndedJobs(jobs::Runner& runner) {
   std::vector<std::pair<int64_t, std::string>> ended;
   TRY(WalkJobs(runner, [&](const Json& record) {
-    if (const auto time = ParseTime(Text(record, "finished_at"))) {
+    if (const auto time = jobs::SteadyEndOf(record)) {
       ended.emplace_back(*time, Text(record, "id"));
     }
     return true;
@@ -28,9 +30,12 @@ Expected<std::vector<std::pair<int64_t, std::string>>> EndedJobs(jobs::Runner& r
 }  // namespace
 
 Expected<sandbox::Freed> CollectGarbage(Services& services) {
-  const std::vector<std::string> in_use = TRY(services.jobs.Generations());
-  TRY(services.catalog.Prune(in_use));
-  return services.lab.Collect();
+  // A damaged record or a full disk can prevent this, and must not keep the rest from being freed.
+  const Status pruned = services.jobs.Generations().and_then(
+      [&](const std::vector<std::string>& in_use) { return services.catalog.Prune(in_use); });
+  sandbox::Freed freed = TRY(services.lab.Collect());
+  if (!pruned) freed.notes.push_back("old generations were kept: " + pruned.error().message);
+  return freed;
 }
 
 Retention::Retention(Services& services, Limits limits) : services_(services), limits_(limits) {
@@ -61,7 +66,7 @@ uint64_t Retention::SizeOf(const std::string& id) {
 }
 
 Status Retention::Sweep(const std::stop_token& stop) {
-  const int64_t now = WallMillis();
+  const int64_t now = SteadyMillis();
   uint64_t total = 0;
   size_t removed = 0;
   for (const auto& [ended_at, id] : TRY(EndedJobs(services_.jobs))) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/json.h"
+#include "base/steady_clock.h"
 
 namespace blastcell::api {
 
@@ -26,6 +27,7 @@ Json SandboxJson(const sandbox::Info& info) {
             {"template", info.lineage.template_name},
             {"generation", info.lineage.generation},
             {"status", NameOf(info.state)},
+            {"owner", info.owner},
             {"cpu", info.lineage.machine.cpus},
             {"memory_mb", info.lineage.machine.memory_mb},
             {"metadata", info.metadata},
@@ -34,8 +36,8 @@ Json SandboxJson(const sandbox::Info& info) {
             {"parent_id", info.parent},
             {"from_snapshot", info.snapshot == info.lineage.generation ? "" : info.snapshot},
             {"created_at", FormatTime(info.created_at)},
-            {"expires_at", FormatTime(info.expires_at)},
-            {"last_used_at", FormatTime(info.last_used_at)},
+            {"expires_at", FormatTime(WallTimeOf(info.expires_at))},
+            {"last_used_at", FormatTime(WallTimeOf(info.last_used_at))},
             {"ttl_seconds", std::chrono::ceil<std::chrono::seconds>(info.ttl).count()},
             {"boot_mode", info.parent.empty() ? "snapshot" : "fork"},
             {"boot_ms", std::llround(total)},
@@ -44,6 +46,7 @@ Json SandboxJson(const sandbox::Info& info) {
             {"last_pause_ms", info.last_pause_ms},
             {"pids", info.pids}};
   if (!info.failure.empty()) json["failure"] = info.failure;
+  if (!info.lineage.fresh_boot.empty()) json["fresh_boot"] = info.lineage.fresh_boot;
   if (!info.worker.empty()) json["worker"] = info.worker;
   return json;
 }
@@ -55,11 +58,12 @@ Json SnapshotJson(const sandbox::SnapshotInfo& info) {
             {"template", info.lineage.template_name},
             {"generation", info.lineage.generation},
             {"keeper", info.keeper},
+            {"owner", info.owner},
             {"backend", info.backend},
             {"metadata", info.metadata},
             {"size_bytes", info.size_bytes},
             {"created_at", FormatTime(info.created_at)}};
-  if (info.expires_at != 0) json["expires_at"] = FormatTime(info.expires_at);
+  if (info.expires_at != 0) json["expires_at"] = FormatTime(WallTimeOf(info.expires_at));
   return json;
 }
 
@@ -97,8 +101,9 @@ std::optional<Millis> TtlOf(const Json& body) {
   return !ttl && Flag(body, "persistent") ? kLongestTtl : ttl;
 }
 
-sandbox::Options LifetimeAndMetadata(const Json& body) {
-  sandbox::Options options;
+sandbox::Options RequestedOptions(const Call& call) {
+  const Json& body = call.body();
+  sandbox::Options options{.owner = call.caller().name};
   options.ttl = TtlOf(body).value_or(options.ttl);
   options.idle_ttl = Seconds(body, "idle_ttl_seconds").value_or(options.idle_ttl);
   for (const auto& [key, value] : Member(body, "metadata").items()) options.metadata[key] = value;

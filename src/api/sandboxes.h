@@ -17,8 +17,9 @@ Json SnapshotJson(const sandbox::SnapshotInfo& info);
 // Puts each node after its `origin`, and gives it a `depth`.
 Json ArrangeAsTree(std::vector<Json> nodes);
 
-// The request's `ttl_seconds` (or `persistent`), `idle_ttl_seconds` and `metadata`.
-sandbox::Options LifetimeAndMetadata(const Json& body);
+// The request's `ttl_seconds` (or `persistent`), `idle_ttl_seconds` and `metadata`, and its caller
+// as the owner.
+sandbox::Options RequestedOptions(const Call& call);
 std::optional<Millis> Seconds(const Json& body, std::string_view name);
 std::optional<Millis> TtlOf(const Json& body);
 

@@ -9,10 +9,12 @@
 #include <csignal>
 #include <thread>
 
+#include "api/ownership.h"
 #include "api/relay.h"
 #include "api/retention.h"
 #include "api/services.h"
 #include "base/install.h"
+#include "base/steady_clock.h"
 #include "base/text.h"
 #include "client/private_server.h"
 #include "cluster/housekeeping.h"
@@ -86,6 +88,7 @@ void AddRoutes(Services& services) {
 #define ENTRY(Name) Add##Name##Routes(services.server.router(), services);
 #include "api_routes.inc"
 #undef ENTRY
+  GuardSandboxRoutes(services.server.router(), services);
 }
 
 void StopOnSignals(Server& server) {
@@ -166,6 +169,7 @@ Status ServeInCluster(ServerSettings settings, sandbox::LabSettings lab_settings
   TRY(TakeServerLock(home));
 
   const auto fleet = TRY(cluster::Fleet::Join(role.settings, lab_settings.home));
+  SetSteadyMillis(TRY(fleet->records.ServerTime()));  // So that all hosts agree on lifetimes.
   Server server(std::move(settings), fleet->store);
   const sandbox::Membership bystander{"", fleet->store, fleet->depot};
   lab_settings.membership = &bystander;

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "sandbox/backends.h"
+#include "sandbox/state_folder.h"
 #include "templates/downloads.h"
 #include "vmm/host_cpu.h"
 #include "vmm/qemu/qemu_vm.h"
@@ -35,6 +36,7 @@ Finding Judge(const char* name, const Expected<std::string>& outcome, const std:
 
 Finding CheckStateFolder(const sandbox::LabSettings& settings) {
   const auto usable = [&]() -> Expected<std::string> {
+    TRY(sandbox::CheckStoreIsThere(settings.home));
     TRY(MakeFolders(settings.home / "scratch"));
     TRY(UnnamedFile(settings.home));
     struct statvfs disk {};
@@ -152,7 +154,7 @@ void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress
 
   if (!Exists(settings.home / "store.db")) return;
   const auto stale = [&]() -> Expected<std::string> {
-    const auto store = TRY(store::OpenSqlite(settings.home / "store.db"));
+    const auto store = TRY(sandbox::OpenStore(settings.home));
     const std::vector<Json> records = TRY(store->List("template", {}));
     for (const Json& record : records) {
       const Json manifest = TRY(store->Get("snapshot", Text(record, "generation")));
@@ -161,10 +163,10 @@ void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress
     }
     return Cat(records.size(), " baked, and all fit the back end");
   };
-  checkup.findings.push_back(Judge(
-      "templates", stale(),
-      "a built-in one is baked again at its next use; run `blastcell template build` for your own",
-      Level::kWarning));
+  checkup.findings.push_back(
+      Judge("templates", stale(),
+            "at its next use a built-in one is baked again, and your own is booted from its disk",
+            Level::kWarning));
 }
 
 }  // namespace

@@ -66,7 +66,8 @@ struct Command {
   std::list<Parameter> parameters;
   Parameter rest;
   Action action;
-  bool passes_status = false;  // The exit status is a guest command's, so a lab failure is 125.
+  std::function<void()> on_error;  // Called if the action returns one.
+  bool passes_status = false;      // The exit status is a guest command's, so a lab failure is 125.
   std::vector<std::shared_ptr<void>> kept;
 };
 

@@ -102,7 +102,7 @@ class Copier {
 
   Status GetFolder(const Path& remote, const Path& local, int depth) {
     if (depth > kMaxDepth) return Fail(Fault::kBadInput, "deeper than ", kMaxDepth, " folders");
-    if (const Status made = MakeFolders(local); !made) return BadLocalPath(made.error());
+    if (const Status made = MakePrivateFolders(local); !made) return BadLocalPath(made.error());
     const Json listing = TRY(api_.Get(Target("/dir", remote)));
     for (const Json& entry : Member(listing, "entries")) {
       if (++entries_ > kMaxEntries) return Fail(Fault::kBadInput, "over ", kMaxEntries, " files");
@@ -152,7 +152,7 @@ Status SaveAs(const Path& path, const std::function<Status(int fd)>& write) {
     return write(device.get());
   }
   const Path draft = path.parent_path() / Cat(".blastcell-", getpid(), ".part");
-  const Fd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+  const Fd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!file) return BadLocalPath(FailErrno("cannot write ", path).value());
   const OnInterrupt tidy([&] { unlink(draft.c_str()); });
   Status done = write(file.get());

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/text.h"
+#include "client/out_folder.h"
 #include "http/faults.h"
 
 namespace blastcell::cli {
@@ -71,13 +72,14 @@ class Batch {
     if (flags_.detach && (!flags_.out.empty() || !fail_on_.empty())) {
       return Fail(Fault::kBadInput, "--detach does not wait, so it takes no --out or --fail-on");
     }
-    if (!flags_.out.empty()) TRY(PrepareOut(flags_.out));
+    if (!flags_.out.empty()) TRY(client::PrepareOut(flags_.out));
     api_ = TRY(session_.Api());
     session_.NoteIsolation();
     return {};
   }
 
   Expected<std::string> Submit(const Job& job) {
+    if (job.refusal) return Failure(*job.refusal);
     Json request{{"kind", job.kind},
                  {"label", ValidUtf8(job.label.substr(0, 255))},
                  {"options", job.options},
@@ -85,23 +87,34 @@ class Batch {
                  {"priority", flags_.priority},
                  {"require_kvm", flags_.require_kvm}};
     request["options"].update(shared_options_);
-    if (!job.fingerprint.empty()) {
-      Json identity = request;
-      for (const char* name : {"label", "priority"}) identity.erase(name);
-      request["fingerprint"] = Sha256(Cat(job.fingerprint, Version(), Dump(identity)));
-    }
-    if (flags_.parallel > 0) request.update({{"group", group_}, {"group_limit", flags_.parallel}});
+    request["group"] = group_;
+    if (job.reuse) request["reuse"] = true;
+    if (flags_.parallel > 0) request["group_limit"] = flags_.parallel;
     if (!job.inputs_from.empty()) request["inputs_from"] = job.inputs_from;
     if (!job.inputs.empty()) request["upload"] = TRY(UploadInputs(*api_, job.inputs));
     const std::lock_guard lock(mutex_);
+    has_submitted_ = true;
     const Json record = TRY(api_->Post("/v1/jobs", request));
-    if (!Flag(record, "reused")) return submitted_.emplace_back(Text(record, "id"));
-    Say(Cat(job.label, ": same as job ", Text(record, "id")));
+    if (Flag(record, "reused")) Say(Cat(job.label, ": same as job ", Text(record, "id")));
     return Text(record, "id");
   }
 
+  // Gives each job its folder of --out, and takes earlier reports out of those. An input may have
+  // been among their evidence, so this follows the uploads.
+  Expected<std::vector<Path>> ClearFolders(const std::vector<Job>& jobs) const {
+    std::vector<Path> folders(jobs.size(), flags_.out);
+    if (flags_.out.empty()) return folders;
+    TRY(client::ClearOut(flags_.out));
+    std::set<std::string> taken;
+    for (size_t at = 0; several_ && at < jobs.size(); ++at) {
+      folders[at] /= FolderName(jobs[at].label, taken);
+      TRY(client::ClearOut(folders[at]));
+    }
+    return folders;
+  }
+
   // Waits for a job and shows it. Returns its exit status.
-  Expected<int> Conclude(const std::string& id, const std::string& label) {
+  Expected<int> Conclude(const std::string& id, const std::string& label, const Path& folder) {
     if (flags_.detach) {
       if (session_.json()) {
         Emit(TRY(api_->Get("/v1/jobs/" + id)));
@@ -127,10 +140,8 @@ class Batch {
       const std::string summary = view_.summary(report);
       Print(Cat(HasPrinted() ? "\n" : "", summary, summary.ends_with('\n') ? "" : "\n"));
     }
-    if (!flags_.out.empty()) {
-      const Path folder =
-          several_ ? Path(flags_.out) / FolderName(label, folders_) : Path(flags_.out);
-      TRY(DownloadEvidence(*api_, id, folder));
+    if (!folder.empty()) {
+      TRY(client::DownloadEvidence(*api_, id, folder));
       Say(Cat("report and evidence: ", folder));
     } else if (!session_.json() && !several_) {
       Say(Cat("report and evidence: blastcell job show ", id, " --out DIR"));
@@ -141,21 +152,19 @@ class Batch {
   int Complain(const std::string& label, const Error& error) {
     if (session_.json()) {
       Emit({{"label", ValidUtf8(label)},
-            {"error", error.message},
+            {"error", ValidUtf8(error.message)},
             {"code", http::CodeOf(error.fault)}});
     }
     Say(Cat("blastcell: ", label, ": ", error.message));
     return ExitStatusOf(error);
   }
 
-  // The last first, so that no waiting job takes a freed slot.
   void CancelAll() {
     mutex_.lock();  // For good: the process is ending, and must submit nothing more.
-    if (flags_.detach || submitted_.empty()) return;
+    if (flags_.detach || !has_submitted_) return;
     Say("cancelling");
-    for (auto id = submitted_.rbegin(); id != submitted_.rend(); ++id) {
-      (void)api_->Post(Cat("/v1/jobs/", *id, "/cancel"));
-    }
+    const auto cancelled = api_->Post("/v1/jobs/cancel", {{"group", group_}});
+    if (!cancelled) Say(Cat("blastcell: the jobs may go on: ", cancelled.error().message));
   }
 
   void Close() {
@@ -184,18 +193,25 @@ class Batch {
   const std::string group_ = NewId("batch");
   client::Client* api_ = nullptr;
   std::set<std::string> fail_on_;
-  std::set<std::string> folders_;
   Json shared_options_ = Json::object();
   Json metadata_;
   Json collected_ = Json::array();
   std::mutex mutex_;
-  std::vector<std::string> submitted_;
+  bool has_submitted_ = false;
 };
 
 }  // namespace
 
+void JobFlags::DeclareOut(Command& command, std::string help) {
+  command.Option("--out", out, std::move(help)).Shown("DIR");
+  // An earlier report there would pass for this command's.
+  command.on_error = [this] {
+    if (!out.empty()) (void)client::ClearOut(out);
+  };
+}
+
 void JobFlags::Declare(Command& command) {
-  command.Option("--out", out, "Write report.json, report.html and the evidence here").Shown("DIR");
+  DeclareOut(command, "Write report.json, report.html and the evidence here");
   command.Option("--fail-on", fail_on, "Exit with 1 on one of these verdicts or results")
       .Shown("LIST");
   command.Option("--clock", clock, "The guest's date (default: now)").Shown("now|baked|DATE");
@@ -212,14 +228,22 @@ Expected<int> RunJobs(Session& session, const JobFlags& flags, std::vector<Job> 
   Batch batch(session, flags, view, jobs.size() > 1);
   TRY(batch.Prepare());
   const OnInterrupt cancel([&] { batch.CancelAll(); });
+  int worst = kExitOk;
+  // What is known to be wrong is said before the wait.
+  for (const Job& job : jobs) {
+    if (job.refusal && jobs.size() > 1)
+      worst = std::max(worst, batch.Complain(job.label, *job.refusal));
+  }
   std::vector<Expected<std::string>> ids;
   ids.reserve(jobs.size());
   for (const Job& job : jobs) ids.push_back(batch.Submit(job));
 
-  int worst = kExitOk;
+  const std::vector<Path> folders = TRY(batch.ClearFolders(jobs));
   for (size_t at = 0; at < jobs.size(); ++at) {
+    if (jobs[at].refusal && jobs.size() > 1) continue;
     const std::string& label = jobs[at].label;
-    auto status = ids[at].and_then([&](const auto& id) { return batch.Conclude(id, label); });
+    auto status =
+        ids[at].and_then([&](const auto& id) { return batch.Conclude(id, label, folders[at]); });
     if (jobs.size() == 1) return status;
     worst = std::max(worst, status ? *status : batch.Complain(label, status.error()));
   }
@@ -251,14 +275,6 @@ Status CheckDone(const Json& record) {
   if (state == "done") return {};
   if (state == "failed") return Fail(http::FaultOf(Text(record, "code")), Text(record, "error"));
   return Fail(Fault::kConflict, "job ", Text(record, "id"), " was ", state);
-}
-
-Status PrepareOut(const Path& folder) {
-  Status made = MakeFolders(folder);
-  if (made && access(folder.c_str(), W_OK | X_OK) != 0)
-    made = FailErrno("cannot write in ", folder);
-  if (made) return {};
-  return Fail(Fault::kBadInput, "--out: ", made.error().message);
 }
 
 }  // namespace blastcell::cli

@@ -22,6 +22,7 @@ struct JobFlags : GuestFlags {
   int64_t parallel = 0;  // At most so many of a batch at once; 0: no limit. Not declared here.
 
   void Declare(Command& command);
+  void DeclareOut(Command& command, std::string help);  // Only --out.
 };
 
 struct Job {
@@ -31,9 +32,8 @@ struct Job {
   Json options = Json::object();
   std::vector<client::Input> inputs;
   std::string inputs_from;  // In place of `inputs`: the id of an earlier job whose inputs to use.
-  // A hash of the inputs. If set, an equal job that is under way or complete stands in for this
-  // one.
-  std::string fingerprint;
+  bool reuse = false;       // Whether an earlier job may stand in for it, if the server finds one.
+  std::optional<Error> refusal;  // Why it cannot be sent, which its batch reports like any other.
 };
 
 struct ReportView {
@@ -54,7 +54,6 @@ Expected<int> RunJobs(Session& session, const JobFlags& flags, std::vector<Job> 
 
 // Shows a job's progress until it ends, also across a restart of the server. Returns its record.
 Expected<Json> FollowJob(client::Client& api, const std::string& id, const Progress& progress);
-Status CheckDone(const Json& record);   // The error of an ended job that has no report.
-Status PrepareOut(const Path& folder);  // Makes the folder of --out, or says why it will not do.
+Status CheckDone(const Json& record);  // The error of an ended job that has no report.
 
 }  // namespace blastcell::cli

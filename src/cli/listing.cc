@@ -56,4 +56,19 @@ std::string ShortTime(const Json& object, std::string_view key) {
   return time.empty() ? "" : time.substr(0, 19) + "Z";
 }
 
+void AddChown(Command& group, const std::string& path) {
+  Command& command = group.Add("chown", "Give them to another API key");
+  auto& owner = command.Keep<std::string>();
+  auto& ids = command.Keep<std::vector<std::string>>();
+  command.Option("KEY", owner, "The key's name").Required();
+  command.Option("ID", ids, "One or more").Required();
+  command.Run([&owner, &ids, path](Session& session) -> Expected<int> {
+    client::Client& api = *TRY(session.Api(client::Need::kAnyServer));
+    for (const std::string& id : ids) {
+      TRY(api.Call("PUT", Cat(path, "/", http::Escape(id), "/owner"), {{"owner", owner}}, {}));
+    }
+    return PrintResult(session, {{"owner", owner}, {"ids", ids}}, "");
+  });
+}
+
 }  // namespace blastcell::cli

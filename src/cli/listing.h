@@ -25,4 +25,7 @@ void AddForEach(Command& parent, const std::string& name, const std::string& hel
 
 std::string ShortTime(const Json& object, std::string_view key);  // Without the milliseconds.
 
+// `GROUP chown KEY ID...`, for the things below `path`.
+void AddChown(Command& group, const std::string& path);
+
 }  // namespace blastcell::cli

@@ -22,8 +22,9 @@ int Complain(const Error& error) {
 }
 
 Expected<int> RunAction(const Command& command, Session& session) try {
-  const int status = TRY(command.action(session));
-  TRY(OutputStatus());
+  Expected<int> status = command.action(session);
+  if (!status && command.on_error) command.on_error();
+  if (status) TRY(OutputStatus());
   return status;
 } catch (const std::exception& error) {
   return Fail(Fault::kLab, "internal error: ", error.what());

@@ -10,7 +10,6 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "http/relative_name.h"
 
 namespace blastcell::client {
 namespace {
@@ -86,20 +85,6 @@ class Uploader {
   std::string base_;
 };
 
-Status DownloadFile(Client& client, const std::string& job, const std::string& name,
-                    const Path& folder) {
-  TRY(http::CheckRelativeName(name));
-  const Path path = folder / name;
-  TRY(MakeFolders(path.parent_path()));
-  unlink(path.c_str());
-  const Fd file = TRY(OpenFile(path, O_WRONLY | O_CREAT | O_EXCL, 0644));
-  const std::string target = http::WithQuery(Cat("/v1/jobs/", job, "/file"), {{"name", name}});
-  const Status done = client.Download(target, SinkTo(file.get()));
-  if (done) return {};
-  unlink(path.c_str());
-  return Within(Printable(path.native()), done.error());
-}
-
 }  // namespace
 
 Expected<std::string> UploadInputs(Client& client, const std::vector<Input>& inputs) {
@@ -112,16 +97,6 @@ Expected<std::string> UploadInputs(Client& client, const std::vector<Input>& inp
     }
   }
   return id;
-}
-
-Status DownloadEvidence(Client& client, const std::string& job, const Path& folder) {
-  const Json files = TRY(client.Get(Cat("/v1/jobs/", job, "/files")));
-  unlink((folder / "report.json").c_str());  // An older one must not vouch for half of the new.
-  for (const Json& file : files) {
-    const std::string name = http::Unescape(Text(file, "escaped_name"));
-    if (name != "report.json") TRY(DownloadFile(client, job, name, folder));
-  }
-  return DownloadFile(client, job, "report.json", folder);
 }
 
 }  // namespace blastcell::client

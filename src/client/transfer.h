@@ -5,7 +5,7 @@
 
 #include "client/client.h"
 
-// Moves a job's files between this machine and the server.
+// Sends a job's files to the server.
 namespace blastcell::client {
 
 struct Input {
@@ -20,8 +20,5 @@ struct Input {
 
 // Returns the upload's id, for POST /v1/jobs or jobs::Uploads::Take. Unreadable input is kBadInput.
 Expected<std::string> UploadInputs(Client& client, const std::vector<Input>& inputs);
-
-// Writes a finished job's report and evidence below `folder`, report.json last.
-Status DownloadEvidence(Client& client, const std::string& job, const Path& folder);
 
 }  // namespace blastcell::client

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "cluster/job_records.h"
 #include "cluster/trees.h"
-#include "jobs/digest.h"
 #include "jobs/record.h"
 
 namespace blastcell::cluster {
@@ -167,8 +166,7 @@ Status Attempt::Commit(const Expected<Json>& report, const Json& helpers) {
   const Blob output = TRY(PutTree(fleet_.chunks, jobs::Folder(shop_.lab.scratch(), id_).output()));
   TRY(WriteGate::Check(*writing));
   return Conclude([&](Json& record) {
-    jobs::MarkEnded(record, "done");
-    jobs::AddDigest(record, *report, shop_.kinds);
+    jobs::MarkDone(record, *report, shop_.kinds, shop_.lab, request_);
     record["cluster"]["output"] = ToJson(output);
     if (!helpers.empty()) record["helpers"] = helpers;
   });

@@ -12,6 +12,8 @@ ChunkCache::ChunkCache(Path folder, uint64_t limit) : folder_(std::move(folder))
   std::error_code error;
   std::multimap<std::filesystem::file_time_type, Item> found;
   for (const auto& file : std::filesystem::directory_iterator(folder_, error)) {
+    // A chunk, or a draft of one. Anything else is not ours to delete.
+    if (!IsSha256(file.path().filename().native().substr(0, 64))) continue;
     const uint64_t size = file.file_size(error);
     if (!error) found.emplace(file.last_write_time(error), Item{file.path().filename(), size});
   }

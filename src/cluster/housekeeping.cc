@@ -1,5 +1,6 @@
 #include "cluster/housekeeping.h"
 
+#include "base/steady_clock.h"
 #include "cluster/collector.h"
 #include "cluster/job_records.h"
 #include "cluster/shared_runner.h"
@@ -41,7 +42,7 @@ Status RehomeOrphans(Fleet& fleet) {
   }
   for (const Records::Entry& record : TRY(fleet.records.List("sandbox"))) {
     if (held.contains(record.id) || fleet.Rehome(record.id, "hibernated")) continue;
-    if (Integer(record.body, "expires_at") > WallMillis()) continue;
+    if (Integer(record.body, "expires_at") > SteadyMillis()) continue;
     TRY(fleet.store.Commit(
         {{"sandbox", record.id}, {"snapshot", Text(record.body, "hibernated_as")}}));
   }

@@ -3,13 +3,22 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "base/steady_clock.h"
 #include "cluster/job_records.h"
 #include "cluster/trees.h"
 #include "jobs/folder.h"
+#include "sandbox/clock_record.h"
 #include "sandbox/manifest.h"
+#include "sandbox/older_owners.h"
+#include "sandbox/state_folder.h"
 
 namespace blastcell::cluster {
 namespace {
+
+bool IsOfOneHost(const std::string& kind) {
+  return kind == sandbox::LayerFiles::kKind || kind == sandbox::Snapshots::kFileKind ||
+         kind == sandbox::ClockRecord::kKind || kind == store::kMigrationKind;
+}
 
 Status CopyAuthority(Fleet& fleet, const Path& home) {
   const std::string ours = TRY(ReadFile(home / "network/authority.pem"));
@@ -51,13 +60,19 @@ Expected<Json> Import(const Settings& settings, const Path& home, const Progress
   if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
     return Fail(Fault::kConflict, "a server is using ", home, "; end it with `blastcell stop`");
   }
-  std::vector<store::Change> all = TRY(store::AllRecordsIn(home / "store.db"));
+  const auto store = TRY(sandbox::OpenStore(home));
+  const sandbox::ClockRecord clock(*store);
+  TRY(sandbox::RecoverOwners(*store, home));
+  const auto snapshots = TRY(sandbox::Snapshots::Open(home, *store));
+  std::vector<store::Change> all;
+  TRY(store::ForEachRecordIn(sandbox::StorePath(home), [&](const store::Change& record) {
+    if (!IsOfOneHost(record.kind)) all.push_back(record);
+    return Status();
+  }));
   // Others refer to these, and a template's name to its steps.
   std::ranges::stable_sort(all, {}, [](const store::Change& record) {
     return record.kind == "snapshot" ? 0 : (record.kind == "template-step" ? 1 : 2);
   });
-  const auto store = TRY(store::OpenSqlite(home / "store.db"));
-  const auto snapshots = TRY(sandbox::Snapshots::Open(home, *store));
   const TempFolder scratch = TRY(TempFolder::Create(home / "scratch"));
   Settings uncached = settings;
   uncached.cache_bytes = 0;
@@ -69,7 +84,10 @@ Expected<Json> Import(const Settings& settings, const Path& home, const Progress
     const Records::Entry old = TRY(fleet->records.Get(record.kind, record.id));
     if (!old.body.is_null()) continue;
     progress(Cat(record.kind, " ", record.id));
-    Json body = TRY(ParseJson(record.body));
+    Json body = TRY(store::Decode(record));
+    // The cluster has a steady clock of its own.
+    if (const int64_t end = Integer(body, "expires_at"); end != 0)
+      body["expires_at"] = WallTimeOf(end);
     Expected<std::shared_ptr<void>> added;
     if (record.kind == "snapshot") added = AddSnapshotFiles(*fleet, *snapshots, record.id);
     if (record.kind == kJobKind) added = AddJobFiles(*fleet, {home, record.id}, body);

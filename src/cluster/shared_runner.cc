@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cluster/job_index.h"
 #include "cluster/job_records.h"
 #include "cluster/trees.h"
 #include "jobs/record.h"
+#include "jobs/reuse.h"
 
 namespace blastcell::cluster {
 namespace {
@@ -40,8 +42,14 @@ class ClusterRunner final : public jobs::Runner {
 
   Expected<Json> Submit(const Json& request, TempFolder inputs) override {
     const jobs::Kind* kind = TRY(jobs::FindKind(kinds_, Text(request, "kind")));
-    if (Json twin = TRY(jobs::FindTwin(*this, request)); !twin.is_null()) return twin;
-    Json record = TRY(jobs::NewRecord(*kind, request, inputs.path()));
+    const std::string run_key = TRY(jobs::RunKeyOf(*kind, request, inputs.path(), fleet_.store));
+    if (!run_key.empty()) {
+      std::vector<std::string> labs;
+      for (const Json& worker : TRY(fleet_.LiveWorkers())) labs.push_back(Text(worker, "lab"));
+      Json twin = TRY(jobs::FindTwin(*this, fleet_.store, request, run_key, labs));
+      if (!twin.is_null()) return twin;
+    }
+    Json record = TRY(jobs::NewRecord(*kind, request, inputs.path(), run_key));
     const std::string id = Text(record, "id");
     if (load().queued >= kMaxQueued) return Fail(Fault::kBusy, kMaxQueued, " jobs already wait");
     {
@@ -68,6 +76,10 @@ class ClusterRunner final : public jobs::Runner {
     std::vector<Json> records = TRY(fleet_.store.List(kJobKind, query));
     TRY(Present(records));
     return records;
+  }
+
+  Expected<std::vector<Json>> Search(const jobs::Filter& filter) override {
+    return jobs::SearchWith(*TRY(index_.Refresh()), *this, filter);
   }
 
   // `from` is twice a sequence number of the log, plus one once the wait has been explained.
@@ -107,12 +119,43 @@ class ClusterRunner final : public jobs::Runner {
       }
       return {};
     }));
-    fleet_.nats.Publish(NewsSubject(fleet_.nats, id), "");
-    // A worker that misses this looks by itself soon.
-    if (const std::string run = Text(Member(job, "cluster"), "run"); !run.empty()) {
-      (void)fleet_.switchboard.Call(run, "look", {{"job", id}}, 1s);
-    }
+    Announce(job);
     return {};
+  }
+
+  Expected<bool> Share(const std::string& id, const std::string& group) override {
+    bool shared = false;
+    TRY(fleet_.records.Update(kJobKind, id, [&](Json& record) {
+      shared = !record.is_null() && !record.contains("finished_at") &&
+               !Flag(Member(record, "cluster"), "finish");
+      if (shared) jobs::AddClaim(record, group);
+      return Status();
+    }));
+    return shared;
+  }
+
+  Expected<size_t> CancelGroup(const std::string& group, const std::string& owner) override {
+    std::vector<std::string> ids;
+    const auto collect = [&](const Records::Entry& job) {
+      if (jobs::IsClaimed(job.body, group, owner)) ids.push_back(job.id);
+      return true;
+    };
+    // The last first, so that no waiting job takes a freed slot.
+    TRY(fleet_.records.Scan(kJobKind, collect, /*newest_first=*/true));
+    std::atomic<size_t> cancelled = 0;
+    TRY(InParallel(ids.size(), [&](size_t n) -> Status {
+      const Json job = TRY(fleet_.records.Update(kJobKind, ids[n], [&](Json& record) {
+        if (jobs::IsClaimed(record, group, owner) && jobs::DropClaim(record, group)) {
+          jobs::MarkEnded(record, "cancelled");
+        }
+        return Status();
+      }));
+      if (Text(job, "state") != "cancelled") return {};
+      ++cancelled;
+      Announce(job);
+      return {};
+    }));
+    return cancelled.load();
   }
 
   Status Remove(const std::string& id) override {
@@ -177,6 +220,15 @@ class ClusterRunner final : public jobs::Runner {
   void Suspend() override {}
 
  private:
+  void Announce(const Json& job) {
+    const std::string id = Text(job, "id");
+    fleet_.nats.Publish(NewsSubject(fleet_.nats, id), "");
+    // A worker that misses this looks by itself soon.
+    if (const std::string run = Text(Member(job, "cluster"), "run"); !run.empty()) {
+      (void)fleet_.switchboard.Call(run, "look", {{"job", id}}, 1s);
+    }
+  }
+
   Expected<Json> Stored(const std::string& id) {
     Records::Entry entry = TRY(fleet_.records.Get(kJobKind, id));
     if (entry.body.is_null()) return Missing(id);
@@ -220,6 +272,8 @@ class ClusterRunner final : public jobs::Runner {
   Fleet& fleet_;
   const std::vector<jobs::Kind> kinds_;
   const Path scratch_;
+  JobIndex index_{fleet_, scratch_.parent_path() / "index.db",
+                  [this](const std::string& id) { return OpenEvidence(id, "report.json"); }};
 };
 
 }  // namespace

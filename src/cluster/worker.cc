@@ -6,6 +6,7 @@
 #include "base/install.h"
 #include "cluster/dispatcher.h"
 #include "http/sockets.h"
+#include "jobs/reuse.h"
 #include "network/authority.h"
 #include "sandbox/admission.h"
 #include "templates/base.h"
@@ -67,6 +68,7 @@ class HostWorker final : public Worker {
 
   Status Start(sandbox::Lab& lab, templates::Catalog& catalog,
                std::vector<jobs::Kind> kinds) override {
+    RemoveTree(lab.scratch() / "jobs");  // Of the attempts that an earlier worker left.
     fleet_.depot.ServeGuests(fleet_.settings.stream, lab.scratch(),
                              std::bind_front(&sandbox::Lab::LoseLayer, &lab));
     platform_ = TRY(templates::ChoosePlatform(lab, LogLine));
@@ -144,6 +146,7 @@ class HostWorker final : public Worker {
     if (lab_ == nullptr) return status;
     status.update({{"state", draining_ ? "draining" : "ready"},
                    {"backend", platform_.backend},
+                   {"lab", jobs::LabStamp(lab_.load()->settings())},
                    {"hardware_isolation", platform_.hardware_isolation},
                    {"has_room", dispatcher_->HasRoom()},
                    {"jobs", dispatcher_->Jobs()},

@@ -40,6 +40,11 @@ struct Kind {
   std::function<Status(Context& context, const std::string& brief, const Shift& shift)> assist;
   // For a report without a verdict: a word for each version, finding or case. May be empty.
   std::function<std::vector<std::string>(const Json& report)> outcomes;
+  // Takes back what a report and the files in `output` conclude, after somebody has entered one of
+  // the job's guests. May be empty.
+  std::function<Status(Json& report, const std::string& problem, const Path& output)> disturb;
+  // The templates that a job with these options runs on. If this is empty, it may be any.
+  std::function<std::vector<std::string>(const Json& options)> templates;
 };
 
 }  // namespace blastcell::jobs

@@ -8,7 +8,8 @@ namespace blastcell::jobs {
 
 void Queue::Add(Ticket ticket) {
   const int64_t priority = ticket.priority;
-  waiting_.emplace(priority, std::move(ticket));
+  const auto place = waiting_.emplace(priority, std::move(ticket));
+  places_[place->second.id] = place;
 }
 
 bool Queue::GroupIsFull(const Ticket& ticket) const {
@@ -23,6 +24,7 @@ std::optional<std::string> Queue::StartNext() {
     if (at->second.alone && !running_.empty()) return {};
     running_.push_back(std::move(at->second));
     waiting_.erase(at);
+    places_.erase(running_.back().id);
     return running_.back().id;
   }
   return {};
@@ -30,7 +32,7 @@ std::optional<std::string> Queue::StartNext() {
 
 void Queue::Remove(const std::string& id) {
   if (std::erase_if(running_, [&](const Ticket& ticket) { return ticket.id == id; }) > 0) return;
-  std::erase_if(waiting_, [&](const auto& entry) { return entry.second.id == id; });
+  if (const auto place = places_.extract(id)) waiting_.erase(place.mapped());
 }
 
 std::string Queue::WhyWaiting(const std::string& id) const {

@@ -29,7 +29,9 @@ class Queue {
   [[nodiscard]] bool GroupIsFull(const Ticket& ticket) const;
 
   size_t slots_;
-  std::multimap<int64_t, Ticket, std::greater<>> waiting_;
+  using Line = std::multimap<int64_t, Ticket, std::greater<>>;
+  Line waiting_;
+  std::map<std::string, Line::iterator> places_;  // In `waiting_`, by id.
   std::vector<Ticket> running_;
 };
 

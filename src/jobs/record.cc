@@ -2,9 +2,13 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/steady_clock.h"
 #include "base/text.h"
 #include "http/faults.h"
+#include "jobs/digest.h"
 #include "jobs/options.h"
+#include "jobs/reuse.h"
+#include "report/envelope.h"
 
 namespace blastcell::jobs {
 
@@ -18,22 +22,12 @@ Expected<const Kind*> FindKind(const std::vector<Kind>& kinds, const std::string
               "'; there are: ", Join(names, ", "));
 }
 
-Expected<Json> FindTwin(Runner& runner, const Json& request) {
-  const std::string print = Text(request, "fingerprint");
-  if (print.empty()) return Json();
-  for (Json& twin :
-       TRY(runner.List({.field = "fingerprint", .value = print, .newest_first = true}))) {
-    if (twin.contains("finished_at") && Text(twin, "status") != "complete") continue;
-    twin["reused"] = true;
-    return std::move(twin);
-  }
-  return Json();
-}
-
-Expected<Json> NewRecord(const Kind& kind, const Json& request, const Path& inputs) {
+Expected<Json> NewRecord(const Kind& kind, const Json& request, const Path& inputs,
+                         const std::string& run_key) {
   Json record{{"id", NewId("job")},
               {"kind", kind.name},
               {"label", Text(request, "label")},
+              {"owner", OwnerOf(request)},
               {"state", "queued"},
               {"priority", Integer(request, "priority")},
               {"metadata", Json::object()},
@@ -44,13 +38,32 @@ Expected<Json> NewRecord(const Kind& kind, const Json& request, const Path& inpu
        {"metadata", "options", "group", "group_limit", "require_kvm", "fingerprint"}) {
     if (!Member(request, name).is_null()) record[name] = request[name];
   }
+  if (!run_key.empty()) record["run_key"] = run_key;
+  AddClaim(record, Text(request, "group"));
   if (kind.check) TRY(kind.check(record["options"], inputs));
   return record;
 }
 
+std::string OwnerOf(const Json& record) { return Text(record, "owner", sandbox::kUnknownOwner); }
+
 void MarkEnded(Json& record, std::string_view state) {
   record["state"] = state;
   record["finished_at"] = FormatTime(WallMillis());
+  if (const int64_t lead = WallLeadMillis(); lead != 0) record["wall_lead"] = lead;
+  record.erase("claims");
+}
+
+std::optional<int64_t> SteadyEndOf(const Json& record) {
+  const auto wall = ParseTime(Text(record, "finished_at"));
+  return wall ? std::optional(*wall - Integer(record, "wall_lead")) : std::nullopt;
+}
+
+void MarkDone(Json& record, const Json& report, const std::vector<Kind>& kinds,
+              const sandbox::Lab& lab, Request request) {
+  MarkEnded(record, "done");
+  AddDigest(record, report, kinds);
+  if (request == Request::kFinish) record["finished_early"] = true;
+  if (record.contains("run_key")) record["lab"] = LabStamp(lab.settings());
 }
 
 void MarkFailed(Json& record, const Error& error) {
@@ -59,11 +72,38 @@ void MarkFailed(Json& record, const Error& error) {
   record["code"] = http::CodeOf(error.fault);
 }
 
+void AddClaim(Json& record, const std::string& group) {
+  constexpr size_t kMaxClaims = 64;
+  const std::vector<std::string> claims = Texts(record, "claims");
+  // No group is called "", so nobody drops that claim.
+  const std::string claim = claims.size() < kMaxClaims ? group : "";
+  if (std::ranges::count(claims, claim) == 0) record["claims"].push_back(claim);
+}
+
+bool IsClaimed(const Json& record, const std::string& group, const std::string& owner) {
+  return !group.empty() && std::ranges::count(Texts(record, "claims"), group) > 0 &&
+         (owner.empty() || owner == OwnerOf(record));
+}
+
+bool DropClaim(Json& record, const std::string& group) {
+  std::vector<std::string> claims = Texts(record, "claims");
+  std::erase(claims, group);
+  record["claims"] = claims;
+  return claims.empty();
+}
+
 Expected<Json> RunAttempt(const Kind& kind, const Json& record, const Folder& folder,
                           Context& context) try {
   TRY(folder.BeginAttempt());
   if (Flag(record, "require_kvm")) TRY(RequireKvm(context.lab, context.progress));
+  const auto guests = context.lab.BeginJob(context.id, OwnerOf(record));
   Json report = TRY(kind.run(context));
+  if (const std::set<std::string> visitors = guests->visitors(); !visitors.empty()) {
+    const std::string problem = Cat("a guest of this job was entered or changed while it ran, by ",
+                                    Join({visitors.begin(), visitors.end()}, ", "));
+    report::MarkIncomplete(report, problem);
+    if (kind.disturb) TRY(kind.disturb(report, problem, context.output));
+  }
   if (context.request() == Request::kCancel) return Fail(Fault::kConflict, "cancelled");
   report["job"] = context.id;
   TRY(folder.Commit(Dump(report, 2) + "\n", kind.html ? kind.html(report) : ""));

@@ -8,9 +8,10 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "jobs/digest.h"
 #include "jobs/queue.h"
 #include "jobs/record.h"
+#include "jobs/reuse.h"
+#include "sandbox/admission.h"
 
 namespace blastcell::jobs {
 namespace {
@@ -81,13 +82,20 @@ class DurableRunner final : public Runner {
       }
     }
     Schedule();
+    LabStamp(place_.lab.settings());  // Its first answer is the one that later ones are held to.
+    finder_.IndexInBackground([this] { return sandbox::HostHasRoom(place_.lab.settings(), 0); });
     return {};
   }
 
   Expected<Json> Submit(const Json& request, TempFolder inputs) override {
     const Kind* kind = TRY(FindKind(kinds_, Text(request, "kind")));
-    if (Json twin = TRY(FindTwin(*this, request)); !twin.is_null()) return twin;
-    Json record = TRY(NewRecord(*kind, request, inputs.path()));
+    const std::string run_key = TRY(RunKeyOf(*kind, request, inputs.path(), place_.store));
+    if (!run_key.empty()) {
+      const std::vector<std::string> labs = {LabStamp(place_.lab.settings())};
+      Json twin = TRY(FindTwin(*this, place_.store, request, run_key, labs));
+      if (!twin.is_null()) return twin;
+    }
+    Json record = TRY(NewRecord(*kind, request, inputs.path(), run_key));
     const std::string id = Text(record, "id");
     if (load().queued >= kMaxQueued) return Fail(Fault::kBusy, kMaxQueued, " jobs already wait");
 
@@ -116,6 +124,10 @@ class DurableRunner final : public Runner {
       }
     }
     return records;
+  }
+
+  Expected<std::vector<Json>> Search(const Filter& filter) override {
+    return SearchWith(finder_, *this, filter);
   }
 
   Expected<News> Watch(const std::string& id, uint64_t& from, Deadline deadline) override {
@@ -151,21 +163,43 @@ class DurableRunner final : public Runner {
     if (!job->running && request == Request::kFinish) {
       return Fail(Fault::kConflict, "job ", id, " has not begun; cancel it instead");
     }
+    if (request == Request::kCancel) return Cancel({job}, {});
     if (job->request != Request::kCancel) job->request = request;
-    if (request != Request::kCancel) return {};
-    // Stored at once, so that no later server takes it up again.
-    Json record = job->record;
-    MarkEnded(record, "cancelled");
-    TRY(Save(record));
-    if (!job->running) {
-      FolderOf(id).DropScratch();
-      Retire(*job, std::move(record), /*stored=*/true);
-    }
     return {};
   }
 
+  Expected<bool> Share(const std::string& id, const std::string& group) override {
+    const std::lock_guard lock(mutex_);
+    const auto found = live_.find(id);
+    if (found == live_.end() || found->second->ended || found->second->request != Request::kNone) {
+      return false;
+    }
+    AddClaim(found->second->record, group);
+    TRY(Save(found->second->record));
+    return true;
+  }
+
+  Expected<size_t> CancelGroup(const std::string& group, const std::string& owner) override {
+    const std::lock_guard lock(mutex_);
+    std::vector<LivePtr> unwanted;
+    std::vector<store::Change> still_wanted;
+    for (const auto& [id, job] : live_) {
+      if (job->ended || job->request == Request::kCancel) continue;
+      if (!IsClaimed(job->record, group, owner)) continue;
+      if (DropClaim(job->record, group)) {
+        unwanted.push_back(job);
+      } else {
+        still_wanted.push_back({std::string(kRecordKind), id, Dump(job->record)});
+      }
+    }
+    TRY(Cancel(unwanted, std::move(still_wanted)));
+    return unwanted.size();
+  }
+
   Status Remove(const std::string& id) override {
-    if (!TRY(Describe(id)).contains("finished_at")) {
+    const Expected<Json> record = Describe(id);
+    const bool is_damaged = !record && record.error().fault == Fault::kConflict;
+    if (!is_damaged && !TRY(record).contains("finished_at")) {
       return Fail(Fault::kConflict, "job ", id, " has not ended; cancel it first");
     }
     TRY(Forget(id));
@@ -189,10 +223,10 @@ class DurableRunner final : public Runner {
 
   Expected<std::vector<std::string>> Generations() override {
     std::vector<std::string> all;
-    for (const Json& record : TRY(List({.field = "state", .value = "done"}))) {
-      std::ranges::move(Texts(record, "generations"), std::back_inserter(all));
+    for (const Json& manifest : TRY(place_.store.List("snapshot", {"keeper", "template"}))) {
+      all.push_back(Text(manifest, "id"));
     }
-    return all;
+    return finder_.InUse(std::move(all));
   }
 
   Load load() override {
@@ -248,6 +282,23 @@ class DurableRunner final : public Runner {
     const LivePtr& job = live_[id] = std::make_shared<Live>();
     job->record = std::move(record);
     return job;
+  }
+
+  // Stored at once, so that no later server takes them up again.
+  Status Cancel(const std::vector<LivePtr>& jobs, std::vector<store::Change> also) {
+    std::vector<Json> records;
+    for (const LivePtr& job : jobs) {
+      if (job->running) job->request = Request::kCancel;
+      MarkEnded(records.emplace_back(job->record), "cancelled");
+      also.push_back({std::string(kRecordKind), Text(job->record, "id"), Dump(records.back())});
+    }
+    TRY(place_.store.Commit(also));
+    for (size_t n = 0; n < jobs.size(); ++n) {
+      if (jobs[n]->running) continue;
+      FolderOf(Text(records[n], "id")).DropScratch();
+      Retire(*jobs[n], std::move(records[n]), /*stored=*/true);
+    }
+    return {};
   }
 
   [[nodiscard]] Json View(const Live& job) const {
@@ -315,8 +366,7 @@ class DurableRunner final : public Runner {
       MarkEnded(record, "cancelled");
       RemoveTree(FolderOf(id).output());
     } else if (report) {
-      MarkEnded(record, "done");
-      AddDigest(record, *report, kinds_);
+      MarkDone(record, *report, kinds_, place_.lab, job->request);
     } else {
       MarkFailed(record, report.error());
     }
@@ -359,6 +409,8 @@ class DurableRunner final : public Runner {
   Queue queue_;
   std::map<std::string, LivePtr> live_;
   bool suspended_ = false;
+  Finder finder_{*place_.store.index(),
+                 [this](const std::string& id) { return FolderOf(id).OpenOutput("report.json"); }};
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "jobs/job.h"
+#include "jobs/search.h"
 #include "jobs/uploads.h"
 
 namespace blastcell::jobs {
@@ -33,20 +34,24 @@ class Runner {
                                                 std::vector<Kind> kinds, size_t parallelism);
   virtual ~Runner() = default;  // Suspends, and waits for the running jobs to return.
 
-  // `request` has `kind` and perhaps `options`, `label`, `metadata`, `priority` (higher first),
-  // `require_kvm`, and `group` with `group_limit`. The job is durable when this returns. If an
-  // earlier job with the same `fingerprint` is under way or complete, that one is returned instead,
-  // marked `reused`.
+  // `request` has `kind`, `owner` and perhaps `options`, `label`, `metadata`, `priority` (higher
+  // first), `require_kvm`, and `group` with `group_limit`. The job is durable when this returns. If
+  // it asks for that (jobs/reuse.h), an earlier job may be returned instead, marked `reused`.
   virtual Expected<Json> Submit(const Json& request, TempFolder inputs) = 0;
   virtual Expected<Json> Describe(const std::string& id) = 0;
   virtual Expected<std::vector<Json>> List(const store::Query& query) = 0;
+  virtual Expected<std::vector<Json>> Search(const Filter& filter) = 0;  // The newest first.
   // Blocks until there are progress lines from number `from` on, the job ends or the deadline
   // passes, and moves `from`. The last 1,000 lines of a job that has not ended are kept.
   // kConflict after Suspend.
   virtual Expected<News> Watch(const std::string& id, uint64_t& from, Deadline deadline) = 0;
   // kConflict for a job that has ended, and for finishing one that has not begun.
   virtual Status Ask(const std::string& id, Request request) = 0;
-  virtual Status Remove(const std::string& id) = 0;  // An ended job, with its files.
+  // Has another group wait for a job too. False if that job has ended, or was asked to.
+  virtual Expected<bool> Share(const std::string& id, const std::string& group) = 0;
+  // Cancels the jobs that no other group waits for, and counts them. An empty `owner` is anyone.
+  virtual Expected<size_t> CancelGroup(const std::string& group, const std::string& owner) = 0;
+  virtual Status Remove(const std::string& id) = 0;  // An ended or damaged job, with its files.
 
   // The regular files of a "done" job's output, report.json among them.
   virtual Expected<std::vector<EvidenceFile>> Evidence(const std::string& id) = 0;

@@ -13,13 +13,18 @@ constexpr uint64_t kMaxBootFile = 1 << 30;
 
 }  // namespace
 
+Status CheckBeforeExport(Snapshots& snapshots, const Snapshot& snapshot) {
+  for (const std::string& id : FileIdsOf(snapshot.lineage)) TRY(snapshots.FetchFile(id));
+  TRY(snapshots.CheckDisk(snapshot.disk));
+  return snapshots.CheckMemory(snapshot);
+}
+
 Status PackSnapshot(Snapshots& snapshots, const Snapshot& snapshot, Packer& packer) {
   TRY(packer.AddText(Dump(ManifestOf(snapshot))));
   for (const image::LayerPtr& layer : LayersOf(snapshot)) {
     TRY(packer.AddFile(std::bind_front(&image::Layer::Read, layer), layer->file_size()));
   }
   for (const std::string& id : FileIdsOf(snapshot.lineage)) {
-    TRY(snapshots.FetchFile(id));
     TRY(packer.AddFile(snapshots.FilePath(id)));
   }
   return packer.Finish();
@@ -51,13 +56,14 @@ Expected<std::shared_ptr<Snapshot>> UnpackSnapshot(Snapshots& snapshots, Unpacke
   snapshot->size_bytes = total;
   snapshot->expires_at = 0;
   // Nor does a file get to claim a place in this lab, or a way out of it.
-  snapshot->sandbox_id = snapshot->parent = snapshot->keeper = "";
+  snapshot->sandbox_id = snapshot->parent = snapshot->keeper = snapshot->owner = "";
   snapshot->allow.clear();
   snapshot->network_mode = snapshot->network_mode == "none" ? "none" : "fake";
   return snapshot;
 }
 
 Status ExportSnapshot(Snapshots& snapshots, const Snapshot& snapshot, const Sink& sink) {
+  TRY(CheckBeforeExport(snapshots, snapshot));
   Packer packer = TRY(Packer::Begin("snapshot", sink));
   return PackSnapshot(snapshots, snapshot, packer);
 }

@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 
 #include "base/json.h"
+#include "base/steady_clock.h"
 #include "base/text.h"
 #include "vmm/host_cpu.h"
 
@@ -35,7 +36,7 @@ Status BootProbe(vmm::Backend& backend, const Path& kernel, Millis silence) {
 Expected<Status> CachedProbe(vmm::Backend& backend, const Path& kernel,
                              const LabSettings& settings) {
   const Path cache_file = ProbeCache(settings.home);
-  const std::string boot = ReadFile("/proc/sys/kernel/random/boot_id").value_or("");
+  const std::string& boot = BootId();
   Json cache = ReadFile(cache_file).and_then(ParseJson).value_or(Json());
   if (Text(cache, "boot") != boot) cache = {{"boot", boot}};
   const std::string key = Cat(backend.identity().name, " ", backend.identity().version);

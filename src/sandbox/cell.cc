@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/hash.h"
+#include "base/steady_clock.h"
 #include "sandbox/guest.h"
 #include "sandbox/manifest.h"
 
@@ -42,7 +43,7 @@ Cell::Cell(Services services, Info info, const Options& options, SnapshotPtr ori
       ticket_(std::move(launched.ticket)) {
   info_.worker = services_.worker;
   info_.network_mode = network_.mode;
-  info_.last_used_at = WallMillis();
+  info_.last_used_at = SteadyMillis();
   info_.used_slot = launched.used_slot;
   info_.phases = std::move(launched.phases);
   if (!rig_) return;
@@ -58,7 +59,7 @@ RigPtr Cell::rig() const {
 
 void Cell::Touch() {
   const std::lock_guard lock(mutex_);
-  info_.last_used_at = WallMillis();
+  info_.last_used_at = SteadyMillis();
 }
 
 void Cell::Enter(State state, const std::string& happening, const std::string& detail) {
@@ -154,9 +155,15 @@ Expected<Stream> Cell::Open(uint8_t request, std::string_view message) {
   return live->channel->Open(request, message);
 }
 
-Status Cell::HaltGuest(Rig& rig) {
+Status Cell::HaltGuest(Rig& rig, Purpose purpose) {
+  const Status quiet = rig.channel ? rig.channel->Quiesce(After(kQuiesceTime)) : Status();
+  if (!quiet && purpose == Purpose::kSave) {
+    // Its VMM may be the one that has stalled, and asking that to pause would cost the guest.
+    (void)rig.channel->Greet({}, {WallMillis() + network_.clock_offset_ms}, After(1s));
+    return Within("cannot take a snapshot", quiet.error());
+  }
   // A guest whose agent is stuck can still be paused and have its memory read.
-  halt_ = Halt{rig.channel ? rig.channel->Quiesce(After(kQuiesceTime)) : Status()};
+  halt_ = Halt{quiet};
   Status paused = rig.vm->Pause();
   if (!paused) Stop(CauseOfDeath(rig, paused.error().message));
   return paused;
@@ -172,10 +179,10 @@ Status Cell::ReleaseGuest(Rig& rig) {
   return resumed;
 }
 
-Status Cell::WhileHalted(const std::function<Status(Rig&)>& work) {
+Status Cell::WhileHalted(Purpose purpose, const std::function<Status(Rig&)>& work) {
   const RigPtr live = TRY(LiveRig());
   if (halt_) return work(*live);
-  TRY(HaltGuest(*live));
+  TRY(HaltGuest(*live, purpose));
   const Deadline halted = Now();
   Status done = work(*live);
   {
@@ -190,7 +197,7 @@ Status Cell::Pause() {
   const std::lock_guard changing(lifecycle_);
   const RigPtr live = TRY(LiveRig());
   if (halt_) return {};
-  TRY(HaltGuest(*live));
+  TRY(HaltGuest(*live, Purpose::kPause));
   Enter(State::kPaused, "paused");
   return {};
 }
@@ -218,6 +225,7 @@ Expected<std::shared_ptr<Snapshot>> Cell::Save(Rig& rig) {
   static_cast<SnapshotInfo&>(*snapshot) = {.id = NewId("snap"),
                                            .sandbox_id = id_,
                                            .parent = info_.snapshot,
+                                           .owner = info_.owner,
                                            .created_at = WallMillis(),
                                            .guest_time = WallMillis() + network_.clock_offset_ms,
                                            .size_bytes = BytesAdded(*snapshot, origin_.get()),
@@ -234,8 +242,9 @@ Expected<std::shared_ptr<Snapshot>> Cell::Save(Rig& rig) {
 Expected<std::shared_ptr<Snapshot>> Cell::Capture() {
   const std::lock_guard changing(lifecycle_);
   std::shared_ptr<Snapshot> snapshot;
-  TRY(WhileHalted(
-      [&](Rig& rig) { return Save(rig).map([&](auto saved) { snapshot = std::move(saved); }); }));
+  TRY(WhileHalted(Purpose::kSave, [&](Rig& rig) {
+    return Save(rig).map([&](auto saved) { snapshot = std::move(saved); });
+  }));
   Record("snapshot", snapshot->id);
   return snapshot;
 }
@@ -243,11 +252,13 @@ Expected<std::shared_ptr<Snapshot>> Cell::Capture() {
 Status Cell::DumpMemory(int file) {
   const std::lock_guard changing(lifecycle_);
   image::Image memory;
-  TRY(WhileHalted([&](Rig& rig) -> Status {
+  std::vector<image::Gap> gaps;
+  TRY(WhileHalted(Purpose::kPause, [&](Rig& rig) -> Status {
+    gaps = rig.vm->memory_gaps();
     memory = TRY(rig.vm->Freeze()).memory;
     return {};
   }));
-  return memory.WriteRaw(file);
+  return memory.WriteRaw(file, gaps);
 }
 
 Expected<image::Image> Cell::FreezeDisk() {
@@ -259,11 +270,12 @@ Expected<image::Image> Cell::FreezeDisk() {
 }
 
 Status Cell::Hibernate() {
+  PrepareToStore(*this);
   const std::lock_guard changing(lifecycle_);
   if (Describe().state == State::kHibernated) return {};
   RigPtr live = TRY(LiveRig());
   const bool was_running = !halt_;
-  if (was_running) TRY(HaltGuest(*live));
+  if (was_running) TRY(HaltGuest(*live, Purpose::kSave));
   std::string id;
   Status kept = Save(*live).and_then([&](const std::shared_ptr<Snapshot>& snapshot) {
     snapshot->keeper = "sandbox";
@@ -295,11 +307,24 @@ Status Cell::WakeUp() {
   std::unique_lock lock(mutex_);
   if (info_.state != State::kHibernated) return {};
   const std::string id = hibernated_as_;
+  const Info info = info_;
   lock.unlock();
+
   SnapshotPtr snapshot = TRY(services_.snapshots.Get(id));
-  Launched launched = TRY(services_.launcher.Restore(*snapshot, {.network = network_}));
+  Launched launched = TRY(services_.launcher.Restore(
+      *snapshot, {.network = network_, .fresh_boot = FreshBoot::kIfNeeded}));
   // From here on it dies with the server like any other, rather than going back in time.
-  TRY(services_.snapshots.Remove(id, {HibernationRecord("")}));
+  if (launched.fresh_boot.empty()) {
+    TRY(services_.snapshots.Remove(id, {HibernationRecord("")}));
+  } else {
+    const auto hand_over = [&](SnapshotInfo& stored) {
+      stored.keeper.clear();
+      stored.owner = info.owner;
+      stored.expires_at = info.expires_at;
+    };
+    TRY(services_.snapshots.Change(id, hand_over, {HibernationRecord("")}));
+    launched.fresh_boot += Cat("; its memory is kept as the snapshot ", id);
+  }
   origin_ = std::move(snapshot);
   lock.lock();
   hibernated_as_.clear();
@@ -307,8 +332,10 @@ Status Cell::WakeUp() {
   ticket_ = std::move(launched.ticket);
   backend_ = rig_->backend;
   limited_by_ = rig_->vm->jail().limited_by();
+  if (!launched.fresh_boot.empty()) info_.lineage.fresh_boot = launched.fresh_boot;
   lock.unlock();
-  Enter(State::kRunning, "woke");
+  Enter(State::kRunning, "woke",
+        launched.fresh_boot.empty() ? "" : FreshBootNote(launched.fresh_boot));
   return {};
 }
 
@@ -318,14 +345,23 @@ Status Cell::Wake() {
   return {};
 }
 
+Status Cell::SetOwner(const std::string& owner) {
+  const std::lock_guard changing(lifecycle_);
+  std::unique_lock lock(mutex_);
+  info_.owner = owner;
+  const std::string hibernated = hibernated_as_;
+  lock.unlock();
+  return hibernated.empty() ? Status() : services_.store.Commit({HibernationRecord(hibernated)});
+}
+
 Status Cell::SetLifetime(std::optional<Millis> ttl, std::optional<Millis> idle_ttl) {
   const std::lock_guard changing(lifecycle_);
   std::unique_lock lock(mutex_);
   TRY(CheckLifetime(ttl.value_or(info_.ttl), idle_ttl.value_or(info_.idle_ttl)));
-  info_.last_used_at = WallMillis();
+  info_.last_used_at = SteadyMillis();
   info_.ttl = ttl.value_or(info_.ttl);
   info_.idle_ttl = idle_ttl.value_or(info_.idle_ttl);
-  if (ttl) info_.expires_at = WallMillis() + ttl->count();
+  if (ttl) info_.expires_at = SteadyMillis() + ttl->count();
   const std::string hibernated = hibernated_as_;
   lock.unlock();
   return hibernated.empty() ? Status() : services_.store.Commit({HibernationRecord(hibernated)});

@@ -45,10 +45,12 @@ class Cell final : public Sandbox {
   [[nodiscard]] std::string WhyOverdue() const;  // Empty while it may live.
   void Stop(const std::string& reason) const;    // Kills the guest, and keeps the evidence.
   Status Delete(const std::string& reason);
+  Status SetOwner(const std::string& owner);
   Status Leave();  // Of a hibernated one: ends this object's life, and keeps what is stored.
   [[nodiscard]] bool Needs(const std::string& layer) const;
 
  private:
+  enum class Purpose { kPause, kSave };
   // What a paused guest needs in order to be saved: an agent that went quiet.
   struct Halt {
     Status saveable;
@@ -63,11 +65,11 @@ class Cell final : public Sandbox {
   // These need `lifecycle_`.
   Expected<RigPtr> LiveRig();  // Running or paused; wakes a hibernated sandbox.
   Status WakeUp();
-  Status HaltGuest(Rig& rig);
+  Status HaltGuest(Rig& rig, Purpose purpose);
   Status ReleaseGuest(Rig& rig);
   Expected<std::shared_ptr<Snapshot>> Save(Rig& rig);
   // Runs `work` on the halted guest, and leaves it as it was: running or paused.
-  Status WhileHalted(const std::function<Status(Rig&)>& work);
+  Status WhileHalted(Purpose purpose, const std::function<Status(Rig&)>& work);
   [[nodiscard]] store::Change HibernationRecord(const std::string& snapshot) const;
 
   const Services services_;

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/json.h"
+#include "base/steady_clock.h"
 #include "base/wire.h"
 #include "sandbox/cell.h"
 #include "sandbox/manifest.h"
@@ -26,7 +27,7 @@ Info Cell::Describe() const {
   if (!rig_) return info;
   if (rig_->channel) {
     const auto idle = static_cast<int64_t>(MillisSince(rig_->channel->last_busy()));
-    info.last_used_at = std::max(info.last_used_at, WallMillis() - idle);
+    info.last_used_at = std::max(info.last_used_at, SteadyMillis() - idle);
   }
   info.pids = rig_->vm->pids();
   for (const pid_t pid : rig_->link->pids()) info.pids.push_back(pid);
@@ -35,10 +36,10 @@ Info Cell::Describe() const {
 
 std::string Cell::WhyOverdue() const {
   const Info info = Describe();
-  if (WallMillis() >= info.expires_at) return "the sandbox reached the end of its TTL";
+  if (SteadyMillis() >= info.expires_at) return "the sandbox reached the end of its TTL";
   // A hibernated sandbox costs only disk, and is idle on purpose.
   if (info.idle_ttl > 0ms && info.state != State::kHibernated &&
-      WallMillis() - info.last_used_at >= info.idle_ttl.count()) {
+      SteadyMillis() - info.last_used_at >= info.idle_ttl.count()) {
     return "the sandbox was idle for too long";
   }
   return "";
@@ -48,7 +49,7 @@ Json Cell::Environment() const {
   const std::lock_guard lock(mutex_);
   const Lineage& lineage = info_.lineage;
   const int64_t offset = network_.clock_offset_ms;
-  return {
+  Json environment{
       {"blastcell", Version()},
       {"template", lineage.template_name},
       {"generation", lineage.generation},
@@ -67,6 +68,8 @@ Json Cell::Environment() const {
        {{"mode", network_.mode},
         {"allow", network_.allow},
         {"profile_sha256", network_.profile.empty() ? Json() : Json(Sha256(network_.profile))}}}};
+  if (!lineage.fresh_boot.empty()) environment["fresh_boot"] = lineage.fresh_boot;
+  return environment;
 }
 
 void Cell::Record(const std::string& type, const std::string& detail) const {
@@ -97,6 +100,7 @@ store::Change Cell::HibernationRecord(const std::string& snapshot) const {
   return {kKind, id_,
           Dump({{"id", id_},
                 {"hibernated_as", snapshot},
+                {"owner", info_.owner},
                 {"parent", info_.parent},
                 {"snapshot", info_.snapshot},
                 {"created_at", info_.created_at},
@@ -123,7 +127,8 @@ Expected<std::shared_ptr<Cell>> Cell::FromRecord(const Services& services, const
                   .created_at = Integer(record, "created_at"),
                   .expires_at = Integer(record, "expires_at"),
                   .ttl = Millis(Integer(record, "ttl_ms")),
-                  .idle_ttl = Millis(Integer(record, "idle_ttl_ms"))};
+                  .idle_ttl = Millis(Integer(record, "idle_ttl_ms")),
+                  .owner = Text(record, "owner", kUnknownOwner)};
   auto cell =
       std::make_shared<Cell>(services, info, Options{.network = *network}, nullptr, Launched());
   cell->hibernated_as_ = snapshot.id;

@@ -146,8 +146,9 @@ Status Channel::Accept(const protocol::FrameHeader& header, std::string payload)
   if (closed_) return Fail(Fault::kGuestLost, *closed_);
   if (header.stream() == 0) return AcceptControl(header.type(), payload);
   const auto found = conversations_.find(header.stream());
-  if (found == conversations_.end() && header.stream() <= last_stream_)
+  if (found == conversations_.end() ? header.stream() <= last_stream_ : found->second.abandoned) {
     return {};  // We aborted it.
+  }
   if (found == conversations_.end() || found->second.end) {
     return Fail(Fault::kGuestLost, "the agent spoke out of turn");
   }
@@ -305,6 +306,18 @@ Status Stream::CloseWrite() { return channel_->Post(id_, protocol::kCloseWrite);
 
 Status Stream::Resize(uint16_t rows, uint16_t columns) {
   return channel_->Post(id_, protocol::kResize, uint64_t{rows} << 16 | columns);
+}
+
+void Stream::Abandon(const Error& why) {
+  {
+    const std::lock_guard lock(channel_->mutex_);
+    Channel::Conversation& ours = channel_->conversations_[id_];
+    if (ours.end) return;
+    ours.abandoned = true;
+    ours.end = Failure(why);
+    ours.changed.notify_all();
+  }
+  (void)channel_->Post(id_, protocol::kAbort);
 }
 
 Status Stream::Signal(int signal) { return channel_->Post(id_, protocol::kSignal, signal); }

@@ -40,6 +40,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   struct Conversation {
     std::deque<Stream::Event> events;
     std::optional<Expected<Ending>> end;
+    bool abandoned = false;     // By us, so the agent may still speak in it.
     size_t unacknowledged = 0;  // Received, and not yet granted again as credit.
     size_t consumed = 0;        // The part of that which was read.
     size_t credit = protocol::kWindow;

@@ -198,6 +198,10 @@ Status FlushDisk(Sandbox& sandbox, Millis patience) {
   return {};
 }
 
+void PrepareToStore(Sandbox& sandbox) {
+  if (sandbox.Describe().state == State::kRunning) (void)FlushDisk(sandbox, 30s);
+}
+
 Expected<Stream> ConnectPort(Sandbox& sandbox, uint16_t port) {
   return OpenAndAwait(sandbox, protocol::kConnect, wire::Encode(protocol::Number{port}));
 }

@@ -8,9 +8,13 @@
 #include <condition_variable>
 
 #include "base/hash.h"
+#include "base/steady_clock.h"
 #include "base/text.h"
 #include "sandbox/cell.h"
+#include "sandbox/clock_record.h"
 #include "sandbox/membership.h"
+#include "sandbox/older_owners.h"
+#include "sandbox/state_folder.h"
 
 namespace blastcell::sandbox {
 namespace {
@@ -54,6 +58,7 @@ class HostLab final : public Lab {
     }
     woken_.notify_all();
     if (janitor_.joinable()) janitor_.join();
+    if (snapshots_) snapshots_->layer_files().StopWatching();
     for (const auto& cell : Cells()) {
       if (cell->Describe().state != State::kHibernated)
         (void)Remove(cell->id(), "the server stopped");
@@ -63,14 +68,19 @@ class HostLab final : public Lab {
   Status Start() {
     const Path& home = settings_.home;
     TRY(MakeFolders(home));
+    if (member_ == nullptr) TRY(CheckStoreIsThere(home));
     lock_ = TRY(OpenFile(home / "lab.lock", O_RDWR | O_CREAT));
     if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
       return Fail(Fault::kConflict, "another server is using ", home);
     }
     chmod(home.c_str(), 0700);
-    RemoveTree(scratch());
+    EmptyScratch(scratch());
+    if (member_ == nullptr) {
+      store_ = TRY(store::OpenSqlite(StorePath(home)));
+      clock_.emplace(*store_).Refresh();
+      TRY(RecoverOwners(*store_, home));
+    }
     TRY(MakeFolders(scratch()));
-    if (member_ == nullptr) store_ = TRY(store::OpenSqlite(home / "store.db"));
     snapshots_ =
         TRY(Snapshots::Open(home, store(), member_ != nullptr ? &member_->depot : nullptr));
     internet_ = TRY(network::Internet::Open(home / "network", scratch(), settings_.egress));
@@ -78,7 +88,11 @@ class HostLab final : public Lab {
     if (member_ == nullptr) {
       for (const auto& cell : TRY(Cell::LoadHibernated(services()))) cells_[cell->id()] = cell;
       DeleteOverdue();
-      TRY(snapshots_->Collect());
+      CollectAndLog();
+      snapshots_->layer_files().Watch([this](const std::string& layer, const Error& damage) {
+        Log(damage.message);
+        LoseLayer(layer, damage.message);
+      });
     }
     janitor_ = std::thread(&HostLab::KeepHouse, this);
     return {};
@@ -107,7 +121,7 @@ class HostLab final : public Lab {
     if (!profile.empty()) options.network.profile = profile;
     // An allowlist expires with the sandbox that it was given to.
     if (!options.network.allow.empty()) {
-      options.ttl = std::min(options.ttl, Millis(original.expires_at - WallMillis()));
+      options.ttl = std::min(options.ttl, Millis(original.expires_at - SteadyMillis()));
     }
     TRY(Prepare(options));
 
@@ -145,6 +159,24 @@ class HostLab final : public Lab {
 
   Status Delete(const std::string& id) override { return Remove(id, "the sandbox was deleted"); }
 
+  Status SetOwner(const std::string& id, const std::string& owner) override {
+    return static_cast<Cell&>(*TRY(Find(id))).SetOwner(owner);
+  }
+
+  std::shared_ptr<JobGuests> BeginJob(const std::string& job, const std::string& owner) override {
+    auto guests = std::make_shared<JobGuests>(owner);
+    const std::lock_guard lock(mutex_);
+    std::erase_if(jobs_, [](const auto& entry) { return entry.second.expired(); });
+    jobs_[job] = guests;
+    return guests;
+  }
+
+  std::shared_ptr<JobGuests> GuestsOf(const std::string& job) override {
+    const std::lock_guard lock(mutex_);
+    const auto found = jobs_.find(job);
+    return found == jobs_.end() ? nullptr : found->second.lock();
+  }
+
   Expected<Freed> Collect() override {
     DeleteOverdue();
     launcher_->slots().Settle();
@@ -179,7 +211,11 @@ class HostLab final : public Lab {
   Expected<Platform> ChoosePlatform(const Path& kernel) override {
     return launcher_->backends().Choose(kernel);
   }
-  Status Fits(const SnapshotInfo& snapshot) override { return launcher_->Fits(snapshot); }
+  Status Fits(const Snapshot& snapshot) override {
+    TRY(launcher_->Fits(snapshot));
+    TRY(snapshots_->CheckDisk(snapshot.disk));
+    return snapshots_->CheckMemory(snapshot);
+  }
 
   [[nodiscard]] const LabSettings& settings() const override { return settings_; }
   store::Store& store() override { return member_ != nullptr ? member_->store : *store_; }
@@ -208,6 +244,7 @@ class HostLab final : public Lab {
     TRY(Prepare(options));
     Launched launched = TRY(launcher_->Restore(*from, options));
     info.lineage = from->lineage;
+    if (!launched.fresh_boot.empty()) info.lineage.fresh_boot = launched.fresh_boot;
     return Adopt(std::move(info), options, from, std::move(launched));
   }
 
@@ -216,7 +253,15 @@ class HostLab final : public Lab {
     info.id = NewId("sbx");
     info.metadata = options.metadata;
     info.created_at = WallMillis();
-    info.expires_at = info.created_at + options.ttl.count();
+    info.expires_at = SteadyMillis() + options.ttl.count();
+    info.owner = options.owner;
+    if (const auto job = info.metadata.find("job");
+        info.owner.empty() && job != info.metadata.end()) {
+      if (const auto guests = GuestsOf(job->second)) {
+        info.job = job->second;
+        info.owner = guests->owner();
+      }
+    }
     info.ttl = options.ttl;
     info.idle_ttl = options.idle_ttl;
     auto cell = std::make_shared<Cell>(services(), std::move(info), options, std::move(origin),
@@ -262,15 +307,22 @@ class HostLab final : public Lab {
     largest->Stop("the host ran short of memory, and this sandbox held the most");
   }
 
+  void CollectAndLog() {
+    const auto freed = snapshots_->Collect();
+    if (!freed) return Log(freed.error().message);
+    for (const std::string& note : freed->notes) Log(note);
+  }
+
   void KeepHouse() {
     Deadline next_collection = After(kCollectionTime);
     std::unique_lock lock(mutex_);
     while (!woken_.wait_for(lock, kRoundTime, [&] { return stopping_; })) {
       lock.unlock();
+      if (clock_) clock_->Refresh();
       DeleteOverdue();
       if (launcher_->admission().HostIsStarving()) StopTheLargest();
       if (Now() > next_collection) {
-        if (const auto freed = snapshots_->Collect(); !freed) Log(freed.error().message);
+        CollectAndLog();
         next_collection = After(kCollectionTime);
       }
       lock.lock();
@@ -281,6 +333,7 @@ class HostLab final : public Lab {
   const Membership* const member_ = settings_.membership;
   Fd lock_;
   std::unique_ptr<store::Store> store_;
+  std::optional<ClockRecord> clock_;
   std::unique_ptr<Snapshots> snapshots_;
   std::unique_ptr<network::Internet> internet_;
   std::optional<Launcher> launcher_;
@@ -288,6 +341,7 @@ class HostLab final : public Lab {
   std::mutex mutex_;
   std::condition_variable woken_;
   std::map<std::string, std::shared_ptr<Cell>> cells_;
+  std::map<std::string, std::weak_ptr<JobGuests>> jobs_;
   bool stopping_ = false;
   std::thread janitor_;
 };

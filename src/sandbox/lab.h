@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "sandbox/job_guests.h"
 #include "sandbox/sandbox.h"
 #include "sandbox/snapshots.h"
 
@@ -58,6 +59,13 @@ class Lab {
   virtual std::vector<SandboxPtr> List() = 0;  // Oldest first.
   // The guest has stopped when this returns. Its host resources are freed in the background.
   virtual Status Delete(const std::string& id) = 0;
+  virtual Status SetOwner(const std::string& id, const std::string& owner) = 0;
+
+  // While the result is held, a sandbox that is made with no owner and with this id as its metadata
+  // `job` is that job's.
+  virtual std::shared_ptr<JobGuests> BeginJob(const std::string& job, const std::string& owner) = 0;
+  virtual std::shared_ptr<JobGuests> GuestsOf(const std::string& job) = 0;  // Null once it is over.
+
   // Snapshots::Collect, once every deleted sandbox has been freed.
   virtual Expected<Freed> Collect() = 0;
   virtual bool Idle() = 0;  // Whether there is no sandbox whose TTL needs watching.
@@ -71,14 +79,15 @@ class Lab {
   // The first call chooses the back end. `kernel` is an ELF kernel for the boot probe, which is
   // needed only once on a host with /dev/kvm: without it and without a cached probe, kConflict.
   virtual Expected<Platform> ChoosePlatform(const Path& kernel) = 0;
-  // Succeeds if a snapshot can run on this host's back end, and otherwise explains (kConflict).
-  virtual Status Fits(const SnapshotInfo& snapshot) = 0;
+  // Succeeds if a snapshot is whole and can run on this host's back end, and otherwise explains.
+  virtual Status Fits(const Snapshot& snapshot) = 0;
 
   [[nodiscard]] virtual const LabSettings& settings() const = 0;
   virtual store::Store& store() = 0;
   virtual Snapshots& snapshots() = 0;
   virtual network::Internet& internet() = 0;
-  // For temporary files, on the state folder's filesystem. Emptied at every start.
+  // For unnamed files and TempFolders, on the state folder's filesystem. The next start deletes
+  // those that are left.
   [[nodiscard]] virtual Path scratch() const = 0;
 };
 

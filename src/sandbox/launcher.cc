@@ -78,10 +78,14 @@ Launcher::Launcher(const LabSettings& settings, Snapshots& snapshots, network::I
       admission_(settings),
       slots_(settings.slots, [this](const Shape& shape) { return AssembleEmpty(shape); }) {}
 
-Status Launcher::Fits(const SnapshotInfo& snapshot) {
-  // A kernel that a user brought says nothing about the host, but a template's does.
+// A kernel that a user brought says nothing about the host, but a template's does.
+Path Launcher::ProbeKernel(const SnapshotInfo& snapshot) const {
   const bool imported = snapshot.sandbox_id.empty();
-  return backends_.Fits(snapshot, imported ? Path() : snapshots_.FilePath(snapshot.lineage.kernel));
+  return imported ? Path() : snapshots_.FilePath(snapshot.lineage.kernel);
+}
+
+Status Launcher::Fits(const SnapshotInfo& snapshot) {
+  return backends_.Fits(snapshot, ProbeKernel(snapshot));
 }
 
 Expected<RigPtr> Launcher::AssembleEmpty(const Shape& shape) {
@@ -91,10 +95,27 @@ Expected<RigPtr> Launcher::AssembleEmpty(const Shape& shape) {
 }
 
 Expected<Launched> Launcher::Restore(const Snapshot& snapshot, const Options& options) {
+  TRY(backends_.For(snapshot.lineage.machine, ProbeKernel(snapshot)));
+  const Status restorable =
+      options.fresh_boot == FreshBoot::kAlways
+          ? Fail(Fault::kConflict, "a fresh boot was asked for")
+          : Fits(snapshot).and_then([&] { return snapshots_.CheckMemory(snapshot); });
+  if (restorable) return RestoreMemory(snapshot, options);
+  if (options.fresh_boot == FreshBoot::kNever) return Failure(restorable.error());
+  if (snapshot.lineage.kernel.empty()) {
+    return Within("the snapshot has no kernel to boot its disk with", restorable.error());
+  }
+  options.progress(FreshBootNote(restorable.error().message));
+  Launched launched = TRY(Boot(snapshot.lineage, snapshot.disk, options));
+  launched.fresh_boot = restorable.error().message;
+  return launched;
+}
+
+Expected<Launched> Launcher::RestoreMemory(const Snapshot& snapshot, const Options& options) {
   Launched launched;
   Stopwatch stopwatch(launched);
   const Shape shape{snapshot.lineage.machine, snapshot.disk.size()};
-  TRY(Fits(snapshot));
+  TRY(snapshots_.CheckDisk(snapshot.disk));
   launched.ticket = TRY(admission_.Admit(shape.machine, options.patience, options.progress));
   stopwatch.Lap("admission");
   std::function<Status()> streamed = [] { return Status(); };
@@ -127,6 +148,7 @@ Expected<Launched> Launcher::Boot(const Lineage& lineage, const image::Image& di
   Launched launched;
   Stopwatch stopwatch(launched);
   for (const std::string& id : FileIdsOf(lineage)) TRY(snapshots_.FetchFile(id));
+  TRY(snapshots_.CheckDisk(disk));
   const vmm::Kernel kernel{snapshots_.FilePath(lineage.kernel), snapshots_.FilePath(lineage.initrd),
                            lineage.kernel_arguments};
   vmm::Backend& backend = *TRY(backends_.For(lineage.machine, kernel.image));

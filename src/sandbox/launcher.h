@@ -11,6 +11,7 @@ struct Launched {
   Admission::Ticket ticket;
   bool used_slot = false;
   std::vector<std::pair<std::string, double>> phases;
+  std::string fresh_boot;  // Why a snapshot's disk was booted, if it was.
 };
 
 // Turns snapshots and kernels into running guests. Thread-safe.
@@ -28,6 +29,8 @@ class Launcher {
   Slots& slots() { return slots_; }
 
  private:
+  Expected<Launched> RestoreMemory(const Snapshot& snapshot, const Options& options);
+  [[nodiscard]] Path ProbeKernel(const SnapshotInfo& snapshot) const;
   Expected<RigPtr> AssembleEmpty(const Shape& shape);
 
   Snapshots& snapshots_;

@@ -56,6 +56,8 @@ class Unpacker {
   Hasher hasher_;
 };
 
+// Call this before the first byte is sent: from then on, damage only breaks off the download.
+Status CheckBeforeExport(Snapshots& snapshots, const Snapshot& snapshot);
 // A snapshot as the last parts of such a file, with its end.
 Status PackSnapshot(Snapshots& snapshots, const Snapshot& snapshot, Packer& packer);
 Expected<std::shared_ptr<Snapshot>> UnpackSnapshot(Snapshots& snapshots, Unpacker& unpacker);

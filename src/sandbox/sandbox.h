@@ -17,6 +17,9 @@ std::string_view NameOf(State state);
 
 inline constexpr Millis kMaxTtl = std::chrono::days(30);
 
+// Whether to boot a snapshot's disk in place of restoring it. What was only in memory is then gone.
+enum class FreshBoot { kNever, kIfNeeded, kAlways };
+
 struct Options {
   Millis ttl = 300s;      // Hard: then it is deleted, whatever it is doing.
   Millis idle_ttl = 0ms;  // Deleted after so long with no call and no open stream. 0: never.
@@ -28,6 +31,8 @@ struct Options {
   Millis patience = 20s;
   Progress progress = NoProgress;
   bool use_slot = true;  // False makes a benchmark pay for starting the VMM.
+  std::string owner;     // As in Info. Empty for a job's guest, which gets the job's.
+  FreshBoot fresh_boot = FreshBoot::kNever;
 };
 
 struct Info {
@@ -40,7 +45,7 @@ struct Info {
   Metadata metadata;
   std::string network_mode;
   int64_t created_at = 0;
-  int64_t expires_at = 0;
+  int64_t expires_at = 0;  // These two are on the steady clock (base/steady_clock.h).
   int64_t last_used_at = 0;
   Millis ttl{};
   Millis idle_ttl{};
@@ -49,6 +54,9 @@ struct Info {
   double last_pause_ms = 0;  // For how long its latest snapshot or fork stopped it.
   std::vector<pid_t> pids;   // Every host process that it has.
   std::string worker;        // In a cluster.
+  // The name of the key that made it, or its job. Empty if the lab made it for work of its own.
+  std::string owner;
+  std::string job;  // That it was made for.
 };
 
 struct Happening {
@@ -88,7 +96,7 @@ class Sandbox {
   // Evidence from outside the guest. The disk and the network outlast a guest that dies.
   // The disk as it is now: the layers that it started with, and what it wrote on top of them.
   virtual Expected<image::Image> FreezeDisk() = 0;
-  virtual Status DumpMemory(int file) = 0;  // Guest-physical RAM, as a sparse raw file.
+  virtual Status DumpMemory(int file) = 0;  // RAM, in a sparse file at its physical addresses.
   [[nodiscard]] virtual std::shared_ptr<network::Link> Network() const = 0;  // Null in hibernation.
 };
 

@@ -11,6 +11,9 @@ namespace blastcell::sandbox {
 
 using Metadata = std::map<std::string, std::string>;
 
+// The owner of what was stored before there were owners, if the audit log does not tell.
+inline constexpr char kUnknownOwner[] = "(unknown)";
+
 // What a sandbox inherits from its template, through every snapshot and fork.
 struct Lineage {
   std::string template_name;
@@ -21,7 +24,16 @@ struct Lineage {
   std::string kernel_release;
   std::string kernel_arguments;  // Beyond the back end's own.
   std::vector<std::string> env;  // NAME=VALUE, for every command.
+  // Why this machine, or one that it comes from, was booted from a snapshot's disk and not
+  // restored.
+  std::string fresh_boot;
 };
+
+// What a user is told of such a boot.
+inline std::string FreshBootNote(const std::string& why) {
+  return "booting the disk afresh, without the processes and all else that was only in memory: " +
+         why;
+}
 
 // What is known of a snapshot without opening its files.
 struct SnapshotInfo {
@@ -30,8 +42,9 @@ struct SnapshotInfo {
   std::string parent;      // The snapshot which that sandbox was restored from, if any.
   // Who keeps it: empty for a user, or "template", "sandbox" (hibernated) or "job".
   std::string keeper;
+  std::string owner;  // As in sandbox::Info.
   int64_t created_at = 0;
-  int64_t expires_at = 0;   // 0: never.
+  int64_t expires_at = 0;   // On the steady clock (base/steady_clock.h). 0: never.
   int64_t guest_time = 0;   // The guest's wall clock when it froze.
   uint64_t size_bytes = 0;  // What it adds to its parent.
   Metadata metadata;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "sandbox/layer_files.h"
 #include "sandbox/snapshot.h"
 #include "store/store.h"
 
@@ -10,15 +11,11 @@ namespace blastcell::sandbox {
 
 class Depot;
 
-struct Freed {
-  uint64_t snapshots = 0;
-  uint64_t files = 0;
-  uint64_t bytes = 0;
-};
-
 // The durable snapshots of one host, and the files behind them. Thread-safe.
 class Snapshots {
  public:
+  static constexpr char kFileKind[] = "file";
+
   // With a depot (sandbox/membership.h), the files are kept there and not in `home`.
   static Expected<std::unique_ptr<Snapshots>> Open(const Path& home, store::Store& store,
                                                    Depot* depot = nullptr);
@@ -30,6 +27,13 @@ class Snapshots {
   Expected<std::vector<SnapshotInfo>> List();
   // Forgets a snapshot, together with `also`. Its descendants are unharmed.
   Status Remove(const std::string& id, std::vector<store::Change> also = {});
+  // Changes what is known of a snapshot, together with `also`.
+  Status Change(const std::string& id, const std::function<void(SnapshotInfo&)>& change,
+                std::vector<store::Change> also = {});
+  // Whether a guest may be given these parts, as far as damage goes. Both are quick, unless a file
+  // has changed (sandbox/layer_files.h).
+  Status CheckDisk(const image::Image& disk);
+  Status CheckMemory(const Snapshot& snapshot);  // With the devices.
   // Forgets expired snapshots, then deletes the files that no snapshot or sandbox needs.
   Expected<Freed> Collect();
 
@@ -37,8 +41,9 @@ class Snapshots {
   // long as a snapshot names it, and at least until the server stops.
   Expected<std::string> AddFile(const Path& file);
   [[nodiscard]] Path FilePath(const std::string& id) const;
-  Status FetchFile(const std::string& id);         // Makes sure that it is at its FilePath.
+  Status FetchFile(const std::string& id);  // Makes sure that it is at its FilePath, and whole.
   [[nodiscard]] const Path& layer_folder() const;  // Where to create layers.
+  [[nodiscard]] LayerFiles& layer_files();
   [[nodiscard]] Depot* depot() const;
 
  private:

@@ -33,6 +33,9 @@ class Stream {
   Status CloseWrite();
   Status Resize(uint16_t rows, uint16_t columns);
   Status Signal(int signal);  // To a command and all of its descendants.
+  // Kills the command, and fails every present and future Read and Write, without waiting for the
+  // guest.
+  void Abandon(const Error& why);
 
  private:
   std::shared_ptr<Channel> channel_;

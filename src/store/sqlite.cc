@@ -1,72 +1,50 @@
-#include <SQLiteCpp/Database.h>
-#include <SQLiteCpp/Statement.h>
-#include <SQLiteCpp/Transaction.h>
-#include <sqlite3.h>
-
-#include <mutex>
+// The records of one host, in SQLite.
+#include <set>
 
 #include "base/json.h"
 #include "base/text.h"
+#include "store/database.h"
+#include "store/index.h"
 #include "store/store.h"
 
 namespace blastcell::store {
 namespace {
 
-// Entry n takes a database from version n to n + 1. Released entries never change.
-constexpr const char* kMigrations[] = {
-    "CREATE TABLE records ("
-    "  position INTEGER PRIMARY KEY AUTOINCREMENT,"
-    "  kind TEXT NOT NULL, id TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (kind, id));"
-    "CREATE INDEX records_in_order ON records (kind, position);",
-};
-constexpr int kVersion = std::size(kMigrations);
+// Files are found and deleted by the ids in these, so a wrong one would reach another's.
+bool HoldsItsId(std::string_view kind) {
+  return kind == "job" || kind == "snapshot" || kind == "sandbox" || kind == "layer" ||
+         kind == "file";
+}
 
-// Turns the library's exceptions into errors.
-template <typename Work>
-auto Guarded(Work work) -> decltype(work()) {
-  try {
-    return work();
-  } catch (const SQLite::Exception& error) {
-    const bool full = error.getErrorCode() == SQLITE_FULL;
-    return Fail(full ? Fault::kNoSpace : Fault::kLab, "the store failed: ", error.what());
+std::string SelectionOf(std::string_view kind, const Query& query) {
+  const char* order = query.newest_first ? " DESC" : "";
+  constexpr char kPage[] = " LIMIT ?2 OFFSET ?3";
+  if (kind == "job" && (query.field == "state" || query.field == "run_key")) {
+    return Cat("SELECT id, body FROM lookups CROSS JOIN records USING (position) ",
+               "WHERE kind = ?1 AND field = ?4 AND value = ?5 ORDER BY lookups.position", order,
+               kPage);
   }
+  const char* filter = " AND iif(json_valid(body), json_extract(body, '$.' || ?4) = ?5, 1)";
+  return Cat("SELECT id, body FROM records WHERE kind = ?1", query.field.empty() ? "" : filter,
+             " ORDER BY position", order, kPage);
 }
 
 class SqliteStore final : public Store {
  public:
-  explicit SqliteStore(const Path& file)
-      : database_(file.native(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, 10'000) {}
+  explicit SqliteStore(const Path& file) : database_(file) {}
 
-  Status Migrate() {
-    const int found = database_.execAndGet("PRAGMA user_version").getInt();
-    if (found > kVersion || found < 0) {
-      return Fail(Fault::kConflict, database_.getFilename(), " has format ", found,
-                  ", and this release reads up to ", kVersion, "; use a newer blastcell");
-    }
-    database_.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-    for (int version = found; version < kVersion; ++version) {
-      SQLite::Transaction transaction(database_);
-      database_.exec(kMigrations[version]);
-      database_.exec(Cat("PRAGMA user_version = ", version + 1));
-      transaction.commit();
-    }
-    // Each job of a batch looks for its twin. Any release keeps an index up, so it is no migration.
-    database_.exec(
-        "CREATE INDEX IF NOT EXISTS records_by_fingerprint ON records "
-        "(kind, json_extract(body, '$.fingerprint'), position)");
-    return {};
-  }
+  Status Open() { return database_.Open(); }
 
   Status Commit(const std::vector<Change>& changes) override {
-    const std::lock_guard lock(mutex_);
-    return Guarded([&]() -> Status {
-      SQLite::Transaction transaction(database_);
+    TRY(database_.Run([&](SQLite::Database& connection) -> Status {
+      SQLite::Transaction transaction(connection);
+      SQLite::Statement erase(connection, "DELETE FROM records WHERE kind = ?1 AND id = ?2");
+      SQLite::Statement put(connection,
+                            "INSERT INTO records (kind, id, body) VALUES (?1, ?2, ?3) "
+                            "ON CONFLICT (kind, id) DO UPDATE SET body = ?3");
       for (const Change& change : changes) {
-        SQLite::Statement statement(
-            database_, change.body.empty()
-                           ? "DELETE FROM records WHERE kind = ?1 AND id = ?2"
-                           : "INSERT INTO records (kind, id, body) VALUES (?1, ?2, ?3) "
-                             "ON CONFLICT (kind, id) DO UPDATE SET body = ?3");
+        SQLite::Statement& statement = change.body.empty() ? erase : put;
+        statement.reset();
         statement.bind(1, change.kind);
         statement.bind(2, change.id);
         if (!change.body.empty()) statement.bind(3, change.body);
@@ -74,53 +52,77 @@ class SqliteStore final : public Store {
       }
       transaction.commit();
       return {};
-    });
+    }));
+    database_.RefillReserve();
+    return {};
   }
 
   Expected<Json> Get(std::string_view kind, std::string_view id) override {
-    const std::lock_guard lock(mutex_);
-    return Guarded([&]() -> Expected<Json> {
-      SQLite::Statement statement(database_, "SELECT body FROM records WHERE kind = ? AND id = ?");
+    return database_.Run([&](SQLite::Database& connection) -> Expected<Json> {
+      SQLite::Statement statement(connection, "SELECT body FROM records WHERE kind = ? AND id = ?");
       statement.bind(1, std::string(kind));
       statement.bind(2, std::string(id));
       if (!statement.executeStep()) {
         return Fail(Fault::kNotFound, "there is no ", kind, " ", Printable(id.substr(0, 100)));
       }
-      return ParseJson(statement.getColumn(0).getString());
+      return Decode({std::string(kind), std::string(id), statement.getColumn(0).getString()});
     });
   }
 
   Expected<std::vector<Json>> List(std::string_view kind, const Query& query) override {
-    const std::lock_guard lock(mutex_);
-    return Guarded([&]() -> Expected<std::vector<Json>> {
-      const bool indexed = query.field == "fingerprint";  // An index needs the very same text.
-      const std::string filter =
-          Cat(" AND json_extract(body, ", indexed ? "'$.fingerprint'" : "?4", ") = ?5");
-      SQLite::Statement statement(
-          database_,
-          Cat("SELECT body FROM records WHERE kind = ?1", query.field.empty() ? "" : filter,
-              " ORDER BY position", query.newest_first ? " DESC" : "", " LIMIT ?2 OFFSET ?3"));
+    return database_.Run([&](SQLite::Database& connection) -> Expected<std::vector<Json>> {
+      SQLite::Statement statement(connection, SelectionOf(kind, query));
       statement.bind(1, std::string(kind));
-      statement.bind(2, query.limit);
+      statement.bind(2, -1);  // Counted here, so that a damaged record does not shorten the page.
       statement.bind(3, query.offset);
       if (!query.field.empty()) {
-        statement.bind(4, "$." + query.field);
+        statement.bind(4, query.field);
         statement.bind(5, query.value);
       }
       std::vector<Json> records;
-      while (statement.executeStep()) {
-        records.push_back(TRY(ParseJson(statement.getColumn(0).getString())));
+      while (std::ssize(records) != query.limit && statement.executeStep()) {
+        auto record = Decode({std::string(kind), statement.getColumn(0).getString(),
+                              statement.getColumn(1).getString()});
+        if (record) {
+          records.push_back(std::move(*record));
+        } else if (query.strict) {
+          return Failure(record.error());
+        } else if (logged_.insert(record.error().message).second) {
+          Log(record.error().message);
+        }
       }
       return records;
     });
   }
 
+  Index* index() override { return &index_; }
+
  private:
-  std::mutex mutex_;
-  SQLite::Database database_;
+  Database database_;
+  Index index_{database_};
+  std::set<std::string> logged_;  // Used only within Database::Run.
 };
 
+template <typename Work>
+auto Reading(const Path& file, Work work) -> decltype(work(std::declval<SQLite::Database&>())) try {
+  SQLite::Database connection(file.native(), SQLite::OPEN_READWRITE, 10'000);
+  connection.exec("PRAGMA query_only = true");
+  TRY(CheckVersion(connection));
+  return work(connection);
+} catch (const SQLite::Exception& error) {
+  return FailureOf(error, file);
+}
+
 }  // namespace
+
+Expected<Json> Decode(const Change& record) {
+  Expected<Json> body = ParseJson(record.body);
+  if (body && body->is_object() && (!HoldsItsId(record.kind) || Text(*body, "id") == record.id)) {
+    return body;
+  }
+  return Fail(Fault::kConflict, "the record of ", Printable(record.kind), " ", Printable(record.id),
+              " is damaged, and is set aside; run `blastcell check`");
+}
 
 Status Store::Put(std::string_view kind, std::string_view id, const Json& body) {
   return Commit({{std::string(kind), std::string(id), Dump(body)}});
@@ -131,25 +133,32 @@ Status Store::Delete(std::string_view kind, std::string_view id) {
 }
 
 Expected<std::unique_ptr<Store>> OpenSqlite(const Path& file) {
-  return Guarded([&]() -> Expected<std::unique_ptr<Store>> {
-    auto store = std::make_unique<SqliteStore>(file);
-    TRY(store->Migrate());
-    return store;
+  auto store = std::make_unique<SqliteStore>(file);
+  TRY(store->Open());
+  return store;
+}
+
+Status ForEachRecordIn(const Path& sqlite_file, const std::function<Status(const Change&)>& visit) {
+  return Reading(sqlite_file, [&](SQLite::Database& connection) -> Status {
+    SQLite::Statement rows(connection, "SELECT kind, id, body FROM records ORDER BY position");
+    while (rows.executeStep()) {
+      const Change record{rows.getColumn(0).getString(), rows.getColumn(1).getString(),
+                          rows.getColumn(2).getString()};
+      TRY(visit(record));
+    }
+    return {};
   });
 }
 
-Expected<std::vector<Change>> AllRecordsIn(const Path& sqlite_file) {
-  TRY(OpenSqlite(sqlite_file));
-  return Guarded([&]() -> Expected<std::vector<Change>> {
-    const SQLite::Database database(sqlite_file.native());
-    SQLite::Statement rows(database, "SELECT kind, id, body FROM records ORDER BY position");
-    std::vector<Change> all;
-    while (rows.executeStep()) {
-      all.push_back({rows.getColumn(0).getString(), rows.getColumn(1).getString(),
-                     rows.getColumn(2).getString()});
-    }
-    return all;
-  });
+Expected<std::vector<std::string>> StructuralDamageIn(const Path& sqlite_file) {
+  return Reading(sqlite_file,
+                 [](SQLite::Database& connection) -> Expected<std::vector<std::string>> {
+                   std::vector<std::string> found;
+                   SQLite::Statement rows(connection, "PRAGMA integrity_check(10)");
+                   while (rows.executeStep()) found.push_back(rows.getColumn(0).getString());
+                   std::erase(found, "ok");
+                   return found;
+                 });
 }
 
 }  // namespace blastcell::store

@@ -53,8 +53,12 @@ class StoredCatalog final : public Catalog {
     if (!stage && stage.error().fault == Fault::kNotFound) {
       return Fail(Fault::kNotFound, "generation ", Printable(generation), " is not on this server");
     }
-    if (!stage || lab_.Fits(*stage->snapshot)) return stage;
-    return steps_.Take(*stage, RebootStep(lab_, watcher), stage->snapshot->lineage.template_name,
+    if (!stage) return stage;
+    const Status fits = lab_.Fits(*stage->snapshot);
+    if (fits) return stage;
+    const std::string& name = stage->snapshot->lineage.template_name;
+    watcher.progress(Cat(name, ": ", sandbox::FreshBootNote(fits.error().message)));
+    return steps_.Take(*stage, RebootStep(lab_, fits.error().message, watcher), name,
                        watcher.progress);
   }
 
@@ -110,7 +114,9 @@ class StoredCatalog final : public Catalog {
     const std::string name = Lower(written);
     if (IsBuiltIn(name)) return Fail(Fault::kConflict, name, " is built in, and cannot be removed");
     const std::lock_guard lock(mutex_);
-    if (!lab_.store().Get(kKind, name)) {
+    // One whose record is damaged can go too.
+    if (const auto record = lab_.store().Get(kKind, name);
+        !record && record.error().fault != Fault::kConflict) {
       return Fail(Fault::kNotFound, "there is no template ", Printable(name));
     }
     current_.erase(name);
@@ -120,21 +126,24 @@ class StoredCatalog final : public Catalog {
   Status Prune(const std::vector<std::string>& generations_in_use) override {
     std::set<std::string> wanted(generations_in_use.begin(), generations_in_use.end());
     const std::lock_guard lock(mutex_);
-    const std::vector<Json> records = TRY(lab_.store().List(kKind, {}));
+    const std::vector<Json> records = TRY(lab_.store().List(kKind, {.strict = true}));
     for (const Json& record : records) wanted.insert(Text(record, "generation"));
     return steps_.Prune(std::move(wanted));
   }
 
  private:
   std::optional<Stage> Remembered(const std::string& name) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     const auto found = current_.find(name);
     if (found == current_.end()) return {};
+    Stage stage = found->second;
     if (lab_.store().shared()) {  // Another host may have built it again, or removed it.
       const auto record = lab_.store().Get(kKind, name);
-      if (!record || Text(*record, "generation") != found->second.snapshot->id) return {};
+      if (!record || Text(*record, "generation") != stage.snapshot->id) return {};
     }
-    return found->second;
+    lock.unlock();
+    if (!lab_.Fits(*stage.snapshot)) return {};  // It has been damaged since.
+    return stage;
   }
 
   Status Name(const std::string& name, const Stage& stage, const std::string& stamp) {
@@ -162,13 +171,16 @@ class StoredCatalog final : public Catalog {
   Expected<Stage> Current(const std::string& name, const Watcher& watcher) {
     if (auto stage = Remembered(name)) return std::move(*stage);
     if (IsBuiltIn(name)) return CurrentBuiltIn(name, watcher);
-    if (const auto record = lab_.store().Get(kKind, name); !record) {
+    const auto record = lab_.store().Get(kKind, name);
+    if (!record) {
       if (record.error().fault != Fault::kNotFound) return Failure(record.error());
       return Fail(Fault::kBadInput, "there is no template ", Printable(name),
                   "; `blastcell template ls` lists them");
     }
     TRY(ChoosePlatform(lab_, watcher.progress));
     auto stage = Stored(name, "");
+    // The name goes on standing for the original, which another host may be able to restore.
+    if (!stage) stage = Revive(Text(*record, "generation"), watcher);
     if (stage) return stage;
     return Fail(Fault::kConflict, "template ", name, " cannot run here: ", stage.error().message,
                 "; build it again with `blastcell template build`");

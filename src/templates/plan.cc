@@ -212,9 +212,11 @@ Expected<std::vector<Step>> PlanSteps(sandbox::Lab& lab, const Recipe& recipe, c
   return std::move(planner.steps);
 }
 
-Step RebootStep(sandbox::Lab& lab, const Watcher& watcher) {
-  return {"booting its disk afresh", "reboot", [&lab, &watcher](Stage& stage) {
-            return ColdBoot(lab, stage.snapshot->lineage, stage.snapshot->disk, stage, watcher);
+Step RebootStep(sandbox::Lab& lab, const std::string& why, const Watcher& watcher) {
+  return {"booting its disk afresh", "reboot", [&lab, why, &watcher](Stage& stage) {
+            sandbox::Lineage lineage = stage.snapshot->lineage;
+            lineage.fresh_boot = why;
+            return ColdBoot(lab, lineage, stage.snapshot->disk, stage, watcher);
           }};
 }
 

@@ -16,6 +16,6 @@ Expected<std::vector<Step>> PlanSteps(sandbox::Lab& lab, const Recipe& recipe, c
                                       const Watcher& watcher);
 
 // Boots a stage's own disk from cold and starts its services.
-Step RebootStep(sandbox::Lab& lab, const Watcher& watcher);
+Step RebootStep(sandbox::Lab& lab, const std::string& why, const Watcher& watcher);
 
 }  // namespace blastcell::templates

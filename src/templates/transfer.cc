@@ -94,6 +94,7 @@ Status ExportBuiltIn(const std::string& name, const Sink& sink) {
 
 Status ExportStage(sandbox::Lab& lab, const std::string& name, const Stage& stage,
                    const Sink& sink) {
+  TRY(CheckBeforeExport(lab.snapshots(), *stage.snapshot));
   Json header = Describe(stage);
   header.update(
       {{"name", name}, {"release", Version()}, {"authority", lab.internet().certificate()}});

@@ -37,4 +37,10 @@ Status ReplaceTrust(sandbox::Lab& lab, Sandbox& guest, const std::string& earlie
   return {};
 }
 
+Status AdoptTrust(sandbox::Lab& lab, Sandbox& guest) {
+  const auto earlier = sandbox::GetSmallFile(guest, kOwnFile, 1 << 20);
+  if (!earlier || *earlier == lab.internet().certificate()) return {};
+  return ReplaceTrust(lab, guest, *earlier);
+}
+
 }  // namespace blastcell::templates

@@ -9,4 +9,7 @@ Status TrustLab(sandbox::Lab& lab, sandbox::Sandbox& guest, const Watcher& watch
 // On any root that trusts `earlier`, the authority of another lab. It needs no shell.
 Status ReplaceTrust(sandbox::Lab& lab, sandbox::Sandbox& guest, const std::string& earlier);
 
+// The same for a guest of an imported snapshot, which knows best whom it trusts.
+Status AdoptTrust(sandbox::Lab& lab, sandbox::Sandbox& guest);
+
 }  // namespace blastcell::templates

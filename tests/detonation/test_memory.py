@@ -1,7 +1,10 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.support.detonation import TOOLS
+from tests.support.recipes import build
 
 
 def volatility(folder, *words):
@@ -32,3 +35,28 @@ def test_volatility_lists_the_samples_process(detonate):
     assert listed[pid]["CREATION TIME"][:4] == report["created_at"][:4]
     [row] = volatility(detonate.out, "linux.psaux", "--pid", str(pid))
     assert row["ARGS"].endswith("/home/user/Downloads/specimen --its-flag")
+
+
+@pytest.mark.parametrize("tier", ["persona", "persona-deep"])
+def test_memory_above_the_devices_lies_at_its_physical_address(blastcell, detonate, tmp_path, tier):
+    build(blastcell, tmp_path, name="large", template=tier, memory="5 GiB")
+    sample = b"""#!/usr/bin/python3
+import ctypes, mmap, os, struct
+page = mmap.mmap(-1, 4096)
+page[:8] = b"ph" + b"ysical"
+with open("/proc/self/pagemap", "rb", 0) as table:
+    table.seek(ctypes.addressof(ctypes.c_char.from_buffer(page)) // 4096 * 8)
+    print((struct.unpack("Q", table.read(8))[0] & (1 << 55) - 1) * 4096, flush=True)
+os._exit(0)
+"""
+    report = detonate(sample, "--memory", "--template", "large", "--user", "root")
+    address = int(report["run"]["stdout"])
+    assert address >= 4 << 30
+    with (detonate.out / "memory.raw").open("rb") as memory:
+        memory.seek(address)
+        assert memory.read(8) == b"physical"
+    assert (detonate.out / "memory.raw").stat().st_blocks * 512 < 2 << 30
+    pid = report["processes"][0]["pid"]
+    [row] = volatility(detonate.out, "linux.psaux", "--pid", str(pid))
+    assert row["ARGS"].endswith("/home/user/Downloads/sample")
+    blastcell("job", "rm", report["job"])

@@ -183,7 +183,8 @@ def test_what_cannot_run_is_refused(blastcell, tmp_path, content, message):
 
 
 def test_a_batch_runs_each_sample_once(blastcell, tmp_path):
-    for name, text in {"a": f"echo {tmp_path}", "b": f"echo {tmp_path}", "c": ""}.items():
+    (tmp_path / "copy").mkdir()
+    for name, text in {"a": f"echo {tmp_path}", "copy/a": f"echo {tmp_path}", "c": ""}.items():
         (tmp_path / name).write_text(text)
     output = blastcell("--json", "detonate", tmp_path, status=2).stdout
     refusal, first, second = map(json.loads, output.splitlines())

@@ -3,14 +3,13 @@
 import json
 import os
 import signal
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import pytest
-from blastcell import BlastcellError, Sandbox, Snapshot
+from blastcell import BlastcellError, ConflictError, Sandbox, Snapshot
 
 from tests.support import is_running, wait_for
+from tests.support.store import pretend_another_vmm_made_every_snapshot
 
 
 def stored(cli):
@@ -130,16 +129,44 @@ def test_a_killed_vmm_is_a_failure_with_its_cause(client):
             box.exec("true")
 
 
-def test_a_snapshot_from_another_vmm_is_explained(own):
-    with own.client() as client, Sandbox.create(client=client) as box:
+def test_the_disks_of_another_vmm_open_by_a_fresh_boot_that_says_so(own):
+    with own.client() as client:
+        box = Sandbox.create(ttl_seconds=3600, client=client)
+        box.exec("echo in memory >/dev/shm/note; echo never synced >/root/first")
         snapshot = box.snapshot().id
-    own("stop")
-    with closing(sqlite3.connect(own.home / "store.db")) as store, store:
-        store.execute(
-            "UPDATE records SET body = json_set(body, '$.backend_version', '0.1.2') "
-            "WHERE kind = 'snapshot'"
-        )
-    refusal = own("sandbox", "create", "--snapshot", snapshot, status=3).stderr
-    assert "0.1.2, and this host runs" in refusal
+        box.exec("echo nor this >/root/second")
+        box.hibernate()
+    pretend_another_vmm_made_every_snapshot(own)
     [templates] = [check for check in own.json("doctor")["checks"] if check["name"] == "templates"]
-    assert templates["status"] == "warning" and "0.1.2" in templates["detail"]
+    assert templates["status"] == "warning" and "99.0.0" in templates["detail"]
+
+    created = own("sandbox", "create", "--snapshot", snapshot)
+    assert "afresh" in created.stderr and "99.0.0, and this host runs" in created.stderr
+    with own.client() as client:
+        booted = Sandbox.get(created.stdout.strip(), client=client)
+        assert "99.0.0" in booted.info["fresh_boot"]
+        assert booted.exec("cat /root/first /dev/shm/note").stdout == "never synced\n"
+        strict = {"from_snapshot": snapshot, "fresh_boot": False}
+        with pytest.raises(ConflictError, match="99.0.0"):
+            client.request("POST", "/v1/sandboxes", strict)
+
+    woken = own("sandbox", "exec", box.id, "--", "cat", "/root/second")
+    assert woken.stdout == "nor this\n" and "afresh" in woken.stderr
+    [memory] = {each["id"] for each in own.json("snapshot", "ls")} - {snapshot}
+    assert memory in woken.stderr
+
+
+def test_a_stalled_vmm_holds_up_no_call_for_good_and_costs_no_guest(own):
+    with own.client() as client:
+        boxes = [Sandbox.create(ttl_seconds=3600, client=client) for _ in range(2)]
+        boxes[1].exec("echo kept >/dev/shm/note")
+        for box in boxes:
+            os.kill(box.info["pids"][0], signal.SIGSTOP)
+        with own.spawn("sandbox", "snapshot", boxes[1].id) as snapshot:
+            # More input than the guest may be sent ahead.
+            words = ("sandbox", "exec", boxes[0].id, "--timeout", 1, "--", "cat")
+            assert "does not answer" in own(*words, input="x" * (4 << 20), status=125).stderr
+            assert "did not answer" in snapshot.communicate()[1] and snapshot.returncode == 3
+        os.kill(boxes[1].info["pids"][0], signal.SIGCONT)
+        assert boxes[1].exec("cat /dev/shm/note").stdout == "kept\n"
+        assert boxes[1].snapshot().fork().exec("cat /dev/shm/note").stdout == "kept\n"

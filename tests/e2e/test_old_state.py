@@ -1,34 +1,48 @@
 """The state folder of every release (tests/fixtures) opens whole."""
 
 import json
-import tarfile
+import subprocess
+import time
 
 import pytest
 
+from tests.fixtures.stock import NOTE, check_records
 from tests.support import ROOT
-from tests.support.server import serving
+from tests.support.store import change_a_byte, manifest, sql
 
 
-@pytest.mark.parametrize(
-    "fixture", sorted((ROOT / "tests/fixtures").glob("*.tar.xz")), ids=lambda file: file.name
-)
-def test_it_opens(empty, fixture, tmp_path, check_schema):
+@pytest.fixture(params=sorted((ROOT / "tests/fixtures").glob("*.tar.xz")), ids=lambda f: f.name)
+def ids(request, empty):
     empty.home.mkdir(mode=0o700)
-    with tarfile.open(fixture) as archive:
-        archive.extractall(empty.home)
-    ids = json.loads((empty.home / "ids.json").read_text())
+    subprocess.run(["tar", "-xf", request.param, "--no-same-owner", "-C", empty.home], check=True)
+    # No TTL is longer than 30 days.
+    change = "json_set(body, '$.expires_at', ?)"
+    sql(
+        empty,
+        f"UPDATE records SET body = {change} WHERE kind = 'sandbox'",
+        time.time_ns() // 10**6 + 10**7,
+    )
+    return json.loads((empty.home / "ids.json").read_text())
 
-    shown = empty.json("job", "show", ids["job"], "--out", tmp_path / "out")
-    assert check_schema(shown["report"])["verdict"] == "malicious"
-    assert (tmp_path / "out/capture.pcap").stat().st_size > 0
-    assert [job["id"] for job in empty.json("job", "ls", "--search", "c2.example")] == [ids["job"]]
-    baked = {each["name"] for each in empty.json("template", "ls") if each["memory_mb"] == 512}
-    assert baked >= {"base", "mine", "persona"}
 
-    empty("gc")
-    assert [each["id"] for each in empty.json("snapshot", "ls")] == [ids["snapshot"]]
+def test_it_opens(empty, ids, tmp_path):
+    check_records(empty, ids, tmp_path)
+    assert empty.json("snapshot", "import", empty.home / "exported.snapshot")["template"] == "mine"
     empty("snapshot", "export", ids["snapshot"], tmp_path / "exported")
-    assert empty.json("snapshot", "import", tmp_path / "exported")["template"] == "base"
-    with serving(empty) as server:
-        assert server.call("GET", "/v1/jobs", key=ids["key"]).status == 200
-        assert server.call("POST", "/v1/gc", key=ids["key"]).status == 403
+    assert empty.json("snapshot", "import", tmp_path / "exported")["template"] == "mine"
+
+
+def test_its_layers_get_checksums_and_can_be_freed(empty, ids):
+    empty("snapshot", "export", ids["snapshot"], "/dev/null")
+    empty("stop")
+    layer = empty.home / "layers" / manifest(empty, ids["snapshot"])["disk"]["layers"][-1]
+    change_a_byte(layer, NOTE.encode())
+    [damage] = empty.json("check", status=3)["damage"]
+    assert damage["affects"] == [
+        f"hibernated sandbox {ids['sandbox']}",
+        f"snapshot {ids['snapshot']}",
+    ]
+    empty("snapshot", "rm", ids["snapshot"])
+    empty("sandbox", "rm", ids["sandbox"])
+    empty("gc")
+    assert not layer.exists() and empty.json("check")["ok"]

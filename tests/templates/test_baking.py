@@ -1,10 +1,7 @@
 """The first use of `base`, and its use after an upgrade."""
 
-import json
-import sqlite3
-from contextlib import closing
-
 from tests.support.recipes import build, triage
+from tests.support.store import pretend_another_vmm_made_every_snapshot
 
 
 def test_a_killed_bake_and_then_two_first_runs_at_once(empty):
@@ -18,28 +15,17 @@ def test_a_killed_bake_and_then_two_first_runs_at_once(empty):
     assert len([each for each in empty.json("template", "ls") if each["generation"]]) == 1
 
 
-def pretend_another_vmm_made_every_snapshot(cli):
-    cli("stop")
-    [file] = [*cli.home.glob("*.db"), *cli.home.glob("*.sqlite")]
-    with closing(sqlite3.connect(file)) as database, database:
-        query = "SELECT id, body FROM records WHERE kind = 'snapshot'"
-        for key, body in database.execute(query).fetchall():
-            changed = json.dumps(json.loads(body) | {"backend_version": "99.0.0"})
-            database.execute(
-                "UPDATE records SET body = ? WHERE kind = 'snapshot' AND id = ?", (changed, key)
-            )
-
-
 def test_after_a_vmm_upgrade(own, tmp_path):
-    build(own, tmp_path, name="mine")
+    build(own, tmp_path, name="mine", start="sleep 9999")
     target = {"start": "sleep 9999", "ready": "pidof sleep"}
     triage(own, tmp_path, "pidof sleep && echo >/tmp/hit", target=target)
     pretend_another_vmm_made_every_snapshot(own)
 
     said = own("run", "--", "true").stderr
     assert "baking the base template again" in said and "99.0.0" in said
-    said = own("run", "--template", "mine", "--", "true", status=125).stderr
-    assert "99.0.0" in said and "build it again" in said
+    said = own("run", "--template", "mine", "--", "pidof", "sleep").stderr
+    assert "99.0.0" in said and "booting the disk afresh" in said
+    assert "99.0.0" in own.json("sandbox", "create", "--template", "mine")["fresh_boot"]
     again = own.json("replay", tmp_path / "out")
     assert "booted afresh" in again["replay"]["notes"][0]
     assert again["versions"][0]["result"] == "reproduced"

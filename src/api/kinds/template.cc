@@ -1,5 +1,6 @@
 // Builds the template file that the option `file` names among the inputs.
 #include "base/json.h"
+#include "base/text.h"
 #include "jobs/job.h"
 #include "templates/built_in.h"
 #include "templates/inputs.h"
@@ -8,6 +9,11 @@ namespace blastcell::api {
 namespace {
 
 Expected<templates::Recipe> Load(const Json& options, const Path& inputs) {
+  for (const auto& option : options.items()) {
+    if (option.key() != "file") {
+      return Fail(Fault::kBadInput, "a build has no option '", Printable(option.key()), "'");
+    }
+  }
   const templates::Node document = TRY(templates::ReadInputDocument(inputs, Text(options, "file")));
   templates::Recipe recipe = TRY(templates::ParseRecipe(document, true));
   if (templates::IsBuiltIn(recipe.name)) {

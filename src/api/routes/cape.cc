@@ -9,6 +9,7 @@
 
 #include "api/cape_tasks.h"
 #include "api/multipart.h"
+#include "api/ownership.h"
 #include "api/server.h"
 #include "base/install.h"
 #include "base/json.h"
@@ -64,7 +65,7 @@ Status CreateFromFile(Services& services, Call& call) {
     return std::string(form.Part(name).substr(0, 65536));
   };
   const int64_t id =
-      TRY(cape::CreateTask(services, form.FileName("file"), form.Part("file"), field));
+      TRY(cape::CreateTask(services, call, form.FileName("file"), form.Part("file"), field));
   call.Note(Cat("task ", id));
   return Answer(call, {{"task_ids", Json::array({id})},
                        {"message", Cat("Task ID ", id, " has been submitted")}});
@@ -156,6 +157,7 @@ Status SendReport(Services& services, Call& call, bool zipped) {
   if (format != "json" && format != "lite" && format != "litereport") {
     return call.Refuse(400, "bad_input", "the report's format is json, lite or litereport");
   }
+  if (zipped && format != "json") TRY(RequireRole(call, Role::kSubmit, "raw evidence"));
   const Json task = TRY(EndedTask(services, call));
   const Fd file = TRY(services.jobs.OpenEvidence(Text(task, "job"), "report.json"));
   const Json report = TRY(ReadToEnd(file.get(), SIZE_MAX).and_then(ParseJson));
@@ -283,7 +285,12 @@ void AddCapeRoutes(Router& router, Services& services) {
   get("tasks/get/screenshot/{id}", "always declined", Screenshot);
   get("tasks/get/screenshot/{id}/{number}", "always declined", Screenshot);
   get("files/view/{by}/{value}", "a sample's hashes", ShowSample);
-  get("files/get/{by}/{value}", "a sample", SendSample, kBytes);
+  add({.method = "GET",
+       .path = "files/get/{by}/{value}",
+       .role = Role::kSubmit,
+       .summary = "a sample",
+       .media = kBytes},
+      SendSample);
   get("machines/list", "the tiers, as machines", ListMachines);
   get("machines/view/{name}", "one of them", ShowMachine);
   get("cuckoo/status", "counts of the newest 1,000 tasks, and disk use", ShowServer);

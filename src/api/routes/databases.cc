@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "api/links.h"
+#include "api/ownership.h"
 #include "api/sandboxes.h"
 #include "base/json.h"
+#include "base/steady_clock.h"
 #include "network/address.h"
 #include "network/decoy.h"
 
@@ -28,7 +30,7 @@ Json DatabaseJson(const Sandbox& box) {
           {"username", decoy::kUser},
           {"password", decoy::kPassword},
           {"connection_url", decoy::Url(host)},
-          {"expires_at", FormatTime(info.expires_at)},
+          {"expires_at", FormatTime(WallTimeOf(info.expires_at))},
           {"error", info.failure}};
 }
 
@@ -50,14 +52,16 @@ Status CreateDatabase(Services& services, Call& call) {
   const std::string host = network::CanonicalHost(Text(body, "host", decoy::kHost));
   if (!network::IsHostName(host)) return Fail(Fault::kBadInput, "host must be a host name");
   sandbox::SandboxPtr client;
-  if (const std::string id = Text(body, "sandbox_id"); !id.empty())
+  if (const std::string id = Text(body, "sandbox_id"); !id.empty()) {
     client = TRY(services.lab.Find(id));
+    TRY(Enter(services, call, *client));
+  }
   const sandbox::SnapshotPtr origin =
       TRY(services.catalog.Resolve(decoy::kTemplate, call.progress()));
 
-  sandbox::Options options = LifetimeAndMetadata(body);
+  sandbox::Options options = RequestedOptions(call);
   if (client && !TtlOf(body)) {
-    options.ttl = std::max<Millis>(Millis(client->Describe().expires_at - WallMillis()), 1s);
+    options.ttl = std::max<Millis>(Millis(client->Describe().expires_at - SteadyMillis()), 1s);
   }
   options.network.mode = "none";
   options.progress = call.progress();

@@ -1,4 +1,5 @@
 // Live forks, and the tree that they and snapshots form.
+#include "api/ownership.h"
 #include "api/sandboxes.h"
 #include "base/hash.h"
 #include "base/json.h"
@@ -12,7 +13,7 @@ constexpr char kTreeKey[] = "fork_tree_id";
 
 // Replies with `reply` and the children, which are deleted again if the caller has gone.
 Status ForkAndReply(Services& services, Call& call, Sandbox& parent, const std::string& tree) {
-  sandbox::Options options = LifetimeAndMetadata(call.body());
+  sandbox::Options options = RequestedOptions(call);
   options.ttl = TtlOf(call.body()).value_or(parent.Describe().ttl);
   options.progress = call.progress();
   if (!tree.empty()) options.metadata[kTreeKey] = tree;
@@ -59,7 +60,8 @@ Status Promote(Services& services, Call& call, Sandbox& winner) {
     // Descendants inherit the tree's id, but are no siblings.
     if (Flag(call.body(), "cleanup_siblings") && info.id != ours.id && info.parent == ours.parent &&
         info.metadata[kTreeKey] == tree) {
-      (services.lab.Delete(info.id) ? deleted : failures).push_back(info.id);
+      const bool may = Owns(call.caller(), info.owner) && !info.owner.empty() && info.job.empty();
+      (may && services.lab.Delete(info.id) ? deleted : failures).push_back(info.id);
     }
   }
   return call.Reply(

@@ -2,21 +2,14 @@
 #include <algorithm>
 #include <array>
 
-#include "api/job_walk.h"
-#include "api/sandboxes.h"
+#include "api/jobs.h"
+#include "api/ownership.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "report/terminal.h"
+#include "jobs/record.h"
 
 namespace blastcell::api {
 namespace {
-
-Json Brief(Json record) {
-  for (const char* name : {"options", "log", "log_start", "terms", "generations"}) {
-    record.erase(name);
-  }
-  return record;
-}
 
 Status Submit(Services& services, Call& call) {
   const std::string earlier = Text(call.body(), "inputs_from");
@@ -25,46 +18,65 @@ Status Submit(Services& services, Call& call) {
     return Fail(Fault::kBadInput, "give either 'upload' or 'inputs_from'");
   }
   TempFolder inputs =
-      TRY(earlier.empty() ? services.uploads.Take(upload) : services.jobs.CopyInputs(earlier));
-  const Json record = TRY(services.jobs.Submit(call.body(), std::move(inputs)));
-  call.Note(Cat(Text(record, "id"), " ", Text(record, "kind"), " ", Text(record, "label")));
-  return call.Reply(201, Brief(record));
+      TRY(earlier.empty() ? services.uploads.Take(upload) : InputsOf(services, call, earlier));
+  const Json record = TRY(SubmitJob(services, call, call.body(), std::move(inputs)));
+  return call.Reply(201, BriefJobJson(record));
 }
 
-bool Mentions(const Json& value, const std::string& words) {
-  if (value.is_string()) return Lower(value.get<std::string>()).find(words) != std::string::npos;
-  return value.is_structured() &&
-         std::ranges::any_of(value, [&](const Json& member) { return Mentions(member, words); });
-}
-
-bool Matches(const Call& call, const Json& record) {
-  for (const char* name : {"kind", "state", "verdict"}) {
-    if (call.Query(name, Text(record, name)) != Text(record, name)) return false;
+// A date stands for the whole of its day, in UTC.
+Expected<std::optional<int64_t>> Bound(const Call& call, const char* name, bool is_end) {
+  const std::string text(Trim(call.Query(name)));
+  if (text.empty()) return std::nullopt;
+  const auto time = ParseTime(text);
+  if (!time) {
+    return Fail(Fault::kBadInput, name,
+                " takes a date such as 2031-04-05 or 2031-04-05T06:07Z, not '",
+                Printable(text.substr(0, 100)), "'");
   }
-  const std::string words = Lower(Trim(call.Query("q")));
-  const std::string indicator = report::Refang(words);
-  const auto mentions = [&](const char* name) {
-    const Json& value = Member(record, name);
-    return Mentions(value, words) || (indicator != words && Mentions(value, indicator));
-  };
-  if (!MatchesMetaQuery(call, record)) return false;
-  return Member(record, "outcomes").contains(words) || Text(record, "status") == words ||
-         std::ranges::any_of(std::array{"id", "label", "verdict", "metadata", "terms"}, mentions);
+  const bool is_day = text.find(':') == std::string::npos;
+  return *time + (!is_end ? 0 : is_day ? Millis(24h).count() : 1);
 }
 
 Status List(Services& services, Call& call) {
-  const size_t limit = call.QueryInteger("limit", 100);
-  int64_t to_skip = call.QueryInteger("offset", 0);
+  jobs::Filter filter{.kind = call.Query("kind"),
+                      .state = call.Query("state"),
+                      .verdict = call.Query("verdict"),
+                      .text = std::string(Trim(call.Query("q"))),
+                      .limit = call.QueryInteger("limit", 100),
+                      .offset = call.QueryInteger("offset", 0)};
+  filter.since = TRY(Bound(call, "since", /*is_end=*/false));
+  filter.until = TRY(Bound(call, "until", /*is_end=*/true));
+  for (const auto& [name, pair] : call.query()) {
+    if (name == "meta") filter.meta.push_back(pair);
+  }
+  const store::Query page{.newest_first = true, .limit = filter.limit, .offset = filter.offset};
   Json found = Json::array();
-  TRY(WalkJobs(services.jobs, [&](Json& record) {
-    if (Matches(call, record) && to_skip-- <= 0) found.push_back(Brief(std::move(record)));
-    return found.size() < limit;
-  }));
+  for (Json& record :
+       TRY(filter.MatchesAll() ? services.jobs.List(page) : services.jobs.Search(filter))) {
+    found.push_back(BriefJobJson(std::move(record)));
+  }
   return call.Reply(200, found);
 }
 
 Status Show(Services& services, Call& call) {
-  return call.Reply(200, TRY(services.jobs.Describe(call.Param("id"))));
+  Json record = TRY(services.jobs.Describe(call.Param("id")));
+  return call.Reply(200, JobJson(std::move(record), call.caller()));
+}
+
+Status Ask(Services& services, Call& call, jobs::Request request) {
+  const std::string& id = call.Param("id");
+  const Json record = TRY(services.jobs.Describe(id));
+  TRY(RequireOwner(call, jobs::OwnerOf(record), "job " + id));
+  return services.jobs.Ask(id, request);
+}
+
+Status CancelGroup(Services& services, Call& call) {
+  const Caller& caller = call.caller();
+  const std::string group = Text(call.body(), "group");
+  call.Note(group);
+  const size_t count =
+      TRY(services.jobs.CancelGroup(group, caller.role == Role::kAdmin ? "" : caller.name));
+  return call.Reply(200, {{"cancelled", count}});
 }
 
 Status Events(Services& services, Call& call) {
@@ -74,7 +86,7 @@ Status Events(Services& services, Call& call) {
   for (uint64_t from = 0; !call.Abandoned();) {
     const jobs::News news = TRY(services.jobs.Watch(id, from, After(1s)));
     for (const std::string& line : news.lines) TRY(call.Send("progress", {{"line", line}}));
-    if (news.ended) return call.Send("end", Brief(TRY(services.jobs.Describe(id))));
+    if (news.ended) return call.Send("end", BriefJobJson(TRY(services.jobs.Describe(id))));
   }
   return Fail(Fault::kConflict, "the caller hung up");
 }
@@ -84,6 +96,7 @@ Status Remove(Services& services, Call& call) { return services.jobs.Remove(call
 Status ListFiles(Services& services, Call& call) {
   Json files = Json::array();
   for (const jobs::EvidenceFile& file : TRY(services.jobs.Evidence(call.Param("id")))) {
+    if (call.caller().role < Role::kSubmit && !IsReportFile(file.name)) continue;
     files.push_back({{"name", ValidUtf8(file.name)},
                      {"escaped_name", http::Escape(file.name)},
                      {"size", file.size}});
@@ -102,6 +115,7 @@ Status Report(Services& services, Call& call) {
 }
 
 Status File(Services& services, Call& call) {
+  if (!IsReportFile(call.Query("name"))) TRY(RequireRole(call, Role::kSubmit, "raw evidence"));
   call.SetHeader("Content-Disposition", "attachment");
   return SendFile(services, call, call.Query("name"), "application/octet-stream");
 }
@@ -115,7 +129,7 @@ void AddJobsRoutes(Router& router, Services& services) {
     "waiting": "string", "progress": "string", "error": "string", "code": "string",
     "status": "string", "verdict": "string", "sha256": "string", "priority": "integer",
     "metadata": "Metadata", "options": "object", "interruptions": "integer", "log": "[string]",
-    "reused": "boolean", "worker": "string",
+    "owner": "string", "finished_early": "boolean", "reused": "boolean", "worker": "string",
     "outcomes": {"type": "object", "additionalProperties": "integer"},
     "helpers": {"type": "object", "additionalProperties": "integer"},
     "created_at": "string", "started_at": "string", "finished_at": "string"}})");
@@ -125,8 +139,7 @@ void AddJobsRoutes(Router& router, Services& services) {
     router.Add(std::move(route), handler);
   };
   const auto ask = [&services](jobs::Request request) -> Handler {
-    return
-        [&services, request](Call& call) { return services.jobs.Ask(call.Param("id"), request); };
+    return [&services, request](Call& call) { return Ask(services, call, request); };
   };
   add({.method = "POST",
        .summary = "Queue a job; it is durable once this returns",
@@ -134,19 +147,27 @@ void AddJobsRoutes(Router& router, Services& services) {
          "kind": "string", "options": "object", "upload": "string", "inputs_from": "string",
          "label": {"type": "string", "maxLength": 1024}, "metadata": "Metadata",
          "priority": {"type": "integer", "minimum": -100, "maximum": 100},
-         "fingerprint": {"type": "string", "maxLength": 128},
+         "reuse": "boolean", "fingerprint": {"type": "string", "maxLength": 128},
          "require_kvm": "boolean", "group": {"type": "string", "maxLength": 128},
          "group_limit": {"type": "integer", "minimum": 0, "maximum": 1000000}}})",
        .status = 201,
        .reply = "Job"},
       Role::kSubmit, With(services, Submit));
   add({.method = "GET",
-       .summary = "List jobs, newest first; `q` searches names, hashes, results, IOCs and metadata",
+       .summary = "List jobs, newest first; `q` searches names, hashes, IOCs, rules and results",
        .query = R"({"properties": {"kind": "string", "state": "string", "verdict": "string",
-         "meta": "[string]", "q": "string", "offset": {"type": "integer", "minimum": 0},
+         "since": "string", "until": "string", "meta": "[string]", "q": "string",
+         "offset": {"type": "integer", "minimum": 0},
          "limit": {"type": "integer", "minimum": 1, "maximum": 10000}}})",
        .reply = "[Job]"},
       Role::kRead, With(services, List));
+  add({.method = "POST",
+       .path = "/cancel",
+       .summary = "Cancel the jobs of a group, but for those that another group also waits for",
+       .body = R"({"additionalProperties": false, "required": ["group"], "properties": {
+         "group": {"type": "string", "minLength": 1, "maxLength": 128}}})",
+       .reply = R"({"properties": {"cancelled": "integer"}})"},
+      Role::kSubmit, With(services, CancelGroup));
   add({.method = "GET", .path = "/{id}", .summary = "Describe a job", .reply = "Job"}, Role::kRead,
       With(services, Show));
   add({.method = "DELETE", .path = "/{id}", .summary = "Delete an ended job", .status = 204},

@@ -1,6 +1,8 @@
 // A sandbox's state and lifetime.
 #include "api/sandboxes.h"
 #include "base/json.h"
+#include "base/steady_clock.h"
+#include "sandbox/guest.h"
 
 namespace blastcell::api {
 namespace {
@@ -13,8 +15,8 @@ Status ShowLifetime(Services&, Call& call, Sandbox& box) {
   return call.Reply(200, {{"ttl_seconds", ceil<seconds>(info.ttl).count()},
                           {"idle_ttl_seconds", ceil<seconds>(info.idle_ttl).count()},
                           {"persistent", info.ttl == kLongestTtl},
-                          {"idle_seconds", (WallMillis() - info.last_used_at) / 1000},
-                          {"expires_at", FormatTime(info.expires_at)}});
+                          {"idle_seconds", (SteadyMillis() - info.last_used_at) / 1000},
+                          {"expires_at", FormatTime(WallTimeOf(info.expires_at))}});
 }
 
 Status SetLifetime(Services& services, Call& call, Sandbox& box) {
@@ -38,6 +40,8 @@ void AddLifecycleRoutes(Router& router, Services& services) {
                 .status = replies ? 200 : 204,
                 .reply = replies ? "Sandbox" : ""},
                WithSandbox(services, [=](Services&, Call& call, Sandbox& box) -> Status {
+                 // A paused guest can be stored, and can then no longer be asked.
+                 if (change == &Sandbox::Pause) PrepareToStore(box);
                  TRY((box.*change)());
                  return replies ? call.Reply(200, SandboxJson(box.Describe())) : call.ReplyEmpty();
                }));

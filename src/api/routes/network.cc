@@ -3,8 +3,11 @@
 
 #include <algorithm>
 
+#include "api/jobs.h"
 #include "api/links.h"
+#include "api/ownership.h"
 #include "api/sandboxes.h"
+#include "base/hash.h"
 #include "base/json.h"
 
 namespace blastcell::api {
@@ -23,12 +26,12 @@ Status Traffic(Services&, Call& call, Sandbox& box) {
 
 Status Evidence(Services& services, Call& call, Sandbox& box) {
   const std::string& name = call.Param("name");
-  const bool is_body =
-      name.size() == 64 && name.find_first_not_of("0123456789abcdef") == std::string::npos;
+  const bool is_body = IsSha256(name);
   if (!is_body && name != "capture.pcap" && name != "egress.ndjson" && name != "tls-keys.log") {
     return Fail(Fault::kNotFound,
                 "ask for capture.pcap, egress.ndjson, tls-keys.log or a body's SHA-256");
   }
+  if (!IsReportFile(name)) TRY(RequireRole(call, Role::kSubmit, "raw evidence"));
   const TempFolder folder = TRY(TempFolder::Create(services.lab.scratch()));
   const auto link = TRY(LinkOf(box));
   TRY(link->SaveEvidence(folder.path()));
@@ -48,6 +51,7 @@ Status AddCallback(Services&, Call& call, Sandbox& box) {
 
 Status AddLink(Services& services, Call& call, Sandbox& box) {
   const sandbox::SandboxPtr peer = TRY(services.lab.Find(Text(call.body(), "sandbox_id")));
+  TRY(Enter(services, call, *peer));
   TRY(Connect(box, Text(call.body(), "name"), peer));
   call.Note(peer->id());
   return call.Reply(201, call.body());

@@ -1,5 +1,6 @@
 #include "replay/replay.h"
 
+#include "api/jobs.h"
 #include "api/services.h"
 #include "base/json.h"
 
@@ -16,10 +17,9 @@ Status Replay(Services& services, Call& call) {
                         {"label", Text(job, "label")},
                         {"options", options},
                         {"require_kvm", Flag(job, "require_kvm")}};
-  TempFolder inputs = TRY(services.jobs.CopyInputs(id));
-  Json record = TRY(services.jobs.Submit(request, std::move(inputs)));
-  record.erase("options");
-  return call.Reply(201, record);
+  TempFolder inputs = TRY(InputsOf(services, call, id));
+  const Json record = TRY(SubmitJob(services, call, request, std::move(inputs)));
+  return call.Reply(201, BriefJobJson(record));
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 // Creating, listing and deleting sandboxes.
 #include "api/sandboxes.h"
 
+#include "api/ownership.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "jobs/options.h"
+#include "templates/trust.h"
 
 namespace blastcell::api {
 namespace {
@@ -13,10 +15,12 @@ bool IsForeignDefault(std::string_view name) {
   return name == "ubuntu-24.04" || name == "code-interpreter";
 }
 
-Expected<sandbox::SnapshotPtr> Origin(Services& services, const Json& body,
-                                      const Progress& progress) {
+Expected<sandbox::SnapshotPtr> Origin(Services& services, Call& call, const Progress& progress) {
+  const Json& body = call.body();
   if (const std::string id = Text(body, "from_snapshot"); !id.empty()) {
-    return services.lab.snapshots().Get(id);
+    sandbox::SnapshotPtr snapshot = TRY(services.lab.snapshots().Get(id));
+    if (snapshot->keeper != "template") TRY(RequireOwner(call, snapshot->owner, "snapshot " + id));
+    return snapshot;
   }
   const std::string name = Text(body, "template", "base");
   auto found = services.catalog.Resolve(name, progress);
@@ -47,16 +51,20 @@ Status Create(Services& services, Call& call) {
   if (services.fleet == nullptr && !Text(body, "worker").empty()) {
     return Fail(Fault::kBadInput, "this server is no cluster, so it has no worker to choose");
   }
-  sandbox::Options options = LifetimeAndMetadata(body);
+  sandbox::Options options = RequestedOptions(call);
   options.network = TRY(jobs::NetworkSettings(body));
   options.hostname = Text(body, "hostname");
   options.use_slot = Flag(body, "use_slot", true);
   options.patience = Seconds(body, "wait_seconds").value_or(options.patience);
   options.progress = call.progress();
+  using sandbox::FreshBoot;
+  options.fresh_boot = !Member(body, "fresh_boot").is_boolean() ? FreshBoot::kIfNeeded
+                       : Flag(body, "fresh_boot")               ? FreshBoot::kAlways
+                                                                : FreshBoot::kNever;
   if (Flag(body, "require_kvm")) {
     TRY(jobs::RequireKvm(services.lab, options.progress));
   }
-  const sandbox::SnapshotPtr origin = TRY(Origin(services, body, options.progress));
+  const sandbox::SnapshotPtr origin = TRY(Origin(services, call, options.progress));
   if (Flag(body, "require_kvm") && origin->backend == "qemu-tcg") {
     return Fail(Fault::kConflict, "KVM is required, but this snapshot is of an emulated machine");
   }
@@ -69,6 +77,8 @@ Status Create(Services& services, Call& call) {
   }
   sandbox::SandboxPtr made = TRY(services.lab.Create(origin, std::move(options)));
   sandbox::Lease box(services.lab, std::move(made));
+  const bool is_imported = origin->sandbox_id.empty();
+  if (is_imported && origin->lineage.machine.agent) TRY(templates::AdoptTrust(services.lab, *box));
   call.Note(box->id());
   TRY(call.Reply(201, SandboxJson(box->Describe())));
   box.Release();  // Not if the caller has gone, since nobody would know of it.
@@ -109,7 +119,7 @@ void AddSandboxesRoutes(Router& router, Services& services) {
       "created_at": "string", "expires_at": "string", "last_used_at": "string",
       "ttl_seconds": "integer", "boot_mode": "string", "boot_ms": "integer",
       "phases": {"type": "object", "additionalProperties": "number"},
-      "worker": "string", "last_pause_ms": "number",
+      "owner": "string", "fresh_boot": "string", "worker": "string", "last_pause_ms": "number",
       "used_slot": "boolean", "pids": "[integer]"}})");
   router.Add({.method = "POST",
               .path = "/v1/sandboxes",
@@ -122,7 +132,7 @@ void AddSandboxesRoutes(Router& router, Services& services) {
                 "allow": "[string]", "net_profile": "string", "clock": "string",
                 "hostname": {"type": "string", "maxLength": 63}, "require_kvm": "boolean",
                 "wait_seconds": {"type": "number", "minimum": 0, "maximum": 3600},
-                "use_slot": "boolean", "worker": "string",
+                "use_slot": "boolean", "worker": "string", "fresh_boot": "boolean",
                 "cpu": "integer", "memory_mb": "integer",
                 "volumes": {"type": "array", "maxItems": 0}}})",
               .status = 201,

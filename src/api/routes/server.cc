@@ -57,8 +57,10 @@ Status Stop(Services& services, Call& call) {
 
 Status Collect(Services& services, Call& call) {
   const sandbox::Freed freed = TRY(CollectGarbage(services));
-  return call.Reply(
-      200, {{"snapshots", freed.snapshots}, {"files", freed.files}, {"bytes", freed.bytes}});
+  return call.Reply(200, {{"snapshots", freed.snapshots},
+                          {"files", freed.files},
+                          {"bytes", freed.bytes},
+                          {"notes", freed.notes}});
 }
 
 }  // namespace
@@ -89,7 +91,7 @@ void AddServerRoutes(Router& router, Services& services) {
               .path = "/v1/gc",
               .summary = "Free what no sandbox, snapshot, template or stored report needs",
               .reply = R"({"properties": {"snapshots": "integer", "files": "integer",
-                "bytes": "integer"}})"},
+                "bytes": "integer", "notes": "[string]"}})"},
              With(services, Collect));
 }
 

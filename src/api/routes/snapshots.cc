@@ -1,7 +1,10 @@
 // Snapshots, and their export and import.
+#include "api/ownership.h"
 #include "api/sandboxes.h"
 #include "base/json.h"
+#include "base/steady_clock.h"
 #include "base/text.h"
+#include "sandbox/guest.h"
 
 namespace blastcell::api {
 namespace {
@@ -12,8 +15,9 @@ Status KeepAndReply(Services& services, Call& call,
                     const std::shared_ptr<sandbox::Snapshot>& snapshot) {
   const auto ttl = Seconds(call.body(), "ttl_seconds");
   snapshot->keeper.clear();
-  snapshot->expires_at = ttl ? WallMillis() + ttl->count() : 0;
-  for (const auto& [key, value] : LifetimeAndMetadata(call.body()).metadata) {
+  snapshot->owner = call.caller().name;
+  snapshot->expires_at = ttl ? SteadyMillis() + ttl->count() : 0;
+  for (const auto& [key, value] : RequestedOptions(call).metadata) {
     snapshot->metadata[key] = value;
   }
   TRY(services.lab.snapshots().Keep(snapshot));
@@ -22,6 +26,7 @@ Status KeepAndReply(Services& services, Call& call,
 }
 
 Status Take(Services& services, Call& call, sandbox::Sandbox& box) {
+  PrepareToStore(box);
   const auto snapshot = TRY(box.Capture());
   return KeepAndReply(services, call, snapshot);
 }
@@ -53,21 +58,24 @@ Status Show(Services& services, Call& call) {
 Status Export(Services& services, Call& call) {
   sandbox::Snapshots& snapshots = services.lab.snapshots();
   const sandbox::SnapshotPtr snapshot = TRY(snapshots.Get(call.Param("id")));
+  if (snapshot->keeper != "template") {
+    TRY(RequireOwner(call, snapshot->owner, "snapshot " + snapshot->id));
+  }
   call.SetHeader("Content-Disposition", "attachment");
   return ExportSnapshot(snapshots, *snapshot, call.ReplyStream("application/octet-stream"));
 }
 
 Status Delete(Services& services, Call& call) {
   const std::string& id = call.Param("id");
-  // By its record, so that one whose files are damaged can go too.
-  for (const sandbox::SnapshotInfo& info : TRY(services.lab.snapshots().List())) {
-    if (info.id != id) continue;
-    if (info.keeper != "template" && info.keeper != "sandbox") {
-      return services.lab.snapshots().Remove(id);
-    }
+  // By its record, so that one whose files are damaged can go too, and by an admin even without it.
+  const Expected<Json> manifest = services.lab.store().Get("snapshot", id);
+  if (!manifest && manifest.error().fault != Fault::kConflict) return Failure(manifest.error());
+  const sandbox::SnapshotInfo info = sandbox::SnapshotInfoFrom(manifest.value_or(Json()));
+  if (info.keeper == "template" || info.keeper == "sandbox") {
     return Fail(Fault::kConflict, "this snapshot belongs to a ", info.keeper, "; remove that");
   }
-  return Fail(Fault::kNotFound, "no snapshot '", Printable(id), "'");
+  TRY(RequireOwner(call, info.owner, "snapshot " + id));
+  return services.lab.snapshots().Remove(id);
 }
 
 }  // namespace
@@ -75,7 +83,7 @@ Status Delete(Services& services, Call& call) {
 void AddSnapshotsRoutes(Router& router, Services& services) {
   router.Define("Snapshot", R"({"required": ["id", "sandbox_id", "created_at"], "properties": {
     "id": "string", "sandbox_id": "string", "parent_id": "string", "template": "string",
-    "generation": "string", "keeper": "string", "backend": "string", "size_bytes": "integer",
+    "generation": "string", "keeper": "string", "owner": "string", "backend": "string", "size_bytes": "integer",
     "metadata": {"type": "object", "additionalProperties": "string"},
     "created_at": "string", "expires_at": "string"}})");
   router.Add({.method = "POST",

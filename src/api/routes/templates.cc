@@ -1,4 +1,5 @@
 // Templates. A template file is built by a job of the kind `template`.
+#include "api/jobs.h"
 #include "api/multipart.h"
 #include "api/services.h"
 #include "base/json.h"
@@ -76,7 +77,7 @@ Status Build(Services& services, Call& call) {
   const Json request = {
       {"kind", "template"}, {"label", name}, {"options", {{"file", "template.toml"}}}};
   TempFolder inputs = TRY(services.uploads.Take(upload));
-  const Json job = TRY(services.jobs.Submit(request, std::move(inputs)));
+  const Json job = TRY(SubmitJob(services, call, request, std::move(inputs)));
   return call.Reply(202, BuildOf(job));
 }
 

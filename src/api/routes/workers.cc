@@ -13,7 +13,7 @@ Expected<std::vector<Json>> WorkersOf(Services& services) {
 Status List(Services& services, Call& call) {
   std::vector<Json> workers = TRY(WorkersOf(services));
   for (Json& worker : workers) {
-    for (const char* name : {"run", "folder", "warm", "lease_ms"}) worker.erase(name);
+    for (const char* name : {"run", "folder", "warm", "lease_ms", "lab"}) worker.erase(name);
   }
   return call.Reply(200, workers);
 }

@@ -93,13 +93,12 @@ Status AddRules(Job& job, const std::string& given, const std::string& input,
     return Fail(Fault::kBadInput, "--", input, ": ", given, " holds no ", Join(extensions, " or "),
                 " file");
   for (const Path& file : *files) {
-    const auto hash = Sha256OfFile(file);
-    if (!hash) return Fail(Fault::kBadInput, "--", input, ": ", hash.error().message);
+    const auto readable = OpenFile(file, O_RDONLY | O_NONBLOCK);
+    if (!readable) return Fail(Fault::kBadInput, "--", input, ": ", readable.error().message);
     Path name = folder ? file.lexically_relative(given) : file.filename();
     if (std::ranges::count(extensions, Lower(name.extension().native())) == 0)
       name += extensions[0];
     job.inputs.push_back({input / name, file});
-    job.fingerprint += *hash;
   }
   return {};
 }
@@ -156,22 +155,12 @@ Expected<Job> CommonJob(const Flags& flags) {
   return job;
 }
 
-Expected<Job> JobFor(Job job, const Path& path, bool reuse) {
-  TRY(CheckSample(path));
+Job JobFor(Job job, const Path& path) {
   job.label = path;
   job.options["name_base64"] = Base64(path.filename().native());
   job.inputs.push_back({detonate::kSampleInput, path});
-  job.fingerprint = reuse ? job.fingerprint + TRY(Sha256OfFile(path)) : "";
+  if (const Status usable = CheckSample(path); !usable) job.refusal = usable.error();
   return job;
-}
-
-// One bad file does not stop a batch.
-void Refuse(const Session& session, const Path& path, const Error& error) {
-  Say(Cat("blastcell: ", path, ": ", error.message));
-  const Json line = {{"label", ValidUtf8(path.native())},
-                     {"error", ValidUtf8(error.message)},
-                     {"code", http::CodeOf(error.fault)}};
-  if (session.json()) PrintJson(line, -1);
 }
 
 // The closing table of a batch.
@@ -213,22 +202,11 @@ Expected<int> Detonate(Session& session, const Flags& flags) {
   const bool batch = samples.size() > 1;
   // As an option, the seed is the same in a replay.
   if (!batch && flags.seed < 0) common.options["seed"] = std::random_device()();
+  common.reuse = batch && !flags.again && flags.keep == 0;
   std::vector<Job> jobs;
   jobs.reserve(samples.size());
-  for (const Path& path : samples) {
-    auto job = JobFor(common, path, batch && !flags.again && flags.keep == 0);
-    if (!job && !batch) return Failure(job.error());
-    if (job) jobs.push_back(std::move(*job));
-    if (!job) Refuse(session, path, job.error());
-  }
-  // The name is among a job's options, so copies of a file go by the first one's.
-  std::map<std::string, Json> names;
-  for (Job& job : jobs) {
-    Json& name = job.options["name_base64"];
-    if (!job.fingerprint.empty()) name = names.try_emplace(job.fingerprint, name).first->second;
-  }
-  const int refused = jobs.size() < samples.size() ? kExitBadInput : kExitOk;
-  if (jobs.empty()) return refused;
+  for (const Path& path : samples) jobs.push_back(JobFor(common, path));
+  if (!batch && jobs[0].refusal) return Failure(*jobs[0].refusal);
 
   Tally tally;
   ReportView view{.summary = detonate::Summary,
@@ -253,7 +231,7 @@ Expected<int> Detonate(Session& session, const Flags& flags) {
   };
   const int status = TRY(RunJobs(session, flags, std::move(jobs), view));
   if (batch && !session.json() && !flags.detach) tally.Show(samples.size());
-  return std::max(status, refused);
+  return status;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/jobs.h"
 #include "cli/listing.h"
+#include "client/out_folder.h"
 
 namespace blastcell::cli {
 namespace {
@@ -20,6 +21,10 @@ std::string Remark(const Json& job) {
 void AddList(Command& command) {
   struct Flags {
     std::string state;
+    std::string kind;
+    std::string verdict;
+    std::string since;
+    std::string until;
     std::string search;
     std::vector<std::string> meta;
     int64_t limit = 100;
@@ -27,7 +32,17 @@ void AddList(Command& command) {
   auto& flags = command.Keep<Flags>();
   command.Option("--state", flags.state, "Only those in this state")
       .OneOf({"queued", "running", "done", "failed", "cancelled"});
-  command.Option("--search", flags.search, "Only those with this name, hash, result or IOC")
+  command.Option("--kind", flags.kind, "Only those of this kind")
+      .OneOf({"detonation", "triage", "firmware", "replay", "template"});
+  command.Option("--verdict", flags.verdict, "Only those with this verdict")
+      .OneOf({"malicious", "suspicious", "no_findings", "inconclusive"});
+  command.Option("--since", flags.since, "Only those submitted on this day (UTC) or later")
+      .Shown("DATE");
+  command.Option("--until", flags.until, "Only those submitted on this day or earlier")
+      .Shown("DATE");
+  command
+      .Option("--search", flags.search,
+              "Only those with this name, hash, IOC, rule, technique or result")
       .Shown("TEXT");
   command.Option("--meta", flags.meta, "Only those with this metadata; repeatable").Shown("K=V");
   command.Option("--limit", flags.limit, "At most so many (default: 100)")
@@ -36,7 +51,13 @@ void AddList(Command& command) {
   command.Run([&flags](Session& session) {
     http::Query query = MetaQuery(flags.meta);
     query.insert(query.end(), {{"limit", Cat(flags.limit)}, {"q", flags.search}});
-    if (!flags.state.empty()) query.emplace_back("state", flags.state);
+    const http::Query filters = {{"state", flags.state},
+                                 {"kind", flags.kind},
+                                 {"verdict", flags.verdict},
+                                 {"since", flags.since},
+                                 {"until", flags.until}};
+    std::ranges::copy_if(filters, std::back_inserter(query),
+                         [](const auto& filter) { return !filter.second.empty(); });
     return PrintList(session, http::WithQuery("/v1/jobs", query),
                      {"ID", "KIND", "STATE", "CREATED", "LABEL", "RESULT"}, [](const Json& job) {
                        return Row{Text(job, "id"),    Text(job, "kind"),
@@ -53,20 +74,25 @@ struct ShowFlags {
 };
 
 Expected<int> Show(Session& session, const ShowFlags& flags) {
-  if (!flags.out.empty()) TRY(PrepareOut(flags.out));
+  if (!flags.out.empty()) TRY(client::PrepareOut(flags.out));
   client::Client& api = *TRY(session.Api(client::Need::kAnyServer));
   const std::string path = "/v1/jobs/" + http::Escape(flags.id);
-  if (flags.wait) TRY(FollowJob(api, flags.id, Say));
   Json job = TRY(api.Get(path));
-  if (!flags.out.empty()) TRY(DownloadEvidence(api, Text(job, "id"), flags.out));
+  if (flags.wait) {
+    // An earlier report there would pass for this job's, should the wait end badly.
+    if (!flags.out.empty()) TRY(client::ClearOut(flags.out));
+    TRY(FollowJob(api, flags.id, Say));
+    job = TRY(api.Get(path));
+  }
+  if (!flags.out.empty()) TRY(client::DownloadEvidence(api, Text(job, "id"), flags.out));
   if (session.json()) {
     if (Text(job, "state") == "done") job["report"] = TRY(api.Get(path + "/report"));
     PrintJson(job);
   } else {
     std::vector<Row> rows;
     for (const char* name :
-         {"id", "kind", "label", "state", "waiting", "progress", "error", "status", "verdict",
-          "sha256", "created_at", "started_at", "finished_at"}) {
+         {"id", "kind", "label", "owner", "state", "waiting", "progress", "error", "status",
+          "verdict", "sha256", "created_at", "started_at", "finished_at"}) {
       if (!Text(job, name).empty()) rows.push_back({name, Text(job, name)});
     }
     if (!job["metadata"].empty()) rows.push_back({"metadata", FormatPairs(job["metadata"])});

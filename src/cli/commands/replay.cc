@@ -56,7 +56,7 @@ void AddReplayCommand(Command& root) {
   auto& report = command.Keep<std::string>();
   auto& flags = command.Keep<JobFlags>();
   command.Option("REPORT", &report, "A report.json, its folder, or a job's id").Required();
-  command.Option("--out", &flags.out, "Where to write the new report and evidence").Shown("DIR");
+  flags.DeclareOut(command, "Where to write the new report and evidence");
   command.Option("--fail-on", &flags.fail_on, "Exit with 1 on: differs, same, incomplete")
       .Shown("LIST");
   command.Option("--detach", &flags.detach, "Print the job's id and return");

@@ -30,6 +30,7 @@ void AddSnapshotCommand(Command& root) {
   Command& group = root.Add("snapshot", "List, move and delete snapshots");
   AddList(group.Add("ls", "List them"));
   AddForEach(group, "rm", "Delete them; `gc` then frees their files", "DELETE", "/v1/snapshots");
+  AddChown(group, "/v1/snapshots");
   AddExportAndImport(group, "id");
 }
 

@@ -101,13 +101,5 @@ TEST(Digest, FindsGenerationsAnywhereInAReport) {
   EXPECT_EQ(Texts(record, "generations"), (Ids{"a", "b"}));
 }
 
-TEST(Digest, KeepsWhatIsSearchedFor) {
-  Json record;
-  AddDigest(record, Must(ParseJson(R"({"iocs": [{"type": "domain", "value": "c2.example"}],
-    "members": [{"sample": {"md5": "0f"}}], "network": {"dns": [{"name": "home.example"}]}})")),
-            {});
-  EXPECT_EQ(Texts(record, "terms"), (Ids{"0f", "c2.example", "home.example"}));
-}
-
 }  // namespace
 }  // namespace blastcell::jobs

@@ -17,11 +17,11 @@ std::string Names(Store& store, const Query& query) {
 TEST(Store, KeepsRecordsInOrderAcrossRestarts) {
   const TempFolder folder = TestFolder();
   auto store = Must(OpenSqlite(folder.path() / "db"));
-  Must(store->Commit({{"job", "2", R"({"name":"a"})"},
-                      {"job", "1", R"({"name":"b","state":"x"})"},
-                      {"job", "3", R"({"name":"c"})"},
+  Must(store->Commit({{"job", "2", R"({"id":"2","name":"a"})"},
+                      {"job", "1", R"({"id":"1","name":"b","state":"x"})"},
+                      {"job", "3", R"({"id":"3","name":"c"})"},
                       {"key", "1", R"({"name":"k"})"}}));
-  Must(store->Put("job", "2", {{"name", "A"}, {"state", "x"}}));
+  Must(store->Put("job", "2", {{"id", "2"}, {"name", "A"}, {"state", "x"}}));
   Must(store->Delete("job", "3"));
   store.reset();
 
@@ -42,6 +42,37 @@ TEST(Store, RefusesANewerFormatAndLeavesItAlone) {
   const std::string before = Must(ReadFile(file));
   EXPECT_THAT(ErrorOf(OpenSqlite(file)), HasSubstr("use a newer blastcell"));
   EXPECT_EQ(Must(ReadFile(file)), before);
+}
+
+TEST(Store, LeavesAnotherProgramsDatabaseAlone) {
+  const TempFolder folder = TestFolder();
+  const Path file = folder.path() / "db";
+  sqlite3* database = nullptr;
+  sqlite3_open(file.c_str(), &database);
+  sqlite3_exec(database, "CREATE TABLE cases (name)", nullptr, nullptr, nullptr);
+  sqlite3_close(database);
+  const std::string before = Must(ReadFile(file));
+  EXPECT_THAT(ErrorOf(OpenSqlite(file)), HasSubstr("another program's database"));
+  EXPECT_EQ(Must(ReadFile(file)), before);
+}
+
+TEST(Store, SetsADamagedRecordAsideByName) {
+  const TempFolder folder = TestFolder();
+  const auto store = Must(OpenSqlite(folder.path() / "db"));
+  // With no id, or another's, a job's folder would be the wrong one.
+  Must(store->Commit({{"job", "1", R"(["id":"1","state":"queued"})"},
+                      {"job", "2", R"({"ie":"2","state":"queued"})"},
+                      {"job", "3", R"({"id":"4","state":"queued"})"},
+                      {"job", "4", R"({"id":"4","state":"queued","name":"whole"})"}}));
+  EXPECT_EQ(Names(*store, {.limit = 1}), "whole");
+  EXPECT_EQ(Names(*store, {.field = "state", .value = "queued"}), "whole");
+  EXPECT_EQ(Names(*store, {.field = "name", .value = "whole"}), "whole");
+  EXPECT_THAT(ErrorOf(store->List("job", {.strict = true})), HasSubstr("job 1 is damaged"));
+  for (const char* id : {"1", "2", "3"}) {
+    EXPECT_EQ(store->Get("job", id).error().fault, Fault::kConflict);
+    Must(store->Delete("job", id));
+  }
+  EXPECT_EQ(Names(*store, {.strict = true}), "whole");
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+blastcell_library(check LINK bc_jobs bc_sandbox)

@@ -1,0 +1,51 @@
+#pragma once
+#include <functional>
+#include <limits>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/expected.h"
+#include "base/json_fwd.h"
+
+namespace blastcell::store {
+
+class Database;
+
+// What a record is found by.
+struct Entry {
+  int64_t time = 0;
+  std::vector<std::string> tags;   // Each matches only as a whole.
+  std::vector<std::string> terms;  // Any part of one matches.
+};
+
+struct Search {
+  std::vector<std::string> tags;  // All of these.
+  // If there are any: a term that holds one of `texts`, or else the tag `in_place_of_text`.
+  std::vector<std::string> texts;
+  std::string in_place_of_text;
+  int64_t since = std::numeric_limits<int64_t>::min();  // The time is at least this,
+  int64_t until = std::numeric_limits<int64_t>::max();  // and less than this.
+  int64_t limit = 100;
+  int64_t offset = 0;
+};
+
+// An inverted index of the jobs. A search reads only the entries that hold its rarest three bytes
+// in a row, so its cost hardly depends on how many there are. The store notes each change of a job
+// in the same transaction, and Update works those off. Thread-safe.
+class Index {
+ public:
+  using Describer = std::function<Expected<Entry>(const Json& record)>;
+
+  explicit Index(Database& database) : database_(database) {}
+
+  // Brings the next few changed records up to date. Returns whether any were waiting.
+  Expected<bool> Update(const Describer& describe);
+  Expected<std::vector<std::string>> Find(const Search& search);  // Ids, the newest first.
+
+ private:
+  Database& database_;
+  std::mutex updating_;
+};
+
+}  // namespace blastcell::store
