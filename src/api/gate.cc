@@ -1,11 +1,7 @@
 #include "api/gate.h"
 
-#include <arpa/inet.h>
-
-#include <algorithm>
-
+#include "api/tickets.h"
 #include "base/text.h"
-#include "http/sockets.h"
 
 namespace blastcell::api {
 namespace {
@@ -14,22 +10,15 @@ std::string SecretOf(const Call& call) {
   const std::string header = call.head().Header("authorization");
   if (Lower(header).starts_with("bearer ")) return std::string(Trim(header.substr(7)));
   if (Lower(header).starts_with("token ")) return std::string(Trim(header.substr(6)));  // CAPE's.
-  return call.Query("access_token");
-}
-
-// Browsers name the page behind a request; one from another site is refused.
-bool CrossOrigin(const http::Head& head) {
-  const std::string origin = Lower(head.Header("origin"));
-  const std::string host = Lower(head.Header("host"));
-  return !origin.empty() && origin != "http://" + host && origin != "https://" + host;
+  const std::string offered = KeyInSubprotocol(call.head());
+  return offered.empty() ? call.Query("access_token") : offered;
 }
 
 Caller LocalCaller(const http::Head& head) {
   if (!head.headers.contains(kCallerHeader)) return {"(local)", Role::kAdmin};
-  const std::string header = head.Header(kCallerHeader);
-  const size_t space = header.find(' ');
-  if (space == std::string::npos) return {};
-  return {header.substr(space + 1), RoleNamed(header.substr(0, space))};
+  std::vector<std::string> words = Split(head.Header(kCallerHeader), ' ');
+  words.resize(3);
+  return {words[1], RoleNamed(words[0]), words[2]};
 }
 
 Gate::Decision ByRole(const Caller& caller, Role needed) {
@@ -40,29 +29,31 @@ Gate::Decision ByRole(const Caller& caller, Role needed) {
 
 }  // namespace
 
-bool HostIsOurs(std::string_view header, const std::vector<std::string>& names) {
-  const auto address = http::ParseAddress(header, 80);
-  if (!address) return false;
-  const std::string& host = address->host;
-  in6_addr parsed{};
-  return host == "localhost" || inet_pton(AF_INET, host.c_str(), &parsed) == 1 ||
-         inet_pton(AF_INET6, host.c_str(), &parsed) == 1 ||
-         std::ranges::any_of(names, [&](const std::string& name) { return Lower(name) == host; });
+std::optional<Key> Gate::KeyOf(const Call& call, const Route& route) {
+  const std::string ticket = call.Query("ticket");
+  if (!route.takes_ticket || ticket.empty()) return keys_.Find(SecretOf(call));
+  return RedeemTicket(keys_, ticket, call.path(), call.Query("name"));
 }
 
-Gate::Decision Gate::Decide(const Call& call, const Peer& peer, Role needed) {
-  if (peer.local) return ByRole(LocalCaller(call.head()), needed);
-  const std::optional<Key> key = keys_.Find(SecretOf(call));
-  const Caller caller = key ? Caller{key->name, key->role} : Caller();
-  if (!(key ? keyed_.Admit(caller.name) : keyless_.Admit(peer.address))) {
+Gate::Decision Gate::Decide(const Call& call, const Route& route) {
+  const Role needed = route.role;
+  if (call.peer().local) return ByRole(LocalCaller(call.head()), needed);
+  const std::optional<Key> key = KeyOf(call, route);
+  const Caller caller = key ? Caller{key->name, key->role, key->id} : Caller();
+  RateLimiter& keyless = needed == Role::kAnyone ? public_ : refused_;
+  if (!(key ? keyed_.Admit(caller.name) : keyless.Admit(call.peer().address))) {
     return {caller, 429, "rate_limited", "too many requests; try again in a second"};
   }
-  // A page that rebinds its name has no key, so a caller with one may use any name.
-  if (!key && needed == Role::kAnyone && !HostIsOurs(call.head().Header("host"), host_names_)) {
+  // A page that rebinds its name has no key, so a caller with one may use any name. A caller that
+  // names no host is no browser.
+  const std::string host = call.head().Header("host");
+  if (!key && needed == Role::kAnyone && !host.empty() && !HostIsOurs(host, host_names_)) {
     return {caller, 403, "forbidden", "unknown Host; name it with `serve --host-name`"};
   }
-  if (CrossOrigin(call.head())) {
-    return {caller, 403, "forbidden", "requests from other sites' pages are refused"};
+  if (CrossOriginApiCall(call.head(), host_names_)) {
+    return {caller, 403, "forbidden",
+            "requests from other sites' pages are refused; behind a proxy, name this site with "
+            "`serve --host-name`"};
   }
   if (needed == Role::kAnyone) return {caller};
   if (!key) {

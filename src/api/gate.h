@@ -3,24 +3,16 @@
 #include <string>
 #include <vector>
 
-#include "api/call.h"
 #include "api/keys.h"
+#include "api/origin.h"
 #include "api/rate_limiter.h"
+#include "api/router.h"
 
 namespace blastcell::api {
 
-struct Peer {
-  bool local = false;  // The state folder's owner, on the Unix socket: an admin without a key.
-  std::string address;
-};
-
-// How an API server names its caller to a worker: "ROLE NAME". It counts only from a local peer,
-// whose rights it can only lower.
+// How an API server names its caller to a worker: "ROLE NAME KEY-ID". It counts only from a local
+// peer, whose rights it can only lower.
 inline constexpr char kCallerHeader[] = "blastcell-caller";
-
-// Whether a Host header is an IP address, localhost or one of `names`. Any other name may be an
-// attacker's, pointed at us to get a browser past the same-origin rule.
-bool HostIsOurs(std::string_view header, const std::vector<std::string>& names);
 
 // Decides who may make a call. Thread-safe.
 class Gate {
@@ -36,12 +28,16 @@ class Gate {
 
   Gate(Keys& keys, double calls_per_second, std::vector<std::string> host_names)
       : keys_(keys), keyed_(calls_per_second), host_names_(std::move(host_names)) {}
-  Decision Decide(const Call& call, const Peer& peer, Role needed);
+  Decision Decide(const Call& call, const Route& route);
 
  private:
+  std::optional<Key> KeyOf(const Call& call, const Route& route);
+
   Keys& keys_;
   RateLimiter keyed_;
-  RateLimiter keyless_{kKeylessPerSecond};
+  // Apart, so that refusals do not use up the routes that need no key.
+  RateLimiter public_{kKeylessPerSecond};
+  RateLimiter refused_{kKeylessPerSecond};
   std::vector<std::string> host_names_;
 };
 

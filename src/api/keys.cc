@@ -1,5 +1,7 @@
 #include "api/keys.h"
 
+#include <openssl/hmac.h>
+
 #include <algorithm>
 
 #include "base/hash.h"
@@ -9,6 +11,11 @@
 namespace blastcell::api {
 
 namespace {
+
+constexpr std::string_view kSessionPrefix = "session-";
+constexpr size_t kIdDigits = 16;  // An id is the start of the hash. The rest stays secret.
+
+std::string IdOf(const std::string& hash) { return hash.substr(0, kIdDigits); }
 
 std::string NewSecret() { return "bck_" + Hex(RandomBytes(32)); }
 
@@ -26,11 +33,14 @@ Status Keys::Load() {
   const std::vector<Json> records = TRY(store_.List("key", {}));
   const auto before = std::exchange(by_hash_, {});
   for (const Json& record : records) {
-    by_hash_[Text(record, "sha256")] = {Text(record, "name"), RoleNamed(Text(record, "role")),
-                                        Text(record, "created_at")};
+    const std::string name = Text(record, "name");
+    const std::string hash = Text(record, "sha256");
+    if (revoked_.contains(name) && revoked_[name] == hash) continue;
+    by_hash_[hash] = {name, RoleNamed(Text(record, "role")), Text(record, "created_at"),
+                      IdOf(hash)};
   }
   for (const auto& [hash, key] : before) {
-    if (!by_hash_.contains(hash)) lent_.clear();
+    if (!by_hash_.contains(hash)) sessions_.clear();
   }
   loaded_ = Now();
   return {};
@@ -63,31 +73,63 @@ Expected<std::string> Keys::Create(const std::string& name, Role role) {
   }
   std::string secret = NewSecret();
   const std::string hash = Sha256(secret);
-  const Key key{name, role, FormatTime(WallMillis())};
+  const Key key{name, role, FormatTime(WallMillis()), IdOf(hash)};
   const Json record{
       {"name", name}, {"role", NameOf(role)}, {"created_at", key.created_at}, {"sha256", hash}};
   TRY(store_.Put("key", name, record));
+  revoked_.erase(name);
   by_hash_[hash] = key;
   return secret;
 }
 
-std::string Keys::Lend(const std::string& name, Millis lifetime) {
+std::string Keys::BeginSession(const std::string& name, Millis lifetime) {
   std::string secret = NewSecret();
+  const std::string hash = Sha256(secret);
   const std::lock_guard lock(mutex_);
-  std::erase_if(lent_, [](const auto& entry) { return entry.second.second < Now(); });
-  lent_[Sha256(secret)] = {Key{name, Role::kAdmin}, After(lifetime)};
+  std::erase_if(sessions_, [](const auto& entry) { return entry.second.second < Now(); });
+  sessions_[hash] = {Key{name, Role::kAdmin, "", Cat(kSessionPrefix, IdOf(hash))}, After(lifetime)};
   return secret;
 }
+
+void Keys::EndSession(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  sessions_.erase(HashOf(id));
+}
+
+bool Keys::IsSession(std::string_view id) { return id.starts_with(kSessionPrefix); }
 
 Status Keys::Revoke(const std::string& name) {
   Refresh(0ms);
   const std::lock_guard lock(mutex_);
-  TRY(store_.Delete("key", name));
-  if (std::erase_if(by_hash_, [&](const auto& entry) { return entry.second.name == name; }) == 0) {
+  const auto found =
+      std::ranges::find_if(by_hash_, [&](const auto& entry) { return entry.second.name == name; });
+  if (found != by_hash_.end()) {
+    revoked_[name] = found->first;
+    by_hash_.erase(found);
+    sessions_.clear();
+  } else if (!revoked_.contains(name)) {
     return Fail(Fault::kNotFound, "no key '", Printable(name), "'");
   }
-  lent_.clear();
+  const Status stored = StoreRevocation(name);
+  if (stored) return {};
+  return Within(Cat("this server now refuses the key '", name,
+                    "', but a restart would undo that until it can be stored"),
+                stored.error());
+}
+
+Status Keys::StoreRevocation(const std::string& name) {
+  const auto record = store_.Get("key", name);
+  if (!record && record.error().fault != Fault::kNotFound) return Failure(record.error());
+  // Another server may have made a new key of that name.
+  if (record && Text(*record, "sha256") == revoked_[name]) TRY(store_.Delete("key", name));
+  revoked_.erase(name);
   return {};
+}
+
+void Keys::RetryRevocations() {
+  const std::lock_guard lock(mutex_);
+  while (!revoked_.empty() && StoreRevocation(std::string(revoked_.begin()->first))) {
+  }
 }
 
 std::vector<Key> Keys::List() {
@@ -104,12 +146,51 @@ std::optional<Key> Keys::Find(std::string_view secret) {
   if (secret.empty()) return {};
   const std::string hash = Sha256(secret);
   std::unique_lock lock(mutex_);
-  const bool known = by_hash_.contains(hash) || lent_.contains(hash);
+  const bool known = by_hash_.contains(hash) || sessions_.contains(hash);
   lock.unlock();
   Refresh(known ? 1s : 20ms);
   lock.lock();
-  if (const auto lent = lent_.find(hash); lent != lent_.end() && Now() < lent->second.second) {
-    return lent->second.first;
+  return KeyWith(hash);
+}
+
+std::optional<Key> Keys::FindById(std::string_view id) {
+  std::unique_lock lock(mutex_);
+  const bool known = !HashOf(id).empty();
+  lock.unlock();
+  Refresh(known ? 1s : 0ms);
+  lock.lock();
+  return KeyWith(HashOf(id));
+}
+
+std::string Keys::Sign(std::string_view id, std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  const std::string hash = HashOf(id);
+  unsigned char digest[EVP_MAX_MD_SIZE];
+  unsigned size = 0;
+  if (hash.empty() || HMAC(EVP_sha256(), hash.data(), hash.size(),
+                           reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest,
+                           &size) == nullptr) {
+    return "";
+  }
+  return Hex({reinterpret_cast<const char*>(digest), size});
+}
+
+std::string Keys::HashOf(std::string_view id) {
+  const auto first_from = [](const auto& keys, std::string_view start) {
+    const auto found = keys.lower_bound(std::string(start));
+    return found == keys.end() ? "" : found->first;
+  };
+  const std::string hash = IsSession(id) ? first_from(sessions_, id.substr(kSessionPrefix.size()))
+                                         : first_from(by_hash_, id);
+  const std::optional<Key> key = KeyWith(hash);
+  return key && key->id == id ? hash : "";
+}
+
+std::optional<Key> Keys::KeyWith(const std::string& hash) {
+  if (hash.empty()) return {};
+  if (const auto session = sessions_.find(hash);
+      session != sessions_.end() && Now() < session->second.second) {
+    return session->second.first;
   }
   const auto found = by_hash_.find(hash);
   if (found == by_hash_.end()) return {};

@@ -21,12 +21,13 @@ auto Patiently(const Call& call, Read read) -> decltype(read(kNever)) {
   return Fail(Fault::kConflict, "the caller hung up");
 }
 
-void Copy(http::Connection& from, http::Connection& to) {
+// Until `from` ends, `to` fails or the caller has gone.
+void Copy(const Call& call, http::Connection& from, http::Connection& to) {
   char chunk[65536];
-  while (const size_t count = from.Read(chunk, kNever).value_or(0)) {
+  const auto read = [&](Deadline deadline) { return from.Read(chunk, deadline); };
+  while (const size_t count = Patiently(call, read).value_or(0)) {
     if (!to.Write({chunk, count}, kNever)) break;
   }
-  to.Shutdown();
 }
 
 }  // namespace
@@ -48,12 +49,13 @@ Status Proxy::SendUpload() {
 Expected<int> Proxy::Send(const Route& route) {
   // The caller's key stays here: the gate has had its say.
   http::Fields headers{{"Host", "localhost"}};
-  headers[kCallerHeader] = Cat(NameOf(call_.caller().role), " ", call_.caller().name);
+  const Caller& caller = call_.caller();
+  headers[kCallerHeader] = Cat(NameOf(caller.role), " ", caller.name, " ", caller.key_id);
   for (const char* name :
-       {"content-type", "prefer", "upgrade", "sec-websocket-key", "sec-websocket-version"}) {
+       {"content-type", "prefer", "sec-websocket-key", "sec-websocket-version"}) {
     if (call_.head().headers.contains(name)) headers[name] = call_.head().Header(name);
   }
-  if (headers.contains("upgrade")) headers["Connection"] = "Upgrade";
+  if (route.status == 101) headers.insert({{"Connection", "Upgrade"}, {"Upgrade", "websocket"}});
   const std::string body = call_.body().empty() ? "" : Dump(call_.body());
   if (route.upload) headers["Transfer-Encoding"] = "chunked";
   if (!body.empty()) headers["Content-Length"] = Cat(body.size());
@@ -74,8 +76,10 @@ Expected<size_t> Proxy::ReadBody(std::span<char> into) {
 Status Proxy::PassReply() {
   if (reply_.status != 101) return call_.Pass(reply_, std::bind_front(&Proxy::ReadBody, this));
   const auto caller = TRY(call_.PassUpgrade(reply_));
-  const std::jthread inbound([&] { Copy(*caller, worker_); });
-  Copy(worker_, *caller);
+  const std::jthread inbound([&] { Copy(call_, *caller, worker_); });
+  Copy(call_, worker_, *caller);
+  worker_.Shutdown();
+  caller->Shutdown();
   return {};
 }
 

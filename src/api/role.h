@@ -17,6 +17,7 @@ constexpr std::string_view NameOf(Role role) {
 struct Caller {
   std::string name;
   Role role = Role::kAnyone;
+  std::string key_id;  // Tells its key from a later one of the same name. Empty without a key.
 };
 
 }  // namespace blastcell::api

@@ -64,7 +64,9 @@ const Router::Entry* Router::Match(Call& call, std::string& allowed) const {
   }
   for (const auto& entry : entries_) {
     if (path == nullptr || entry->route.path != *path) continue;
-    if (entry->route.method != call.head().method) {
+    // Monitors ask with HEAD. Other routes stream or act, which it must not set off.
+    const bool as_get = call.head().method == "HEAD" && entry->route.role == Role::kAnyone;
+    if (entry->route.method != (as_get ? "GET" : call.head().method)) {
       allowed += (allowed.empty() ? "" : ", ") + entry->route.method;
       continue;
     }

@@ -16,12 +16,13 @@ struct Route {
   std::string path;  // "/v1/sandboxes/{id}/exec"
   Role role = Role::kAdmin;
   std::string summary;
-  std::string query;    // The schema of an object whose members are the query parameters.
-  std::string body;     // The schema of the JSON body, if there is one.
-  bool upload = false;  // The body is raw bytes instead.
-  int status = 200;     // Of success.
-  std::string reply;    // The schema of the JSON reply, if there is one.
-  std::string media;    // The type of a reply that is not JSON.
+  std::string query;          // The schema of an object whose members are the query parameters.
+  std::string body;           // The schema of the JSON body, if there is one.
+  bool upload = false;        // The body is raw bytes instead.
+  bool takes_ticket = false;  // `?ticket=` may stand for the key (api/tickets.h).
+  int status = 200;           // Of success.
+  std::string reply;          // The schema of the JSON reply, if there is one.
+  std::string media;          // The type of a reply that is not JSON.
 };
 
 using Handler = std::function<Status(Call&)>;

@@ -2,47 +2,28 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <thread>
 
+#include "api/call_audit.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "client/private_server.h"
+#include "http/peer_account.h"
 
 namespace blastcell::api {
 namespace {
 
 bool IsOwner(int socket) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         (peer.uid == geteuid() || peer.uid == 0);
+  const std::optional<uid_t> account = http::PeerAccount(socket);
+  return account == geteuid() || account == 0U;
 }
 
-// Changes, refusals at the gate, and whatever takes bytes out of the lab.
-bool IsAudited(const Route& route, int status) {
-  if (status == 401 || status == 403) return true;
-  if (status == 429 || route.role == Role::kAnyone) return false;
-  if (route.path.starts_with("/apiv2/tasks/delete/")) return true;  // A GET, as CAPE has it.
-  return route.method != "GET" || route.status == 101 || route.media == "application/octet-stream";
-}
-
-Json AuditEntry(const Call& call, const Peer& peer, const std::string& caller, int64_t began) {
-  Json entry{{"time", FormatTime(began)},
-             {"key", caller},
-             {"peer", peer.address},
-             {"method", call.head().method},
-             {"path", call.path().substr(0, 500)},
-             {"status", call.status()},
-             {"duration_ms", WallMillis() - began}};
-  for (const char* name : {"path", "name"}) {
-    const std::string file = call.Query(name);
-    if (!file.empty()) entry["file"] = ValidUtf8(file.substr(0, 500));
-  }
-  if (!call.note().empty()) entry["detail"] = ValidUtf8(call.note().substr(0, 2000));
-  return entry;
+Call::Early EarlyFormOf(const Route& route) {
+  if (route.method == "GET") return Call::Early::kNever;
+  if (route.media == "text/event-stream") return Call::Early::kEvents;
+  return route.media.empty() ? Call::Early::kJson : Call::Early::kNever;
 }
 
 void TurnAway(http::Connection& connection, int status, std::string_view code,
@@ -60,7 +41,7 @@ Server::Server(ServerSettings settings, store::Store& store)
     : settings_(std::move(settings)),
       keys_(store),
       gate_(keys_, settings_.calls_per_second, settings_.host_names),
-      audit_(settings_.home / "audit.log"),
+      audit_(settings_.home),
       wake_event_(eventfd(0, EFD_CLOEXEC)) {}
 
 Status Server::Listen() {
@@ -119,15 +100,12 @@ void Server::HangUp() {
   unix_listener_.Reset();
   const std::lock_guard lock(mutex_);
   tcp_listener_.Reset();
-  for (const auto& group : connections_) {
-    for (const ConnectionPtr& connection : group) connection->Shutdown();
-  }
+  remote_.ShutDownAll();
+  local_.ShutDownAll();
 }
 
 bool Server::Drain(Deadline deadline) {
-  std::unique_lock lock(mutex_);
-  return closed_.wait_until(lock, deadline,
-                            [&] { return connections_[0].empty() && connections_[1].empty(); });
+  return remote_.AwaitEmpty(deadline) && local_.AwaitEmpty(deadline);
 }
 
 void Server::Admit(int listener, bool local) {
@@ -138,25 +116,22 @@ void Server::Admit(int listener, bool local) {
   const auto connection = std::make_shared<http::Connection>(std::move(*socket));
   if (local) last_call_ = Now();
 
-  std::set<ConnectionPtr>& group = connections_[local ? 1 : 0];
-  const std::lock_guard lock(mutex_);
-  if (group.size() >= kMaxConnections) {
-    return TurnAway(*connection, 503, "busy", Cat(kMaxConnections, " connections are open"));
+  Connections& group = ConnectionsOf(peer);
+  if (!group.Add(connection, peer.address)) {
+    return TurnAway(*connection, 503, "busy", Cat(kMaxConnections, " calls are open"));
   }
   try {
     std::thread([this, connection, peer, &group] {
       Converse(connection, peer);
-      const std::lock_guard closing(mutex_);
-      group.erase(connection);
-      closed_.notify_all();
+      group.Remove(connection);
     }).detach();
-    group.insert(connection);
   } catch (const std::system_error&) {
+    group.Remove(connection);
     TurnAway(*connection, 503, "busy", "the server cannot start another thread");
   }
 }
 
-void Server::Converse(const ConnectionPtr& connection, const Peer& peer) {
+void Server::Converse(const Connections::Pointer& connection, const Peer& peer) {
   Deadline deadline = After(peer.local ? kIdleConnection : kFirstRequest);
   if (tls_ && !peer.local && !connection->AcceptTls(tls_, deadline)) return;
   for (;; deadline = After(kIdleConnection)) {
@@ -167,13 +142,13 @@ void Server::Converse(const ConnectionPtr& connection, const Peer& peer) {
       TurnAway(*connection, 400, "bad_input", head.error().message);
       break;
     }
-    Call call(connection, reader, std::move(*head));
-    if (!Answer(call, peer)) break;
+    Call call(connection, reader, std::move(*head), peer);
+    if (!Answer(call, connection)) break;
   }
   connection->Linger();
 }
 
-bool Server::Answer(Call& call, const Peer& peer) {
+bool Server::Answer(Call& call, const Connections::Pointer& connection) {
   ++active_calls_;
   const Deadline start = Now();
   const int64_t began = WallMillis();
@@ -183,12 +158,20 @@ bool Server::Answer(Call& call, const Peer& peer) {
   const Route& route = entry != nullptr ? Router::RouteOf(*entry) : unknown;
 
   Status outcome;
-  const Gate::Decision decision = gate_.Decide(call, peer, route.role);
+  bool audited = false;
+  Gate::Decision decision = gate_.Decide(call, route);
   call.SetCaller(decision.caller);
+  if (decision.status == 0 && !open_calls_.Add(call)) {
+    decision = {decision.caller, 429, "busy", "this key has too many calls open"};
+  }
+  Connections& group = ConnectionsOf(call.peer());
+  group.Protect(connection, decision.status == 0 && !call.caller().name.empty());
   if (decision.status != 0) {
     if (decision.status == 401) call.SetHeader("WWW-Authenticate", "Bearer");
     outcome = call.Refuse(decision.status, decision.code, decision.message);
   } else if (entry != nullptr) {
+    audited = AuditBeginning(audit_, call, route);
+    call.AllowEarlyReply(EarlyFormOf(route), route.status);
     outcome = router_.Run(*entry, call);
   } else if (allowed.empty()) {
     outcome = Fail(Fault::kNotFound, "no such route; /openapi.json lists them");
@@ -197,6 +180,8 @@ bool Server::Answer(Call& call, const Peer& peer) {
     outcome = call.Refuse(405, "bad_input", "this path takes " + allowed);
   }
   const bool reusable = call.Finish(outcome);
+  open_calls_.Remove(call);
+  group.Protect(connection, false);
   last_call_ = Now();
   --active_calls_;
 
@@ -204,8 +189,7 @@ bool Server::Answer(Call& call, const Peer& peer) {
     Log(route.method, " ", call.path(), ": ", outcome.error().message);
   }
   metrics_.Record(route.method, route.path, call.status(), MillisSince(start) / 1000);
-  if (IsAudited(route, call.status()))
-    audit_.Append(AuditEntry(call, peer, decision.caller.name, began));
+  AuditEnd(audit_, call, route, began, audited);
   return reusable;
 }
 

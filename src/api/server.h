@@ -1,15 +1,15 @@
 #pragma once
 #include <atomic>
-#include <condition_variable>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "api/audit.h"
+#include "api/connections.h"
 #include "api/gate.h"
 #include "api/metrics.h"
+#include "api/open_calls.h"
 #include "api/router.h"
 #include "http/sockets.h"
 
@@ -52,15 +52,16 @@ class Server {
   [[nodiscard]] Deadline last_call() const { return last_call_; }
   Router& router() { return router_; }
   Keys& keys() { return keys_; }
+  OpenCalls& open_calls() { return open_calls_; }
   AuditLog& audit() { return audit_; }
   Metrics& metrics() { return metrics_; }
 
  private:
-  using ConnectionPtr = std::shared_ptr<http::Connection>;
   Status ListenTcp(const http::Address& address);
   void Admit(int listener, bool local);
-  void Converse(const ConnectionPtr& connection, const Peer& peer);
-  bool Answer(Call& call, const Peer& peer);
+  Connections& ConnectionsOf(const Peer& peer) { return peer.local ? local_ : remote_; }
+  void Converse(const Connections::Pointer& connection, const Peer& peer);
+  bool Answer(Call& call, const Connections::Pointer& connection);
 
   const ServerSettings settings_;
   Router router_;
@@ -77,8 +78,9 @@ class Server {
   std::atomic<size_t> active_calls_ = 0;
   std::atomic<Deadline> last_call_ = Now();
   std::mutex mutex_;
-  std::condition_variable closed_;
-  std::set<ConnectionPtr> connections_[2];  // TCP, local.
+  Connections remote_{kMaxConnections};
+  Connections local_{kMaxConnections};
+  OpenCalls open_calls_{keys_, kMaxConnections};
 };
 
 }  // namespace blastcell::api

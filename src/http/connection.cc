@@ -58,6 +58,27 @@ Connection::Connection(Fd socket) : socket_(std::move(socket)) { SetNonBlocking(
 
 Connection::~Connection() { SSL_free(tls_); }
 
+void Connection::OnSilence(Millis quiet, std::function<Status()> check) {
+  quiet_ = quiet;
+  on_silence_ = std::move(check);
+  last_heard_ = Now();
+}
+
+Status Connection::Wait(short events, Deadline deadline) {
+  if (!on_silence_) return Await(socket_.get(), events, deadline);
+  for (;;) {
+    Status ready = Await(socket_.get(), events, std::min(deadline, last_heard_.load() + quiet_));
+    if (ready || ready.error().fault != Fault::kTimeout) return ready;
+    if (Now() >= last_heard_.load() + quiet_) {
+      Status alive = on_silence_();
+      given_up_ = !alive && !Await(socket_.get(), events, Now());
+      if (given_up_) return alive;
+      last_heard_ = Now();
+    }
+    if (Now() >= deadline) return ready;
+  }
+}
+
 Status Connection::StartTls(const TlsContext& context) {
   tls_ = SSL_new(context.get());
   if (tls_ == nullptr || SSL_set_fd(tls_, socket_.get()) != 1) {
@@ -78,7 +99,7 @@ Expected<size_t> Connection::RetryTls(const std::function<int()>& operation, Dea
     if (why != SSL_ERROR_WANT_READ && why != SSL_ERROR_WANT_WRITE) {
       return Fail(Fault::kLab, "TLS: ", TlsReason());
     }
-    TRY(Await(socket_.get(), why == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT, deadline));
+    TRY(Wait(why == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT, deadline));
   }
 }
 
@@ -100,17 +121,26 @@ Status Connection::ConnectTls(const TlsContext& context, const std::string& host
 }
 
 Expected<size_t> Connection::Read(std::span<char> into, Deadline deadline) {
+  if (shut_down_) return 0;
   if (!unread_.empty()) {
     const size_t count = unread_.copy(into.data(), into.size());
     unread_.erase(0, count);
     return count;
   }
-  if (tls_ == nullptr) return ReadSome(socket_.get(), into, deadline);
-  return RetryTls([&] { return SSL_read(tls_, into.data(), Capped(into.size())); }, deadline);
+  if (tls_ == nullptr && on_silence_) TRY(Wait(POLLIN, deadline));
+  const auto read = [&] { return SSL_read(tls_, into.data(), Capped(into.size())); };
+  auto count = tls_ == nullptr ? ReadSome(socket_.get(), into, deadline) : RetryTls(read, deadline);
+  if (count) last_heard_ = Now();
+  return count;
 }
 
 Status Connection::Write(std::string_view bytes, Deadline deadline) {
-  if (tls_ == nullptr) return WriteAll(socket_.get(), bytes, deadline);
+  while (tls_ == nullptr && !bytes.empty()) {
+    const ssize_t count = send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EAGAIN && errno != EINTR) return FailErrno("write");
+    if (count < 0) TRY(Wait(POLLOUT, deadline));
+    if (count > 0) bytes.remove_prefix(count);
+  }
   while (!bytes.empty()) {
     const auto write = [&] { return SSL_write(tls_, bytes.data(), Capped(bytes.size())); };
     const size_t count = TRY(RetryTls(write, deadline));
@@ -124,9 +154,28 @@ void Connection::Unread(std::string_view bytes) { unread_.insert(0, bytes); }
 
 bool Connection::PeerGone() const { return Await(socket_.get(), POLLRDHUP, Now()).has_value(); }
 
-void Connection::Shutdown() { shutdown(socket_.get(), SHUT_RDWR); }
+bool Connection::Writable() const { return Await(socket_.get(), POLLOUT, Now()).has_value(); }
+
+void Connection::ResetOnClose(bool on) {
+  const linger setting{.l_onoff = on ? 1 : 0, .l_linger = 0};
+  setsockopt(socket_.get(), SOL_SOCKET, SO_LINGER, &setting, sizeof setting);
+  reset_on_close_ = on;
+}
+
+void Connection::Shutdown() {
+  shut_down_ = true;
+  // Connecting to nowhere sends the reset now (connect(2)), ahead of an orderly end.
+  const sockaddr nowhere{.sa_family = AF_UNSPEC};
+  if (reset_on_close_) (void)connect(socket_.get(), &nowhere, sizeof nowhere);
+  shutdown(socket_.get(), SHUT_RDWR);
+}
 
 void Connection::Linger() {
+  if (reset_on_close_) return Shutdown();
+  if (tls_ != nullptr) {
+    const std::lock_guard lock(tls_mutex_);
+    SSL_shutdown(tls_);
+  }
   shutdown(socket_.get(), SHUT_WR);
   char discarded[65536];
   const Deadline deadline = After(2s);

@@ -56,7 +56,8 @@ class BeastParser final : public Reader::Parser, beast::http::basic_parser<kIsRe
   using Text = beast::string_view;
   using Code = beast::error_code;
 
-  void on_request_impl(beast::http::verb, Text method, Text target, int, Code&) override {
+  void on_request_impl(beast::http::verb, Text method, Text target, int version, Code&) override {
+    head.http_1_0 = version < 11;
     head.method = std::string(method);
     head.target = std::string(target);
   }

@@ -15,8 +15,9 @@ using Fields = std::map<std::string, std::string>;
 struct Head {
   std::string method;  // Of a request.
   std::string target;
-  int status = 0;  // Of a reply.
-  Fields headers;  // Names in lower case; repeated ones are joined by commas.
+  int status = 0;         // Of a reply.
+  Fields headers;         // Names in lower case; repeated ones are joined by commas.
+  bool http_1_0 = false;  // Such a peer knows no chunks.
   bool keep_alive = false;
   std::optional<uint64_t> length;
 

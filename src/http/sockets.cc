@@ -24,7 +24,11 @@ Expected<Fd> UnixSocket(const Path& path, int (*attach)(int, const sockaddr*, so
   Cat("/proc/self/fd/", folder.get(), "/", path.filename())
       .copy(address.sun_path, sizeof address.sun_path - 1);
   Fd fd(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  // A listener that accepts nothing would block `connect` for good once its queue is full.
+  const timeval patience{.tv_sec = 30};
+  setsockopt(fd.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
   if (!fd || attach(fd.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
+    if (errno == EAGAIN) return Fail(Fault::kTimeout, path, ": timed out");
     return FailErrno(path);
   }
   return fd;

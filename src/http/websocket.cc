@@ -21,6 +21,7 @@ struct WebSocket::State {
   std::string input;
   std::string output;
   std::deque<Message> received;
+  Status read_status;
   std::atomic<Deadline> give_up = kNever;
 
   ~State() { wslay_event_context_free(context); }
@@ -71,7 +72,7 @@ Status WebSocket::State::Flush() {
 }
 
 WebSocket::WebSocket(std::shared_ptr<Connection> connection, Side side)
-    : state_(std::make_unique<State>()) {
+    : state_(std::make_shared<State>()) {
   state_->connection = std::move(connection);
   const wslay_event_callbacks callbacks{.recv_callback = TakeInput,
                                         .send_callback = GiveOutput,
@@ -94,7 +95,8 @@ std::optional<WebSocket::Message> WebSocket::Read() {
     if (wslay_event_want_read(state.context) == 0 || Now() > state.give_up.load()) return {};
     lock.unlock();
     const auto count = state.connection->Read(chunk, After(1s));
-    if (!count && count.error().fault == Fault::kTimeout) continue;
+    if (!count && count.error().fault == Fault::kTimeout && !state.connection->given_up()) continue;
+    if (!count) state.read_status = Failure(count.error());
     if (count.value_or(0) == 0) return {};
     lock.lock();
     state.input.append(chunk, *count);
@@ -119,6 +121,27 @@ Status WebSocket::Send(const Message& message) {
   }
   lock.unlock();
   return state_->Flush();
+}
+
+Status WebSocket::ReadStatus() const { return state_->read_status; }
+
+// An unasked pong (RFC 6455, section 5.5.3). The answer to a ping could be stuck behind input that
+// a command does not take, and the peer's reader with it.
+std::function<void()> WebSocket::Heartbeat() const {
+  return [weak = std::weak_ptr(state_)] {
+    const std::shared_ptr<State> state = weak.lock();
+    if (!state) return;
+    const std::unique_lock in_order(state->write_mutex, std::try_to_lock);
+    if (!in_order || !state->connection->Writable()) return;
+    std::unique_lock lock(state->mutex);
+    if (wslay_event_want_write(state->context) != 0) return;  // A sender is about to write.
+    const wslay_event_msg pong{WSLAY_PONG, nullptr, 0};
+    if (wslay_event_queue_msg(state->context, &pong) != 0) return;
+    wslay_event_send(state->context);
+    const std::string frame = std::exchange(state->output, {});
+    lock.unlock();
+    (void)state->connection->Write(frame, After(1s));
+  };
 }
 
 void WebSocket::Close() {

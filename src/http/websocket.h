@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,13 +23,18 @@ class WebSocket {
   ~WebSocket();
 
   std::optional<Message> Read();  // Nothing once the conversation is over, however it ended.
+  // Why Read gave nothing, if the connection failed. For the thread that reads.
+  [[nodiscard]] Status ReadStatus() const;
   Status Send(const Message& message);
+  // A function that sends a frame which needs no answer, unless that would have to wait. It keeps a
+  // proxy from dropping a quiet connection, and may outlive this object.
+  [[nodiscard]] std::function<void()> Heartbeat() const;
   void Close();  // Says goodbye, and ends a Read in another thread within two seconds.
 
   struct State;
 
  private:
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 // The Sec-WebSocket-Accept that answers a Sec-WebSocket-Key.

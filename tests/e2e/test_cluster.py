@@ -1,9 +1,11 @@
 """One short tour of a cluster. The slow suite `cluster` has the faults."""
 
+import subprocess
 from contextlib import ExitStack
 
 import pytest
 
+from tests.support import wait_for
 from tests.support.cluster import Cluster, keep_templates
 from tests.support.engines import nats_and_s3
 
@@ -34,3 +36,23 @@ def test_a_sandbox_and_a_job_outlive_their_first_worker(cluster, tmp_path):
     assert (done["worker"], done["interruptions"]) == ("second", 1)
     states = {name: worker["state"] for name, worker in cluster.fleet().items()}
     assert states == {"first": "lost", "second": "ready"}
+
+
+def test_a_key_that_another_server_revokes_loses_its_shell_and_forward(cluster):
+    cli, worker, (other, _) = cluster.cli, cluster.worker("first"), cluster.serve("other")
+    env = {"BLASTCELL_API_KEY": cli.line("key", "create", "leaver", "--role", "submit")}
+    box = cli.line("sandbox", "create", env=env)
+    # Slow enough for the reply to begin before the worker's has come.
+    late = cluster.client.request(
+        "POST", f"/v1/sandboxes/{box}/exec", {"cmd": "sleep 7; echo late"}
+    )
+    assert late["stdout"] == "late\n"
+    cli("sandbox", "forward", box, 80, env=env)
+    assert [forward["key"] for forward in cli.json("sandbox", "forwards", box)] == ["leaver"]
+    words = ("sandbox", "exec", box, "--", "sh", "-c", "echo up; cat")
+    with cli.spawn(*words, env=env, stdin=subprocess.PIPE) as shell:
+        shell.stdout.readline()
+        assert '"key":"leaver"' in (worker.cli.home / "audit.log").read_text()
+        assert other.call("DELETE", "/v1/keys/leaver").status == 204
+        assert shell.wait(120) == 125
+    wait_for(lambda: cli.json("sandbox", "forwards", box) == [])

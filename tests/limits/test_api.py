@@ -53,16 +53,18 @@ def test_a_json_body(bare, body, complaint):
     assert reply.status in (400, 413) and complaint in reply.json["error"][-1000:]
 
 
-def test_connections(bare):
+def test_a_key_has_its_share_of_the_connections(bare):
+    def hold(key):
+        held = stack.enter_context(socket.create_connection(bare.address))
+        held.sendall(
+            f"POST /v1/console/links HTTP/1.1\r\nAuthorization: Bearer {key}\r\n\r\n".encode()
+        )
+        return int(held.recv(12)[9:])
+
+    other = bare.cli.line("key", "create", "other")
     with ExitStack() as stack:
-        for _ in range(2048):
-            held = stack.enter_context(socket.create_connection(bare.address))
-            held.sendall(
-                f"GET /v1/workers HTTP/1.1\r\nAuthorization: Bearer {bare.key}\r\n\r\n".encode()
-            )
-            assert held.recv(999).startswith(b"HTTP/1.1 200")
-        with socket.create_connection(bare.address) as one_more:
-            assert one_more.recv(999).startswith(b"HTTP/1.1 503")
+        assert [hold(bare.key) for _ in range(1537)] == [200] * 1536 + [429]
+        assert [hold(other) for _ in range(385)] == [200] * 384 + [429]
         assert bare.cli.json("job", "ls") == []  # The owner still gets in.
     wait_for(lambda: bare.call("GET", "/v1/jobs").status == 200)
 

@@ -95,5 +95,10 @@ def test_a_console_link_lasts_ten_minutes_and_its_key_twelve_hours(server, set_c
         assert "too old" in redeem(late).json["error"]
     set_clock("+718m")
     assert server.call("GET", "/v1/jobs", key=key).status == 200
-    set_clock("+720m")
+    server.key = key
+    with sent(server, ask) as stream:
+        code_on(stream)
+        set_clock("+720m")
+        while stream.recv(999):  # Its open calls end with it.
+            pass
     assert server.call("GET", "/v1/jobs", key=key).status == 401

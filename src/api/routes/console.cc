@@ -22,7 +22,7 @@ class Links {
   Status Offer(Server& server, Call& call) {
     const std::string url = TRY(server.OfferTcp());
     const std::string code = Hex(RandomBytes(24));
-    const std::string key = server.keys().Lend("(console)", kSessionLifetime);
+    const std::string key = server.keys().BeginSession("(console)", kSessionLifetime);
     TRY(call.BeginEvents());
     std::unique_lock lock(mutex_);
     unused_[Sha256(code)] = {key, After(kLinkLifetime)};
@@ -47,6 +47,15 @@ class Links {
   std::mutex mutex_;
   std::map<std::string, std::pair<std::string, Deadline>> unused_;
 };
+
+// A key that was pasted in is its holder's to keep, so only a link's key ends.
+Status SignOut(Services& services, Call& call) {
+  if (call.caller().name.empty()) return call.Refuse(401, "unauthorized", "this key has ended");
+  call.OutliveKey();
+  services.server.keys().EndSession(call.caller().key_id);
+  services.server.open_calls().CutRevoked();
+  return {};
+}
 
 void AddAsset(Router& router, const std::string& path, const char* file, const char* type) {
   router.Add({.method = "GET",
@@ -87,6 +96,12 @@ void AddConsoleRoutes(Router& router, Services& services) {
               .body = R"({"required": ["code"], "properties": {"code": "string"}})",
               .reply = R"({"properties": {"key": "string"}})"},
              [links](Call& call) { return links->Redeem(call); });
+  router.Add({.method = "DELETE",
+              .path = "/console/session",
+              .role = Role::kAnyone,
+              .summary = "End the link's key that this call bears, and all of its calls",
+              .status = 204},
+             With(services, SignOut));
 }
 
 }  // namespace blastcell::api

@@ -2,8 +2,10 @@
 #include <csignal>
 #include <thread>
 
+#include "api/call_audit.h"
 #include "api/commands.h"
 #include "api/sandboxes.h"
+#include "api/server.h"
 #include "base/hash.h"
 #include "base/json.h"
 
@@ -19,13 +21,14 @@ std::string Encode(const Call& call, std::string_view bytes) {
 }
 
 // Starts the request's command, calls `started`, and relays the output.
-Expected<sandbox::Ending> Run(Call& call, sandbox::Sandbox& box,
+Expected<sandbox::Ending> Run(Services& services, Call& call, sandbox::Sandbox& box,
                               const std::function<Status()>& started,
                               const OutputHandler& handler) {
   sandbox::Command command = TRY(CommandOf(call, call.body()));
   std::string input = Text(call.body(), "stdin");
   if (WantsBase64(call)) input = TRY(FromBase64(input));
   command.with_input = !input.empty();
+  AuditCommand(services.server.audit(), call);
   sandbox::Stream stream = TRY(StartCommand(box, std::move(command)));
   TRY(started());
   std::jthread feeder;
@@ -42,7 +45,7 @@ Expected<sandbox::Ending> Run(Call& call, sandbox::Sandbox& box,
   return ending;
 }
 
-Status Exec(Services&, Call& call, sandbox::Sandbox& box) {
+Status Exec(Services& services, Call& call, sandbox::Sandbox& box) {
   std::string output[2];
   bool cut = false;
   const auto keep = [&](bool is_error, std::string_view bytes) -> Status {
@@ -52,14 +55,14 @@ Status Exec(Services&, Call& call, sandbox::Sandbox& box) {
     return {};
   };
   Json reply = EndingJson(TRY(Run(
-      call, box, [] { return Status(); }, keep)));
+      services, call, box, [] { return Status(); }, keep)));
   reply["stdout"] = Encode(call, output[0]);
   reply["stderr"] = Encode(call, output[1]);
   reply["truncated"] = cut;
   return call.Reply(200, reply);
 }
 
-Status ExecStream(Services&, Call& call, sandbox::Sandbox& box) {
+Status ExecStream(Services& services, Call& call, sandbox::Sandbox& box) {
   std::string pending[2];
   const auto flush = [&](bool is_error, bool all) -> Status {
     std::string& bytes = pending[is_error ? 1 : 0];
@@ -74,7 +77,7 @@ Status ExecStream(Services&, Call& call, sandbox::Sandbox& box) {
     return flush(is_error, WantsBase64(call));
   };
   const auto ending = Run(
-      call, box, [&] { return call.BeginEvents(); }, send);
+      services, call, box, [&] { return call.BeginEvents(); }, send);
   TRY(flush(false, true));
   TRY(flush(true, true));
   if (!ending) return Failure(ending.error());

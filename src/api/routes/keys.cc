@@ -23,7 +23,10 @@ Status List(Services& services, Call& call) {
 }
 
 Status Revoke(Services& services, Call& call) {
-  return services.server.keys().Revoke(call.Param("name"));
+  call.OutliveKey();
+  Status revoked = services.server.keys().Revoke(call.Param("name"));
+  services.server.open_calls().CutRevoked();
+  return revoked;
 }
 
 Status Audit(Services& services, Call& call) {
@@ -47,9 +50,11 @@ void AddKeysRoutes(Router& router, Services& services) {
               .reply = R"({"type": "array", "items": {"properties": {"name": "string",
                 "role": "string", "created_at": "string"}}})"},
              With(services, List));
-  router.Add(
-      {.method = "DELETE", .path = "/v1/keys/{name}", .summary = "Revoke a key", .status = 204},
-      With(services, Revoke));
+  router.Add({.method = "DELETE",
+              .path = "/v1/keys/{name}",
+              .summary = "Revoke a key, and end its calls and forwards",
+              .status = 204},
+             With(services, Revoke));
   router.Add({.method = "GET",
               .path = "/v1/audit",
               .summary = "The end of the audit log",

@@ -3,9 +3,12 @@
 #include <csignal>
 #include <thread>
 
+#include "api/call_audit.h"
 #include "api/commands.h"
 #include "api/sandboxes.h"
 #include "api/schema.h"
+#include "api/server.h"
+#include "api/terminal_filter.h"
 #include "base/json.h"
 #include "http/faults.h"
 
@@ -43,9 +46,15 @@ void SayGoodbye(http::WebSocket& socket, const Expected<sandbox::Ending>& ending
   socket.Close();
 }
 
-// With `tagged`, a binary message starts with 1 for standard output or 2 for standard error.
+// Makes a binary message of a command's output.
+using Framing = std::function<std::string(bool is_error, std::string_view bytes)>;
+
+std::string Tagged(bool is_error, std::string_view bytes) {
+  return Cat(is_error ? "\2" : "\1", bytes);
+}
+
 // `before_goodbye` runs once the command is over.
-void Converse(Call& call, http::WebSocket& socket, sandbox::Stream& stream, bool tagged,
+void Converse(Call& call, http::WebSocket& socket, sandbox::Stream& stream, const Framing& frame,
               const std::function<void()>& before_goodbye) {
   std::atomic<bool> over = false;
   const std::jthread feeder([&] {
@@ -53,7 +62,7 @@ void Converse(Call& call, http::WebSocket& socket, sandbox::Stream& stream, bool
     if (!over) (void)stream.Signal(SIGKILL);
   });
   const auto ending = Relay(stream, call, [&](bool is_error, std::string_view bytes) {
-    return socket.Send({false, Cat(!tagged ? "" : is_error ? "\2" : "\1", bytes)});
+    return socket.Send({false, frame(is_error, bytes)});
   });
   over = true;
   if (!ending) (void)stream.Signal(SIGKILL);  // Frees the feeder.
@@ -61,7 +70,7 @@ void Converse(Call& call, http::WebSocket& socket, sandbox::Stream& stream, bool
   SayGoodbye(socket, ending);
 }
 
-Status Terminal(Services&, Call& call, sandbox::Sandbox& box) {
+Status Terminal(Services& services, Call& call, sandbox::Sandbox& box) {
   const Json request{
       {"cmd", call.Query("cmd", "command -v bash >/dev/null && exec bash -l; exec sh -l")},
       {"user", call.Query("user", "root")},
@@ -71,16 +80,21 @@ Status Terminal(Services&, Call& call, sandbox::Sandbox& box) {
   command.rows = Dimension(call.QueryInteger("rows", 24));
   command.columns = Dimension(call.QueryInteger("cols", 80));
   http::WebSocket socket = TRY(call.AcceptWebSocket());
+  AuditCommand(services.server.audit(), call);
   auto stream = StartCommand(box, std::move(command));
+  TerminalFilter filter;
+  const auto frame = [&, filtered = call.QueryFlag("filter")](bool, std::string_view bytes) {
+    return filtered ? filter.Feed(bytes) : std::string(bytes);
+  };
   if (stream) {
-    Converse(call, socket, *stream, /*tagged=*/false, [] {});
+    Converse(call, socket, *stream, frame, [] {});
   } else {
     SayGoodbye(socket, Failure(stream.error()));
   }
   return {};
 }
 
-Expected<sandbox::Stream> StartRequested(Call& call, http::WebSocket& socket,
+Expected<sandbox::Stream> StartRequested(Services& services, Call& call, http::WebSocket& socket,
                                          sandbox::Sandbox& box) {
   static const Json schema = ParseSchema(Cat(R"({"additionalProperties": false, "properties": {)",
                                              kCommandMembers, R"(, "with_input": "boolean"}})"));
@@ -90,6 +104,7 @@ Expected<sandbox::Stream> StartRequested(Call& call, http::WebSocket& socket,
   TRY(Validate(request, schema, Json(), "command"));
   sandbox::Command command = TRY(CommandOf(call, request));
   command.with_input = Flag(request, "with_input");
+  AuditCommand(services.server.audit(), call);
   return StartCommand(box, std::move(command));
 }
 
@@ -98,9 +113,9 @@ Status Pipes(Services& services, Call& call, sandbox::Sandbox& box) {
   const auto tidy = [&] {
     if (call.QueryFlag("delete")) (void)services.lab.Delete(box.id());
   };
-  auto stream = StartRequested(call, socket, box);
+  auto stream = StartRequested(services, call, socket, box);
   if (stream) {
-    Converse(call, socket, *stream, /*tagged=*/true, tidy);
+    Converse(call, socket, *stream, Tagged, tidy);
   } else {
     tidy();
     SayGoodbye(socket, Failure(stream.error()));
@@ -112,14 +127,15 @@ Status Pipes(Services& services, Call& call, sandbox::Sandbox& box) {
 
 void AddTerminalsRoutes(Router& router, Services& services) {
   for (const char* path : {"/v1/sandboxes/{id}/exec/pty", "/v1/sandboxes/{id}/ssh"}) {
-    router.Add({.method = "GET",
-                .path = path,
-                .role = Role::kSubmit,
-                .summary = "A shell, or `cmd`, on a terminal",
-                .query = R"({"properties": {"rows": "integer", "cols": "integer", "cmd": "string",
-                  "user": "string", "term": "string"}})",
-                .status = 101},
-               WithSandbox(services, Terminal));
+    router.Add(
+        {.method = "GET",
+         .path = path,
+         .role = Role::kSubmit,
+         .summary = "A shell, or `cmd`, on a terminal; `filter` drops unsafe escape sequences",
+         .query = R"({"properties": {"rows": "integer", "cols": "integer", "cmd": "string",
+                  "user": "string", "term": "string", "filter": "boolean"}})",
+         .status = 101},
+        WithSandbox(services, Terminal));
   }
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}/exec/ws",
