@@ -16,6 +16,7 @@ from .errors import (
     LabError,
     NotFoundError,
     ServerLostError,
+    ServerTimeoutError,
 )
 from .filesystem import FileEntry, Filesystem
 from .job import Job
@@ -40,6 +41,7 @@ __all__ = [
     "NotFoundError",
     "Sandbox",
     "ServerLostError",
+    "ServerTimeoutError",
     "Snapshot",
     "Worker",
     "build_template",

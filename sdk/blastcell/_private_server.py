@@ -5,13 +5,14 @@ import json
 import os
 import shutil
 import socket
+import struct
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from .errors import ServerLostError, error_from
+from .errors import ServerLostError, ServerTimeoutError, error_from
 
 
 def _checkouts() -> Iterator[Path]:
@@ -50,16 +51,19 @@ class PrivateServer:
         # The first time, the binary also replaces a server of another build or with other settings.
         if self._checked or self._binary is None:
             with suppress(OSError):
-                return self._dial()
+                return self.dial()
         self._start()
         self._checked = True
-        return self._dial()
+        return self.dial()
 
-    def _dial(self) -> socket.socket:
+    def dial(self) -> socket.socket:
+        """Starts no server."""
         # A socket's address holds 107 bytes, so it is reached through a descriptor of its folder.
         folder = os.open(self._home, os.O_PATH)
         connection = socket.socket(socket.AF_UNIX)
         try:
+            # Bounds the wait for a place in the queue of a server that accepts nothing.
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, struct.pack("ll", 30, 0))
             connection.connect(f"/proc/self/fd/{folder}/api.sock")
         except OSError:
             connection.close()
@@ -84,5 +88,8 @@ class PrivateServer:
         if result.returncode == 0:
             return
         if result.stdout.startswith(b"{"):
-            raise error_from(json.loads(result.stdout))
+            refusal = json.loads(result.stdout)
+            if refusal.get("code") == "timeout":
+                raise ServerTimeoutError(refusal["error"])
+            raise error_from(refusal)
         raise ServerLostError(f"{self._binary} failed: {result.stderr.decode(errors='replace')}")

@@ -8,12 +8,13 @@ import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import IO, Any, Self
 from urllib.parse import urlencode, urlsplit
 
 from ._private_server import PrivateServer
-from .errors import BadInputError, LabError, ServerLostError, error_from
+from ._watched_socket import WatchedSocket
+from .errors import BadInputError, LabError, ServerLostError, ServerTimeoutError, error_from
 
 Json = dict[str, Any]
 Query = Mapping[str, Any]
@@ -22,6 +23,7 @@ Progress = Callable[[str], object]
 _BLOCK = 256 << 10
 _REUSE_SECONDS = 30  # Well within the server's patience with an idle connection.
 _RATE_LIMIT_RETRIES = 30
+_TIMEOUT_SECONDS = 45
 
 
 @contextmanager
@@ -47,11 +49,34 @@ def _json_of(reply: http.client.HTTPResponse) -> Any:
         raise LabError(f"the answer ({reply.status}) is not JSON; is it blastcell's?") from None
 
 
+def _refusal_of(reply: http.client.HTTPResponse) -> Json:
+    """Raises for an error page that is not the server's own."""
+    with suppress(ValueError):
+        refusal = json.loads(b"".join(_blocks(reply)))
+        if isinstance(refusal, dict) and refusal.keys() >= {"error", "code"}:
+            return refusal
+    what = f"a proxy answered {reply.status} {reply.reason}"
+    if reply.status in (502, 503, 504):
+        raise ServerLostError(f"no answer from the server: {what}")
+    if reply.status == 413:
+        raise BadInputError(f"{what}; raise its limit on a request's size")
+    raise LabError(f"{what}, or this is no blastcell server")
+
+
+def _timeout_in(environment: Mapping[str, str]) -> int:
+    text = environment.get("BLASTCELL_API_TIMEOUT", "").strip() or str(_TIMEOUT_SECONDS)
+    if not (text.isdecimal() and 1 <= int(text) <= 86400):
+        raise BadInputError("BLASTCELL_API_TIMEOUT must be a whole number from 1 to 86400")
+    return int(text)
+
+
 def _events_of(reply: http.client.HTTPResponse) -> Iterator[tuple[str, Any]]:
     pending = b""
     for block in _blocks(reply):
         *events, pending = (pending + block).split(b"\n\n")
         for event in events:
+            if event.startswith(b":"):  # A comment, which keeps the connection alive.
+                continue
             name, _, data = event.removeprefix(b"event: ").partition(b"\ndata: ")
             if name == b"error":
                 raise error_from(json.loads(data))
@@ -63,6 +88,9 @@ class Client:
 
     What is not given comes from BLASTCELL_API, BLASTCELL_API_KEY and BLASTCELL_API_CA in
     `environment`. With no URL at all, it uses the private server, and starts that if need be.
+
+    A call waits for as long as the server lives. While it is silent, the server is asked for its
+    health on another connection; BLASTCELL_API_TIMEOUT seconds without any answer end the call.
     """
 
     def __init__(
@@ -77,8 +105,11 @@ class Client:
         self._url = urlsplit(url)
         if url and (self._url.scheme not in ("http", "https") or not self._url.hostname):
             raise BadInputError(f"{url!r} is not an address such as https://lab.example:8443")
+        self._prefix = self._url.path.rstrip("/").removesuffix("/v1")
+        self._timeout = _timeout_in(environment)
         self._private = None if url else PrivateServer(environment)
-        self._key = (key or environment.get("BLASTCELL_API_KEY", "")).strip()
+        key = (key or environment.get("BLASTCELL_API_KEY", "")).strip()
+        self._credentials = {"Authorization": f"Bearer {key}"} if key else {}
         self._tls = None
         if self._url.scheme == "https":
             authority = ca_file or environment.get("BLASTCELL_API_CA") or None
@@ -140,19 +171,47 @@ class Client:
                 if fresh and pid == os.getpid() and not poller.poll(0):
                     return connection
                 connection.close()
+        connection = self._unconnected(self._timeout)
+        with _on_the_wire():
+            try:
+                if self._private:
+                    connection.sock = self._private.connect()
+                else:
+                    connection.connect()
+            except TimeoutError:
+                connection.close()
+                raise self._frozen() from None
+        connection.sock = WatchedSocket(connection.sock, self._timeout / 3, self._probe)
+        return connection
+
+    def _unconnected(self, timeout: float) -> http.client.HTTPConnection:
         host, port = self._url.hostname or "localhost", self._url.port
         if self._tls:
-            connection = http.client.HTTPSConnection(
-                host, port, context=self._tls, blocksize=_BLOCK
+            return http.client.HTTPSConnection(
+                host, port, timeout=timeout, context=self._tls, blocksize=_BLOCK
             )
-        else:
-            connection = http.client.HTTPConnection(host, port, blocksize=_BLOCK)
-        with _on_the_wire():
-            if self._private:
-                connection.sock = self._private.connect()
-            else:
-                connection.connect()
-        return connection
+        return http.client.HTTPConnection(host, port, timeout=timeout, blocksize=_BLOCK)
+
+    def _probe(self) -> None:
+        """Any answer will do, even a refusal, except a proxy's word that it got none."""
+        timeout = self._timeout * 2 / 3
+        with closing(self._unconnected(timeout)) as connection:
+            try:
+                if self._private:
+                    connection.sock = self._private.dial()
+                    connection.sock.settimeout(timeout)
+                connection.request("GET", f"{self._prefix}/healthz", headers=self._credentials)
+                with connection.getresponse() as reply:
+                    frozen = reply.status == 504
+            except (OSError, http.client.HTTPException) as error:
+                frozen = isinstance(error, TimeoutError | BlockingIOError)
+        if frozen:
+            raise self._frozen()
+
+    def _frozen(self) -> ServerTimeoutError:
+        return ServerTimeoutError(
+            f"the server has not answered for {self._timeout} s; it may be frozen or cut off"
+        )
 
     @contextmanager
     def _exchange(
@@ -185,21 +244,21 @@ class Client:
         query: Query | None,
         with_progress: bool = False,
     ) -> Iterator[http.client.HTTPResponse]:
-        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        if with_progress:
-            headers["Prefer"] = "progress"
+        preferences = "progress, keep-alive" if with_progress else "keep-alive"
+        headers = self._credentials | {"Prefer": preferences}
         if isinstance(body, dict):
             headers["Content-Type"] = "application/json"
             body = json.dumps({k: v for k, v in body.items() if v is not None}).encode()
         given = {k: v for k, v in (query or {}).items() if v is not None}
-        target = f"{path}?{urlencode(given, doseq=True, errors='surrogateescape')}".rstrip("?")
+        parameters = urlencode(given, doseq=True, errors="surrogateescape")
+        target = f"{self._prefix}{path}?{parameters}".rstrip("?")
         start = body.tell() if body and not isinstance(body, bytes) and body.seekable() else None
         for retries_left in range(_RATE_LIMIT_RETRIES, -1, -1):
             with self._exchange(method, target, body, headers) as reply:
                 if reply.status < 300:
                     yield reply
                     return
-                refusal = _json_of(reply) or {}
+                refusal = _refusal_of(reply)
             if refusal.get("code") != "rate_limited" or retries_left == 0:
                 break
             if body and not isinstance(body, bytes):

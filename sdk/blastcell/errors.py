@@ -42,6 +42,10 @@ class ServerLostError(LabError):
     """The server could not be reached, or went away in mid-call."""
 
 
+class ServerTimeoutError(ServerLostError):
+    """The server answers nothing at all: it is frozen, or cut off."""
+
+
 class CommandError(BlastcellError):
     """A command that was run with `check=True` did not exit with 0."""
 

@@ -11,7 +11,7 @@ from ._files import LocalPath, save
 from ._resource import Metadata, Resource
 from ._upload import Inputs, upload
 from .client import Client, Json, Progress, default_client
-from .errors import ConflictError, LabError, ServerLostError, error_from
+from .errors import ConflictError, LabError, ServerLostError, ServerTimeoutError, error_from
 
 _RECONNECTS = 20
 
@@ -60,10 +60,13 @@ class Job(Resource):
         while "finished_at" not in self.info:
             try:
                 for event, data in self.client.events("GET", f"{self._path}/events"):
+                    reconnects = 0
                     if event == "end":
                         self.info = data
                     elif progress:
                         progress(data["line"])
+            except ServerTimeoutError:
+                raise
             except ServerLostError:
                 if (reconnects := reconnects + 1) > _RECONNECTS:
                     raise

@@ -211,9 +211,24 @@ class Sandbox(Resource):
         with suppress(NotFoundError):
             self.client.request("DELETE", self._path)
 
-    def forward(self, port: int) -> str:
-        """A URL on the server's loopback that leads to this TCP port of the guest."""
-        return str(self._post("ports", {"port": port})["proxy_url"])
+    def forward(
+        self, port: int, *, accounts: Sequence[str] = (), host_names: Sequence[str] = ()
+    ) -> str:
+        """A URL on the server's loopback that leads to this TCP port of the guest.
+
+        It admits the caller's own account, and the `accounts` of the server's host. HTTP requests
+        must name an address, localhost or one of `host_names`.
+        """
+        body = {"port": port, "accounts": [*accounts] or None, "host_names": [*host_names] or None}
+        return str(self._post("ports", body)["proxy_url"])
+
+    def forwards(self) -> builtins.list[Json]:
+        """Each with its `port`, `proxy_url`, `key` and `uids`."""
+        return [*self.client.request("GET", f"{self._path}/ports", query={"forwarded": 1})]
+
+    def unforward(self, port: int) -> None:
+        """Closes the forwards to this port of the guest, and their connections."""
+        self.client.request("DELETE", f"{self._path}/ports/{port}")
 
     def traffic(self) -> Json:
         """What the guest has asked of the fake internet, as the `network` of a report."""

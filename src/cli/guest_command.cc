@@ -5,9 +5,11 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <mutex>
 #include <thread>
 
 #include "api/commands.h"
+#include "api/terminal_filter.h"
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/json.h"
@@ -57,7 +59,11 @@ Expected<Json> Receive(http::WebSocket& socket, const Sink& sink) {
     if (last.contains("error")) return Fail(http::FaultOf(Text(last, "code")), Text(last, "error"));
     if (last.contains("exit")) return last;
   }
-  return Fail(Fault::kLab, "lost the server before the command ended");
+  const Status read = socket.ReadStatus();
+  if (!read && read.error().fault == Fault::kTimeout) return Failure(read.error());
+  return Fail(Fault::kLab,
+              "lost the server before the command ended: it has stopped, the "
+              "connection broke, or the key was revoked");
 }
 
 // Where one of the command's two outputs goes.
@@ -94,22 +100,38 @@ class Outlet {
   bool terminal_;
 };
 
-class RawTerminal {
+// This process's terminal while a guest's shell has it.
+class LentTerminal {
  public:
-  RawTerminal() : active_(tcgetattr(STDIN_FILENO, &saved_) == 0) {
+  LentTerminal() : raw_(tcgetattr(STDIN_FILENO, &saved_) == 0) {
     termios raw = saved_;
     cfmakeraw(&raw);
-    if (active_) tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+    if (raw_) tcsetattr(STDIN_FILENO, TCSANOW, &raw);
   }
-  RawTerminal(const RawTerminal&) = delete;
-  ~RawTerminal() { Restore(); }
-  void Restore() const {
-    if (active_) tcsetattr(STDIN_FILENO, TCSANOW, &saved_);
+  LentTerminal(const LentTerminal&) = delete;
+  ~LentTerminal() { TakeBack(); }
+
+  // Output that is piped is filtered too, as it often reaches a terminal in the end.
+  Status Show(std::string_view bytes) {
+    const std::lock_guard lock(mutex_);
+    return taken_back_ ? Status() : WriteAll(STDOUT_FILENO, filter_.Feed(bytes));
+  }
+
+  void TakeBack() {
+    if (raw_) tcsetattr(STDIN_FILENO, TCSANOW, &saved_);  // First, as the output may be stuck.
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(taken_back_, true)) return;
+    (void)WriteAll(STDOUT_FILENO, filter_.Restore());
+    if (raw_)
+      tcflush(STDIN_FILENO, TCIFLUSH);  // What was meant for the guest is not for our shell.
   }
 
  private:
   termios saved_{};
-  bool active_;
+  const bool raw_;
+  std::mutex mutex_;
+  api::TerminalFilter filter_;
+  bool taken_back_ = false;
 };
 
 }  // namespace
@@ -177,11 +199,11 @@ Expected<int> RunShell(client::Client& api, const std::string& id, const std::st
                                                       {"user", user},
                                                       {"term", Environment("TERM", "dumb")}});
   const auto socket = std::make_shared<http::WebSocket>(TRY(api.OpenWebSocket(target)));
-  const RawTerminal terminal;
-  const OnInterrupt restore([&] { terminal.Restore(); });
+  LentTerminal terminal;
+  const OnInterrupt restore([&] { terminal.TakeBack(); });
   // A terminal has no end of input, so a piped script is followed by `exit`.
   std::thread(SendInput, socket, http::WebSocket::Message{false, "\nexit\n"}).detach();
-  const Json ending = TRY(Receive(*socket, SinkTo(STDOUT_FILENO)));
+  const Json ending = TRY(Receive(*socket, std::bind_front(&LentTerminal::Show, &terminal)));
   if (ending.contains("reason")) return Fail(Fault::kBadInput, Text(ending, "reason"));
   return Integer(ending, "exit");
 }

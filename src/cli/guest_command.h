@@ -28,7 +28,7 @@ struct ExecFlags {
 Expected<int> RunInGuest(Session& session, const std::string& id, const Json& request,
                          bool delete_sandbox);
 
-// An interactive shell. The guest's bytes reach the terminal as they are.
+// An interactive shell. The guest's output passes api::TerminalFilter.
 Expected<int> RunShell(client::Client& api, const std::string& id, const std::string& user);
 
 }  // namespace blastcell::cli

@@ -1,24 +1,28 @@
 #include "client/client.h"
 
-#include <csignal>
 #include <thread>
 
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "client/dialer.h"
 #include "http/faults.h"
 #include "http/message.h"
-#include "http/sockets.h"
 
 namespace blastcell::client {
 namespace {
 
-constexpr std::string_view kLost = "no answer from the server";
 constexpr size_t kMaxReplyBytes = 256 << 20;
 constexpr auto kReuseFor = 30s;  // Well within the server's patience with an idle connection.
 constexpr int kRateLimitRetries = 30;
 
-Failure Lost(const Error& error) { return Fail(Fault::kLab, kLost, ": ", error.message); }
+// An error page that is not ours.
+Failure ProxyRefusal(int status) {
+  const std::string what = "a proxy answered " + http::StatusLine(status).substr(9);
+  if (status >= 502 && status <= 504) return Lost({Fault::kLab, what});
+  if (status == 413) return Fail(Fault::kBadInput, what, "; raise its limit on a request's size");
+  return Fail(Fault::kLab, what, ", or this is no blastcell server");
+}
 
 Failure Refusal(const Json& body) {
   return Fail(http::FaultOf(Text(body, "code")), Text(body, "error", "the server refused"));
@@ -53,13 +57,18 @@ struct Reply {
     return {};
   }
 
-  [[nodiscard]] Expected<Json> AsJson() const {
+  [[nodiscard]] Expected<std::string> AsText() const {
     std::string text;
     TRY(Into([&](std::string_view bytes) -> Status {
       text += bytes;
       if (text.size() <= kMaxReplyBytes) return {};
       return Fail(Fault::kLab, "the reply is larger than ", FormatSize(kMaxReplyBytes));
     }));
+    return text;
+  }
+
+  [[nodiscard]] Expected<Json> AsJson() const {
+    const std::string text = TRY(AsText());
     if (text.empty()) return Json();
     auto json = ParseJson(text);
     if (json) return json;
@@ -91,29 +100,21 @@ struct Reply {
 
 class HttpClient final : public Client {
  public:
-  HttpClient(Endpoint endpoint, http::Address address, http::TlsContext tls)
-      : endpoint_(std::move(endpoint)), address_(std::move(address)), tls_(std::move(tls)) {}
+  HttpClient(std::shared_ptr<Dialer> dialer, std::function<Status()> revive)
+      : dialer_(std::move(dialer)), revive_(std::move(revive)) {}
 
   Expected<Json> Call(const std::string& method, const std::string& target, const Json& body,
                       const Progress& progress) override {
     Request request = JsonRequest(method, target, body);
-    if (progress) request.headers["Prefer"] = "progress";
-    const Reply reply = TRY(Send(request));
-    if (!reply.head.Header("content-type").starts_with("text/event-stream")) return JsonOf(reply);
-    Json result;
-    TRY(reply.AsEvents([&](const std::string& event, const Json& data) -> Status {
-      if (event == "progress" && progress) progress(Text(data, "line"));
-      if (event == "result") result = data;
-      return {};
-    }));
-    Recycle(reply);
-    return result;
+    if (progress) request.headers["Prefer"] = "progress, keep-alive";
+    return ResultOf(TRY(Send(request)), progress);
   }
 
   Expected<Json> Upload(const std::string& method, const std::string& target,
                         const Source& source) override {
-    return JsonOf(
-        TRY(Send({method, target, {{"Content-Type", "application/octet-stream"}}, "", &source})));
+    const Request request{
+        method, target, {{"Content-Type", "application/octet-stream"}}, "", &source};
+    return ResultOf(TRY(Send(request)), {});
   }
 
   Status Download(const std::string& target, const Sink& sink) override {
@@ -145,15 +146,21 @@ class HttpClient final : public Client {
   }
 
  private:
-  Expected<Json> JsonOf(const Reply& reply) {
-    auto json = reply.AsJson();
+  // A slow call may answer with events, the last of which holds its result.
+  Expected<Json> ResultOf(const Reply& reply, const Progress& progress) {
+    std::optional<Json> result;
+    if (reply.head.Header("content-type").starts_with("text/event-stream")) {
+      TRY(reply.AsEvents([&](const std::string& event, const Json& data) -> Status {
+        if (event == "progress" && progress) progress(Text(data, "line"));
+        if (event == "result") result = data;
+        return {};
+      }));
+    } else {
+      result = TRY(reply.AsJson());
+    }
     Recycle(reply);
-    return json;
-  }
-
-  Expected<Fd> DialSocket() {
-    if (endpoint_.socket.empty()) return http::DialTcp(address_, After(30s));
-    return http::DialUnix(endpoint_.socket);
+    if (result) return std::move(*result);
+    return Lost({Fault::kLab, "the reply ended before its result"});
   }
 
   Expected<std::shared_ptr<http::Connection>> Dial() {
@@ -162,19 +169,10 @@ class HttpClient final : public Client {
       idle_.pop_back();
       if (Now() - since < kReuseFor && !connection->PeerGone()) return connection;
     }
-    auto socket = DialSocket();
-    if (!socket && endpoint_.revive) {
-      TRY(endpoint_.revive());
-      socket = DialSocket();
-    }
-    const std::string where = endpoint_.url.empty() ? "" : " at " + endpoint_.url;
-    if (!socket) return Fail(Fault::kLab, kLost, where, ": ", socket.error().message);
-    auto connection = std::make_shared<http::Connection>(std::move(*socket));
-    if (tls_) {
-      const Status secured = connection->ConnectTls(tls_, address_.host, After(30s));
-      if (!secured) return Within(endpoint_.url, secured.error());
-    }
-    return connection;
+    auto connection = dialer_->Dial();
+    if (connection || !revive_ || !ServerLost(connection.error())) return connection;
+    TRY(revive_());
+    return dialer_->Dial();
   }
 
   void Recycle(const Reply& reply) {
@@ -184,9 +182,9 @@ class HttpClient final : public Client {
   }
 
   Expected<Reply> SendOnce(const Request& request) {
+    TRY(dialer_->CheckNotFrozen());
     http::Fields headers = request.headers;
-    headers["Host"] = http::FormatAddress(address_);
-    if (!endpoint_.key.empty()) headers["Authorization"] = "Bearer " + endpoint_.key;
+    headers.emplace("Prefer", "keep-alive");
     if (request.source != nullptr) {
       headers["Transfer-Encoding"] = "chunked";
     } else if (request.method != "GET") {
@@ -195,9 +193,10 @@ class HttpClient final : public Client {
     Reply reply;
     reply.connection = TRY(Dial());
     http::Connection& connection = *reply.connection;
-    const std::string line = Cat(request.method, " ", request.target, " HTTP/1.1");
+    dialer_->Watch(connection);
     // A server that refuses early stops reading, and its reply says more than the failed write.
-    Status sent = connection.Write(http::FormatHead(line, headers) + request.body, kNever);
+    Status sent = connection.Write(
+        dialer_->Head(request.method, request.target, headers) + request.body, kNever);
     if (request.source != nullptr) {
       std::string chunk(256 << 10, '\0');
       for (size_t count = 1; sent && count > 0 && !connection.PeerGone();) {
@@ -205,6 +204,7 @@ class HttpClient final : public Client {
         sent = connection.Write(http::FormatChunk({chunk.data(), count}), kNever);
       }
     }
+    if (!sent && sent.error().fault == Fault::kTimeout) return Failure(sent.error());
     reply.reader = std::make_unique<http::Reader>(connection, http::Reader::Side::kReply);
     auto head = reply.reader->ReadHead(kNever);
     if (!head) return Lost(head.error());
@@ -217,7 +217,9 @@ class HttpClient final : public Client {
     for (int retries = 0;; ++retries) {
       Reply reply = TRY(SendOnce(request));
       if (reply.head.status < 300) return reply;
-      const Json body = TRY(JsonOf(reply));
+      const Json body = ParseJson(TRY(reply.AsText())).value_or(Json());
+      Recycle(reply);
+      if (!body.contains("error") || !body.contains("code")) return ProxyRefusal(reply.head.status);
       if (Text(body, "code") != "rate_limited" || request.source != nullptr ||
           retries == kRateLimitRetries) {
         return Refusal(body);
@@ -226,9 +228,8 @@ class HttpClient final : public Client {
     }
   }
 
-  Endpoint endpoint_;
-  http::Address address_;
-  http::TlsContext tls_;
+  std::shared_ptr<Dialer> dialer_;
+  std::function<Status()> revive_;
   std::mutex mutex_;
   std::vector<std::pair<std::shared_ptr<http::Connection>, Deadline>> idle_;
 };
@@ -236,27 +237,8 @@ class HttpClient final : public Client {
 }  // namespace
 
 Expected<std::unique_ptr<Client>> Client::Open(Endpoint endpoint) {
-  http::Address address{"localhost", 80};
-  http::TlsContext tls;
-  if (endpoint.socket.empty()) {
-    std::string url = Lower(Trim(endpoint.url));
-    while (url.ends_with('/')) url.pop_back();
-    if (url.ends_with("/v1")) url.resize(url.size() - 3);
-    const bool secure = url.starts_with("https://");
-    const std::string authority = url.substr(std::min<size_t>(secure ? 8 : 7, url.size()));
-    const auto parsed = http::ParseAddress(authority, secure ? 443 : 80);
-    if ((!secure && !url.starts_with("http://")) || !parsed ||
-        authority.find_first_of("/@?") != std::string::npos) {
-      return Fail(Fault::kBadInput, "'", Printable(endpoint.url),
-                  "' is not a server's address such as https://lab.example:8443");
-    }
-    address = *parsed;
-    if (secure) {
-      tls = TRY(http::ClientTls(endpoint.authority));
-      std::signal(SIGPIPE, SIG_IGN);  // OpenSSL writes without MSG_NOSIGNAL.
-    }
-  }
-  return std::make_unique<HttpClient>(std::move(endpoint), std::move(address), std::move(tls));
+  auto dialer = TRY(Dialer::Open(endpoint));
+  return std::make_unique<HttpClient>(std::move(dialer), std::move(endpoint.revive));
 }
 
 Expected<Json> Client::Get(const std::string& target) { return Call("GET", target, Json(), {}); }
@@ -271,7 +253,5 @@ Status Client::Delete(const std::string& target) {
   TRY(Call("DELETE", target, Json(), {}));
   return {};
 }
-
-bool ServerLost(const Error& error) { return error.message.starts_with(kLost); }
 
 }  // namespace blastcell::client

@@ -12,7 +12,7 @@ namespace blastcell::client {
 
 struct Endpoint {
   Path socket;      // A Unix socket; or else
-  std::string url;  // http://HOST:PORT or https://HOST:PORT.
+  std::string url;  // http://HOST:PORT or https://HOST:PORT, with a path if a proxy needs one.
   std::string key;
   Path authority;                  // Certificates to trust in place of the system's.
   std::function<Status()> revive;  // Called when nobody listens; then we dial once more.
@@ -23,6 +23,10 @@ using EventHandler = std::function<Status(const std::string& event, const Json& 
 
 // Calls the API, over connections that it keeps open. A refusal comes back as the server's own
 // Error. A `target` is a path with its query (http/url.h). Thread-safe.
+//
+// A call waits for as long as the server lives. While it is silent, the server is asked for its
+// health on another connection; after BLASTCELL_API_TIMEOUT seconds without any answer, calls fail
+// with kTimeout.
 class Client {
  public:
   static Expected<std::unique_ptr<Client>> Open(Endpoint endpoint);
@@ -45,7 +49,8 @@ class Client {
   virtual Expected<http::WebSocket> OpenWebSocket(const std::string& target) = 0;
 };
 
-// Whether an error means that the server could not be reached or went away in mid-call.
+// Whether an error means that the server could not be reached or went away in mid-call, so that
+// another try may find it again. A frozen one does not count.
 bool ServerLost(const Error& error);
 
 }  // namespace blastcell::client

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,8 +49,29 @@ Expected<Fd> OpenLog(const Path& file) {
 // that root leaves no file in another account's.
 Expected<Fd> TakeTurn(const Path& home) {
   Fd folder = TRY(OpenFile(home, O_RDONLY | O_DIRECTORY));
-  if (TEMP_FAILURE_RETRY(flock(folder.get(), LOCK_EX)) != 0) return FailErrno("cannot lock ", home);
+  // Longer than any turn takes, unless its command is itself frozen.
+  for (const Deadline deadline = After(kPatience + 60s);
+       flock(folder.get(), LOCK_EX | LOCK_NB) != 0;) {
+    if (errno != EWOULDBLOCK && errno != EINTR) return FailErrno("cannot lock ", home);
+    if (Now() > deadline) {
+      return Fail(Fault::kTimeout, "another command is stuck starting or stopping the server of ",
+                  home);
+    }
+    std::this_thread::sleep_for(5ms);
+  }
   return folder;
+}
+
+// How to end a server that does not answer, if its process can be named.
+std::string HowToKill(const Path& home) {
+  const auto socket = http::DialUnix(SocketPath(home));
+  ucred server{};
+  socklen_t size = sizeof server;
+  if (!socket || getsockopt(socket->get(), SOL_SOCKET, SO_PEERCRED, &server, &size) != 0 ||
+      server.pid <= 0) {
+    return "";
+  }
+  return Cat("; `kill -KILL ", server.pid, "` ends it, and jobs wait for the next");
 }
 
 // Returns once a server listens.
@@ -170,6 +192,9 @@ Expected<bool> StopServer(const Path& home, bool only_if_unused) {
   const Fd turn = TRY(TakeTurn(home));
   const auto client = TRY(Client::Open({.socket = SocketPath(home)}));
   const auto asked = client->Post("/v1/server/stop", {{"only_if_unused", only_if_unused}});
+  if (!asked && asked.error().fault == Fault::kTimeout) {
+    return Fail(Fault::kTimeout, asked.error().message, HowToKill(home));
+  }
   if (!asked && !ServerLost(asked.error())) return Failure(asked.error());
   for (const Deadline deadline = After(kPatience); flock(lock->get(), LOCK_SH | LOCK_NB) != 0;) {
     if (Now() > deadline) return Fail(Fault::kTimeout, "the server of ", home, " does not stop");

@@ -26,7 +26,8 @@ void AddKeyCommand(Command& root) {
       return Row{Text(key, "name"), Text(key, "role"), ShortTime(key, "created_at")};
     });
   });
-  AddForEach(group, "rm", "Revoke them, by name", "DELETE", "/v1/keys");
+  AddForEach(group, "rm", "Revoke them by name, and end their calls and forwards", "DELETE",
+             "/v1/keys");
 }
 
 }  // namespace blastcell::cli

@@ -1,3 +1,7 @@
+#include <unistd.h>
+
+#include <algorithm>
+
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/copy.h"
@@ -144,14 +148,59 @@ void AddTtl(Command& command) {
   });
 }
 
+std::string UidsOf(const Json& forward) {
+  std::vector<std::string> uids;
+  for (const Json& uid : Member(forward, "uids")) uids.push_back(Dump(uid));
+  return Join(uids, ",");
+}
+
 void AddForward(Command& command) {
+  struct Flags {
+    int64_t port = 0;
+    std::vector<std::string> accounts;
+    std::vector<std::string> host_names;
+  };
+  const std::string& id = DeclareId(command);
+  auto& flags = command.Keep<Flags>();
+  command.Option("PORT", flags.port, "The guest's").Required().Range(1, 65535);
+  command.Option("--account", flags.accounts, "Also admit this account of the server's host")
+      .Shown("NAME");
+  command.Option("--host-name", flags.host_names, "Also admit this Host in HTTP; * for any request")
+      .Shown("NAME");
+  command.Run([&](Session& session) -> Expected<int> {
+    client::Client& api = *TRY(session.Api(kAnyServer));
+    Json request{{"port", flags.port}};
+    if (!flags.accounts.empty()) request["accounts"] = flags.accounts;
+    if (!flags.host_names.empty()) request["host_names"] = flags.host_names;
+    const Json reply = TRY(api.Post(SandboxPath(id) + "/ports", request));
+    const Json& uids = Member(reply, "uids");
+    if (flags.accounts.empty() &&
+        std::find(uids.begin(), uids.end(), Json(geteuid())) == uids.end()) {
+      Say(Cat("note: it admits only the uids ", UidsOf(reply),
+              " of the host that it listens on; name your account there with --account"));
+    }
+    return PrintResult(session, reply, Text(reply, "proxy_url"));
+  });
+}
+
+void AddForwards(Command& command) {
+  const std::string& id = DeclareId(command);
+  command.Run([&id](Session& session) {
+    return PrintList(session, SandboxPath(id) + "/ports?forwarded=1",
+                     {"PORT", "URL", "KEY", "UIDS"}, [](const Json& forward) {
+                       return Row{Cat(Integer(forward, "port")), Text(forward, "proxy_url"),
+                                  Text(forward, "key"), UidsOf(forward)};
+                     });
+  });
+}
+
+void AddUnforward(Command& command) {
   const std::string& id = DeclareId(command);
   auto& port = command.Keep<int64_t>();
   command.Option("PORT", port, "The guest's").Required().Range(1, 65535);
   command.Run([&](Session& session) -> Expected<int> {
-    client::Client& api = *TRY(session.Api(kAnyServer));
-    const Json reply = TRY(api.Post(SandboxPath(id) + "/ports", {{"port", port}}));
-    return PrintResult(session, reply, Text(reply, "proxy_url"));
+    TRY(TRY(session.Api(kAnyServer))->Delete(Cat(SandboxPath(id), "/ports/", port)));
+    return PrintResult(session, {{"port", port}}, "");
   });
 }
 
@@ -191,6 +240,8 @@ void AddSandboxCommand(Command& root) {
   group.Add("tree", "Show which was made from which").Run(Tree);
   AddTtl(group.Add("ttl", "Set when one is deleted"));
   AddForward(group.Add("forward", "Reach a guest's port from the server's loopback"));
+  AddForwards(group.Add("forwards", "List the forwarded ports of one"));
+  AddUnforward(group.Add("unforward", "Close a forwarded port, and its connections"));
   const std::string all = "/v1/sandboxes";
   AddForEach(group, "pause", "Stop their CPUs", "POST", all, "/pause");
   AddForEach(group, "resume", "Let paused ones run on", "POST", all, "/resume");

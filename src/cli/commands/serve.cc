@@ -102,7 +102,8 @@ void AddServeCommand(Command& root) {
       .Shown("HOST:PORT");
   command.Option("--tls-cert", flags.certificate, "A PEM certificate chain").Shown("FILE");
   command.Option("--tls-key", flags.key, "Its PEM key").Shown("FILE");
-  command.Option("--host-name", flags.host_names, "A name that callers without a key may use")
+  command
+      .Option("--host-name", flags.host_names, "A name under which browsers and monitors reach it")
       .Shown("NAME");
   command.Option("--rate", flags.rate, "Calls a second for each key (default: 1000)")
       .Shown("N")
