@@ -5,7 +5,7 @@ import { SignedOut, session } from "./api";
 export type Child = Node | string;
 
 /** A page fills `main`, and stops its work when `signal` is aborted. */
-export type Page = (main: HTMLElement, signal: AbortSignal, id: string) => Promise<void>;
+export type Page = (main: HTMLElement, signal: AbortSignal, id: string, part: string) => Promise<void>;
 
 /** Spells out control characters, and those that change the direction of text. */
 function printable(text: string): string {

@@ -1,6 +1,6 @@
 // One job: its progress as it runs, then its report and evidence.
 
-import { Job, call, follow, send, withKey } from "./api";
+import { Job, address, call, follow, send } from "./api";
 import { Page, button, el, faint, formatPairs, formatSize, formatTime, row, table } from "./dom";
 import { outcome } from "./jobs";
 
@@ -17,7 +17,16 @@ async function download(path: string, file: Evidence) {
   URL.revokeObjectURL(href);
 }
 
-async function results(path: string): Promise<HTMLElement[]> {
+/** A frame can send no header, so its address has a ticket for that one page. */
+async function reportFrame(path: string, name: string): Promise<HTMLElement> {
+  const query = new URLSearchParams({ name });
+  const { ticket } = await call<{ ticket: string }>("GET", `${path}/page/ticket?${query}`);
+  const src = address(`${path}/page?${query}&ticket=${ticket}`).href;
+  // Its links to members and branches lead back to the console.
+  return el("iframe", { sandbox: "allow-top-navigation-by-user-activation", title: "Report", src });
+}
+
+async function results(path: string, page: string): Promise<HTMLElement[]> {
   const files = await call<Evidence[]>("GET", `${path}/files`);
   const rows = files.map((file) => [
     file.name,
@@ -27,7 +36,7 @@ async function results(path: string): Promise<HTMLElement[]> {
   const summary = el("summary", {}, `Evidence (${files.length} files)`);
   const evidence = el("details", {}, summary, table(["File", "Size", ""], rows, "None."));
   if (!files.some((file) => file.name === "report.html")) return [evidence];
-  return [evidence, el("iframe", { sandbox: "", title: "Report", src: withKey(`${path}/page`) })];
+  return [evidence, await reportFrame(path, page)];
 }
 
 /** A log that keeps its newest line in view, and appears with its first. */
@@ -42,7 +51,7 @@ function pane(title: string) {
   return { element, add };
 }
 
-export const jobPage: Page = async (main, signal, id) => {
+export const jobPage: Page = async (main, signal, id, part) => {
   const path = `/v1/jobs/${encodeURIComponent(id)}`;
   let job = await call<Job>("GET", path);
   const status = row();
@@ -65,7 +74,7 @@ export const jobPage: Page = async (main, signal, id) => {
   job = await call<Job>("GET", path);
   status.replaceChildren(outcome(job));
   if (job.state !== "done") return;
-  log.replaceWith(...(await results(path)));
+  log.replaceWith(...(await results(path, decodeURIComponent(part) || "report.html")));
   if (main.querySelector("iframe")) {
     title.className = "unseen"; // The report has its own.
     status.remove();

@@ -1,6 +1,6 @@
 // Signs in, and shows the page that the address names.
 
-import { call, session } from "./api";
+import { SignedOut, call, session } from "./api";
 import { Page, complain, el } from "./dom";
 import { jobPage } from "./job";
 import { jobsPage } from "./jobs";
@@ -42,7 +42,7 @@ let current = new AbortController();
 function show() {
   current.abort();
   const { signal } = (current = new AbortController());
-  const [, section = "jobs", id = ""] = location.hash.split("/");
+  const [, section = "jobs", id = "", part = ""] = location.hash.split("/");
   for (const link of document.querySelectorAll<HTMLAnchorElement>("nav a")) {
     link.removeAttribute("aria-current");
     if (link.hash === `#/${section}`) link.setAttribute("aria-current", "page");
@@ -52,7 +52,7 @@ function show() {
   const main = el("main", { tabindex: "-1" });
   document.querySelector("main")!.replaceWith(main);
   main.focus();
-  pageFor(section, id)(main, signal, id).catch((error) => signal.aborted || complain(error));
+  pageFor(section, id)(main, signal, id, part).catch((error) => signal.aborted || complain(error));
   if (session.key) showIsolation().catch(() => {}); // Unknown until the first guest has run.
 }
 
@@ -65,12 +65,20 @@ async function arrive() {
   }
 }
 
+async function signOut() {
+  current.abort();
+  complain();
+  await call("DELETE", "/console/session").catch((error: Error) => {
+    if (error instanceof SignedOut) return;
+    complain(`This tab has forgotten its key, but the server could not end it. ${error.message}`);
+  });
+  session.key = "";
+  show();
+}
+
 const navigate = () => arrive().catch(complain).then(show);
 addEventListener("hashchange", navigate);
 addEventListener("signedout", show);
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
-document.getElementById("sign-out")!.onclick = () => {
-  session.key = "";
-  show();
-};
+document.getElementById("sign-out")!.onclick = signOut;
 void navigate();

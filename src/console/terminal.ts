@@ -1,6 +1,6 @@
 // A shell in a sandbox, shown by xterm.js.
 
-import { call, withKey } from "./api";
+import { call, openSocket } from "./api";
 import { Page, complain, el, faint, row } from "./dom";
 
 declare const xterm: { Terminal: new (options: object) => Terminal };
@@ -28,8 +28,8 @@ export const terminalPage: Page = async (main, signal, id) => {
   terminal.open(screen);
   terminal.attachCustomKeyEventHandler((event) => !(event.key === "Tab" && event.shiftKey));
 
-  const target = withKey(`${path}/exec/pty`, { rows: `${SIZE.rows}`, cols: `${SIZE.cols}` });
-  const socket = new WebSocket(location.origin.replace("http", "ws") + target);
+  const query = { rows: `${SIZE.rows}`, cols: `${SIZE.cols}`, filter: "true" };
+  const socket = openSocket(`${path}/exec/pty`, query);
   socket.binaryType = "arraybuffer";
   const decoder = new TextDecoder();
   socket.onopen = () => {

@@ -4,7 +4,8 @@ import io
 import subprocess
 import zipfile
 
-from blastcell import Job, Sandbox
+import pytest
+from blastcell import AuthError, Client, Job, Sandbox
 from playwright.sync_api import expect
 
 from tests.firmware import images
@@ -19,7 +20,11 @@ def test_the_types_check():
 
 def test_a_link_works_once_and_a_key_until_it_is_revoked(page, link, lab):
     expect(page.get_by_text("No jobs yet.")).to_be_visible()
+    key = page.evaluate("sessionStorage.getItem('key')")
     page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    with pytest.raises(AuthError):
+        Job.list(client=Client(link.partition("/#")[0], key))
     page.goto(link)
     expect(page.get_by_role("alert")).to_contain_text("used or too old")
 
@@ -129,6 +134,8 @@ def test_the_members_of_an_archive_are_read_from_its_report(page):
     page.get_by_label("Drop samples").set_input_files(file)
     report = page.frame_locator("iframe")
     report.get_by_role("link", name="first").click()
+    expect(report.locator("body")).to_contain_text("I am root")
+    page.reload()  # Its address holds no secret, and lasts.
     expect(report.locator("body")).to_contain_text("I am root")
 
 

@@ -19,7 +19,7 @@ def console_link(cli):
 
 @contextmanager
 def signed_in(browser, link):
-    """A script error, a dialog, a CSP violation or an outside request fails the test."""
+    """A script error, a dialog, a CSP violation, an outside request or a key in a URL fails."""
     faults = []
     origin = link.partition("#")[0]
     with browser.new_context(viewport={"width": 1280, "height": 860}) as context:
@@ -29,6 +29,8 @@ def signed_in(browser, link):
         opened.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         opened.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
         opened.on("request", lambda asked: origin in asked.url or faults.append(asked.url))
+        opened.on("request", lambda asked: "bck_" in asked.url and faults.append(asked.url))
+        opened.on("websocket", lambda socket: "bck_" in socket.url and faults.append(socket.url))
         opened.goto(link)
         expect(opened.get_by_role("heading", name="Jobs")).to_be_visible()
         yield opened
