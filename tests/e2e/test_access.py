@@ -90,6 +90,20 @@ def test_signing_out_leaves_a_pasted_key_valid(server):
 
 
 @as_root
+def test_the_link_that_a_browser_is_started_with_is_its_accounts_alone(server):
+    events = server.cli.client().events("POST", "/v1/console/links")
+    link = next(events)[1]
+
+    def redeem(path, user=None):
+        body = json.dumps({"code": link[path].removeprefix("/#code=")})
+        return json.loads(curl(f"{server.url}/console/session", "-d", body, user=user))
+
+    assert redeem("own_path", NOBODY)["code"] == "forbidden"
+    assert "key" in redeem("own_path")
+    assert redeem("path")["code"] == "not_found"
+
+
+@as_root
 def test_a_forward_admits_only_its_own_accounts(server, box):
     url = box.forward(80)
     assert (curl(url), curl(url, user=NOBODY)) == ("secret\n", "")

@@ -14,38 +14,59 @@ namespace {
 constexpr auto kLinkLifetime = 10min;
 constexpr auto kSessionLifetime = 12h;
 
-// A link passes through a command line, where other users can read it, so it holds no key but a
-// code that gives one out once.
+// A link holds no key, but a code that gives one out once. The link that `ui` hands to a browser
+// passes through a command line, where other users can read it, so its code is one that only the
+// caller's own account can use, if we know that account.
 class Links {
  public:
   // The link is good for as long as this call lasts, which also keeps a private server running.
   Status Offer(Server& server, Call& call) {
     const std::string url = TRY(server.OfferTcp());
     const std::string code = Hex(RandomBytes(24));
-    const std::string key = server.keys().BeginSession("(console)", kSessionLifetime);
+    const std::string own_code = Hex(RandomBytes(24));
+    const Link link{server.keys().BeginSession("(console)", kSessionLifetime),
+                    After(kLinkLifetime)};
     TRY(call.BeginEvents());
     std::unique_lock lock(mutex_);
-    unused_[Sha256(code)] = {key, After(kLinkLifetime)};
+    unused_[Sha256(code)] = link;
+    unused_[Sha256(own_code)] = {link.key, link.expiry, call.PeerAccount()};
     lock.unlock();
-    Status sent = call.Send("link", {{"server", url}, {"path", "/#code=" + code}});
+    Status sent = call.Send(
+        "link", {{"server", url}, {"path", "/#code=" + code}, {"own_path", "/#code=" + own_code}});
     while (sent && !call.Abandoned()) std::this_thread::sleep_for(200ms);
     lock.lock();
-    unused_.erase(Sha256(code));
+    Withdraw(link.key);
     return sent;
   }
 
   Status Redeem(Call& call) {
     std::unique_lock lock(mutex_);
-    const auto link = unused_.extract(Sha256(Text(call.body(), "code")));
+    const auto found = unused_.find(Sha256(Text(call.body(), "code")));
+    if (found == unused_.end() || Now() >= found->second.expiry) {
+      return Fail(Fault::kNotFound, "this link is used or too old; run `blastcell ui` again");
+    }
+    const Link link = found->second;
+    const bool allowed = !link.account || link.account == call.PeerAccount();
+    if (allowed) Withdraw(link.key);
     lock.unlock();
-    if (link && Now() < link.mapped().second)
-      return call.Reply(200, {{"key", link.mapped().first}});
-    return Fail(Fault::kNotFound, "this link is used or too old; run `blastcell ui` again");
+    if (allowed) return call.Reply(200, {{"key", link.key}});
+    return call.Refuse(403, "forbidden",
+                       "this link is another account's; open the one that `blastcell ui` printed");
   }
 
  private:
+  struct Link {
+    std::string key;
+    Deadline expiry;
+    std::optional<uid_t> account;
+  };
+
+  void Withdraw(const std::string& key) {
+    std::erase_if(unused_, [&](const auto& entry) { return entry.second.key == key; });
+  }
+
   std::mutex mutex_;
-  std::map<std::string, std::pair<std::string, Deadline>> unused_;
+  std::map<std::string, Link> unused_;  // By the hash of the code.
 };
 
 // A key that was pasted in is its holder's to keep, so only a link's key ends.

@@ -13,11 +13,11 @@ void OpenInBrowser(const std::string& url) {
 }
 
 // A remote server is reached as we reach it, whatever it calls itself.
-std::string LinkOf(const Json& event) {
+std::string LinkOf(const Json& event, const std::string& path) {
   std::string base = Environment("BLASTCELL_API", Text(event, "server"));
   while (base.ends_with('/')) base.pop_back();
   if (base.ends_with("/v1")) base.resize(base.size() - 3);
-  return Printable(base + Text(event, "path"));
+  return Printable(base + path);
 }
 
 }  // namespace
@@ -28,10 +28,10 @@ void AddUiCommand(Command& root) {
   command.Option("--no-browser", print_only, "Only print the link");
   command.Run([&print_only](Session& session) -> Expected<int> {
     const auto show = [&](const std::string&, const Json& event) -> Status {
-      const std::string url = LinkOf(event);
+      const std::string url = LinkOf(event, Text(event, "path"));
       Print((session.json() ? Dump({{"url", url}}) : url) + "\n");
       Say("this link signs in one browser; Ctrl-C when you are done");
-      if (!print_only) OpenInBrowser(url);
+      if (!print_only) OpenInBrowser(LinkOf(event, Text(event, "own_path", Text(event, "path"))));
       return {};
     };
     TRY(TRY(session.Api())->Events("POST", "/v1/console/links", Json(), show));
