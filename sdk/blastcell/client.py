@@ -1,6 +1,7 @@
 """HTTP calls to a server."""
 
 import http.client
+import itertools
 import json
 import os
 import select
@@ -14,7 +15,14 @@ from urllib.parse import urlencode, urlsplit
 
 from ._private_server import PrivateServer
 from ._watched_socket import WatchedSocket
-from .errors import BadInputError, LabError, ServerLostError, ServerTimeoutError, error_from
+from .errors import (
+    BadInputError,
+    BlastcellError,
+    LabError,
+    ServerLostError,
+    ServerTimeoutError,
+    error_from,
+)
 
 Json = dict[str, Any]
 Query = Mapping[str, Any]
@@ -23,6 +31,7 @@ Progress = Callable[[str], object]
 _BLOCK = 256 << 10
 _REUSE_SECONDS = 30  # Well within the server's patience with an idle connection.
 _RATE_LIMIT_RETRIES = 30
+_GATEWAY_RETRIES = 3  # For a GET, which can be repeated without harm.
 _TIMEOUT_SECONDS = 45
 
 
@@ -49,18 +58,22 @@ def _json_of(reply: http.client.HTTPResponse) -> Any:
         raise LabError(f"the answer ({reply.status}) is not JSON; is it blastcell's?") from None
 
 
-def _refusal_of(reply: http.client.HTTPResponse) -> Json:
-    """Raises for an error page that is not the server's own."""
+def _refusal_of(reply: http.client.HTTPResponse) -> Json | None:
+    """None for an error page that is not the server's own."""
     with suppress(ValueError):
         refusal = json.loads(b"".join(_blocks(reply)))
         if isinstance(refusal, dict) and refusal.keys() >= {"error", "code"}:
             return refusal
+    return None
+
+
+def _proxy_error(reply: http.client.HTTPResponse) -> BlastcellError:
     what = f"a proxy answered {reply.status} {reply.reason}"
     if reply.status in (502, 503, 504):
-        raise ServerLostError(f"no answer from the server: {what}")
+        return ServerLostError(f"no answer from the server: {what}")
     if reply.status == 413:
-        raise BadInputError(f"{what}; raise its limit on a request's size")
-    raise LabError(f"{what}, or this is no blastcell server")
+        return BadInputError(f"{what}; raise its limit on a request's size")
+    return LabError(f"{what}, or this is no blastcell server")
 
 
 def _timeout_in(environment: Mapping[str, str]) -> int:
@@ -253,20 +266,22 @@ class Client:
         parameters = urlencode(given, doseq=True, errors="surrogateescape")
         target = f"{self._prefix}{path}?{parameters}".rstrip("?")
         start = body.tell() if body and not isinstance(body, bytes) and body.seekable() else None
-        for retries_left in range(_RATE_LIMIT_RETRIES, -1, -1):
+        for retries in itertools.count():
             with self._exchange(method, target, body, headers) as reply:
                 if reply.status < 300:
                     yield reply
                     return
                 refusal = _refusal_of(reply)
-            if refusal.get("code") != "rate_limited" or retries_left == 0:
-                break
-            if body and not isinstance(body, bytes):
+            if refusal is None:
+                if method != "GET" or reply.status not in (502, 503) or retries >= _GATEWAY_RETRIES:
+                    raise _proxy_error(reply)
+            elif refusal["code"] != "rate_limited" or retries >= _RATE_LIMIT_RETRIES:
+                raise error_from(refusal)
+            elif body and not isinstance(body, bytes):
                 if start is None:
-                    break
+                    raise error_from(refusal)
                 body.seek(start)
             time.sleep(1)
-        raise error_from(refusal)
 
 
 _default: tuple[dict[str, str], Client] | None = None

@@ -15,6 +15,7 @@ namespace {
 constexpr size_t kMaxReplyBytes = 256 << 20;
 constexpr auto kReuseFor = 30s;  // Well within the server's patience with an idle connection.
 constexpr int kRateLimitRetries = 30;
+constexpr int kGatewayRetries = 3;  // For a GET, which can be repeated without harm.
 
 // An error page that is not ours.
 Failure ProxyRefusal(int status) {
@@ -219,9 +220,12 @@ class HttpClient final : public Client {
       if (reply.head.status < 300) return reply;
       const Json body = ParseJson(TRY(reply.AsText())).value_or(Json());
       Recycle(reply);
-      if (!body.contains("error") || !body.contains("code")) return ProxyRefusal(reply.head.status);
-      if (Text(body, "code") != "rate_limited" || request.source != nullptr ||
-          retries == kRateLimitRetries) {
+      const int status = reply.head.status;
+      if (!body.contains("error") || !body.contains("code")) {
+        const bool passing = request.method == "GET" && (status == 502 || status == 503);
+        if (!passing || retries >= kGatewayRetries) return ProxyRefusal(status);
+      } else if (Text(body, "code") != "rate_limited" || request.source != nullptr ||
+                 retries >= kRateLimitRetries) {
         return Refusal(body);
       }
       std::this_thread::sleep_for(1s);

@@ -97,7 +97,7 @@ def test_waiting_for_a_job_outlasts_its_error_page(own, tmp_path):
                 command.stderr.readline()
                 os.kill(pid, signal.SIGKILL)
                 wait_for(lambda: not is_running(pid))
-                wait_for(lambda: (tmp_path / "access.log").read_text().count('" 502 ') > 6)
+                wait_for(lambda: (tmp_path / "access.log").read_text().count('" 502 ') > 14)
                 with own.spawn(*listen) as second:
                     second.stdout.readline()
                     own("job", "cancel", job)
