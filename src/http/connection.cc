@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace blastcell::http {
 namespace {
@@ -166,7 +167,7 @@ void Connection::Shutdown() {
   shut_down_ = true;
   // Connecting to nowhere sends the reset now (connect(2)), ahead of an orderly end.
   const sockaddr nowhere{.sa_family = AF_UNSPEC};
-  if (reset_on_close_) (void)connect(socket_.get(), &nowhere, sizeof nowhere);
+  if (reset_on_close_) std::ignore = connect(socket_.get(), &nowhere, sizeof nowhere);
   shutdown(socket_.get(), SHUT_RDWR);
 }
 

@@ -4,6 +4,7 @@ import json
 import socket
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -95,8 +96,7 @@ def test_a_console_link_lasts_ten_minutes_and_its_key_twelve_hours(server, set_c
         assert "too old" in redeem(late).json["error"]
     set_clock("+718m")
     assert server.call("GET", "/v1/jobs", key=key).status == 200
-    server.key = key
-    with sent(server, ask) as stream:
+    with sent(replace(server, key=key), ask) as stream:
         code_on(stream)
         set_clock("+720m")
         while stream.recv(999):  # Its open calls end with it.
