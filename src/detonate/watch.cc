@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/guarded.h"
 #include "base/text.h"
 #include "base/wire.h"
 #include "detonate/recorder.h"
@@ -106,7 +107,17 @@ class Watcher {
 
   void StartReaders() {
     const auto read = [this](Stream& stream) {
-      return std::jthread([this, &stream](const std::stop_token& stop) { Read(stream, stop); });
+      return std::jthread([this, &stream](const std::stop_token& stop) {
+        const Status read = Guarded([&]() -> Status {
+          Read(stream, stop);
+          return {};
+        });
+        if (read) return;
+        const Lock lock(mutex_);
+        lost_ = failure_ = read.error().message;
+        --readers_;
+        changed_.notify_all();
+      });
     };
     const bool with_command = !state_.ending;
     readers_ = with_command ? 2 : 1;

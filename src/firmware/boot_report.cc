@@ -137,6 +137,7 @@ Status ReportBoot(const Booted& booted, const Settings& settings, const Hints& h
   report::AddEnvironment(report, booted.environment);
   report["environment"]["shims_sha256"] = settings.shims.sha256;
   const auto link = booted.guest->Network();
+  if (!link) return Fail(Fault::kLab, "the device's sandbox was taken away");
   TRY(link->SaveEvidence(output));
   report["network"] = link->Report();
   for (const std::string& problem : link->Problems()) report::MarkIncomplete(report, problem);

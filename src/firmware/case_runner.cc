@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 #include <thread>
 
+#include "base/guarded.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -82,6 +84,24 @@ bool WasCalled(network::Link& link, Deadline deadline) {
   }
 }
 
+Json RowFor(const Case& one, const device::Step& step, const Outcome& outcome) {
+  const device::Answer& answer = outcome.answer;
+  Json row = {{"name", one.name},
+              {"result", outcome.result},
+              {"reason", ValidUtf8(outcome.reason)},
+              {"confirmed", nullptr},
+              {"status", answer.status < 0 ? Json() : Json(answer.status)},
+              {"body", report::Shorten(Printable(answer.body.substr(0, 400), true), 200)},
+              {"body_sha256", Sha256(answer.body)},
+              {"crashes", ToJson(answer.crashes)},
+              {"duration_ms", 0}};
+  if (outcome.result != "passed") {
+    row["request"] = report::Shorten(Printable(step.payload), 300);
+    row["request_base64"] = Base64(step.payload);
+  }
+  return row;
+}
+
 class Runner {
  public:
   Runner(jobs::Context& context, const Frozen& frozen, sandbox::SnapshotPtr snapshot)
@@ -105,26 +125,15 @@ class Runner {
         confirmed = nullptr;
       }
     }
-    const device::Answer& answer = outcome.answer;
-    Json row = {{"name", one.name},
-                {"result", outcome.result},
-                {"reason", ValidUtf8(outcome.reason)},
-                {"confirmed", confirmed},
-                {"status", answer.status < 0 ? Json() : Json(answer.status)},
-                {"body", report::Shorten(Printable(answer.body.substr(0, 400), true), 200)},
-                {"body_sha256", Sha256(answer.body)},
-                {"crashes", ToJson(answer.crashes)},
-                {"duration_ms", static_cast<int64_t>(MillisSince(start))}};
-    if (outcome.result != "passed") {
-      row["request"] = report::Shorten(Printable(step.payload), 300);
-      row["request_base64"] = Base64(step.payload);
-    }
+    Json row = RowFor(one, step, outcome);
+    row["confirmed"] = confirmed;
+    row["duration_ms"] = static_cast<int64_t>(MillisSince(start));
     return row;
   }
 
  private:
   [[nodiscard]] Outcome Try(const Case& one, const device::Step& step) const {
-    const auto outcome = InFork(one, step);
+    const auto outcome = Guarded([&] { return InFork(one, step); });
     return outcome ? *outcome : Outcome{"error", outcome.error().message};
   }
 
@@ -134,11 +143,14 @@ class Runner {
                                 .network = frozen_.network,
                                 .patience = 10min,
                                 .progress = context_.progress};
+    options.metadata["job"] = context_.id;
     options.clock = snapshot_->guest_time;
     options.network.clock_offset_ms = snapshot_->guest_time - WallMillis();
     const sandbox::Lease fork(context_.lab, TRY(context_.lab.Create(snapshot_, options)));
     const std::string& callback = one.expect.callback;
-    if (!callback.empty()) TRY(fork->Network()->AddCallback({callback}));
+    const std::shared_ptr<network::Link> link = fork->Network();
+    if (!link) return Fail(Fault::kLab, "the case's sandbox was taken away");
+    if (!callback.empty()) TRY(link->AddCallback({callback}));
     const Deadline deadline = After(Millis(step.timeout_ms));
     const auto answer = Perform(*fork, step);
     if (!answer) {
@@ -153,7 +165,7 @@ class Runner {
       return Outcome{"hung", "the device is wedged"};
     }
     const Outcome outcome = Judge(one, *answer);
-    if (outcome.result == "passed" && !callback.empty() && !WasCalled(*fork->Network(), deadline)) {
+    if (outcome.result == "passed" && !callback.empty() && !WasCalled(*link, deadline)) {
       return Outcome{"unmet", callback + " was not contacted", *answer};
     }
     return outcome;
@@ -189,7 +201,7 @@ Json RunCases(jobs::Context& context, const Settings& settings, const Booted& bo
   const Runner runner(context, frozen, snapshot);
   std::vector<Json> rows(cases.size());
   std::atomic<size_t> next = 0;
-  const auto work = [&](const jobs::Performer& remote) {
+  const auto run = [&](const jobs::Performer& remote) -> Status {
     for (size_t n = next++; n < cases.size(); n = next++) {
       if (n % 50 == 0) context.progress(Cat("case ", n + 1, " of ", cases.size()));
       if (remote && context.request() == jobs::Request::kNone) {
@@ -197,14 +209,25 @@ Json RunCases(jobs::Context& context, const Settings& settings, const Booted& bo
         if (rows[n].is_object() && Text(rows[n], "result") != "error") continue;
       }
       rows[n] = runner.Run(cases[n]);
-      if (remote) return;
+      if (remote) break;
     }
+    return {};
+  };
+  std::mutex mutex;
+  Status status;
+  const auto work = [&](const jobs::Performer& remote) {
+    const Status ran = Guarded([&] { return run(remote); });
+    const std::lock_guard lock(mutex);
+    if (!ran) status = ran;
   };
   {
     const jobs::Crew::Offer offer{cases.size(), [&] { return wire::Encode(frozen); }, work};
     const auto helpers = context.crew != nullptr ? context.crew->Recruit(offer) : nullptr;
     std::vector<std::jthread> workers(settings.jobs);
     for (std::jthread& worker : workers) worker = std::jthread(work, nullptr);
+  }
+  for (size_t n = 0; n < rows.size() && !status; ++n) {
+    if (!rows[n].is_object()) rows[n] = RowFor(cases[n], {}, {"error", status.error().message});
   }
   return rows;
 }

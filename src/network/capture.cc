@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/guarded.h"
 #include "base/text.h"
 
 namespace blastcell::network {
@@ -71,13 +72,17 @@ Status Capture::Append(std::string_view records) {
 
 bool Capture::Drain() {
   const std::lock_guard lock(mutex_);
-  std::string records;
-  for (int count = 1, more = 1; more != 0 && stopped_.empty(); ++count) {
-    more = ReadRecord(fd(), clock_offset_ms_, records) && count < kFramesAtOnce;
-    if (records.empty() || (more != 0 && records.size() < kMaxFrame)) continue;
-    if (const Status kept = Append(records); !kept) stopped_ = kept.error().message;
-    records.clear();
-  }
+  const Status kept = Guarded([this]() -> Status {
+    std::string records;
+    for (int count = 1, more = 1; more != 0 && stopped_.empty(); ++count) {
+      more = ReadRecord(fd(), clock_offset_ms_, records) && count < kFramesAtOnce;
+      if (records.empty() || (more != 0 && records.size() < kMaxFrame)) continue;
+      TRY(Append(records));
+      records.clear();
+    }
+    return {};
+  });
+  if (!kept) stopped_ = kept.error().message;
   if (stopped_.empty()) return true;
   const int least = 0;
   setsockopt(fd(), SOL_SOCKET, SO_RCVBUF, &least, sizeof least);

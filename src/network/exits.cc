@@ -5,6 +5,8 @@
 #include <poll.h>
 
 #include <algorithm>
+#include "base/guarded.h"
+#include "base/log.h"
 
 namespace blastcell::network {
 namespace {
@@ -115,16 +117,20 @@ Status Exits::Begin(const std::string& host, uint16_t port, const Reply& reply) 
 
 void Exits::Run(Exit& exit, const Reply& reply) const {
   on_own_thread = true;
-  Decision decision;
-  const Expected<Fd> outer = ConnectOut(exit, decision);
-  if (outer) {
-    decision.socket = std::move(exit.helpers_end);
-  } else {
-    decision.reason = outer.error().message;
-  }
-  reply(decision);
-  decision.socket.Reset();
-  if (outer) Copy(exit.inner.get(), outer->get());
+  const Status served = Guarded([&]() -> Status {
+    Decision decision;
+    const Expected<Fd> outer = Guarded([&] { return ConnectOut(exit, decision); });
+    if (outer) {
+      decision.socket = std::move(exit.helpers_end);
+    } else {
+      decision.reason = outer.error().message;
+    }
+    reply(decision);
+    decision.socket.Reset();
+    if (outer) Copy(exit.inner.get(), outer->get());
+    return {};
+  });
+  if (!served) Log("a connection that left a sandbox broke off: ", served.error().message);
   shutdown(exit.inner.get(), SHUT_RDWR);
   exit.ended = true;
 }

@@ -5,6 +5,7 @@
 
 #include <future>
 
+#include "base/guarded.h"
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/json.h"
@@ -186,7 +187,7 @@ class LiveLink final : public Link {
   }
 
   void Run() {
-    set_ready_.set_value(FinishSetup());
+    set_ready_.set_value(Guarded([this] { return FinishSetup(); }));
     if (!ready_.get()) return;
     pollfd fds[] = {{stop_.first.get(), POLLIN, 0},
                     {wiring_.setup_ended(), POLLIN, 0},
@@ -208,9 +209,12 @@ class LiveLink final : public Link {
   }
 
   Status ServeHelper() {
-    const Notice notice = TRY(helper_.Receive());
-    if (started_ && Handle(notice)) return {};
-    return helper_.Abandon("broke its protocol");
+    const Status served = Guarded([this]() -> Status {
+      const Notice notice = TRY(helper_.Receive());
+      if (started_ && Handle(notice)) return {};
+      return helper_.Abandon("broke its protocol");
+    });
+    return served ? served : helper_.Abandon(Cat("was stopped (", served.error().message, ")"));
   }
 
   // False if no honest helper would have sent it.

@@ -55,11 +55,12 @@ Expected<Attempt> Attempt::Begin(const Rig& rig, const std::string& label) {
 
 Status Attempt::Connect() {
   const auto link = target_->Network();
-  if (!link || !runner().Network()) return Fail(Fault::kLab, "a new VM has no network");
+  const auto runners_link = runner().Network();
+  if (!link || !runners_link) return Fail(Fault::kLab, "a new VM has no network");
   if (rig_.what.oracle.callback) TRY(link->AddCallback(*rig_.what.oracle.callback));
   if (!peer_) return {};
   TRY(link->AddPeer("peer", PeerOf(runner())));
-  return runner().Network()->AddPeer("target", PeerOf(*target_));
+  return runners_link->AddPeer("target", PeerOf(*target_));
 }
 
 Status Attempt::Restart() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/guarded.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -192,14 +193,9 @@ Status Trial::Repeat(Way way, uint64_t attempts) {
   const auto work = [&](const jobs::Performer& remote) {
     bool helper_lost = false;
     for (uint64_t number = 0; !helper_lost && (number = next()) != 0;) {
-      if (remote && Delegate(remote, way, number)) continue;
+      if (remote && Guarded([&] { return Delegate(remote, way, number); })) continue;
       helper_lost = static_cast<bool>(remote);
-      Expected<Outcome> outcome;
-      try {
-        outcome = TryWithRetries(way, number);
-      } catch (const std::exception& error) {
-        outcome = Fail(Fault::kLab, "internal error: ", error.what());
-      }
+      const auto outcome = Guarded([&] { return TryWithRetries(way, number); });
       const std::lock_guard lock(mutex_);
       if (!outcome && status) status = Failure(outcome.error());
     }
