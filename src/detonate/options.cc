@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "detonate/activity.h"
+#include "jobs/known_options.h"
 #include "jobs/options.h"
 
 namespace blastcell::detonate {
@@ -13,37 +14,14 @@ namespace {
 
 constexpr size_t kMaxListBytes = 64 << 10;
 
-Status CheckMembers(const Json& options) {
-  using Test = bool (*)(const Json&);
-  const Test text = [](const Json& value) { return value.is_string(); };
-  const Test flag = [](const Json& value) { return value.is_boolean(); };
-  const Test number = [](const Json& value) { return value.is_number(); };
-  const Test texts = [](const Json& value) {
-    return value.is_array() && Dump(value).size() <= kMaxListBytes &&
-           std::all_of(value.begin(), value.end(), [](const Json& word) {
-             return word.is_string() && word.get<std::string>().find('\0') == std::string::npos;
-           });
-  };
-  const Test shared = [](const Json&) { return true; };
-  const std::map<std::string, Test> tests = {
-      {"name", text},         {"name_base64", text},    {"args", texts},
-      {"user", text},         {"timeout", number},      {"template", text},
-      {"passwords", texts},   {"memory", flag},         {"skip_sleeps", flag},
-      {"reboot", flag},       {"keep", number},         {"seed", number},
-      {"tier", text},         {"clock", shared},        {"network", shared},
-      {"allow", shared},      {"net_profile", shared},  {"database", flag},
-      {"deep_share", number}, {"long_timeout", number}, {"fork_at", shared},
-      {"branches", shared}};
-  for (const auto& [name, value] : options.items()) {
-    const auto test = tests.find(name);
-    if (test == tests.end()) {
-      return Fail(Fault::kBadInput, "a detonation has no option '", Printable(name), "'");
-    }
-    if (!test->second(value)) {
-      return Fail(Fault::kBadInput, "the option '", name, "' has the wrong type or is too long");
-    }
+// Words that become a program's arguments.
+Expected<std::vector<std::string>> ReadWords(const Json& options, const char* name) {
+  std::vector<std::string> words = Texts(options, name);
+  if (Dump(Member(options, name)).size() > kMaxListBytes ||
+      Join(words, "").find('\0') != std::string::npos) {
+    return Fail(Fault::kBadInput, "the option '", name, "' is too long or has a zero byte");
   }
-  return {};
+  return words;
 }
 
 Expected<Millis> Seconds(const Json& options, const char* name, double fallback, double least,
@@ -138,23 +116,23 @@ std::string FileName(std::string_view path) {
 }
 
 Expected<Options> Options::Read(const Json& options) {
-  TRY(CheckMembers(options));
+  TRY(jobs::CheckOptions("detonation", options));
   Options read;
   const std::string encoded = Text(options, "name_base64");
   const std::string name = encoded.empty() ? Text(options, "name") : TRY(FromBase64(encoded));
   read.name = FileName(name);
-  read.args = Texts(options, "args");
+  read.args = TRY(ReadWords(options, "args"));
   read.user = Text(options, "user");
   read.timeout =
       TRY(Seconds(options, "timeout", kDefaultTimeoutSeconds, 0.001, kMaxTimeoutSeconds));
   read.keep = TRY(Seconds(options, "keep", 0, 0, 86'400));
   read.template_name = Text(options, "template");
-  read.passwords = Texts(options, "passwords");
+  read.passwords = TRY(ReadWords(options, "passwords"));
   read.memory = Flag(options, "memory");
   read.skip_sleeps = Flag(options, "skip_sleeps", true);
   read.reboot = Flag(options, "reboot");
   read.database = Flag(options, "database");
-  if (options.contains("seed")) {
+  if (!Member(options, "seed").is_null()) {
     const int64_t seed = Integer(options, "seed", -1);
     if (seed < 0 || seed > UINT32_MAX)
       return Fail(Fault::kBadInput, "the seed must be from 0 to ", UINT32_MAX);

@@ -1,1 +1,1 @@
-blastcell_library(replay LINK bc_templates bc_report)
+blastcell_library(replay LINK bc_templates bc_report bc_jobs)

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "jobs/known_options.h"
 #include "replay/facts.h"
 
 namespace blastcell::replay {
@@ -62,7 +63,10 @@ Expected<Json> OptionsFor(const Json& job, const Json& report) {
   if (Text(original, "kind") == "template") {
     return Fail(Fault::kBadInput, "a template's build has nothing to replay");
   }
-  Json options = Member(original, "options");
+  if (!job.contains("options")) {
+    return Fail(Fault::kBadInput, "this key may not see the job's options, which a replay needs");
+  }
+  Json options = jobs::KnownOptions(Text(original, "kind"), Member(original, "options"));
   const std::string clock = Text(Member(report, "environment"), "clock_start");
   if (!clock.empty()) options["clock"] = clock;
   const Json& seed = Member(Member(report, "environment"), "seed");

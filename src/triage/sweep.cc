@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "jobs/known_options.h"
 #include "jobs/options.h"
 #include "report/envelope.h"
 #include "templates/inputs.h"
@@ -145,6 +146,7 @@ Expected<Json> SweepAndReport(const Setting& setting) {
 }  // namespace
 
 Status CheckSweep(const Json& options, const Path& inputs) {
+  TRY(jobs::CheckOptions("triage", options));
   TRY(report::Clock::FromOptions(options));
   TRY(jobs::NetworkSettings(options));
   return LoadSpec(options, inputs).map([](const Spec&) {});

@@ -4,12 +4,14 @@
 #include "firmware/page.h"
 #include "firmware/settings.h"
 #include "firmware/summary.h"
+#include "jobs/known_options.h"
 
 namespace blastcell::api {
 
 jobs::Kind FirmwareKind() {
   return {.name = "firmware",
           .check = [](const Json& options, const Path& inputs) -> Status {
+            TRY(jobs::CheckOptions("firmware", options));
             TRY(firmware::ReadSettings(options, inputs));
             return {};
           },

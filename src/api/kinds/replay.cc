@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "jobs/known_options.h"
 
 namespace blastcell::api {
 
@@ -23,6 +24,7 @@ Expected<jobs::Kind> Replayable(const std::string& name) {
 }
 
 Status Check(const Json& options, const Path& inputs) {
+  TRY(jobs::CheckOptions("replay", options));
   const jobs::Kind kind = TRY(Replayable(Text(options, "kind")));
   return kind.check(Member(options, "options"), inputs);
 }
