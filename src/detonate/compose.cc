@@ -17,10 +17,6 @@ constexpr size_t kMaxDifferences = 200;
 Json OnlyIn(const std::vector<std::string>& facts, const std::vector<std::string>& others) {
   std::vector<std::string> rest;
   std::ranges::set_difference(facts, others, std::back_inserter(rest));
-  // These two tell of the lab, and not of the sample.
-  std::erase_if(rest, [](const std::string& fact) {
-    return fact.starts_with("verdict=") || fact.starts_with("environment:");
-  });
   if (const size_t count = rest.size(); count > kMaxDifferences) {
     rest.resize(kMaxDifferences);
     rest.push_back(Cat("and ", count - kMaxDifferences, " more"));
@@ -67,8 +63,8 @@ void LiftDoubt(std::vector<Doubt>& doubts, const Json& part, const std::string& 
 }
 
 Json Differences(const Json& run, const Json& main) {
-  const std::vector<std::string> here = replay::FactsOf(run);
-  const std::vector<std::string> there = replay::FactsOf(main);
+  const std::vector<std::string> here = replay::BehaviourOf(run);
+  const std::vector<std::string> there = replay::BehaviourOf(main);
   return {{"only_here", OnlyIn(here, there)}, {"only_in_main", OnlyIn(there, here)}};
 }
 

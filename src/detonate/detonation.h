@@ -10,7 +10,7 @@ namespace blastcell::detonate {
 // What all samples of one job share.
 struct Bench {
   jobs::Context& context;
-  Options options;
+  Options options;  // With a seed.
   std::vector<const RuleSet*> rules;
   std::optional<Yara> yara;
 };

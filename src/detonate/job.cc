@@ -1,5 +1,7 @@
 #include "detonate/job.h"
 
+#include <random>
+
 #include "base/json.h"
 #include "base/text.h"
 #include "detonate/container.h"
@@ -50,6 +52,8 @@ Status Check(const Json& options, const Path& inputs) {
 Expected<Json> RunJob(jobs::Context& context) {
   Bench bench{context};
   bench.options = TRY(Options::Read(context.options));
+  // One seed for all members of an archive, so that a replay can repeat each of them.
+  if (!bench.options.seed) bench.options.seed = std::random_device()();
   const Sample sample = TRY(Sample::Load(context.inputs / kSampleInput, bench.options.name));
   const RuleSet sigma = TRY(LoadSigma(context.inputs));
   bench.rules = {TRY(BuiltInRules()), &sigma};

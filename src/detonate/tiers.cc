@@ -1,7 +1,5 @@
 #include "detonate/tiers.h"
 
-#include <random>
-
 #include "base/json.h"
 #include "detonate/branches.h"
 #include "detonate/compose.h"
@@ -47,9 +45,7 @@ Status SetAside(const Path& output, const Path& folder) {
 Expected<Json> Detonate(Bench& bench, const Sample& sample, const Path& output,
                         std::vector<Doubt>& doubts) {
   Options options = bench.options;
-  const uint32_t seed = options.seed.value_or(std::random_device()());
-  options.seed = seed;
-  const bool drawn = Draw(seed, "share") * 100 < options.deep_share;
+  const bool drawn = Draw(options.seed.value_or(0), "share") * 100 < options.deep_share;
   if (drawn) {
     options.tier = Tier::kDeep;
     options.timeout = std::max(options.timeout, options.long_timeout);

@@ -2,12 +2,17 @@
 #include <string>
 #include <vector>
 
+#include "base/expected.h"
 #include "base/json_fwd.h"
 
+// What a report says, without what must differ between two runs (times, ids, process numbers,
+// source ports), as sorted lines such as "files: change=created path=/tmp/a".
 namespace blastcell::replay {
 
-// What a report of any kind says, without what must differ between two runs (times, ids, process
-// numbers, source ports). Sorted lines such as "files: created /tmp/a".
-std::vector<std::string> FactsOf(const Json& report);
+// All of a report, with the reports within it. One of an unknown shape is kBadInput.
+Expected<std::vector<std::string>> FactsOf(const Json& report);
+
+// Only what the sample did in a detonation's own run.
+std::vector<std::string> BehaviourOf(const Json& report);
 
 }  // namespace blastcell::replay

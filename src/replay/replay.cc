@@ -71,11 +71,12 @@ Expected<Json> OptionsFor(const Json& job, const Json& report) {
   if (!clock.empty()) options["clock"] = clock;
   const Json& seed = Member(Member(report, "environment"), "seed");
   if (Text(report, "kind") == "detonation" && !seed.is_null()) options["seed"] = seed;
+  const std::vector<std::string> facts = TRY(FactsOf(report));
   return Json{{"of", Text(job, "id")},
               {"kind", Text(original, "kind")},
               {"options", options},
               {"generations", Texts(job, "generations")},
-              {"facts", FactsOf(report)}};
+              {"facts", facts}};
 }
 
 Expected<Json> Run(const jobs::Kind& kind, jobs::Context& context) {
@@ -101,7 +102,8 @@ Expected<Json> Run(const jobs::Kind& kind, jobs::Context& context) {
                       .progress = context.progress,
                       .request = context.request};
   Json report = TRY(kind.run(inner));
-  const std::vector<std::string> before = Texts(context.options, "facts"), now = FactsOf(report);
+  const std::vector<std::string> before = Texts(context.options, "facts");
+  const std::vector<std::string> now = TRY(FactsOf(report));
   const std::vector<std::string> gone = Without(before, now), added = Without(now, before);
   report["replay"] = {{"of", Text(context.options, "of")},
                       {"job_kind", kind.name},
