@@ -1,6 +1,7 @@
 #include "detonate/compose.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/json.h"
 #include "detonate/output/exports.h"
@@ -42,9 +43,10 @@ void LiftFindings(Json& whole, const Json& part, const std::string& name) {
   }
   for (const char* list : {"signatures", "iocs"}) {
     const char* key = list == std::string_view("iocs") ? "value" : "id";
+    std::set<std::string> known;
+    for (const Json& entry : Member(whole, list)) known.insert(Text(entry, key));
     for (Json entry : Member(part, list)) {
-      const auto same = [&](const Json& other) { return other[key] == entry[key]; };
-      if (std::any_of(whole[list].begin(), whole[list].end(), same)) continue;
+      if (!known.insert(Text(entry, key)).second) continue;
       if (entry.contains("evidence")) {
         for (Json& evidence : entry["evidence"]) {
           evidence.update(

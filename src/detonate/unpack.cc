@@ -17,6 +17,7 @@ namespace {
 // guest/templates/unpack/unpack.py has the same limits, and explains them to the user.
 constexpr size_t kMaxFiles = 500;
 constexpr size_t kMaxDepth = 32;
+constexpr size_t kMaxProblems = 20;
 constexpr Millis kPatience = 10min;
 
 // A relative path that stays inside its folder and collides with no earlier one.
@@ -67,7 +68,10 @@ Expected<Unpacked> Unpack(jobs::Context& context, const Sample& container, const
   }
 
   Unpacked unpacked{.problems = Texts(*listing, "problems")};
-  unpacked.problems.resize(std::min<size_t>(unpacked.problems.size(), 20));
+  if (const size_t count = unpacked.problems.size(); count > kMaxProblems) {
+    unpacked.problems.resize(kMaxProblems);
+    unpacked.problems.push_back(Cat("unpacking met ", count - kMaxProblems, " more problems"));
+  }
   report::EvidenceWriter writer(context.work, {kMaxSampleBytes, 2 * kMaxSampleBytes, kMaxFiles});
   std::set<std::string> taken;
   for (const Json& entry : Member(*listing, "files")) {

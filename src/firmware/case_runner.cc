@@ -20,6 +20,9 @@ namespace {
 using Heard = device::Answer::Kind;
 using Kind = device::Step::Kind;
 
+constexpr size_t kMaxKeptBytes = 64 << 10;  // Of a value from a set-up step.
+constexpr size_t kEndOfHeadBytes = 4;       // The empty line between an HTTP head and its body.
+
 struct Outcome {
   std::string result;
   std::string reason;
@@ -95,6 +98,9 @@ Json RowFor(const Case& one, const device::Step& step, const Outcome& outcome) {
               {"body_sha256", Sha256(answer.body)},
               {"crashes", ToJson(answer.crashes)},
               {"duration_ms", 0}};
+  if (answer.head.size() + answer.body.size() + kEndOfHeadBytes >= device::kMaxBodyBytes) {
+    row["body_cut"] = true;
+  }
   if (outcome.result != "passed") {
     row["request"] = report::Shorten(Printable(step.payload), 300);
     row["request_base64"] = Base64(step.payload);
@@ -188,7 +194,11 @@ Expected<std::vector<device::Pair>> SetUp(const Booted& booted, const CaseFile& 
     for (const auto& [name, pattern] : step.keep) {
       const auto value = Search(pattern, Cat(answer.head, "\n", answer.body));
       if (!value) return Fail(Fault::kBadInput, step.name, ": nothing matches ", pattern);
-      kept.insert(kept.begin(), {name, value->substr(0, 4096)});
+      if (value->size() > kMaxKeptBytes) {
+        return Fail(Fault::kBadInput, step.name, ": `", name, "` is past the limit of ",
+                    FormatSize(kMaxKeptBytes));
+      }
+      kept.insert(kept.begin(), {name, *value});
     }
   }
   return kept;

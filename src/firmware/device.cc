@@ -11,7 +11,10 @@ namespace blastcell::firmware {
 namespace {
 
 constexpr size_t kMaxReplyBytes = 2 * device::kMaxBodyBytes;
+// The stand-in (guest/firmware/device) stops its lists at the same lengths.
 constexpr size_t kMaxItems = 200;
+constexpr size_t kMaxCrashes = 100;
+constexpr size_t kMaxNvramKeys = 1000;
 constexpr Millis kPatience = 60s;
 
 Expected<std::string> Call(sandbox::Sandbox& guest, const char* name, const std::string& message,
@@ -32,7 +35,7 @@ Status Tell(sandbox::Sandbox& guest, const char* name, const auto& message, Mill
   return {};
 }
 
-void Bound(auto&... lists) { (lists.resize(std::min(lists.size(), kMaxItems)), ...); }
+void Bound(size_t limit, auto&... lists) { (lists.resize(std::min(lists.size(), limit)), ...); }
 
 }  // namespace
 
@@ -58,9 +61,23 @@ Status StartDevice(sandbox::Sandbox& guest, const Path& archive, const device::P
 Expected<device::Survey> Look(sandbox::Sandbox& guest, bool closely) {
   const std::string reply = TRY(Call(guest, closely ? "survey" : "glance", ""));
   device::Survey survey = TRY(wire::Decode<device::Survey>(reply));
-  Bound(survey.interfaces, survey.listeners, survey.interventions, survey.crashes,
-        survey.unknown_nvram);
+  Bound(kMaxItems, survey.interfaces, survey.listeners, survey.interventions);
+  Bound(kMaxCrashes, survey.crashes);
+  Bound(kMaxNvramKeys, survey.unknown_nvram);
   return survey;
+}
+
+std::vector<std::string> CutsOf(const device::Survey& survey) {
+  std::vector<std::string> cuts;
+  const auto check = [&](size_t count, size_t limit, const char* what) {
+    if (count >= limit) cuts.push_back(Cat("only the first ", limit, ' ', what, " are listed"));
+  };
+  check(survey.interfaces.size(), kMaxItems, "interfaces");
+  check(survey.listeners.size(), kMaxItems, "listening sockets");
+  check(survey.interventions.size(), kMaxItems, "interventions");
+  check(survey.crashes.size(), kMaxCrashes, "crashes");
+  check(survey.unknown_nvram.size(), kMaxNvramKeys, "unknown NVRAM keys");
+  return cuts;
 }
 
 Status Attach(sandbox::Sandbox& guest, const device::Interface& lan) {
@@ -74,7 +91,7 @@ Status Configure(sandbox::Sandbox& guest, const device::Interface& lan) {
 Expected<device::Answer> Perform(sandbox::Sandbox& guest, const device::Step& step) {
   const std::string reply = TRY(Call(guest, "step", wire::Encode(step), Millis(step.timeout_ms)));
   device::Answer answer = TRY(wire::Decode<device::Answer>(reply));
-  Bound(answer.crashes);
+  Bound(kMaxCrashes, answer.crashes);
   return answer;
 }
 
@@ -97,7 +114,9 @@ Json ToJson(const std::vector<device::Crash>& crashes) {
 
 std::string ConsoleOf(const sandbox::Sandbox& guest) {
   uint64_t from = 0;
-  return guest.Console(from);
+  const std::string kept = guest.Console(from);
+  if (from <= kept.size()) return kept;
+  return Cat("[the first ", FormatSize(from - kept.size()), " were cut]\n", kept);
 }
 
 std::string PanicIn(const std::string& console) {

@@ -19,6 +19,10 @@ Status Forward(sandbox::Sandbox& guest, const std::string& address, uint16_t por
 device::Step HttpGet(const std::string& address, uint16_t port);
 Json ToJson(const std::vector<device::Crash>& crashes);
 
+// For each list of the survey that reached its limit, a sentence that says so.
+std::vector<std::string> CutsOf(const device::Survey& survey);
+
+// Starts with a line that says so, if the console's beginning is no longer kept.
 std::string ConsoleOf(const sandbox::Sandbox& guest);
 std::string PanicIn(const std::string& console);  // The kernel's last words, if it panicked.
 

@@ -16,14 +16,20 @@ constexpr size_t kMaxSecrets = 200;
 constexpr size_t kMaxSearchedBytes = 32 << 20;
 
 // What each value, in lower case, is.
-std::map<std::string, std::string> Secrets(const Settings& settings, const Hints& hints) {
+std::map<std::string, std::string> Secrets(const Settings& settings, const Hints& hints,
+                                           Json& report) {
   std::map<std::string, std::string> secrets;
   for (const char* separator : {":", "-", "", "%3a"}) {
     secrets[ReplaceAll(device::kMacPrefix, ":", separator)] = "its MAC address";
   }
   const auto add = [&](const std::string& value, const std::string& what) {
-    if (value.size() >= kShortestSecret && secrets.size() < kMaxSecrets)
+    if (value.size() < kShortestSecret) return;
+    if (secrets.size() < kMaxSecrets || secrets.contains(Lower(value))) {
       secrets[Lower(value)] = what;
+    } else {
+      report::MarkIncomplete(
+          report, Cat("its traffic was searched for only ", kMaxSecrets, " of its secrets"));
+    }
   };
   const auto add_setting = [&](const std::string& key, const std::string& value) {
     for (const char* word : {"serial", "ssid", "pass", "psk", "secret", "hwaddr", "macaddr"}) {
@@ -70,7 +76,7 @@ void ExamineEgress(const Settings& settings, const Hints& hints, const Path& evi
                  "Accepted an untrusted certificate from " + PeerOf(connection), "");
     }
   }
-  const auto secrets = Secrets(settings, hints);
+  const auto secrets = Secrets(settings, hints, report);
   std::set<std::string> titles;
   size_t searched = 0;
   for (const char* list :

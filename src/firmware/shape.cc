@@ -1,6 +1,7 @@
 #include "firmware/shape.h"
 
 #include "base/json.h"
+#include "report/terminal.h"
 
 namespace blastcell::firmware {
 
@@ -26,7 +27,7 @@ Expected<Json> Conform(const Json& value, const Json& example, const std::string
     return list;
   }
   if (example.is_string() && value.is_string()) {
-    return Json(value.get_ref<const std::string&>().substr(0, kMaxTextBytes));
+    return Json(report::Shorten(value.get_ref<const std::string&>(), kMaxTextBytes));
   }
   if (example.is_number_float() && value.is_number()) return value;
   if (example.is_number_integer() && value.is_number_integer() && value.get<int64_t>() >= 0) {

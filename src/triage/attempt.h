@@ -34,6 +34,7 @@ class Attempt {
   [[nodiscard]] const Transcript& transcript() const { return transcript_; }
   [[nodiscard]] const std::string& console() const { return console_; }
   // After Judge.
+  [[nodiscard]] std::vector<std::string> Cuts() const;  // What a limit left out of the evidence.
   [[nodiscard]] bool dead() const { return dead_; }
   [[nodiscard]] const std::string& detail() const { return detail_; }
   [[nodiscard]] const Crash* crash() const;  // The one that the oracle wants, or else the first.
@@ -66,6 +67,7 @@ class Attempt {
   std::string ailment_;
   std::vector<Crash> crashes_;
   std::map<std::string, Crash> cores_;  // By the process's number.
+  bool cores_cut_ = false;
   std::string backtrace_;
   std::string detail_;
 };

@@ -37,6 +37,16 @@ const Crash* Attempt::crash() const {
   return wanted != crashes_.end() ? &*wanted : crashes_.empty() ? nullptr : crashes_.data();
 }
 
+std::vector<std::string> Attempt::Cuts() const {
+  std::vector<std::string> cuts;
+  if (console_position_ > console_.size()) {
+    cuts.push_back(
+        Cat("dmesg.log: ", FormatSize(console_position_ - console_.size()), " of earlier output"));
+  }
+  if (cores_cut_) cuts.push_back(Cat("backtrace.txt: all past the first ", kMaxCores, " crashes"));
+  return cuts;
+}
+
 bool Attempt::TimedOut() const { return ran_ && transcript_.ending.kind == Kind::kTimedOut; }
 
 Status Attempt::FindCores() {
@@ -47,7 +57,9 @@ Status Attempt::FindCores() {
                 "cannot list the guest's crashes: ", listed.error().message);
   for (const sandbox::FileInfo& file : *listed) {
     const std::string pid = file.name.substr(0, file.name.find('.'));
-    if (!ParseInteger(pid) || cores_.contains(pid) || cores_.size() == kMaxCores) continue;
+    if (!ParseInteger(pid) || cores_.contains(pid)) continue;
+    cores_cut_ = cores_.size() == kMaxCores;
+    if (cores_cut_) break;
     const sandbox::Result said = TRY(sandbox::RunCommand(
         *target_, {.argv = {kWatch, "explain", pid}, .timeout_ms = 300'000}, 256 << 10));
     const size_t blank = std::min(said.out.find("\n\n"), said.out.size());

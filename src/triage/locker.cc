@@ -122,6 +122,7 @@ void Locker::AddCollected(Exhibit& exhibit, const Attempt& attempt) {
 void Locker::Collect(const Attempt& attempt, bool with_core, Exhibit& exhibit) {
   const Rig& rig = attempt.rig();
   sandbox::Sandbox& target = attempt.target();
+  std::ranges::move(attempt.Cuts(), std::back_inserter(exhibit.missing));
   AddBytes(exhibit, "output.log", attempt.transcript().log);
   AddBytes(exhibit, "dmesg.log", Printable(ReplaceAll(attempt.console(), "\r\n", "\n"), true));
   if (!attempt.backtrace().empty()) AddBytes(exhibit, "backtrace.txt", attempt.backtrace());

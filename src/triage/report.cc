@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -56,7 +57,13 @@ std::vector<std::string> Notes(const Findings& findings) {
   if (series.hits > 0 && findings.absent.empty()) {
     notes.emplace_back("the PoC was not tried with the target absent");
   }
-  if (findings.exhibits.size() < series.hits) notes.emplace_back("not every hit has evidence");
+  const auto shows_hit = [](const Exhibit& exhibit) {
+    return exhibit.outcome == Outcome::kHit && exhibit.series != "control" &&
+           exhibit.series != "absent";
+  };
+  if (std::cmp_less(std::ranges::count_if(findings.exhibits, shows_hit), series.hits)) {
+    notes.emplace_back("not every hit has evidence");
+  }
   return notes;
 }
 

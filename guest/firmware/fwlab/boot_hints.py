@@ -15,7 +15,6 @@ NVRAM_CALL = re.compile(rb"nvram_(get|safe_get|bufget|match)\0")
 UCI_SECRET = re.compile(
     r"^\s*option\s+(ssid|key|password|serial)\s+['\"]?([^'\"\n]+)", re.MULTILINE
 )
-MAX_SETTINGS = 4000
 
 
 def _runnable(tree: Tree, path: str) -> bool:
@@ -50,11 +49,11 @@ def nvram_defaults(tree: Tree) -> dict[str, str]:
         matches = [match for line in lines if (match := NVRAM_SETTING.fullmatch(line))]
         if 2 * len(matches) > len(lines):
             settings |= {match[1]: match[2] for match in matches}
-    return dict(list(settings.items())[:MAX_SETTINGS])
+    return settings
 
 
 def configured_secrets(tree: Tree) -> list[str]:
     """WHAT=VALUE for the network names and passwords in OpenWrt's configuration."""
     paths = (path for path, _ in tree.files() if path.startswith("/etc/config/"))
     found = (match for path in paths for match in UCI_SECRET.finditer(tree.text(path)))
-    return [f"{'secret key' if m[1] == 'key' else m[1]}={m[2]}" for m in found][:MAX_SETTINGS]
+    return [f"{'secret key' if m[1] == 'key' else m[1]}={m[2]}" for m in found]

@@ -11,6 +11,8 @@ from .findings import Finding, accounts, components, keys, startup
 from .limits import Budget, LimitError
 from .tree import Tree
 
+MAX_SETTINGS = 16000
+
 Result = dict[str, object]
 
 
@@ -31,7 +33,13 @@ def _findings(tree: Tree, secrets: list[str]) -> Iterator[Finding]:
     yield from startup.examine(tree)
 
 
-def _examine(carver: Carver, root: Layer, tree: Tree) -> Result:
+def _bounded(settings: list[str], what: str, problems: list[str]) -> list[str]:
+    if len(settings) > MAX_SETTINGS:
+        problems.append(f"only the first {MAX_SETTINGS} of its {len(settings)} {what} are used")
+    return settings[:MAX_SETTINGS]
+
+
+def _examine(carver: Carver, root: Layer, tree: Tree, problems: list[str]) -> Result:
     arch, endian = rootfs.processor(tree)
     secrets: list[str] = []
     findings = [
@@ -40,6 +48,7 @@ def _examine(carver: Carver, root: Layer, tree: Tree) -> Result:
         if layer.tree
         for finding in _findings(layer.tree, secrets)
     ]
+    nvram = [f"{key}={value}" for key, value in boot_hints.nvram_defaults(tree).items()]
     return {
         "rootfs": {
             "layer": root.id,
@@ -59,8 +68,8 @@ def _examine(carver: Carver, root: Layer, tree: Tree) -> Result:
             "inits": boot_hints.inits(tree, carver.kernel_inits),
             "web_server": boot_hints.web_server(tree),
             "uses_nvram": int(boot_hints.uses_nvram(tree)),
-            "nvram": [f"{key}={value}" for key, value in boot_hints.nvram_defaults(tree).items()],
-            "secrets": secrets + boot_hints.configured_secrets(tree),
+            "nvram": _bounded(nvram, "NVRAM defaults", problems),
+            "secrets": _bounded(secrets + boot_hints.configured_secrets(tree), "secrets", problems),
         },
     }
 
@@ -104,4 +113,4 @@ def unpack(image: bytes, budget: Budget, out: Path) -> Result:
         problems.append("no layer looks like a root filesystem, so the largest tree was taken")
     export.write_archive(tree, out / "rootfs.tar")
     export.write_listing(tree, out / "listing.jsonl")
-    return result | _examine(carver, root, tree)
+    return result | _examine(carver, root, tree, problems)

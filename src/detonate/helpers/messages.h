@@ -66,6 +66,12 @@ struct ScanRequest {
 };
 inline constexpr char kZipPassword[] = "infected";
 
+// The reply to a file of rules has one for each of its `include` lines.
+struct YaraInclude {
+  std::string path;
+  void Fields(auto& field) { field(path); }
+};
+
 struct YaraMatch {
   std::string rule;
   std::string description;

@@ -6,12 +6,10 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "network/internet.h"
+#include "network/protocol.h"
 
 namespace blastcell::detonate {
 namespace {
-
-constexpr size_t kMaxIocs = 2000;
 
 class Iocs {
  public:
@@ -19,10 +17,7 @@ class Iocs {
   [[nodiscard]] bool IsMadeUp(const std::string& host) const { return made_up.contains(host); }
 
   void Add(const char* type, const std::string& value, const std::string& context) {
-    if (value.empty() || value.size() > 2000 || IsMadeUp(value) || list.size() == kMaxIocs ||
-        !seen_.insert(value).second) {
-      return;
-    }
+    if (value.empty() || IsMadeUp(value) || !seen_.insert(value).second) return;
     list.push_back({{"type", type}, {"value", value}, {"context", context}});
   }
 
@@ -63,10 +58,12 @@ void AddNetwork(Iocs& iocs, const Json& network) {
     const int64_t port = Integer(entry, "port");
     const bool tls = Flag(entry, "tls");
     const bool plain = port == 0 || port == (tls ? 443 : 80);
+    const std::string path = Text(entry, "path");
+    const bool cut = path.size() >= network::kMaxTextBytes && path.ends_with("...");
     iocs.Add("url",
              Cat(tls ? "https://" : "http://", six.empty() ? name : Cat('[', six, ']'),
-                 plain ? "" : Cat(':', port), Printable(Text(entry, "path"))),
-             Text(entry, "method") + " request");
+                 plain ? "" : Cat(':', port), Printable(path)),
+             Cat(Text(entry, "method"), " request", cut ? ", whose path was cut" : ""));
   }
   for (const Json& entry : Member(network, "connections")) {
     const std::string address = Text(entry, "address");

@@ -87,18 +87,22 @@ Json ToJson(const SocketEvent& event) {
           {"time_ms", event.time_ms}};
 }
 
-Json Refusals(const Activity& activity) {
+void AddRefusals(Json& report, const Activity& activity) {
   Json list = Json::array();
   std::set<std::string> listed;
   const auto add = [&](const auto& event) {
-    if (!IsRefusal(event.error) || list.size() == kMaxRefusals) return;
+    if (!IsRefusal(event.error)) return;
     const std::string text = ValidUtf8(Describe(event));
-    if (listed.insert(text).second)
+    if (listed.insert(text).second && list.size() < kMaxRefusals)
       list.push_back({{"process", Id(event.process)}, {"text", text}});
   };
   std::ranges::for_each(activity.calls, add);
   std::ranges::for_each(activity.files, add);
-  return list;
+  if (listed.size() > list.size()) {
+    AddNote(report,
+            Cat("only the first ", list.size(), " of ", listed.size(), " refusals are listed"));
+  }
+  report["refusals"] = std::move(list);
 }
 
 void AddProblems(Json& report, const Activity& activity) {
@@ -177,7 +181,7 @@ void AddBehaviour(Json& report, const Run& run, const Activity& activity, const 
   fill("files", files.size(), kMaxFiles, [&](size_t i) { return *files[i]; });
   fill("sockets", activity.sockets.size(), kMaxSockets,
        [&](size_t i) { return activity.sockets[i]; });
-  report["refusals"] = Refusals(activity);
+  AddRefusals(report, activity);
   if (changes.unkept > 0)
     AddNote(report, Cat("the content of at least ", report::Count(changes.unkept, "file"),
                         " was not kept"));

@@ -121,6 +121,9 @@ Html Conversations(const Json& network) {
             Integer(entry, "port")),
         Text(entry, "data_preview"), Text(entry, "reply_preview"));
   }
+  if (count > kMaxConversations) {
+    all += Tag("p", Muted(Cat(count - kMaxConversations, " more are in report.json.")));
+  }
   return all;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "report/terminal.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -79,7 +80,7 @@ void AddMatch(Json& signatures, const Rule& rule, const Fact& fact) {
   Json& entry = EntryOf(signatures, rule);
   entry["matches"] = Integer(entry, "matches") + 1;
   Json& evidence = entry["evidence"];
-  const std::string text = ValidUtf8(fact.text.substr(0, 1000));
+  const std::string text = ValidUtf8(report::Shorten(fact.text, 1000));
   const auto same = [&](const Json& item) { return item["text"] == text; };
   if (evidence.size() == kMaxEvidence || std::any_of(evidence.begin(), evidence.end(), same))
     return;

@@ -25,6 +25,15 @@ void NoteMistake(int level, const char*, int line, const YR_RULE*, const char* m
     mistake = Cat("line ", line, ": ", message);
 }
 
+// Every file of the folder is loaded anyway, and the jail could not open another.
+const char* Include(const char* path, const char*, const char*, void*) {
+  return SendMessage(YaraInclude{path}) ? "" : nullptr;
+}
+
+std::string Preview(std::string_view text, size_t bytes) {
+  return Cat(text.substr(0, bytes), text.size() > bytes ? "..." : "");
+}
+
 int Report(YR_SCAN_CONTEXT* context, int event, void* subject, void*) {
   if (event != CALLBACK_MSG_RULE_MATCHING) return CALLBACK_CONTINUE;
   auto* rule = static_cast<YR_RULE*>(subject);
@@ -33,7 +42,7 @@ int Report(YR_SCAN_CONTEXT* context, int event, void* subject, void*) {
   yr_rule_metas_foreach(rule, meta) {
     if (meta->type != META_TYPE_STRING) continue;
     const std::string key = Lower(meta->identifier);
-    const std::string value = std::string(meta->string).substr(0, 300);
+    const std::string value = Preview(meta->string, 300);
     if (key == "description") match.description = value;
     if (key == "severity") match.severity = Lower(value);
     if (key == "author") match.author = value;
@@ -41,9 +50,11 @@ int Report(YR_SCAN_CONTEXT* context, int event, void* subject, void*) {
   YR_STRING* string = nullptr;
   yr_rule_strings_foreach(rule, string) {
     const YR_MATCH* found = context->matches[string->idx].head;
-    if (found == nullptr || match.strings.size() == kMaxStrings) continue;
+    if (found == nullptr) continue;
+    if (match.strings.size() == kMaxStrings) match.strings.emplace_back("...");
+    if (match.strings.size() > kMaxStrings) continue;
     const std::string_view bytes(reinterpret_cast<const char*>(found->data), found->data_length);
-    match.strings.push_back(Cat(string->identifier, " = ", Printable(bytes.substr(0, 80))));
+    match.strings.push_back(Cat(string->identifier, " = ", Printable(Preview(bytes, 80))));
   }
   return SendMessage(match) ? CALLBACK_CONTINUE : CALLBACK_ERROR;
 }
@@ -54,10 +65,8 @@ Status AddRules(Yara& yara, const std::string& name, int file) {
       return Fail(Fault::kLab, "cannot start YARA");
     }
     yr_compiler_set_callback(yara.compiler, NoteMistake, &yara);
-    // Every file of the folder is loaded anyway, and the jail could not open another.
     yr_compiler_set_include_callback(
-        yara.compiler, [](const char*, const char*, const char*, void*) { return ""; },
-        [](const char*, void*) {}, nullptr);
+        yara.compiler, Include, [](const char*, void*) {}, nullptr);
     // Widely shared rules refer to these.
     for (const char* variable : {"filename", "filepath", "extension", "filetype", "owner"}) {
       yr_compiler_define_string_variable(yara.compiler, variable, "");

@@ -39,11 +39,13 @@ def examine(tree: Tree, secrets: list[str]) -> Iterator[Finding]:
             continue
         for name, hashed, *_ in _rows(tree, path):
             password: str | None = ""
+            tried = True
             if hashed:
                 if not HASH.fullmatch(hashed):
                     continue  # Locked, or kept in the shadow file.
                 secrets.append(f"password hash of {name}={hashed}")
-                password = _guess(name, hashed) if len(secrets) <= MAX_GUESSED else None
+                tried = len(secrets) <= MAX_GUESSED
+                password = _guess(name, hashed) if tried else None
             if password == "":
                 yield Finding("empty_password", "high", f"{name} has no password", path)
             elif password:
@@ -51,4 +53,5 @@ def examine(tree: Tree, secrets: list[str]) -> Iterator[Finding]:
                 yield Finding("default_password", "high", title, path, f"It is {password!r}.")
             else:
                 title = f"{name} has a password that is built into the image"
-                yield Finding("built_in_password", "medium", title, path)
+                detail = "" if tried else f"Past {MAX_GUESSED} hashes, no password is tried."
+                yield Finding("built_in_password", "medium", title, path, detail)
