@@ -97,6 +97,13 @@ Expected<Json> DetonateEach(Bench& bench, const Sample& container, Contents& con
 
 Expected<Json> DetonateContainer(Bench& bench, const Sample& container) {
   const Unpacked unpacked = TRY(Unpack(bench.context, container, bench.options));
+  if (unpacked.finished_early) {
+    Json report = EmptyReport();
+    report["sample"] = container.ToJson();
+    report::MarkIncomplete(report, "nothing was run, since the job was finished on request");
+    Judge(report, {});
+    return report;
+  }
   Contents contents = TRY(Sort(unpacked));
   if (contents.runnable.empty()) return NothingToRun(contents);
   const Sample& first = contents.runnable[0];

@@ -182,7 +182,9 @@ class Detonation {
         report_["kept_sandbox"] = ending.Release()->id();
       }
     }
-    if (options_.reboot && run_.guest_alive && !run_.finished_early) {
+    if (options_.reboot && run_.finished_early) {
+      MarkIncomplete(report_, "it was not rebooted, since the job was finished on request");
+    } else if (options_.reboot && run_.guest_alive) {
       Tolerate("cannot watch a reboot", Reboot(*origin_, options, disk));
       if (Cancelled()) return Fail(Fault::kConflict, "the job was cancelled");
     }
@@ -271,6 +273,8 @@ class Detonation {
     TRY(Attend(*guest));
     const Run run = TRY(WatchBoot(*guest, settings_, activity_));
     report_["reboot"] = {{"ending", run.ending}, {"duration_ms", run.duration_ms}};
+    if (run.finished_early)
+      MarkIncomplete(report_, "the job was finished on request after the reboot");
     for (const std::string& problem : run.problems)
       MarkIncomplete(report_, "after the reboot, " + problem);
     disk = TRY(Collect(*guest, run, output_ / "reboot"));

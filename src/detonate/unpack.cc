@@ -18,6 +18,7 @@ namespace {
 constexpr size_t kMaxFiles = 500;
 constexpr size_t kMaxDepth = 32;
 constexpr size_t kMaxProblems = 20;
+constexpr size_t kMaxListingBytes = 4 << 20;
 constexpr Millis kPatience = 10min;
 
 // A relative path that stays inside its folder and collides with no earlier one.
@@ -41,6 +42,30 @@ std::string SafePath(std::string_view given, std::set<std::string>& taken) {
   return path;
 }
 
+// Nothing if the job is to finish first.
+Expected<std::optional<sandbox::Result>> RunUnlessEnded(const jobs::Context& context,
+                                                        sandbox::Sandbox& guest,
+                                                        const sandbox::Command& command) {
+  using Kind = sandbox::Stream::Event::Kind;
+  sandbox::Stream stream = TRY(sandbox::StartCommand(guest, command));
+  const Deadline deadline = After(Millis(command.timeout_ms) + sandbox::kAgentPatience);
+  sandbox::Result result;
+  while (context.request() == jobs::Request::kNone) {
+    if (Now() > deadline) return Fail(Fault::kGuestLost, "the unpacking guest stopped answering");
+    const auto event = stream.Read(After(250ms));
+    if (!event && event.error().fault == Fault::kTimeout) continue;
+    if (!event) return Failure(event.error());
+    if (event->kind == Kind::kEnd) {
+      result.ending = event->ending;
+      return result;
+    }
+    std::string& kept = event->kind == Kind::kOut ? result.out : result.err;
+    kept.append(event->bytes, 0, kMaxListingBytes - kept.size());
+  }
+  if (context.request() == jobs::Request::kFinish) return std::nullopt;
+  return Fail(Fault::kConflict, "the job was cancelled");
+}
+
 }  // namespace
 
 Expected<Unpacked> Unpack(jobs::Context& context, const Sample& container, const Options& options) {
@@ -59,7 +84,9 @@ Expected<Unpacked> Unpack(jobs::Context& context, const Sample& container, const
                            .user = "user",
                            .timeout_ms = kPatience.count()};
   command.argv.insert(command.argv.end(), options.passwords.begin(), options.passwords.end());
-  const sandbox::Result result = TRY(sandbox::RunCommand(*guest, command, 4 << 20));
+  const std::optional<sandbox::Result> ran = TRY(RunUnlessEnded(context, *guest, command));
+  if (!ran) return Unpacked{.finished_early = true};
+  const sandbox::Result& result = *ran;
   const auto listing = ParseJson(result.out);
   if (sandbox::ExitStatus(result.ending) != 0 || !listing) {
     return Fail(

@@ -234,6 +234,7 @@ class Watcher {
     TRY(Await(lock, std::min(limit, Elapsed() + kFollowReal), [&] {
       return state_.recorder.service_ran() || state_.recorder.skipped_ms() >= until_ms;
     }));
+    if (state_.run.finished_early) return {};
     if (!state_.recorder.service_ran()) {
       if (settings_.follow == WatchSettings::Follow::kIfScheduled) {
         state_.run.notes.emplace_back(
@@ -283,6 +284,10 @@ class Watcher {
         state_.run.ending != "not_started") {
       state_.run.problems.emplace_back(
           "the template's agent is too old to fork a run; build it again");
+    }
+    if (state_.following && state_.run.finished_early) {
+      state_.run.problems.emplace_back(
+          "the job was finished on request before the sample's later work was over");
     }
     if (state_.output_cut > 0) {
       state_.run.problems.push_back(Cat("output was cut at ", FormatSize(kMaxOutputBytes), ", and ",

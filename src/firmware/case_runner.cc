@@ -118,7 +118,8 @@ class Runner {
     const auto made = StepFor(one, frozen_.kept, AddressOf(frozen_.lan_address, one));
     device::Step step = made.value_or(device::Step());
     const bool wanted = context_.request() == jobs::Request::kNone;
-    Outcome outcome = {"skipped", made ? "the job was ended early" : made.error().message};
+    Outcome outcome = {"skipped",
+                       made || !wanted ? "the job was ended early" : made.error().message};
     if (made && wanted) outcome = Try(one, step);
     if (outcome.result == "error") outcome = Try(one, step);
     Json confirmed;

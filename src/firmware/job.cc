@@ -15,6 +15,8 @@ namespace {
 
 constexpr Millis kSnapshotLifetime = 24h;
 
+bool Finishing(const jobs::Context& context) { return context.request() == jobs::Request::kFinish; }
+
 // Freezes the device, with each reachable port relayed to where `sandbox forward` looks for it.
 Expected<sandbox::SnapshotPtr> Freeze(jobs::Context& context, const Booted& booted) {
   for (const Service& service : booted.services) {
@@ -40,7 +42,9 @@ Status Run(jobs::Context& context, const Settings& settings, const Hints& hints,
   if (!booted.usable()) {
     return has_cases ? Fail(Fault::kLab, "no case ran, as the device did not boot") : Status();
   }
-  const auto kept = SetUp(booted, settings.cases);
+  // A device whose boot was ended early may not be ready for its set-up, and runs no case anyway.
+  const auto kept =
+      Finishing(context) ? std::vector<device::Pair>() : SetUp(booted, settings.cases);
   const sandbox::SnapshotPtr snapshot = TRY(Freeze(context, booted));
   report["snapshot"] = snapshot->id;
   if (!kept) return Within("set-up failed", kept.error());
@@ -62,7 +66,9 @@ Status Examine(jobs::Context& context, const Settings& settings, const Path& ima
   const Hints hints = TRY(Unpack(context, image, settings.limits, output, report));
   if (report["rootfs"].is_null()) return {};
   TRY(WriteFile(output / "sbom.cdx.json", Dump(Sbom(report), 2) + "\n"));
-  return settings.boots ? Run(context, settings, hints, output, report) : Status();
+  if (!settings.boots) return {};
+  if (Finishing(context)) return Fail(Fault::kConflict, "it was ended on request before the boot");
+  return Run(context, settings, hints, output, report);
 }
 
 Expected<Json> ReportOn(jobs::Context& context, const Settings& settings,
@@ -79,7 +85,8 @@ Expected<Json> ReportOn(jobs::Context& context, const Settings& settings,
   TRY(MakeFolders(output));
   if (const Status done = Examine(context, settings, image.file, output, report); !done) {
     if (context.request() == jobs::Request::kCancel) return Failure(done.error());
-    report::MarkFailed(report, done.error().message);
+    const bool on_request = Finishing(context) && done.error().fault == Fault::kConflict;
+    (on_request ? report::MarkIncomplete : report::MarkFailed)(report, done.error().message);
   }
   report::SortBySeverity(report["findings"]);
   return report;
@@ -98,12 +105,20 @@ Expected<Json> Diff(jobs::Context& context, const Settings& settings) {
     report[side] = part;
   }
   report["diff"] = nullptr;
-  if (report["status"] == "failed") return report;
+  if (report["status"] == "failed" || report["a"]["rootfs"].is_null() ||
+      report["b"]["rootfs"].is_null()) {
+    return report;
+  }
   const std::string a = TRY(ReadFile(context.output / "a" / kListingFile));
   const std::string b = TRY(ReadFile(context.output / "b" / kListingFile));
   Json files = TRY(DiffListings(a, b));
   report["diff"] = DiffReports(report["a"], report["b"]);
   report["diff"]["files"] = std::move(files);
+  if (settings.boots && Finishing(context)) {
+    // What one side had no time to do is no change.
+    for (const char* part : {"findings", "services", "egress", "cases"}) report["diff"].erase(part);
+    report::MarkIncomplete(report, "it was ended on request, so the boots were not compared");
+  }
   return report;
 }
 

@@ -67,7 +67,8 @@ Expected<std::string> RunUnpacker(jobs::Context& context, sandbox::Sandbox& gues
   std::string answer;
   std::string complaints;
   while (Now() < deadline) {
-    if (context.request() != jobs::Request::kNone) return Fail(Fault::kLab, "it was ended early");
+    if (context.request() != jobs::Request::kNone)
+      return Fail(Fault::kConflict, "it was ended on request while it unpacked");
     const auto event = stream.Read(After(250ms));
     if (!event && event.error().fault == Fault::kTimeout) continue;
     if (!event) return Failure(event.error());

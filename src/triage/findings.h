@@ -9,6 +9,8 @@
 // base/wire.h.
 namespace blastcell::triage {
 
+inline constexpr char kEndedOnRequest[] = "the job was ended on request";
+
 // How an attempt went. A failure of the lab is none of these.
 enum class Outcome { kMiss, kHit, kCrash, kTimeout, kNotStarted };
 std::string_view NameOf(Outcome outcome);

@@ -234,7 +234,7 @@ Json MakeReport(const Spec& spec, const Poc& poc, const std::vector<Findings>& f
     report["versions"].push_back(ToJson(each));
     if (!any_ran) report::AddEnvironment(report, Json(report["versions"].back()["environment"]));
     any_ran = any_ran || each.controlled;
-    lab_failed = lab_failed || !each.cut_short.empty();
+    lab_failed = lab_failed || (!each.cut_short.empty() && each.cut_short != kEndedOnRequest);
     std::vector<std::string> problems = each.problems;
     if (!each.cut_short.empty()) problems.push_back(each.cut_short);
     if (each.generation.empty() && !each.invalid.empty()) problems.push_back(each.invalid);

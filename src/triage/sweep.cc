@@ -79,7 +79,7 @@ class Sweep {
       }
     }
     if (setting_.context.request() != jobs::Request::kNone) {
-      findings.cut_short = "the job was ended on request";
+      findings.cut_short = kEndedOnRequest;
       return;
     }
     Trial trial(setting_, what, locker_, findings, [&] {
@@ -134,7 +134,7 @@ Expected<Json> SweepAndReport(const Setting& setting) {
   DoubtUnprovenPoc(findings);
   Json report = MakeReport(spec, poc, findings, bisect);
   report["behaviour"] = behaviour;
-  if (ended) report::MarkIncomplete(report, "the job was ended on request");
+  if (ended) report::MarkIncomplete(report, kEndedOnRequest);
   for (const std::string& problem : Texts(behaviour, "problems")) {
     report::MarkIncomplete(report, "the traced attempt: " + problem);
   }

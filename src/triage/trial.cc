@@ -184,7 +184,7 @@ Status Trial::Repeat(Way way, uint64_t attempts) {
     const bool hopeless = series.not_started >= 2 && series.not_started == series.attempts;
     if (left == 0 || !status || hopeless) return 0;
     if (setting_.context.request() != jobs::Request::kNone) {
-      status = Fail(Fault::kConflict, "the job was ended on request");
+      status = Fail(Fault::kConflict, kEndedOnRequest);
       return 0;
     }
     --left;
