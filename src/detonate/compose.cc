@@ -27,13 +27,17 @@ Json OnlyIn(const std::vector<std::string>& facts, const std::vector<std::string
 
 }  // namespace
 
+Status WritePart(const Json& part, const Path& folder) {
+  TRY(WriteFile(folder / "report.json", Dump(part, 2)));
+  return WriteFile(folder / "report.html", ReportPage(part));
+}
+
 Status PublishPart(Json& part, const std::vector<Doubt>& doubts, const Path& output,
                    const std::string& folder) {
   part["folder"] = folder;
   Judge(part, doubts);
   WriteExports(part, output / folder);
-  TRY(WriteFile(output / folder / "report.json", Dump(part, 2)));
-  return WriteFile(output / folder / "report.html", ReportPage(part));
+  return WritePart(part, output / folder);
 }
 
 void LiftFindings(Json& whole, const Json& part, const std::string& name) {

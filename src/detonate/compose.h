@@ -8,6 +8,8 @@
 // Reports within a report: an archive's members, a run's branches, the run before an escalation.
 namespace blastcell::detonate {
 
+// Writes report.json and report.html.
+Status WritePart(const Json& part, const Path& folder);
 // Judges `part`, and writes its report and exports to `folder` below `output`.
 Status PublishPart(Json& part, const std::vector<Doubt>& doubts, const Path& output,
                    const std::string& folder);

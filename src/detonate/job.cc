@@ -4,11 +4,13 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "detonate/compose.h"
 #include "detonate/container.h"
 #include "detonate/output/exports.h"
 #include "detonate/output/members.h"
 #include "detonate/output/page.h"
 #include "detonate/tiers.h"
+#include "report/envelope.h"
 #include "report/terminal.h"
 
 namespace blastcell::detonate {
@@ -49,6 +51,17 @@ Status Check(const Json& options, const Path& inputs) {
   return {};
 }
 
+// The reports within a report.
+std::vector<Json*> PartsOf(Json& report) {
+  std::vector<Json*> parts;
+  for (const char* list : {"members", "branches"}) {
+    if (!report.contains(list)) continue;
+    for (Json& part : report[list]) parts.push_back(&part);
+  }
+  if (report.contains("first_run")) parts.push_back(&report["first_run"]);
+  return parts;
+}
+
 Expected<Json> RunJob(jobs::Context& context) {
   Bench bench{context};
   bench.options = TRY(Options::Read(context.options));
@@ -70,5 +83,25 @@ Expected<Json> RunJob(jobs::Context& context) {
 }  // namespace
 
 jobs::Kind JobKind() { return {"detonation", Check, RunJob, ReportPage}; }
+
+void MarkDisturbed(Json& report, const std::string& problem) {
+  for (Json* part : PartsOf(report)) MarkDisturbed(*part, problem);
+  report::MarkIncomplete(report, problem);
+  if (Text(report, "verdict") == "no_findings") {
+    report["verdict"] = "inconclusive";
+    report["reasons"] = Json::array();
+    report["suggestions"] = Json::array({"rerun, and leave its guest alone"});
+  }
+  report["reasons"].push_back(ValidUtf8(problem));
+}
+
+Status RewriteExports(Json& report, const Path& output) {
+  for (Json* part : PartsOf(report)) {
+    const Path folder = output / Text(*part, "folder");
+    TRY(RewriteExports(*part, folder));
+    TRY(WritePart(*part, folder));
+  }
+  return WriteIndicators(report, output);
+}
 
 }  // namespace blastcell::detonate

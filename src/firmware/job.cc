@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "firmware/boot_report.h"
 #include "firmware/case_runner.h"
 #include "firmware/diff.h"
@@ -128,6 +129,26 @@ Expected<Json> RunJob(jobs::Context& context) {
   const Settings settings = TRY(ReadSettings(context.options, context.inputs));
   if (settings.action == "diff") return Diff(context, settings);
   return ReportOn(context, settings, settings.images[0], context.output);
+}
+
+void MarkDisturbed(Json& report, const std::string& problem) {
+  report::MarkIncomplete(report, problem);
+  for (const char* side : {"a", "b"}) {
+    if (report.contains(side)) MarkDisturbed(report[side], problem);
+  }
+  if (Member(report, "diff").is_object()) report["diff"].erase("cases");
+  if (!report.contains("cases")) return;
+  for (Json& one : report["cases"]) {
+    if (one["result"] == "skipped") continue;
+    one.update({{"result", "error"}, {"reason", ValidUtf8(problem)}, {"confirmed", nullptr}});
+  }
+}
+
+Status RewriteExports(Json& report, const Path& output) {
+  for (const char* side : {"a", "b"}) {
+    if (report.contains(side)) TRY(RewriteExports(report[side], output / side));
+  }
+  return report.contains("cases") ? WriteFile(output / "junit.xml", JUnit(report)) : Status();
 }
 
 }  // namespace blastcell::firmware

@@ -11,6 +11,8 @@
 namespace blastcell::triage {
 namespace {
 
+constexpr char kManifest[] = "manifest.sha256";
+
 Status Place(const Path& stored, const Path& target) {
   TRY(MakeFolders(target.parent_path()));
   std::error_code error;
@@ -33,6 +35,10 @@ Status Publish(Json& report, const Poc& poc, const Locker& locker, const Path& o
   }
   if (!placed) report::MarkIncomplete(report, "evidence is missing: " + placed.error().message);
   if (!poc.diff.empty()) TRY(WriteFile(output / "poc.diff", poc.diff));
+  return WriteExports(report, output);
+}
+
+Status WriteExports(Json& report, const Path& output) {
   TRY(WriteFile(output / "note.md", MarkdownNote(report)));
   TRY(WriteFile(output / "osv.json", Dump(OsvDraft(report), 2) + "\n"));
   TRY(WriteFile(output / "openvex.json", Dump(OpenVexDraft(report), 2) + "\n"));
@@ -40,12 +46,12 @@ Status Publish(Json& report, const Poc& poc, const Locker& locker, const Path& o
   std::string manifest;
   const std::vector<std::string> names = TRY(templates::ListTree(output));
   for (const std::string& name : names) {
-    if (std::filesystem::is_directory(output / name)) continue;
+    if (std::filesystem::is_directory(output / name) || name == kManifest) continue;
     const std::string hash = TRY(Sha256OfFile(output / name));
     manifest += Cat(hash, "  ", name, "\n");
   }
   report["manifest_sha256"] = Sha256(manifest);
-  return WriteFile(output / "manifest.sha256", manifest);
+  return WriteFile(output / kManifest, manifest);
 }
 
 }  // namespace blastcell::triage

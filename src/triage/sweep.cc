@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "base/text.h"
 #include "jobs/known_options.h"
 #include "jobs/options.h"
 #include "report/envelope.h"
@@ -158,5 +159,17 @@ Status AssistSweep(jobs::Context& context, const std::string& brief, const jobs:
   return WithSetting(context,
                      [&](const Setting& setting) { return Trial::Assist(setting, brief, shift); });
 }
+
+void MarkDisturbed(Json& report, const std::string& problem) {
+  report::MarkIncomplete(report, problem);
+  const std::string cause = ValidUtf8(problem);
+  for (Json& version : report["versions"]) {
+    version.update(
+        {{"result", "inconclusive"}, {"cause", cause}, {"summary", "inconclusive: " + cause}});
+  }
+  report["ranges"] = Json::array();
+}
+
+Status RewriteExports(Json& report, const Path& output) { return WriteExports(report, output); }
 
 }  // namespace blastcell::triage

@@ -9,4 +9,11 @@ Status CheckSweep(const Json& options, const Path& inputs);
 Expected<Json> RunSweep(jobs::Context& context);
 Status AssistSweep(jobs::Context& context, const std::string& brief, const jobs::Shift& shift);
 
+// Makes a finished report incomplete for `problem`: every version is inconclusive, and there is no
+// range. The counts and the evidence stay.
+void MarkDisturbed(Json& report, const std::string& problem);
+// Brings note.md, the drafts and the manifest below `output` into line with a report that was
+// changed, and puts the manifest's new hash in the report. `output` must not hold the reports yet.
+Status RewriteExports(Json& report, const Path& output);
+
 }  // namespace blastcell::triage

@@ -179,13 +179,15 @@ Json AsMisp(const Json& report) {
   return {{"Event", event}};
 }
 
+Status WriteIndicators(const Json& report, const Path& output) {
+  TRY(WriteFile(output / "iocs.csv", IocsAsCsv(report)));
+  TRY(WriteFile(output / "stix.json", Dump(AsStix(report), 2)));
+  return WriteFile(output / "misp.json", Dump(AsMisp(report), 2));
+}
+
 void WriteExports(Json& report, const Path& output) {
-  const Status written = [&]() -> Status {
-    TRY(WriteFile(output / "iocs.csv", IocsAsCsv(report)));
-    TRY(WriteFile(output / "stix.json", Dump(AsStix(report), 2)));
-    TRY(WriteFile(output / "misp.json", Dump(AsMisp(report), 2)));
-    return WriteDropped(report, output);
-  }();
+  const Status written =
+      WriteIndicators(report, output).and_then([&] { return WriteDropped(report, output); });
   if (!written) AddNote(report, "the exports are not whole: " + written.error().message);
 }
 

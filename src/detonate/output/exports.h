@@ -11,8 +11,9 @@ std::string IocsAsCsv(const Json& report);
 Json AsStix(const Json& report);  // A STIX 2.1 bundle.
 Json AsMisp(const Json& report);  // A MISP event.
 
-// Writes iocs.csv, stix.json, misp.json and, if files were kept, dropped.zip. A failure becomes
-// one of the report's notes.
+// Writes those three, as iocs.csv, stix.json and misp.json.
+Status WriteIndicators(const Json& report, const Path& output);
+// The same and, if files were kept, dropped.zip. A failure becomes one of the report's notes.
 void WriteExports(Json& report, const Path& output);
 
 }  // namespace blastcell::detonate
