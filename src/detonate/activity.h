@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
+
 // What the tracer saw. Every text in here is the guest's, and may hold any bytes. Times are
 // milliseconds on the guest's clock since the sample started, so they include skipped sleeps.
 namespace blastcell::detonate {
@@ -29,6 +31,9 @@ struct Process {
   int64_t start_ms = 0;
   std::optional<int64_t> end_ms;
   std::optional<int> wait_status;
+  int64_t skipped_before_ms = 0;  // Of the run's sleeps, when it started.
+  int64_t skipped_ms = 0;         // While it lived. This and the next are set at its exit.
+  Deadline exit_heard;            // On the host's clock.
 };
 
 struct FileEvent {

@@ -1,5 +1,7 @@
 #include "detonate/branches.h"
 
+#include <algorithm>
+
 #include "base/json.h"
 #include "detonate/compose.h"
 #include "detonate/output/members.h"
@@ -7,9 +9,45 @@
 
 namespace blastcell::detonate {
 
+namespace {
+
+// A run that found something is kept, and a real host is not called a second time.
+bool WorthRepeating(const Trial& trial, const Json& report) {
+  const auto alarming = [](const Json& signature) { return Text(signature, "severity") != "low"; };
+  const Json& signatures = Member(report, "signatures");
+  return std::none_of(signatures.begin(), signatures.end(), alarming) &&
+         Text(Member(report, "run"), "ending") != "timed_out" &&
+         trial.options.network.allow.empty() &&
+         trial.bench.context.request() == jobs::Request::kNone;
+}
+
+// Runs the sample, and once more if the lab did not keep up and nothing was found.
+Expected<Json> RunUnstarved(const Trial& trial, std::vector<Doubt>& doubts, Fork& fork) {
+  const jobs::Context& context = trial.bench.context;
+  std::vector<Doubt> own;
+  Json report = TRY(RunSample(trial, own, fork));
+  const auto starved = std::ranges::find(own, true, &Doubt::starved);
+  if (starved == own.end() || !WorthRepeating(trial, report)) {
+    doubts.insert(doubts.end(), own.begin(), own.end());
+    return report;
+  }
+  context.progress(starved->reason + "; running it again");
+  if (report.contains("kept_sandbox")) (void)context.lab.Delete(Text(report, "kept_sandbox"));
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(trial.output, error)) {
+    if (entry.path().filename() != kFirstRunFolder) RemoveTree(entry.path());
+  }
+  fork = {};
+  report = TRY(RunSample(trial, doubts, fork));
+  AddNote(report, "this is a second run, since in the first " + starved->reason);
+  return report;
+}
+
+}  // namespace
+
 Expected<Json> RunWithBranches(const Trial& trial, std::vector<Doubt>& doubts) {
   Fork fork;
-  Json report = TRY(RunSample(trial, doubts, fork));
+  Json report = TRY(RunUnstarved(trial, doubts, fork));
   if (trial.options.branches.empty()) return report;
   Json branches = Json::array();
   if (!report.contains("forked_at_ms")) {

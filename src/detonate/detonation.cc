@@ -14,6 +14,7 @@
 #include "detonate/output/members.h"
 #include "detonate/reboot.h"
 #include "detonate/rules/signatures.h"
+#include "detonate/starvation.h"
 #include "network/decoy.h"
 #include "report/envelope.h"
 #include "report/terminal.h"
@@ -102,6 +103,10 @@ class Detonation {
     } else {
       const std::vector<Doubt> own = FindDoubts(sample_.identity, run_, activity_, settings_);
       doubts.insert(doubts.end(), own.begin(), own.end());
+    }
+    if (!starvation_.empty()) {
+      doubts.push_back(
+          {starvation_, "rerun on a host with less to do, or with --real-sleeps", true});
     }
     DropResolverProbes(activity_, report_["network"]);
     changes_.AddTrace(activity_, disk_is_current_);
@@ -253,6 +258,12 @@ class Detonation {
     settings_.on_news = nullptr;
     narrator_.Tell(activity_);
     narrator_.Tell(network);
+    if (const std::string cause = FindStarvation(run, activity_, network); !cause.empty()) {
+      starvation_ = jobs::FellBehind(cause);
+      MarkIncomplete(report_, starvation_);
+    }
+    waited_ += run.lag.Lost();
+    report::AddEnvironment(report_, {{"waited_ms", waited_.count()}});
     if (folder == output_) {
       PrependNetwork(network, report_["network"]);
       report_["network"] = std::move(network);
@@ -329,6 +340,8 @@ class Detonation {
   Changes set_up_;  // By a branch's setup.
   int64_t started_at_ = 0;
   bool disk_is_current_ = false;
+  std::string starvation_;  // The problem, if the lab did not keep up.
+  Millis waited_{};
 };
 
 }  // namespace

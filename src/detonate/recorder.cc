@@ -162,6 +162,7 @@ void Recorder::OnFork(const Record& record) {
       copy.forked = true;
       copy.has_children = false;
       copy.start_ms = TimeOf(record);
+      copy.skipped_before_ms = skipped_ms();
       child.process = AddProcess(std::move(copy));
     }
     Show(child);
@@ -181,6 +182,7 @@ void Recorder::OnExec(const Record& record) {
   if (task.role == Task::Role::kLab) return;
   const bool is_sample = task.role == Task::Role::kNotYet;
   program.start_ms = TimeOf(record);
+  program.skipped_before_ms = skipped_ms();
   program.origin = task.role != Task::Role::kService ? origin_ : from_kernel ? "kernel" : "service";
   if (task.role == Task::Role::kService) service_ran_ = true;
   Show(task);
@@ -209,6 +211,8 @@ void Recorder::OnExit(const Record& record) {
   Process& process = activity_->processes[task.mapped().process - 1];
   process.end_ms = TimeOf(record);
   process.wait_status = static_cast<uint16_t>(record.a);
+  process.skipped_ms = skipped_ms() - process.skipped_before_ms;
+  process.exit_heard = Now();
 }
 
 void Recorder::OnFile(const Record& record, Task& task) {

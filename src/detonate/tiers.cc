@@ -10,7 +10,6 @@ namespace blastcell::detonate {
 namespace {
 
 namespace fs = std::filesystem;
-constexpr char kFirstFolder[] = "first-run";
 
 // Empty if the deep tier has nothing to add.
 std::string WhyEscalate(const Json& report) {
@@ -70,13 +69,13 @@ Expected<Json> Detonate(Bench& bench, const Sample& sample, const Path& output,
   }
   if (first.contains("kept_sandbox")) (void)bench.context.lab.Delete(Text(first, "kept_sandbox"));
   first.erase("kept_sandbox");
-  TRY(SetAside(output, output / kFirstFolder));
+  TRY(SetAside(output, output / kFirstRunFolder));
 
   bench.context.progress(Cat(reason, ", so it runs again on the deep tier"));
   options.tier = Tier::kDeep;
   Json report = TRY(RunWithBranches(trial, doubts));
   first["differences"] = Differences(first, report);
-  TRY(PublishPart(first, first_doubts, output, kFirstFolder));
+  TRY(PublishPart(first, first_doubts, output, kFirstRunFolder));
   LiftFindings(report, first, "the fast tier");
   AddNote(report, Cat("on the fast tier ", reason, ", so it ran again on the deep tier"));
   report["escalation"] = reason;

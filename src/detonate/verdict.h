@@ -13,6 +13,7 @@ namespace blastcell::detonate {
 struct Doubt {
   std::string reason;
   std::string suggestion;
+  bool starved = false;  // The lab did not keep up, so another run may well do better.
 };
 
 std::vector<Doubt> FindDoubts(const Identity& identity, const Run& run, const Activity& activity,

@@ -11,6 +11,7 @@
 #include "base/wire.h"
 #include "detonate/recorder.h"
 #include "guest/protocol/frames.h"
+#include "jobs/lag_monitor.h"
 #include "sandbox/guest.h"
 
 namespace blastcell::detonate {
@@ -66,6 +67,7 @@ class Watcher {
         settings_(settings),
         activity_(activity),
         state_(std::move(state)),
+        monitor_({&guest}),
         started_(Now() - state_.elapsed),
         last_moment_(state_.last_moment_passed ? nullptr : settings.on_last_moment) {}
 
@@ -96,6 +98,7 @@ class Watcher {
     if (!state_.following) state_.run.duration_ms = Elapsed().count();
     if (!ended && lost_.empty()) Kill(lock);
     if (state_.following || (ended && ShouldFollow())) TRY(Follow(lock));
+    state_.run.lag = monitor_.Read();
     if (lost_.empty()) StopTrace(lock);
     Conclude(ended);
     closed_ = true;
@@ -301,6 +304,7 @@ class Watcher {
   std::condition_variable changed_;
   Activity& activity_;
   WatchState state_;
+  jobs::LagMonitor monitor_;
   Deadline started_;  // Moved on by the time that a fork takes.
   std::optional<Stream> trace_;
   std::optional<Stream> command_;

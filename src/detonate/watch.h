@@ -6,6 +6,7 @@
 
 #include "detonate/activity.h"
 #include "jobs/job.h"
+#include "jobs/lag.h"
 
 namespace blastcell::detonate {
 
@@ -48,6 +49,7 @@ struct Run {
   int64_t duration_ms = 0;
   bool finished_early = false;
   bool guest_alive = true;
+  jobs::Lag lag;                      // While it was watched in this guest.
   std::vector<std::string> problems;  // Why the record is not complete.
   std::vector<std::string> notes;
 };

@@ -1,6 +1,7 @@
 #include "jobs/lag.h"
 
 #include <algorithm>
+#include <csignal>
 
 #include "base/cat.h"
 
@@ -74,6 +75,11 @@ std::string Lag::Starvation(bool used_network) const {
 }
 
 bool CouldCauseTimeout(Millis lost, Millis span) { return lost >= kNoticeable && 4 * lost >= span; }
+
+bool MeansTimeout(int exit_status) {
+  return exit_status == kTimedOut || exit_status == kCurlTimedOut || exit_status == 128 + SIGALRM ||
+         exit_status == 128 + SIGKILL;
+}
 
 std::string FellBehind(const std::string& cause) { return "the lab did not keep up: " + cause; }
 

@@ -45,6 +45,12 @@ class Lag {
 // Whether losing so much of `span` can explain that something timed out within it.
 bool CouldCauseTimeout(Millis lost, Millis span);
 
+// Whether an exit status is one by which programs tell of a timeout: that of timeout(1) or of curl,
+// or a shell's for SIGALRM and SIGKILL.
+inline constexpr int kTimedOut = 124;
+inline constexpr int kCurlTimedOut = 28;
+bool MeansTimeout(int exit_status);
+
 // "the lab did not keep up: CAUSE", as every job words it.
 std::string FellBehind(const std::string& cause);
 std::string InSeconds(Millis time);  // "2.5 s".
