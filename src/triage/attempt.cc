@@ -14,6 +14,20 @@ using templates::RunLine;
 
 constexpr size_t kMaxConsole = 1 << 20;
 
+constexpr int kTriesOnASlowHost = 3;
+
+// Whether a command says that a timeout of its own ran out, while the host took that much time.
+bool MayBeStarved(const Transcript& transcript, Millis lost) {
+  const sandbox::Ending& ending = transcript.ending;
+  const int status = sandbox::ExitStatus(ending);
+  if (ending.kind == sandbox::Ending::Kind::kTimedOut) return false;  // Ours made up for it.
+  const std::string words = Lower(transcript.errors);
+  const bool timed_out = jobs::MeansTimeout(status) ||
+                         words.find("timed out") != std::string::npos ||
+                         (status != 0 && words.find("timeout") != std::string::npos);
+  return timed_out && jobs::CouldCauseTimeout(lost, Millis(ending.duration_ms));
+}
+
 network::Link::Peer PeerOf(const sandbox::Sandbox& guest) {
   return [link = std::weak_ptr(guest.Network())] { return link.lock(); };
 }
@@ -50,6 +64,9 @@ Expected<Attempt> Attempt::Begin(const Rig& rig, const std::string& label) {
     attempt.peer_.emplace(lab, std::move(peer));
   }
   TRY(attempt.Connect());
+  std::vector<const sandbox::Sandbox*> guests = {&attempt.target()};
+  if (rig.peer) guests.push_back(attempt.peer());
+  attempt.monitor_ = std::make_unique<jobs::LagMonitor>(guests);
   return attempt;
 }
 
@@ -92,21 +109,31 @@ Status Attempt::RemoveTarget() {
   return RunLine(*target_, {remove, "removing the target"}, 10min, {}).map([](const auto&) {});
 }
 
-Expected<sandbox::Result> Attempt::Ask(const Line& line) {
-  return sandbox::RunCommand(*target_, sandbox::Shell(line.text, rig_.setting.spec.timeout),
-                             64 << 10);
+// A command with a timeout of its own can fail just because the host is slow, so it gets more
+// tries.
+Expected<Transcript> Attempt::Ask(const Line& line) {
+  const auto check = [&]() -> Status {
+    return rig_.setting.Cancelled() ? Fail(Fault::kConflict, "cancelled") : Status();
+  };
+  for (int tries = 1;; ++tries) {
+    Transcript said;
+    const Millis before = monitor_->Lost();
+    TRY(Transcribe(*target_, sandbox::Shell(line.text, rig_.setting.spec.timeout), "", *monitor_,
+                   check, said));
+    if (!MayBeStarved(said, monitor_->Lost() - before) || tries == kTriesOnASlowHost) return said;
+  }
 }
 
 Expected<std::string> Attempt::Ailment() {
   const Line health = rig_.Health();
   if (!health) return "";
-  const sandbox::Result result = TRY(Ask(health));
+  const Transcript result = TRY(Ask(health));
   if (result.ending.kind == sandbox::Ending::Kind::kTimedOut) {
     return Cat("the health check got no answer in ", rig_.setting.spec.timeout / 1s, " s");
   }
   const int status = sandbox::ExitStatus(result.ending);
   if (status == 0) return "";
-  const std::string words = templates::LastWords(result.out + result.err);
+  const std::string words = templates::LastWords(result.output);
   return Cat("the health check ended with status ", status, words.empty() ? "" : ": ", words);
 }
 
@@ -142,8 +169,14 @@ Status Attempt::RunPoc() {
     ReadConsole();
     return rig_.setting.Cancelled() ? Fail(Fault::kConflict, "cancelled") : Status();
   };
-  const Status ran =
-      Transcribe(runner(), PocCommand(), rig_.what.oracle.output.text, check, transcript_);
+  const Millis before = monitor_->Lost();
+  const Status ran = Transcribe(runner(), PocCommand(), rig_.what.oracle.output.text, *monitor_,
+                                check, transcript_);
+  const Millis lost = monitor_->Lost() - before;
+  if (ran && MayBeStarved(transcript_, lost)) {
+    starved_ = Cat("the PoC ended with status ", sandbox::ExitStatus(transcript_.ending),
+                   ", and had waited for the host during ", jobs::InSeconds(lost));
+  }
   return ran || KernelDied(ran.error()) ? Status() : ran;
 }
 

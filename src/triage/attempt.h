@@ -10,6 +10,7 @@ namespace blastcell::triage {
 
 // One attempt: a fresh fork of the target, and of the peer if there is one. An error from any call
 // is a failure of the lab, but for kBadInput, which is a command of the triage file that failed.
+// kBusy says that the host was too slow for a miss, a timeout or a hang to be believed.
 // Not thread-safe.
 class Attempt {
  public:
@@ -23,6 +24,7 @@ class Attempt {
 
   [[nodiscard]] sandbox::Command PocCommand() const;
   Status RunPoc();
+  Status CheckLag();  // kBusy if the lab has not kept up so far.
   // Waits for late effects and asks the oracle. Without RunPoc, this is the control run.
   Expected<Outcome> Judge();
 
@@ -49,7 +51,8 @@ class Attempt {
   Status FindCrashes();
   Status FindCores();
   Expected<bool> OracleHolds();
-  Expected<sandbox::Result> Ask(const Line& line);
+  Expected<Transcript> Ask(const Line& line);
+  Expected<Outcome> Classify();
   [[nodiscard]] bool Wanted(const Crash& crash) const;
   [[nodiscard]] bool TimedOut() const;
 
@@ -57,6 +60,8 @@ class Attempt {
   sandbox::Lease target_;
   std::optional<sandbox::Lease> peer_;
   std::shared_ptr<Json> clock_;
+  std::unique_ptr<jobs::LagMonitor> monitor_;
+  std::string starved_;  // How a command seems to have timed out because the host was slow.
   Transcript transcript_;
   bool ran_ = false;
   bool absent_ = false;

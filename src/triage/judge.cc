@@ -130,25 +130,31 @@ Expected<bool> Attempt::OracleHolds() {
     if (!marker) return false;
   }
   if (!oracle.command) return true;
-  const sandbox::Result result = TRY(Ask(oracle.command));
+  const Transcript result = TRY(Ask(oracle.command));
   const int status = sandbox::ExitStatus(result.ending);
   if (!absent_ && (status == 126 || status == 127 || result.ending.kind == Kind::kTimedOut)) {
     return templates::Mistake(oracle.command.where, "gave no answer (status ", status,
-                              "): ", templates::LastWords(result.err));
+                              "): ", templates::LastWords(result.errors));
   }
   return status == 0;
 }
 
 Status Attempt::Look() {
   const bool slow = rig_.HasService() || rig_.what.oracle.callback;
-  const Deadline settled = After(rig_.setting.spec.settle.value_or(slow ? 1s : 0s));
+  const Millis settle = rig_.setting.spec.settle.value_or(slow ? 1s : 0s);
+  const Deadline start = Now();
+  const Millis lost_before = monitor_->Lost();
+  const auto settled = [&] {
+    const Millis lost = monitor_->Lost() - lost_before;
+    return Now() - start >= std::min(settle + lost, kMaxStretch * settle);
+  };
   const auto glance = [&]() -> Status {
     TRY(FindCrashes());
     held_ = TRY(OracleHolds());
     return {};
   };
   TRY(glance());
-  while (!held_ && !dead_ && Now() < settled && !rig_.setting.Cancelled()) {
+  while (!held_ && !dead_ && !settled() && !rig_.setting.Cancelled()) {
     std::this_thread::sleep_for(334ms);
     TRY(glance());
   }
@@ -157,7 +163,25 @@ Status Attempt::Look() {
   return glance();
 }
 
+Status Attempt::CheckLag() {
+  const jobs::Lag lag = monitor_->Read();
+  // Asking the network costs time, so only where the answer matters.
+  const bool used_network =
+      !lag.Stall(true).empty() && (jobs::UsedNetwork(target()) || jobs::UsedNetwork(runner()));
+  const std::string cause = starved_.empty() ? lag.Starvation(used_network) : starved_;
+  return cause.empty() ? Status() : Fail(Fault::kBusy, jobs::FellBehind(cause));
+}
+
 Expected<Outcome> Attempt::Judge() {
+  const Outcome outcome = TRY(Classify());
+  // A slow host can keep things from happening, but makes no marker and no crash.
+  const bool happened =
+      outcome == Outcome::kCrash || (outcome == Outcome::kHit && !rig_.what.oracle.hang);
+  if (!happened) TRY(CheckLag());
+  return outcome;
+}
+
+Expected<Outcome> Attempt::Classify() {
   if (const Status looked = Look(); !looked) TRY(KernelDied(looked.error()) ? Look() : looked);
   const Crash* crashed = crash();
   detail_ = crashed != nullptr ? crashed->Signature() : ailment_;

@@ -5,6 +5,7 @@
 #include "base/install.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "triage/transcript.h"
 
 namespace blastcell::triage {
 namespace {
@@ -55,8 +56,9 @@ Expected<sandbox::SnapshotPtr> Freeze(const Rig& rig, const sandbox::SnapshotPtr
 }  // namespace
 
 sandbox::Options Setting::OptionsFor(const Case& what, const std::string& attempt) const {
+  const Millis longest = kMaxStretch * (4 * spec.timeout + spec.settle.value_or(0s));
   sandbox::Options options{
-      .ttl = 4 * spec.timeout + spec.settle.value_or(0s) + what.target.ready_timeout + 1h,
+      .ttl = std::min<Millis>(longest + what.target.ready_timeout + 1h, sandbox::kMaxTtl / 2),
       .metadata = {{"purpose", "triage"},
                    {"job", context.id},
                    {"report", spec.id},

@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "base/text.h"
 
 namespace blastcell::triage {
 namespace {
+
+constexpr Millis kTimeToDie = 10s;  // A killed process may be stuck in the kernel.
 
 void KeepTail(std::string& kept, std::string_view more, size_t cap) {
   kept += more;
@@ -25,16 +29,31 @@ void AddToLog(std::string& log, double seconds, std::string_view stream, std::st
 
 }  // namespace
 
-Status Transcribe(sandbox::Sandbox& guest, const sandbox::Command& command, std::string_view wanted,
-                  const std::function<Status()>& check, Transcript& transcript) {
+Status Transcribe(sandbox::Sandbox& guest, sandbox::Command command, std::string_view wanted,
+                  jobs::LagMonitor& monitor, const std::function<Status()>& check,
+                  Transcript& transcript) {
   using Kind = sandbox::Stream::Event::Kind;
   const Deadline start = Now();
-  const Deadline deadline = After(Millis(command.timeout_ms) + sandbox::kAgentPatience);
+  const Millis timeout(std::exchange(command.timeout_ms, 0));
+  const Millis lost_before = monitor.Lost();
+  Deadline killed = kNever;
   transcript.log = Cat("[began ", FormatTime(WallMillis()), "]\n");
   sandbox::Stream stream = TRY(sandbox::StartCommand(guest, command));
   std::string seams[2];  // The end of each stream, where `wanted` may have begun.
   while (true) {
-    if (Now() > deadline) return Fail(Fault::kGuestLost, "the guest stopped answering");
+    const Millis lost = monitor.Lost() - lost_before;
+    if (killed == kNever && Now() - start - lost >= timeout) {
+      killed = Now();
+      (void)stream.Signal(SIGKILL);  // A lost guest shows in the next read.
+    }
+    if (killed == kNever && Now() - start > kMaxStretch * timeout) {
+      return Fail(Fault::kBusy, jobs::FellBehind(Cat("a command waited for the host during ",
+                                                     jobs::InSeconds(lost))));
+    }
+    if (killed != kNever && Now() - killed > kTimeToDie) {
+      transcript.ending.kind = sandbox::Ending::Kind::kTimedOut;
+      return {};
+    }
     TRY(check());
     const auto event = stream.Read(After(250ms));
     transcript.ending.duration_ms = static_cast<uint64_t>(MillisSince(start));
@@ -42,6 +61,9 @@ Status Transcribe(sandbox::Sandbox& guest, const sandbox::Command& command, std:
     if (!event) return Failure(event.error());
     if (event->kind == Kind::kEnd) {
       transcript.ending = event->ending;
+      if (killed != kNever && event->ending.kind == sandbox::Ending::Kind::kSignaled) {
+        transcript.ending.kind = sandbox::Ending::Kind::kTimedOut;
+      }
       return {};
     }
     const bool error = event->kind == Kind::kErr;

@@ -2,6 +2,7 @@
 #include <functional>
 #include <string>
 
+#include "jobs/lag_monitor.h"
 #include "sandbox/guest.h"
 
 namespace blastcell::triage {
@@ -16,9 +17,14 @@ struct Transcript {
   bool saw = false;    // Whether `wanted` was in either stream, however long.
 };
 
+// How many times its timeout a command may last on a slow host.
+inline constexpr int kMaxStretch = 8;
+
 // Runs `command` to its end. `check` is asked four times a second, and its error ends the run.
-// What had arrived stays in `transcript`, whatever the result.
-Status Transcribe(sandbox::Sandbox& guest, const sandbox::Command& command, std::string_view wanted,
-                  const std::function<Status()>& check, Transcript& transcript);
+// Its timeout leaves out the time that `monitor` finds lost, and kBusy says that the host took too
+// much to make up for. What had arrived stays in `transcript`, whatever the result.
+Status Transcribe(sandbox::Sandbox& guest, sandbox::Command command, std::string_view wanted,
+                  jobs::LagMonitor& monitor, const std::function<Status()>& check,
+                  Transcript& transcript);
 
 }  // namespace blastcell::triage

@@ -133,7 +133,10 @@ Expected<Outcome> Trial::Try(Way way, uint64_t number) {
     environment.update(attempt.clock());
     findings_.environment = Dump(environment);
     const std::string ailment = TRY(attempt.Ailment());
-    if (!ailment.empty()) return Fail(Fault::kBadInput, "before any PoC, ", ailment);
+    if (!ailment.empty()) {
+      TRY(attempt.CheckLag());
+      return Fail(Fault::kBadInput, "before any PoC, ", ailment);
+    }
   } else {
     TRY(attempt.RunPoc());
   }
@@ -149,8 +152,10 @@ Expected<Outcome> Trial::Try(Way way, uint64_t number) {
 }
 
 Expected<Outcome> Trial::TryWithRetries(Way way, uint64_t number) {
+  bool alone = false;
   for (int tries = 0;; ++tries) {
-    auto outcome = Try(way, number);
+    auto outcome = turns_.Take(alone, [&] { return Try(way, number); });
+    alone = !outcome && outcome.error().fault == Fault::kBusy;
     if (outcome || outcome.error().fault == Fault::kBadInput || setting_.Cancelled())
       return outcome;
     setting_.context.progress(Cat(what_.version, ": lab error: ", outcome.error().message));

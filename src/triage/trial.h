@@ -3,6 +3,7 @@
 #include <mutex>
 #include <set>
 
+#include "jobs/turns.h"
 #include "triage/locker.h"
 
 namespace blastcell::triage {
@@ -61,7 +62,8 @@ class Trial {
   std::function<void()> save_;
   std::optional<Rig> rig_;
   std::vector<std::string> lent_;  // The rig's snapshots, once they are stored for helpers.
-  std::mutex mutex_;               // Over the findings and what follows, while attempts run.
+  jobs::Turns turns_;
+  std::mutex mutex_;  // Over the findings and what follows, while attempts run.
   std::set<Outcome> shown_;
   bool keeping_ = false;
   Deadline next_news_{};
