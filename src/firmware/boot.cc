@@ -41,8 +41,8 @@ Expected<device::Plan> PlanFor(jobs::Context& context, const Settings& settings,
   return plan;
 }
 
-Status Settle(Booted& booted, Deadline deadline) {
-  booted.settled = TRY(booted.watch.Settle(deadline));
+Status Settle(Booted& booted, Deadline deadline, jobs::LagMonitor& monitor) {
+  booted.settled = TRY(booted.watch.Settle(deadline, monitor));
   booted.survey = TRY(Look(*booted.guest, true));
   return {};
 }
@@ -74,16 +74,26 @@ bool Runs(const device::Survey& survey, const std::string& program) {
 
 // Lets the device settle by itself, and only then helps it along.
 Status Explore(Booted& booted, const std::string& web_server, Millis timeout) {
-  TRY(Settle(booted, After(timeout)));
+  jobs::LagMonitor monitor({&*booted.guest});
+  TRY(Settle(booted, After(timeout), monitor));
   if (!booted.survey.alive) return {};
   const std::vector<device::Listener> unaided = booted.survey.listeners;
   const bool needs_lan = booted.watch.lan().name.empty();
   const bool needs_web = !web_server.empty() && !Runs(booted.survey, web_server);
   if (needs_lan) TRY(SupplyLan(booted));
   if (needs_web) TRY(StartWebServer(booted, web_server));
-  if (needs_lan || needs_web) TRY(Settle(booted, After(timeout / 4)));
+  if (needs_lan || needs_web) TRY(Settle(booted, After(timeout / 4), monitor));
 
+  jobs::LagMonitor probing({&*booted.guest});
   booted.services = TRY(ProbeServices(*booted.guest, booted.watch, booted.survey));
+  // A probe that gets no answer in time reads as `blocked`.
+  const auto blocked = [](const Service& one) {
+    return one.lan == "blocked" || one.wan == "blocked";
+  };
+  if (std::ranges::any_of(booted.services, blocked))
+    booted.starvation = probing.Read().Starvation(false);
+  if (booted.starvation.empty())
+    booted.starvation = monitor.Read().Stall(jobs::UsedNetwork(*booted.guest));
   if (TRY(OpenFirewall(*booted.guest, booted.watch.lan(), booted.services))) {
     booted.interventions.push_back({"open_firewall", "the device's firewall blocked the LAN"});
   }

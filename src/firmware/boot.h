@@ -21,6 +21,7 @@ struct Booted {
   std::vector<device::Pair> interventions;  // The host's; `survey` has the stand-in's.
   std::vector<std::string> failed_inits;
   Json environment;
+  std::string starvation;  // How the lab did not keep up, if that may have changed the result.
 
   [[nodiscard]] bool usable() const { return panic.empty() && survey.alive; }
 };

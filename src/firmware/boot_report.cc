@@ -130,6 +130,8 @@ Status ReportBoot(const Booted& booted, const Settings& settings, const Hints& h
   } else if (!booted.settled) {
     report::MarkIncomplete(report, "the device had not settled when it was examined");
   }
+  if (!booted.starvation.empty())
+    report::MarkIncomplete(report, jobs::FellBehind(booted.starvation));
   for (const std::string& cut : CutsOf(booted.survey)) report::MarkIncomplete(report, cut);
   for (const auto& [id, detail] : booted.survey.interventions) {
     if (id == "wan_failed") report::MarkIncomplete(report, "its WAN could not be plugged in");

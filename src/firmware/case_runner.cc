@@ -12,6 +12,8 @@
 #include "base/wire.h"
 #include "firmware/pattern.h"
 #include "firmware/step.h"
+#include "jobs/lag_monitor.h"
+#include "jobs/turns.h"
 #include "report/terminal.h"
 
 namespace blastcell::firmware {
@@ -23,10 +25,16 @@ using Kind = device::Step::Kind;
 constexpr size_t kMaxKeptBytes = 64 << 10;  // Of a value from a set-up step.
 constexpr size_t kEndOfHeadBytes = 4;       // The empty line between an HTTP head and its body.
 
+constexpr int kTriesOnASlowHost = 3;
+constexpr double kMaxStretch = 8;    // Of a timeout, on a slow host.
+constexpr double kFairShare = 0.75;  // Of a timeout, that the device must have had to itself.
+
 struct Outcome {
   std::string result;
   std::string reason;
   device::Answer answer;
+  // For an error because the lab did not keep up: how many times slower the device ran.
+  double slowdown = 0;
   [[nodiscard]] bool is_fault() const {
     return result == "crashed" || result == "hung" || result == "panicked";
   }
@@ -62,6 +70,13 @@ Outcome Judge(const Case& one, const device::Answer& answer) {
   }
   const std::string unmet = Unmet(one, answer);
   return {unmet.empty() ? "passed" : "unmet", unmet, answer};
+}
+
+// Whether the outcome may be due to the step's timeout.
+bool RanOutOfTime(const Case& one, const Outcome& outcome) {
+  if (outcome.result != "unmet") return outcome.result == "hung";
+  return outcome.answer.kind == Heard::kSilent || outcome.answer.kind == Heard::kUnreachable ||
+         one.kind == Kind::kTcp || !one.expect.callback.empty();
 }
 
 std::string AddressOf(const std::string& lan_address, const Case& one) {
@@ -121,13 +136,13 @@ class Runner {
     Outcome outcome = {"skipped",
                        made || !wanted ? "the job was ended early" : made.error().message};
     if (made && wanted) outcome = Try(one, step);
-    if (outcome.result == "error") outcome = Try(one, step);
+    if (outcome.result == "error" && outcome.slowdown == 0) outcome = Try(one, step);
     Json confirmed;
     if (outcome.is_fault()) {
-      step.timeout_ms *= 2;  // A busy host must not pass for a hang.
+      step.timeout_ms *= 2;  // A slow device must not pass for one that hangs.
       const Outcome second = Try(one, step);
       confirmed = second.result == outcome.result;
-      if (outcome.result == "hung" && second.result != "error" && !second.is_fault()) {
+      if (outcome.result == "hung" && !second.is_fault()) {
         outcome = second;
         confirmed = nullptr;
       }
@@ -140,12 +155,25 @@ class Runner {
 
  private:
   [[nodiscard]] Outcome Try(const Case& one, const device::Step& step) const {
-    const auto outcome = Guarded([&] { return InFork(one, step); });
-    return outcome ? *outcome : Outcome{"error", outcome.error().message};
+    device::Step stretched = step;
+    for (int tries = 1;; ++tries) {
+      const auto outcome = turns_.Take(tries > 1, [&] {
+        return Guarded([&] { return InFork(one, stretched, Millis(step.timeout_ms)); });
+      });
+      if (!outcome) return {"error", outcome.error().message};
+      if (outcome->slowdown == 0 || tries == kTriesOnASlowHost ||
+          context_.request() != jobs::Request::kNone) {
+        return *outcome;
+      }
+      stretched.timeout_ms =
+          static_cast<uint32_t>(step.timeout_ms * std::min(1.25 * outcome->slowdown, kMaxStretch));
+    }
   }
 
-  [[nodiscard]] Expected<Outcome> InFork(const Case& one, const device::Step& step) const {
-    sandbox::Options options = {.ttl = 1h,
+  // `due` is the time that the device must really have had before its silence counts.
+  [[nodiscard]] Expected<Outcome> InFork(const Case& one, const device::Step& step,
+                                         Millis due) const {
+    sandbox::Options options = {.ttl = 1h + 3 * Millis(step.timeout_ms),
                                 .metadata = snapshot_->metadata,
                                 .network = frozen_.network,
                                 .patience = 10min,
@@ -154,14 +182,34 @@ class Runner {
     options.clock = snapshot_->guest_time;
     options.network.clock_offset_ms = snapshot_->guest_time - WallMillis();
     const sandbox::Lease fork(context_.lab, TRY(context_.lab.Create(snapshot_, options)));
+    jobs::LagMonitor monitor({&*fork});
+    const Outcome outcome = TRY(Observe(*fork, one, step, options));
+    if (outcome.result == "crashed" || outcome.result == "panicked") return outcome;
+    const jobs::Lag lag = monitor.Read();
+    const double speed =
+        1 - static_cast<double>(lag.Lost().count()) / std::max(lag.elapsed(), 1ms).count();
+    const bool used_network = !lag.Stall(true).empty() && jobs::UsedNetwork(*fork);
+    const bool waited = RanOutOfTime(one, outcome);
+    std::string cause = waited ? lag.Stall(used_network) : lag.Starvation(used_network);
+    if (cause.empty() && waited && speed * step.timeout_ms < kFairShare * due.count()) {
+      cause = Cat("the device waited for the host during ", jobs::InSeconds(lag.Lost()), " of ",
+                  jobs::InSeconds(lag.elapsed()));
+    }
+    if (cause.empty()) return outcome;
+    return Outcome{"error", jobs::FellBehind(cause), {}, 1 / std::max(speed, 1 / kMaxStretch)};
+  }
+
+  [[nodiscard]] Expected<Outcome> Observe(sandbox::Sandbox& fork, const Case& one,
+                                          const device::Step& step,
+                                          const sandbox::Options& options) const {
     const std::string& callback = one.expect.callback;
-    const std::shared_ptr<network::Link> link = fork->Network();
+    const std::shared_ptr<network::Link> link = fork.Network();
     if (!link) return Fail(Fault::kLab, "the case's sandbox was taken away");
     if (!callback.empty()) TRY(link->AddCallback({callback}));
     const Deadline deadline = After(Millis(step.timeout_ms));
-    const auto answer = Perform(*fork, step);
+    const auto answer = Perform(fork, step);
     if (!answer) {
-      const std::string panic = PanicIn(ConsoleOf(*fork));
+      const std::string panic = PanicIn(ConsoleOf(fork));
       if (answer.error().fault == Fault::kGuestLost && !panic.empty())
         return Outcome{"panicked", panic};
       if (answer.error().fault != Fault::kTimeout) return Failure(answer.error());
@@ -181,6 +229,7 @@ class Runner {
   jobs::Context& context_;
   const Frozen& frozen_;
   sandbox::SnapshotPtr snapshot_;
+  mutable jobs::Turns turns_;
 };
 
 }  // namespace

@@ -35,9 +35,10 @@ std::string AddressFor(const device::Listener& listener, const std::string& side
   return any || listener.address == side ? side : "";
 }
 
-Expected<bool> Watch::Settle(Deadline deadline) {
+Expected<bool> Watch::Settle(Deadline deadline, jobs::LagMonitor& monitor) {
+  const auto device_time = [&] { return Now() - monitor.Lost(); };
   Millis pause = kInterval;
-  for (Deadline calm_since = Now(); Now() < deadline; std::this_thread::sleep_for(pause)) {
+  for (Deadline calm_since = device_time(); Now() < deadline; std::this_thread::sleep_for(pause)) {
     if (context_->request() == jobs::Request::kCancel) return Fail(Fault::kLab, "cancelled");
     const Deadline asked = Now();
     const device::Survey before = std::exchange(survey_, TRY(Look(*guest_, false)));
@@ -54,9 +55,10 @@ Expected<bool> Watch::Settle(Deadline deadline) {
     const bool busy =
         2 * (survey_.busy_ticks - before.busy_ticks) > survey_.all_ticks - before.all_ticks;
     if (busy || survey_.interfaces != before.interfaces || Servers(survey_) != Servers(before)) {
-      calm_since = Now();
+      calm_since = device_time();
     }
-    if (Now() - calm_since > (stage_ == Stage::kService ? kCalmWithService : kCalmWithout)) {
+    if (device_time() - calm_since >
+        (stage_ == Stage::kService ? kCalmWithService : kCalmWithout)) {
       return true;
     }
   }

@@ -4,6 +4,7 @@
 
 #include "firmware/device.h"
 #include "jobs/job.h"
+#include "jobs/lag_monitor.h"
 
 namespace blastcell::firmware {
 
@@ -19,7 +20,8 @@ class Watch {
 
   // Returns true once the device is idle and no longer changes, or its init or its one program has
   // ended; false at the deadline or on a request to finish.
-  Expected<bool> Settle(Deadline deadline);
+  // Time that `monitor` finds lost is not time in which the device was calm.
+  Expected<bool> Settle(Deadline deadline, jobs::LagMonitor& monitor);
   void Reach(Stage stage);  // Never goes back.
 
   [[nodiscard]] const device::Survey& survey() const { return survey_; }
