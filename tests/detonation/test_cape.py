@@ -165,3 +165,10 @@ def test_keys_and_roles_hold(cape, task):
     assert cape.call(f"tasks/delete/{task}/", key=reader).status == 403
     machines = cape.call("machines/list/", key=reader).json["data"]
     assert [cape.data(f"machines/view/{machine['name']}") for machine in machines] == machines
+
+
+def test_a_task_is_shown_without_its_password(cape):
+    task = cape.run(b"#!/bin/sh\ntrue", options="user=root, Password=hunter2")
+    assert cape.data(f"tasks/view/{task}/")["options"] == "user=root"
+    for path in ("tasks/list/", f"tasks/get/report/{task}/json/"):
+        assert b"hunter2" not in cape.call(path).body
