@@ -11,7 +11,7 @@ from ._files import LocalPath, save
 from ._resource import Metadata, Resource
 from ._upload import Inputs, upload
 from .client import Client, Json, Progress, default_client
-from .errors import ConflictError, LabError, ServerLostError, ServerTimeoutError, error_from
+from .errors import ConflictError, ServerLostError, ServerTimeoutError, error_from
 
 _RECONNECTS = 20
 

@@ -75,6 +75,7 @@ class Sandbox(Resource):
         metadata: Metadata | None = None,
         *,
         from_snapshot: str | None = None,
+        fresh_boot: bool | None = None,
         idle_ttl_seconds: float | None = None,
         network: str | None = None,
         allow: Sequence[str] = (),
@@ -90,6 +91,7 @@ class Sandbox(Resource):
         body = {
             "template": template,
             "from_snapshot": from_snapshot,
+            "fresh_boot": fresh_boot,
             "ttl_seconds": ttl_seconds,
             "idle_ttl_seconds": idle_ttl_seconds,
             "metadata": dict(metadata or {}),

@@ -30,6 +30,28 @@ Status CheckWords(const sandbox::Command& command) {
   return {};
 }
 
+Expected<sandbox::Ending> PassOutput(RunningCommand& command, const Call& call,
+                                     const OutputHandler& handler) {
+  using Kind = sandbox::Stream::Event::Kind;
+  constexpr Millis kGrace = 30s;
+  if (!command.notice.empty()) TRY(handler(true, command.notice));
+  // The time for which the caller is slow to read, or the guest is paused, does not count.
+  for (std::chrono::nanoseconds waited{}; !call.Abandoned();) {
+    if (command.timeout > 0ms && waited > command.timeout + kGrace) {
+      return Fail(Fault::kTimeout, "the guest does not answer: it has not ended the command ",
+                  kGrace / 1s, " s after its timeout");
+    }
+    const Deadline before = Now();
+    auto event = command.stream.Read(After(250ms));
+    if (!event && event.error().fault != Fault::kTimeout) return Failure(event.error());
+    if (event || command.box.Describe().state != sandbox::State::kPaused) waited += Now() - before;
+    if (!event) continue;
+    if (event->kind == Kind::kEnd) return event->ending;
+    TRY(handler(event->kind == Kind::kErr, event->bytes));
+  }
+  return Fail(Fault::kConflict, "the caller hung up");
+}
+
 }  // namespace
 
 const char* const kCommandMembers = R"(
@@ -78,17 +100,21 @@ Json EndingJson(const sandbox::Ending& ending) {
   return json;
 }
 
-Expected<sandbox::Ending> Relay(sandbox::Stream& stream, const Call& call,
-                                const OutputHandler& handler) {
-  using Kind = sandbox::Stream::Event::Kind;
-  while (!call.Abandoned()) {
-    auto event = stream.Read(After(250ms));
-    if (!event && event.error().fault == Fault::kTimeout) continue;
-    if (!event) return Failure(event.error());
-    if (event->kind == Kind::kEnd) return event->ending;
-    TRY(handler(event->kind == Kind::kErr, event->bytes));
-  }
-  return Fail(Fault::kConflict, "the caller hung up");
+Expected<RunningCommand> RunningCommand::Start(sandbox::Sandbox& box, sandbox::Command command) {
+  const Millis timeout(command.timeout_ms);
+  const std::string earlier_boot = box.Describe().lineage.fresh_boot;
+  sandbox::Stream stream = TRY(StartCommand(box, std::move(command)));
+  const std::string boot = box.Describe().lineage.fresh_boot;
+  std::string notice;
+  if (boot != earlier_boot)
+    notice = Cat("blastcell: ", Printable(sandbox::FreshBootNote(boot)), "\n");
+  return RunningCommand{box, std::move(stream), timeout, std::move(notice)};
+}
+
+Expected<sandbox::Ending> RunningCommand::Relay(const Call& call, const OutputHandler& handler) {
+  auto ending = PassOutput(*this, call, handler);
+  if (!ending) stream.Abandon(ending.error());
+  return ending;
 }
 
 size_t WholeCharacters(std::string_view bytes) {

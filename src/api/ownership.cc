@@ -45,9 +45,14 @@ void GuardSandboxRoutes(Router& router, Services& services) {
     const bool takes_sandbox = route.path.starts_with("/v1/sandboxes/{id}") ||
                                route.path.starts_with("/v1/databases/{id}");
     if (!takes_sandbox || route.role < Role::kSubmit) return handler;
-    return [&services, handler = std::move(handler)](Call& call) -> Status {
+    const bool only_lists = route.method == "GET" && route.path.ends_with("/ports");
+    return [&services, only_lists, handler = std::move(handler)](Call& call) -> Status {
       const sandbox::SandboxPtr box = TRY(services.lab.Find(call.Param("id")));
-      TRY(Enter(services, call, *box));
+      if (only_lists && call.QueryFlag("forwarded")) {  // That never touches the guest.
+        TRY(RequireOwner(call, box->Describe().owner, "sandbox " + box->id()));
+      } else {
+        TRY(Enter(services, call, *box));
+      }
       return handler(call);
     };
   });

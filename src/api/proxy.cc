@@ -46,7 +46,7 @@ Status Proxy::SendUpload() {
   return {};
 }
 
-Expected<int> Proxy::Send(const Route& route) {
+Expected<int> Proxy::Send(const Route& route, const Json& request) {
   // The caller's key stays here: the gate has had its say.
   http::Fields headers{{"Host", "localhost"}};
   const Caller& caller = call_.caller();
@@ -56,7 +56,7 @@ Expected<int> Proxy::Send(const Route& route) {
     if (call_.head().headers.contains(name)) headers[name] = call_.head().Header(name);
   }
   if (route.status == 101) headers.insert({{"Connection", "Upgrade"}, {"Upgrade", "websocket"}});
-  const std::string body = call_.body().empty() ? "" : Dump(call_.body());
+  const std::string body = request.empty() ? "" : Dump(request);
   if (route.upload) headers["Transfer-Encoding"] = "chunked";
   if (!body.empty()) headers["Content-Length"] = Cat(body.size());
   http::Query query = call_.query();

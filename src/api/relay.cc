@@ -32,7 +32,11 @@ Expected<Fd> DialHolder(Fleet& fleet, Call& call, const std::string& id) {
     call.Note("on " + worker);
     if (socket) return socket;
     if (!TRY(fleet.IsAlive(worker, Text(placement, "run")))) {
-      const Status rehomed = fleet.Rehome(id, "hibernated");
+      Status rehomed = fleet.Rehome(id, "hibernated");
+      // It is wanted now, so a worker that can only boot its disk will do.
+      if (!rehomed && rehomed.error().fault == Fault::kConflict) {
+        rehomed = fleet.Rehome(id, "hibernated", /*must_fit=*/false);
+      }
       if (rehomed) continue;
       if (TRY(fleet.records.Get(kPlacementKind, id)).body != placement) continue;
       if (rehomed.error().fault != Fault::kNotFound) return Failure(rehomed.error());
@@ -82,8 +86,8 @@ Expected<std::vector<Json>> WorkersFor(Fleet& fleet, const Json& body) {
 }
 
 // One that is full, or whose back end does not fit, passes the call on to the next.
-Status ToBestWorker(Fleet& fleet, const Route& route, Call& call) {
-  const std::vector<Json> workers = TRY(WorkersFor(fleet, call.body()));
+Status ToFirstWilling(Fleet& fleet, const Route& route, Call& call, const Json& request) {
+  const std::vector<Json> workers = TRY(WorkersFor(fleet, request));
   Status refusal;
   for (const Json& worker : workers) {
     auto socket = Dial(fleet, worker);
@@ -92,13 +96,25 @@ Status ToBestWorker(Fleet& fleet, const Route& route, Call& call) {
       continue;
     }
     Proxy proxy(call, std::move(*socket));
-    const int status = TRY(proxy.Send(route));
+    const int status = TRY(proxy.Send(route, request));
     call.Note("on " + Text(worker, "id"));
     if (route.upload || (status != 409 && status != 429 && status != 507)) return proxy.PassReply();
     const Json reply = TRY(proxy.ReadReply());
     refusal = Fail(http::FaultOf(Text(reply, "code")), Text(reply, "error"));
   }
   return refusal;
+}
+
+// A snapshot's disk is booted afresh only if no worker can restore its memory.
+Status ToBestWorker(Fleet& fleet, const Route& route, Call& call) {
+  const Json& request = call.body();
+  if (!Text(request, "from_snapshot").empty() && Member(request, "fresh_boot").is_null()) {
+    Json strict = request;
+    strict["fresh_boot"] = false;
+    Status restored = ToFirstWilling(fleet, route, call, strict);
+    if (restored || restored.error().fault != Fault::kConflict || call.Abandoned()) return restored;
+  }
+  return ToFirstWilling(fleet, route, call, request);
 }
 
 // The items of every worker that answers.

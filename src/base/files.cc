@@ -93,6 +93,31 @@ Status SyncPath(const Path& path) {
   return {};
 }
 
+Expected<std::vector<std::filesystem::directory_entry>> WalkTree(const Path& root) {
+  std::vector<std::filesystem::directory_entry> entries;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator at(root, error), end; at != end;
+       at.increment(error)) {
+    const std::filesystem::file_type type = at->symlink_status(error).type();
+    if (type == std::filesystem::file_type::regular ||
+        type == std::filesystem::file_type::directory)
+      entries.push_back(*at);
+  }
+  if (error) return FailWithCode(error.value(), Cat("cannot read ", root));
+  return entries;
+}
+
+Status SyncTree(const Path& root) {
+  const auto entries = TRY(WalkTree(root));
+  if (entries.size() > 200) {  // One flush of the filesystem is then the cheaper.
+    const Fd folder = TRY(OpenFile(root, O_RDONLY));
+    if (syncfs(folder.get()) != 0) return FailErrno("cannot flush ", root);
+    return {};
+  }
+  for (const auto& entry : entries) TRY(SyncPath(entry.path()));
+  return SyncPath(root);
+}
+
 void RemoveTree(const Path& path) {
   std::error_code ignored;
   std::filesystem::remove_all(path, ignored);

@@ -84,4 +84,10 @@ std::string RandomBytes(size_t count) {
 
 std::string NewId(std::string_view prefix) { return Cat(prefix, "_", Hex(RandomBytes(8))); }
 
+bool IsId(std::string_view prefix, std::string_view text) {
+  const size_t digits = prefix.size() + 1;
+  return text.starts_with(Cat(prefix, "_")) && text.size() == digits + 16 &&
+         text.find_first_not_of("0123456789abcdef", digits) == std::string_view::npos;
+}
+
 }  // namespace blastcell

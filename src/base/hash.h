@@ -28,5 +28,6 @@ Expected<std::string> FromBase64(std::string_view text);  // Ignores white space
 
 std::string RandomBytes(size_t count);
 std::string NewId(std::string_view prefix);  // "<prefix>_" and 16 random hexadecimal digits.
+bool IsId(std::string_view prefix, std::string_view text);  // As NewId makes them.
 
 }  // namespace blastcell

@@ -1,6 +1,7 @@
 #include "check/check.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -172,16 +173,22 @@ class Checker {
   size_t unchecked_ = 0;
 };
 
-Result CheckOnce(const Path& home, const Progress& progress) {
+Expected<Result> CheckOnce(const Path& home, const Progress& progress) {
   Result result;
   const auto store_failed = [&](const std::string& problem) {
     result.damage.push_back(
         {problem, {"everything in the folder"}, "put store.db back from a backup"});
   };
   const Path store_file = sandbox::StorePath(home);
-  const auto structure = sandbox::CheckStoreIsThere(home).and_then(
-      [&] { return store::StructuralDamageIn(store_file); });
+  if (const Status there = sandbox::CheckStoreIsThere(home); !there) {
+    store_failed(there.error().message);
+    return result;
+  }
+  if (access(store_file.c_str(), R_OK | W_OK) != 0) return FailErrno("cannot open ", store_file);
+  const auto structure = store::StructuralDamageIn(store_file);
   if (!structure) {
+    // A later format or a full disk is no damage.
+    if (structure.error().fault != Fault::kLab) return Failure(structure.error());
     store_failed(structure.error().message);
     return result;
   }
@@ -204,11 +211,11 @@ Expected<Result> CheckStateFolder(const Path& home, const Progress& progress) {
   if (!Exists(sandbox::StorePath(home)) && sandbox::CheckStoreIsThere(home)) {
     return Fail(Fault::kNotFound, home, " is not a state folder: it has no store.db");
   }
-  Result first = CheckOnce(home, progress);
+  Result first = TRY(CheckOnce(home, progress));
   if (first.damage.empty()) return first;
   // A server may have deleted something between our reading of the store and of its file.
   progress("found damage; reading again to be sure");
-  Result second = CheckOnce(home, NoProgress);
+  Result second = TRY(CheckOnce(home, NoProgress));
   std::erase_if(second.damage, [&](const Damage& damage) {
     return std::ranges::count(first.damage, damage.problem, &Damage::problem) == 0;
   });

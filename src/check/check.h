@@ -23,7 +23,7 @@ struct Result {
   std::vector<std::string> notes;  // What is odd but harmless, or could not be verified.
 };
 
-// Fails only if there is no state folder to check.
+// Damage is a result. It fails if there is no state folder, or none that it can open.
 Expected<Result> CheckStateFolder(const Path& home, const Progress& progress);
 
 }  // namespace blastcell::check

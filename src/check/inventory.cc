@@ -49,6 +49,14 @@ Expected<Inventory> Inventory::Read(const Path& store_file, Result& result) {
     }
     return {};
   }));
+  for (const auto& [id, manifest] : found.snapshots) {
+    if (Text(manifest, "keeper") != "sandbox") continue;
+    for (Damage& damage : result.damage) {
+      if (!damage.affects.contains("sandbox " + Text(manifest, "sandbox_id"))) continue;
+      damage.remedy = Cat("`blastcell sandbox create --snapshot ", id,
+                          "` restores it, and `blastcell snapshot rm ", id, "` deletes it");
+    }
+  }
   for (const auto& [snapshot, names] : found.users) {
     if (found.snapshots.contains(snapshot)) continue;
     result.damage.push_back(

@@ -258,6 +258,7 @@ Expected<Json> FollowJob(client::Client& api, const std::string& id, const Progr
                                        [&](const std::string& event, const Json& data) -> Status {
                                          if (event == "progress") progress(Text(data, "line"));
                                          if (event == "end") record = data;
+                                         reconnects = 0;
                                          return {};
                                        });
     if (!record.is_null()) return record;

@@ -36,7 +36,8 @@ void AddForEach(Command& parent, const std::string& name, const std::string& hel
     int worst = kExitOk;
     for (const std::string& id : ids) {
       const std::string target = Cat(collection, "/", http::Escape(id.empty() ? " " : id), suffix);
-      const auto reply = api.Call(method, target, Json(), {});
+      const auto reply =
+          api.Call(method, target, Json(), method == "POST" ? Progress(Say) : Progress());
       if (reply) {
         result["done"].push_back(id);
         continue;

@@ -89,13 +89,14 @@ Expected<bool> Fleet::IsAlive(const std::string& worker, const std::string& run)
   return !run.empty() && Text(TRY(leases.Holder(kWorkerKind, worker)), "run") == run;
 }
 
-Status Fleet::Rehome(const std::string& sandbox, const std::string& state) {
+Status Fleet::Rehome(const std::string& sandbox, const std::string& state, bool must_fit) {
   const Json record = TRY(store.Get("sandbox", sandbox));
   const Json manifest = TRY(store.Get("snapshot", Text(record, "hibernated_as")));
   Status taken = Fail(Fault::kBusy, "no worker is ready");
   for (const Json& worker : TRY(Candidates(sandbox::LayerIdsIn(manifest)))) {
     const auto reply =
-        switchboard.Call(Text(worker, "run"), "take-up", {{"id", sandbox}, {"state", state}}, 2min);
+        switchboard.Call(Text(worker, "run"), "take-up",
+                         {{"id", sandbox}, {"state", state}, {"must_fit", must_fit}}, 2min);
     if (reply) return {};
     taken = Failure(reply.error());
   }

@@ -23,7 +23,7 @@ class Fleet {
   Expected<std::vector<Json>> Candidates(const std::vector<std::string>& needs);
   Expected<bool> IsAlive(const std::string& worker, const std::string& run);
   // Has a worker take up a hibernated sandbox that nobody holds, and bring it to `state`.
-  Status Rehome(const std::string& sandbox, const std::string& state);
+  Status Rehome(const std::string& sandbox, const std::string& state, bool must_fit = true);
   // The fake internet's certificate authority, which `offer` becomes if the cluster has none.
   Expected<std::string> AgreeOnAuthority(const std::string& offer);
 

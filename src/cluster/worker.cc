@@ -198,7 +198,7 @@ class HostWorker final : public Worker {
     if (const std::lock_guard lock(taking_up_); !lab.Find(id)) {
       const Records::Entry old = TRY(fleet_.records.Get(kPlacementKind, id));
       if (TRY(fleet_.IsAlive(Text(old.body, "worker"), Text(old.body, "run")))) return Json();
-      TRY(lab.TakeUp(id));
+      TRY(lab.TakeUp(id, Flag(request, "must_fit", true)));
       if (const auto placed = fleet_.records.Swap(kPlacementKind, old, Here()); !placed) {
         (void)lab.LetGo(id);
         return Failure(placed.error());

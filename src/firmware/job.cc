@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/steady_clock.h"
 #include "base/text.h"
 #include "firmware/boot_report.h"
 #include "firmware/case_runner.h"
@@ -26,7 +27,7 @@ Expected<sandbox::SnapshotPtr> Freeze(jobs::Context& context, const Booted& boot
   }
   const auto snapshot = TRY(booted.guest->Capture());
   snapshot->keeper = "job";
-  snapshot->expires_at = WallMillis() + kSnapshotLifetime.count();
+  snapshot->expires_at = SteadyMillis() + kSnapshotLifetime.count();
   TRY(context.lab.snapshots().Keep(snapshot));
   return snapshot;
 }

@@ -10,34 +10,8 @@
 #include "http/relative_name.h"
 
 namespace blastcell::jobs {
-namespace {
 
 namespace fs = std::filesystem;
-
-// Every regular file and folder below `root`.
-Expected<std::vector<fs::directory_entry>> Walk(const Path& root) {
-  std::vector<fs::directory_entry> entries;
-  std::error_code error;
-  for (fs::recursive_directory_iterator at(root, error), end; at != end; at.increment(error)) {
-    const fs::file_type type = at->symlink_status(error).type();
-    if (type == fs::file_type::regular || type == fs::file_type::directory) entries.push_back(*at);
-  }
-  if (error) return FailWithCode(error.value(), Cat("cannot read ", root));
-  return entries;
-}
-
-Status SyncTree(const Path& root) {
-  const auto entries = TRY(Walk(root));
-  if (entries.size() > 200) {  // One flush of the filesystem is then the cheaper.
-    const Fd folder = TRY(OpenFile(root, O_RDONLY));
-    if (syncfs(folder.get()) != 0) return FailErrno("cannot flush ", root);
-    return {};
-  }
-  for (const auto& entry : entries) TRY(SyncPath(entry.path()));
-  return SyncPath(root);
-}
-
-}  // namespace
 
 Status Folder::Create(TempFolder files) const {
   TRY(SyncTree(files.path()));
@@ -68,7 +42,7 @@ void Folder::DropScratch() const {
 
 Expected<std::vector<EvidenceFile>> Folder::ListOutput() const {
   std::vector<EvidenceFile> files;
-  for (const auto& entry : TRY(Walk(output()))) {
+  for (const auto& entry : TRY(WalkTree(output()))) {
     if (std::error_code error; entry.is_regular_file(error)) {
       files.push_back({entry.path().lexically_relative(output()), entry.file_size(error)});
     }

@@ -85,6 +85,7 @@ const Types& TypesOf(const std::string& kind) {
                                      {"program", kTexts},
                                      {"boot", kFlag},
                                      {"jobs", kWhole}})},
+      {"template", {{"file", kText}}},
       {"replay",
        {{"of", kText},
         {"kind", kText},

@@ -101,8 +101,8 @@ Expected<Json> RunAttempt(const Kind& kind, const Json& record, const Folder& fo
   if (const std::set<std::string> visitors = guests->visitors(); !visitors.empty()) {
     const std::string problem = Cat("a guest of this job was entered or changed while it ran, by ",
                                     Join({visitors.begin(), visitors.end()}, ", "));
-    report::MarkIncomplete(report, problem);
     if (kind.disturb) TRY(kind.disturb(report, problem, context.output));
+    report::MarkIncomplete(report, problem);
   }
   if (context.request() == Request::kCancel) return Fail(Fault::kConflict, "cancelled");
   report["job"] = context.id;

@@ -68,8 +68,8 @@ class Link {
   virtual Status SaveEvidence(const Path& folder) = 0;
   [[nodiscard]] virtual std::vector<pid_t> pids() const = 0;
 
-  // The rest needs a started link, and takes effect before it returns. Neither a fork nor a woken
-  // sandbox inherits callbacks or peers.
+  // The rest needs a started link, and takes effect before it returns. A fork inherits
+  // neither callbacks nor peers.
   // Adds an entry to the report's `callbacks`, which lists the lookups and connections that match.
   virtual Status AddCallback(const Callback& callback) = 0;
   // A private link, one way: this guest's TCP connections to `name` reach the same port of the

@@ -7,6 +7,7 @@
 #include "base/steady_clock.h"
 #include "sandbox/guest.h"
 #include "sandbox/manifest.h"
+#include "sandbox/stored_traffic.h"
 
 namespace blastcell::sandbox {
 namespace {
@@ -120,6 +121,7 @@ Status Cell::Delete(const std::string& reason) {
     dying->vm->jail().Kill();
     services_.launcher.slots().Discard(std::move(dying));
   }
+  StoredTraffic(services_.home, id_).Remove();
   if (hibernated.empty()) return {};
   return services_.snapshots.Remove(hibernated, {HibernationRecord("")});
 }
@@ -270,17 +272,22 @@ Expected<image::Image> Cell::FreezeDisk() {
 }
 
 Status Cell::Hibernate() {
-  PrepareToStore(*this);
+  PrepareToStore(*this, services_.snapshots.layer_folder());
   const std::lock_guard changing(lifecycle_);
   if (Describe().state == State::kHibernated) return {};
   RigPtr live = TRY(LiveRig());
   const bool was_running = !halt_;
   if (was_running) TRY(HaltGuest(*live, Purpose::kSave));
   std::string id;
-  Status kept = Save(*live).and_then([&](const std::shared_ptr<Snapshot>& snapshot) {
+  Status kept = Save(*live).and_then([&](const std::shared_ptr<Snapshot>& snapshot) -> Status {
     snapshot->keeper = "sandbox";
     id = snapshot->id;
-    return services_.snapshots.Keep(snapshot, {HibernationRecord(id)});
+    NoteRoutes(*live->link);
+    const StoredTraffic traffic(services_.home, id_);
+    TRY(traffic.Add(*live->link));
+    Status stored = services_.snapshots.Keep(snapshot, {HibernationRecord(id)});
+    if (!stored) traffic.DropLast();
+    return stored;
   });
   if (!kept) {
     if (was_running) TRY(ReleaseGuest(*live));
@@ -313,6 +320,7 @@ Status Cell::WakeUp() {
   SnapshotPtr snapshot = TRY(services_.snapshots.Get(id));
   Launched launched = TRY(services_.launcher.Restore(
       *snapshot, {.network = network_, .fresh_boot = FreshBoot::kIfNeeded}));
+  TRY(RestoreRoutes(*launched.rig->link));
   // From here on it dies with the server like any other, rather than going back in time.
   if (launched.fresh_boot.empty()) {
     TRY(services_.snapshots.Remove(id, {HibernationRecord("")}));

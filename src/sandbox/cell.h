@@ -14,15 +14,17 @@ class Cell final : public Sandbox {
     Snapshots& snapshots;
     store::Store& store;
     std::string worker;
+    Path home;
+    std::function<std::shared_ptr<network::Link>(const std::string& sandbox)> link_of;
   };
 
   // `options` are the ones that it was launched with. `origin` is null after a cold boot.
   Cell(Services services, Info info, const Options& options, SnapshotPtr origin, Launched launched);
   // The hibernated sandboxes that an earlier server left.
   static Expected<std::vector<std::shared_ptr<Cell>>> LoadHibernated(const Services& services);
-  // One that another host left, if it can run here.
+  // One that another host left, as for Lab::TakeUp.
   static Expected<std::shared_ptr<Cell>> LoadHibernated(const Services& services,
-                                                        const std::string& id);
+                                                        const std::string& id, bool must_fit);
 
   [[nodiscard]] const std::string& id() const override { return id_; }
   [[nodiscard]] Info Describe() const override;
@@ -45,6 +47,7 @@ class Cell final : public Sandbox {
   [[nodiscard]] std::string WhyOverdue() const;  // Empty while it may live.
   void Stop(const std::string& reason) const;    // Kills the guest, and keeps the evidence.
   Status Delete(const std::string& reason);
+  Status AddPeer(const std::string& name, const std::string& sandbox);
   Status SetOwner(const std::string& owner);
   Status Leave();  // Of a hibernated one: ends this object's life, and keeps what is stored.
   [[nodiscard]] bool Needs(const std::string& layer) const;
@@ -65,6 +68,8 @@ class Cell final : public Sandbox {
   // These need `lifecycle_`.
   Expected<RigPtr> LiveRig();  // Running or paused; wakes a hibernated sandbox.
   Status WakeUp();
+  void NoteRoutes(network::Link& link);
+  Status RestoreRoutes(network::Link& link) const;
   Status HaltGuest(Rig& rig, Purpose purpose);
   Status ReleaseGuest(Rig& rig);
   Expected<std::shared_ptr<Snapshot>> Save(Rig& rig);
@@ -79,6 +84,9 @@ class Cell final : public Sandbox {
   std::mutex lifecycle_;  // Held through each change of state. Taken before `mutex_`.
   SnapshotPtr origin_;
   std::optional<Halt> halt_;
+  // For the link that follows a hibernation.
+  std::vector<network::Callback> callbacks_;
+  std::map<std::string, std::string> peers_;  // Sandboxes, by host name.
 
   mutable std::mutex mutex_;
   mutable Info info_;  // Looking at a sandbox is how its death is noticed.

@@ -96,6 +96,8 @@ std::shared_ptr<network::Link> Cell::Network() const {
 
 store::Change Cell::HibernationRecord(const std::string& snapshot) const {
   if (snapshot.empty()) return {kKind, id_, ""};
+  Json callbacks = Json::array();
+  for (const auto& [host, port] : callbacks_) callbacks.push_back({{"host", host}, {"port", port}});
   const std::lock_guard lock(mutex_);
   return {kKind, id_,
           Dump({{"id", id_},
@@ -107,6 +109,8 @@ store::Change Cell::HibernationRecord(const std::string& snapshot) const {
                 {"expires_at", info_.expires_at},
                 {"ttl_ms", info_.ttl.count()},
                 {"idle_ttl_ms", info_.idle_ttl.count()},
+                {"callbacks", callbacks},
+                {"links", peers_},
                 {"network", Base64(wire::Encode(network_))}})};
 }
 
@@ -132,6 +136,11 @@ Expected<std::shared_ptr<Cell>> Cell::FromRecord(const Services& services, const
   auto cell =
       std::make_shared<Cell>(services, info, Options{.network = *network}, nullptr, Launched());
   cell->hibernated_as_ = snapshot.id;
+  cell->peers_ = MetadataFrom(Member(record, "links"));
+  for (const Json& callback : Member(record, "callbacks")) {
+    cell->callbacks_.push_back(
+        {Text(callback, "host"), static_cast<uint16_t>(Integer(callback, "port"))});
+  }
   cell->backend_ = {snapshot.backend, snapshot.backend_version, snapshot.backend != "qemu-tcg"};
   return cell;
 }
@@ -149,10 +158,10 @@ Expected<std::vector<std::shared_ptr<Cell>>> Cell::LoadHibernated(const Services
 }
 
 Expected<std::shared_ptr<Cell>> Cell::LoadHibernated(const Services& services,
-                                                     const std::string& id) {
+                                                     const std::string& id, bool must_fit) {
   const Json record = TRY(services.store.Get(kKind, id));
   const Json manifest = TRY(services.store.Get("snapshot", Text(record, "hibernated_as")));
-  TRY(services.launcher.Fits(SnapshotInfoFrom(manifest)));
+  if (must_fit) TRY(services.launcher.Fits(SnapshotInfoFrom(manifest)));
   return FromRecord(services, record);
 }
 

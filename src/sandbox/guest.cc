@@ -198,8 +198,13 @@ Status FlushDisk(Sandbox& sandbox, Millis patience) {
   return {};
 }
 
-void PrepareToStore(Sandbox& sandbox) {
-  if (sandbox.Describe().state == State::kRunning) (void)FlushDisk(sandbox, 30s);
+void PrepareToStore(Sandbox& sandbox, const Path& layer_folder) {
+  const Info info = sandbox.Describe();
+  // A write that finds no room ends the guest. Linux lets a fifth of its memory wait to be written.
+  std::error_code unknown;
+  const uint64_t room_mb = std::filesystem::space(layer_folder, unknown).available >> 20;
+  if (info.state != State::kRunning || room_mb < info.lineage.machine.memory_mb / 4) return;
+  (void)FlushDisk(sandbox, 30s);
 }
 
 Expected<Stream> ConnectPort(Sandbox& sandbox, uint16_t port) {

@@ -35,8 +35,8 @@ Status RemovePath(Sandbox& sandbox, const std::string& path);  // A folder goes 
 // Writes the guest's caches and journal to its disk, so that FreezeDisk sees a clean filesystem.
 Status FlushDisk(Sandbox& sandbox, Millis patience = kAgentPatience);
 // Call it before a snapshot is stored, whose disk may one day be booted without its memory. It
-// flushes the disk of a running guest, if that answers within half a minute.
-void PrepareToStore(Sandbox& sandbox);
+// flushes the disk of a running guest, if that answers within half a minute and there is room.
+void PrepareToStore(Sandbox& sandbox, const Path& layer_folder);
 
 // A TCP connection to the guest's loopback, through the agent and not the guest's network.
 Expected<Stream> ConnectPort(Sandbox& sandbox, uint16_t port);

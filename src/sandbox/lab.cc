@@ -15,6 +15,7 @@
 #include "sandbox/membership.h"
 #include "sandbox/older_owners.h"
 #include "sandbox/state_folder.h"
+#include "sandbox/stored_traffic.h"
 
 namespace blastcell::sandbox {
 namespace {
@@ -94,6 +95,11 @@ class HostLab final : public Lab {
         LoseLayer(layer, damage.message);
       });
     }
+    // A record that is damaged may yet be put back.
+    StoredTraffic::Sweep(home, [&](const std::string& id) {
+      const Expected<Json> record = store().Get("sandbox", id);
+      return record || record.error().fault != Fault::kNotFound;
+    });
     janitor_ = std::thread(&HostLab::KeepHouse, this);
     return {};
   }
@@ -159,6 +165,11 @@ class HostLab final : public Lab {
 
   Status Delete(const std::string& id) override { return Remove(id, "the sandbox was deleted"); }
 
+  Status Connect(Sandbox& from, const std::string& name, const std::string& to) override {
+    if (to == from.id()) return Fail(Fault::kBadInput, "a sandbox cannot be linked to itself");
+    return static_cast<Cell&>(from).AddPeer(name, to);
+  }
+
   Status SetOwner(const std::string& id, const std::string& owner) override {
     return static_cast<Cell&>(*TRY(Find(id))).SetOwner(owner);
   }
@@ -195,8 +206,8 @@ class HostLab final : public Lab {
     return {};
   }
 
-  Status TakeUp(const std::string& id) override {
-    const auto cell = TRY(Cell::LoadHibernated(services(), id));
+  Status TakeUp(const std::string& id, bool must_fit) override {
+    const auto cell = TRY(Cell::LoadHibernated(services(), id, must_fit));
     const std::lock_guard lock(mutex_);
     cells_.emplace(id, cell);
     return {};
@@ -229,7 +240,15 @@ class HostLab final : public Lab {
   }
 
   Cell::Services services() {
-    return {*launcher_, *snapshots_, store(), member_ != nullptr ? member_->worker : ""};
+    return {*launcher_,
+            *snapshots_,
+            store(),
+            member_ != nullptr ? member_->worker : "",
+            settings_.home,
+            [this](const std::string& id) {
+              const Expected<SandboxPtr> box = Find(id);
+              return box ? (*box)->Network() : nullptr;
+            }};
   }
 
   std::vector<std::shared_ptr<Cell>> Cells() {

@@ -59,6 +59,8 @@ class Lab {
   virtual std::vector<SandboxPtr> List() = 0;  // Oldest first.
   // The guest has stopped when this returns. Its host resources are freed in the background.
   virtual Status Delete(const std::string& id) = 0;
+  // Lets one guest reach another under a host name, also after either has hibernated.
+  virtual Status Connect(Sandbox& from, const std::string& name, const std::string& to) = 0;
   virtual Status SetOwner(const std::string& id, const std::string& owner) = 0;
 
   // While the result is held, a sandbox that is made with no owner and with this id as its metadata
@@ -72,7 +74,8 @@ class Lab {
 
   // In a cluster. A hibernated sandbox moves by being let go on one host and taken up on another.
   virtual Status LetGo(const std::string& id) = 0;
-  virtual Status TakeUp(const std::string& id) = 0;  // kConflict if it cannot run here.
+  // With `must_fit`, kConflict if only a fresh boot could wake it here.
+  virtual Status TakeUp(const std::string& id, bool must_fit) = 0;
   // Fails every sandbox that needs a layer whose pages cannot be had.
   virtual void LoseLayer(const std::string& layer, const std::string& reason) = 0;
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/json.h"
 #include "base/steady_clock.h"
 
@@ -34,11 +35,7 @@ void Freed::Delete(const Path& file) {
   bytes += info.st_blocks * 512;
 }
 
-bool LayerFiles::IsId(std::string_view name) {
-  constexpr std::string_view kPrefix = "layer_";
-  return name.starts_with(kPrefix) && name.size() == kPrefix.size() + 16 &&
-         name.find_first_not_of("0123456789abcdef", kPrefix.size()) == std::string_view::npos;
-}
+bool LayerFiles::IsId(std::string_view name) { return blastcell::IsId("layer", name); }
 
 image::LayerPtr LayerFiles::Find(const std::string& id) {
   const std::lock_guard lock(mutex_);

@@ -31,7 +31,7 @@ struct Lineage {
 
 // What a user is told of such a boot.
 inline std::string FreshBootNote(const std::string& why) {
-  return "booting the disk afresh, without the processes and all else that was only in memory: " +
+  return "the disk is booted afresh, without the processes and all else that was only in memory: " +
          why;
 }
 

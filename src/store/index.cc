@@ -154,11 +154,12 @@ Expected<bool> Index::Update(const Describer& describe) {
     one.terms = Join(entry.terms, "\n");
     bytes += one.terms.size();
   }
+  const bool more = described < batch.size() || described == kBatchRecords;
   batch.resize(described);
   std::ranges::sort(batch, {}, &Pending::position);  // The order in which FTS5 is fastest.
   return database_.Run([&](SQLite::Database& connection) -> Expected<bool> {
     Apply(connection, batch);
-    return true;
+    return more;
   });
 }
 

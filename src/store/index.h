@@ -39,7 +39,7 @@ class Index {
 
   explicit Index(Database& database) : database_(database) {}
 
-  // Brings the next few changed records up to date. Returns whether any were waiting.
+  // Brings the next few changed records up to date. Returns whether more were waiting then.
   Expected<bool> Update(const Describer& describe);
   Expected<std::vector<std::string>> Find(const Search& search);  // Ids, the newest first.
 

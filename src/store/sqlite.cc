@@ -104,13 +104,12 @@ class SqliteStore final : public Store {
 };
 
 template <typename Work>
-auto Reading(const Path& file, Work work) -> decltype(work(std::declval<SQLite::Database&>())) try {
-  SQLite::Database connection(file.native(), SQLite::OPEN_READWRITE, 10'000);
-  connection.exec("PRAGMA query_only = true");
-  TRY(CheckVersion(connection));
-  return work(connection);
-} catch (const SQLite::Exception& error) {
-  return FailureOf(error, file);
+auto Reading(const Path& file, Work work) {
+  return Database(file).Run([&](SQLite::Database& connection) -> decltype(work(connection)) {
+    connection.exec("PRAGMA query_only = true");
+    TRY(CheckVersion(connection));
+    return work(connection);
+  });
 }
 
 }  // namespace

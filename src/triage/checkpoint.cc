@@ -19,6 +19,8 @@ Fd TryLock(const Path& folder) {
 void DropStale(const Path& all) {
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(all, error)) {
+    const std::string name = entry.path().filename();
+    if (!IsSha256(name + name)) continue;  // Ours are named by half a hash.
     const auto changed = entry.last_write_time(error);
     if (error || fs::file_time_type::clock::now() - changed < std::chrono::days(7)) continue;
     if (const Fd lock = TryLock(entry.path())) RemoveTree(entry.path());

@@ -2,6 +2,7 @@
 // with nothing counted, and whose findings are then added to the real ones.
 #include <algorithm>
 
+#include "base/steady_clock.h"
 #include "base/wire.h"
 #include "triage/trial.h"
 
@@ -34,7 +35,7 @@ Expected<std::string> Trial::Brief() {
   while (lent_.size() < needed.size() && needed[lent_.size()]) {
     const auto loan = std::make_shared<sandbox::Snapshot>(*needed[lent_.size()]);
     loan->keeper = "job";
-    loan->expires_at = WallMillis() + kLoanTime.count();
+    loan->expires_at = SteadyMillis() + kLoanTime.count();
     TRY(setting_.context.lab.snapshots().Keep(loan));
     lent_.push_back(loan->id);
   }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "jobs/known_options.h"
 #include "jobs/options.h"
+#include "jobs/reuse.h"
 #include "report/envelope.h"
 #include "templates/inputs.h"
 #include "triage/behaviour.h"
@@ -84,6 +85,9 @@ class Sweep {
       return;
     }
     Trial trial(setting_, what, locker_, findings, [&] {
+      // A later job would take these counts for undisturbed ones.
+      const auto guests = setting_.context.lab.GuestsOf(setting_.context.id);
+      if (guests && !guests->visitors().empty()) return;
       const Status saved = checkpoint_.Save(findings);
       if (!saved) progress("cannot save a checkpoint: " + saved.error().message);
     });
@@ -114,14 +118,18 @@ Expected<Json> SweepAndReport(const Setting& setting) {
   jobs::Context& context = setting.context;
   const Spec& spec = setting.spec;
   const Poc& poc = setting.poc;
+  // An interrupted sweep goes on only in the same lab, and on the same templates.
+  std::string key = jobs::LabStamp(context.lab.settings());
+  if (key.empty()) key = context.id;
   // A template that does not exist is a mistake in the file, not a result for each version.
   for (const Case& what : spec.cases) {
     const auto parent = context.catalog.Resolve(what.target.parent.text, context.progress);
     if (!parent) return Within(what.target.parent.where, parent.error());
+    key += (*parent)->id;
   }
-  if (!spec.peer.empty()) TRY(context.catalog.Resolve(spec.peer, context.progress));
+  if (!spec.peer.empty()) key += TRY(context.catalog.Resolve(spec.peer, context.progress))->id;
 
-  const std::string key = TRY(templates::HashTree(context.inputs)) + Dump(context.options);
+  key += TRY(templates::HashTree(context.inputs)) + Dump(context.options);
   const Checkpoint checkpoint =
       TRY(Checkpoint::Open(context.lab.settings().home, key, context.work / "sweep"));
   Sweep sweep(setting, checkpoint);

@@ -5,6 +5,7 @@
 
 #include "base/guarded.h"
 #include "base/json.h"
+#include "base/steady_clock.h"
 #include "base/text.h"
 
 namespace blastcell::triage {
@@ -58,11 +59,11 @@ void Trial::Keep(const Attempt& attempt) {
   const auto keep = [&]() -> Status {
     const std::shared_ptr<sandbox::Snapshot> snapshot = TRY(attempt.target().Capture());
     snapshot->metadata = attempt.target().Describe().metadata;
-    snapshot->expires_at = WallMillis() + setting_.spec.keep.count();
+    snapshot->expires_at = SteadyMillis() + setting_.spec.keep.count();
     TRY(setting_.context.lab.snapshots().Keep(snapshot));
     const std::lock_guard lock(mutex_);
     findings_.kept_snapshot = snapshot->id;
-    findings_.kept_until = snapshot->expires_at;
+    findings_.kept_until = WallTimeOf(snapshot->expires_at);
     return {};
   };
   if (const Status kept = keep(); !kept) {

@@ -170,3 +170,26 @@ def test_a_stalled_vmm_holds_up_no_call_for_good_and_costs_no_guest(own):
         os.kill(boxes[1].info["pids"][0], signal.SIGCONT)
         assert boxes[1].exec("cat /dev/shm/note").stdout == "kept\n"
         assert boxes[1].snapshot().fork().exec("cat /dev/shm/note").stdout == "kept\n"
+
+
+def test_traffic_callbacks_and_links_outlast_a_hibernation(own):
+    with own.client() as client:
+        box, peer = (Sandbox.create(ttl_seconds=3600, client=client) for _ in range(2))
+        path = f"/v1/sandboxes/{box.id}"
+        peer.exec("mkdir /w; echo linked >/w/index.html; busybox httpd -p 8000 -h /w", check=True)
+        client.request("POST", f"{path}/links", {"name": "peer.internal", "sandbox_id": peer.id})
+        client.request("POST", f"{path}/callbacks", {"host": "after.example"})
+        box.exec("curl -s http://before.example/", check=True)
+        box.hibernate()
+        peer.hibernate()
+        own("stop")
+        peer.wake()
+        assert box.exec("curl -s http://peer.internal:8000/").stdout == "linked\n"
+        box.exec("curl -s http://after.example/", check=True)
+        traffic = box.traffic()
+        assert [each["reached"] for each in traffic["callbacks"]] == [True] and not traffic["cut"]
+        assert [each["host"] for each in traffic["earlier"][0]["http"]] == ["before.example"]
+        capture = client.download(f"{path}/network/capture.pcap", query={"earlier": 1})
+        assert b"Host: before.example" in b"".join(capture)
+        box.kill()
+    assert os.listdir(own.home / "traffic") == [peer.id]

@@ -145,7 +145,7 @@ def test_connections_work_after_a_fork_and_a_wake(client):
             ]
         parent.hibernate()
         assert "200 OK" in run(parent, GET + "get woken.example")
-        assert "hibernation" in traffic(parent)["cut"][0]
+        assert len(traffic(parent)["earlier"]) == 1 and traffic(parent)["cut"] == []
 
 
 def test_too_many_connections_are_cut_and_said_so(client):

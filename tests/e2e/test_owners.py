@@ -143,8 +143,8 @@ def test_passwords_are_the_owners_and_raw_evidence_is_not_for_readers(
 def test_capes_routes_give_a_reader_no_password_and_no_sample(server, keys):
     form = (
         '--x\r\nContent-Disposition: form-data; name="file"; filename="s.sh"\r\n\r\n#!/bin/sh\ntrue'
-        '\r\n--x\r\nContent-Disposition: form-data; name="options"\r\n\r\nuser=root,password=hunter2'
-        "\r\n--x--\r\n"
+        '\r\n--x\r\nContent-Disposition: form-data; name="options"\r\n\r\n'
+        "user=root,password=hunter2\r\n--x--\r\n"
     )
     headers = {"Content-Type": "multipart/form-data; boundary=x"}
     created = server.call("POST", "/apiv2/tasks/create/file/", form, keys["alice"], headers).json

@@ -158,6 +158,19 @@ def test_a_damaged_record_is_set_aside_by_name(own, snapshot, tmp_path):
     assert os.listdir(own.home / "jobs") == [good]
 
 
+def test_a_hibernated_sandbox_outlives_damage_to_its_record(own):
+    box = own.line("sandbox", "create")
+    own("sandbox", "exec", box, "--", "sh", "-c", "echo kept >/dev/shm/note")
+    own("sandbox", "hibernate", box)
+    own("stop")
+    sql(own, "UPDATE records SET body = substr(body, 1, 20) WHERE kind = 'sandbox'")
+    [damage] = own.json("check", status=3)["damage"]
+    restore, delete = (command.split()[1:] for command in damage["remedy"].split("`")[1::2])
+    assert own.line("sandbox", "exec", own.line(*restore), "--", "cat", "/dev/shm/note") == "kept"
+    own(*delete)
+    assert own.json("check")["ok"]
+
+
 def test_check_names_a_job_whose_evidence_has_changed(own, tmp_path):
     (tmp_path / "s.sh").write_text("echo payload >~/dropped\n")
     report = own.json("detonate", tmp_path / "s.sh")

@@ -69,3 +69,15 @@ def refusal(bare):
     """Runs the CLI, under the same cap, and gives the complaint with which it exits."""
     limit = partial(resource.setrlimit, resource.RLIMIT_DATA, (MEMORY, MEMORY))
     return lambda *words: bare.cli(*words, status=2, preexec_fn=limit).stderr
+
+
+@pytest.fixture
+def set_clock(tmp_path):
+    """Writes the setting that libfaketime reads."""
+
+    def write(setting):
+        (tmp_path / "clock.new").write_text(setting)
+        (tmp_path / "clock.new").replace(tmp_path / "clock")
+
+    write("+0")
+    return write

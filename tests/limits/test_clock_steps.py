@@ -8,16 +8,6 @@ from tests.support import wait_for
 
 
 @pytest.fixture
-def set_clock(tmp_path):
-    def write(setting):
-        (tmp_path / "clock.new").write_text(setting)
-        (tmp_path / "clock.new").replace(tmp_path / "clock")
-
-    write("+0")
-    return write
-
-
-@pytest.fixture
 def start(own, set_clock, tmp_path):
     env = {
         "LD_PRELOAD": "/usr/$LIB/faketime/libfaketimeMT.so.1",

@@ -17,16 +17,6 @@ SPEED = 20
 
 
 @pytest.fixture
-def set_clock(tmp_path):
-    def write(setting):
-        (tmp_path / "clock.new").write_text(setting)
-        (tmp_path / "clock.new").replace(tmp_path / "clock")
-
-    write("+0")
-    return write
-
-
-@pytest.fixture
 def server(empty, cap, set_clock, tmp_path):
     env = {
         "LD_PRELOAD": "/usr/$LIB/faketime/libfaketimeMT.so.1",

@@ -24,7 +24,7 @@ def test_after_a_vmm_upgrade(own, tmp_path):
     said = own("run", "--", "true").stderr
     assert "baking the base template again" in said and "99.0.0" in said
     said = own("run", "--template", "mine", "--", "pidof", "sleep").stderr
-    assert "99.0.0" in said and "booting the disk afresh" in said
+    assert "99.0.0" in said and "the disk is booted afresh" in said
     assert "99.0.0" in own.json("sandbox", "create", "--template", "mine")["fresh_boot"]
     again = own.json("replay", tmp_path / "out")
     assert "booted afresh" in again["replay"]["notes"][0]

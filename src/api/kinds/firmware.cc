@@ -18,7 +18,12 @@ jobs::Kind FirmwareKind() {
           .run = firmware::RunJob,
           .html = firmware::Page,
           .assist = firmware::AssistWithCases,
-          .outcomes = firmware::Outcomes};
+          .outcomes = firmware::Outcomes,
+          .disturb =
+              [](Json& report, const std::string& problem, const Path& output) {
+                firmware::MarkDisturbed(report, problem);
+                return firmware::RewriteExports(report, output);
+              }};
 }
 
 }  // namespace blastcell::api

@@ -39,8 +39,17 @@ std::string Html(const Json& report) {
   return kind && kind->html ? kind->html(report) : "";
 }
 
+Status Disturb(Json& report, const std::string& problem, const Path& output) {
+  report["replay"]["same"] = false;  // Whatever it matched, it was not the same run.
+  report["replay"]["only_now"].push_back(problem);
+  const jobs::Kind kind = TRY(Replayable(Text(report["replay"], "job_kind")));
+  return kind.disturb(report, problem, output);
+}
+
 }  // namespace
 
-jobs::Kind ReplayKind() { return {"replay", Check, Run, Html}; }
+jobs::Kind ReplayKind() {
+  return {.name = "replay", .check = Check, .run = Run, .html = Html, .disturb = Disturb};
+}
 
 }  // namespace blastcell::api

@@ -1,7 +1,7 @@
 // Builds the template file that the option `file` names among the inputs.
 #include "base/json.h"
-#include "base/text.h"
 #include "jobs/job.h"
+#include "jobs/known_options.h"
 #include "templates/built_in.h"
 #include "templates/inputs.h"
 
@@ -9,11 +9,7 @@ namespace blastcell::api {
 namespace {
 
 Expected<templates::Recipe> Load(const Json& options, const Path& inputs) {
-  for (const auto& option : options.items()) {
-    if (option.key() != "file") {
-      return Fail(Fault::kBadInput, "a build has no option '", Printable(option.key()), "'");
-    }
-  }
+  TRY(jobs::CheckOptions("template", options));
   const templates::Node document = TRY(templates::ReadInputDocument(inputs, Text(options, "file")));
   templates::Recipe recipe = TRY(templates::ParseRecipe(document, true));
   if (templates::IsBuiltIn(recipe.name)) {

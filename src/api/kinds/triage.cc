@@ -5,8 +5,16 @@
 namespace blastcell::api {
 
 jobs::Kind TriageKind() {
-  return {"triage",         triage::CheckSweep,  triage::RunSweep,
-          triage::HtmlPage, triage::AssistSweep, triage::Outcomes};
+  return {.name = "triage",
+          .check = triage::CheckSweep,
+          .run = triage::RunSweep,
+          .html = triage::HtmlPage,
+          .assist = triage::AssistSweep,
+          .outcomes = triage::Outcomes,
+          .disturb = [](Json& report, const std::string& problem, const Path& output) {
+            triage::MarkDisturbed(report, problem);
+            return triage::RewriteExports(report, output);
+          }};
 }
 
 }  // namespace blastcell::api

@@ -1,7 +1,6 @@
 // Decoy databases: sandboxes from the template `postgres`.
 #include <algorithm>
 
-#include "api/links.h"
 #include "api/ownership.h"
 #include "api/sandboxes.h"
 #include "base/json.h"
@@ -69,7 +68,7 @@ Status CreateDatabase(Services& services, Call& call) {
   options.metadata["label"] = Text(body, "label");
   const sandbox::SandboxPtr made = TRY(services.lab.Create(origin, std::move(options)));
   sandbox::Lease database(services.lab, made);
-  if (client) TRY(Connect(*client, host, made));
+  if (client) TRY(services.lab.Connect(*client, host, made->id()));
   call.Note(made->id());
   TRY(call.Reply(201, DatabaseJson(*made)));
   database.Release();

@@ -1,5 +1,4 @@
 // Commands whose input is known beforehand: answered whole, or as events.
-#include <csignal>
 #include <thread>
 
 #include "api/call_audit.h"
@@ -29,16 +28,15 @@ Expected<sandbox::Ending> Run(Services& services, Call& call, sandbox::Sandbox& 
   if (WantsBase64(call)) input = TRY(FromBase64(input));
   command.with_input = !input.empty();
   AuditCommand(services.server.audit(), call);
-  sandbox::Stream stream = TRY(StartCommand(box, std::move(command)));
+  RunningCommand running = TRY(RunningCommand::Start(box, std::move(command)));
   TRY(started());
   std::jthread feeder;
   if (!input.empty()) {
     feeder = std::jthread([&] {
-      if (stream.Write(input)) (void)stream.CloseWrite();
+      if (running.stream.Write(input)) (void)running.stream.CloseWrite();
     });
   }
-  auto ending = Relay(stream, call, handler);
-  if (!ending) (void)stream.Signal(SIGKILL);  // Frees the feeder.
+  auto ending = running.Relay(call, handler);
   if (ending && ending->kind == sandbox::Ending::Kind::kNotStarted) {
     TRY(handler(true, ending->reason + "\n"));
   }

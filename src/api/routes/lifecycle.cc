@@ -39,10 +39,16 @@ void AddLifecycleRoutes(Router& router, Services& services) {
                 .summary = summary,
                 .status = replies ? 200 : 204,
                 .reply = replies ? "Sandbox" : ""},
-               WithSandbox(services, [=](Services&, Call& call, Sandbox& box) -> Status {
+               WithSandbox(services, [=](Services& all, Call& call, Sandbox& box) -> Status {
                  // A paused guest can be stored, and can then no longer be asked.
-                 if (change == &Sandbox::Pause) PrepareToStore(box);
+                 if (std::string_view(verb) == "pause")
+                   PrepareToStore(box, all.lab.snapshots().layer_folder());
+                 const std::string earlier_boot = box.Describe().lineage.fresh_boot;
                  TRY((box.*change)());
+                 if (const std::string boot = box.Describe().lineage.fresh_boot;
+                     boot != earlier_boot) {
+                   call.progress()(sandbox::FreshBootNote(boot));
+                 }
                  return replies ? call.Reply(200, SandboxJson(box.Describe())) : call.ReplyEmpty();
                }));
   };

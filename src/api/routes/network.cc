@@ -4,22 +4,31 @@
 #include <algorithm>
 
 #include "api/jobs.h"
-#include "api/links.h"
 #include "api/ownership.h"
 #include "api/sandboxes.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "sandbox/stored_traffic.h"
 
 namespace blastcell::api {
 namespace {
 
 using sandbox::Sandbox;
 
-Status Traffic(Services&, Call& call, Sandbox& box) {
+Expected<std::shared_ptr<network::Link>> LinkOf(const Sandbox& box) {
+  if (auto link = box.Network()) return link;
+  return Fail(Fault::kConflict, box.id(), " has no network while it is ",
+              NameOf(box.Describe().state));
+}
+
+Status Traffic(Services& services, Call& call, Sandbox& box) {
   Json report = TRY(LinkOf(box))->Report();
+  const Json earlier =
+      TRY(sandbox::StoredTraffic(services.lab.settings().home, box.id()).Reports());
+  if (!earlier.empty()) report["earlier"] = earlier;
   const std::vector<sandbox::Happening> history = box.History();
-  if (std::ranges::count(history, "woke", &sandbox::Happening::type) > 0) {
-    report["cut"].push_back("traffic from before the sandbox's hibernation is not kept");
+  if (std::ranges::count(history, "woke", &sandbox::Happening::type) > std::ssize(earlier)) {
+    report["cut"].push_back("traffic from before the sandbox's hibernation is not on this host");
   }
   return call.Reply(200, report);
 }
@@ -33,9 +42,16 @@ Status Evidence(Services& services, Call& call, Sandbox& box) {
   }
   if (!IsReportFile(name)) TRY(RequireRole(call, Role::kSubmit, "raw evidence"));
   const TempFolder folder = TRY(TempFolder::Create(services.lab.scratch()));
-  const auto link = TRY(LinkOf(box));
-  TRY(link->SaveEvidence(folder.path()));
-  const Path path = folder.path() / (is_body ? "bodies" : "") / name;
+  Path path = folder.path();
+  if (const int64_t stretch = call.QueryInteger("earlier", 0); stretch > 0) {
+    path = sandbox::StoredTraffic(services.lab.settings().home, box.id()).FolderOf(stretch);
+    if (!Exists(path))
+      return Fail(Fault::kNotFound, "there is no earlier traffic number ", stretch);
+  } else {
+    const auto link = TRY(LinkOf(box));
+    TRY(link->SaveEvidence(path));
+  }
+  path /= Path(is_body ? "bodies" : "") / name;
   if (!Exists(path)) return Fail(Fault::kNotFound, "no body has that SHA-256");
   const Fd file = TRY(OpenFile(path, O_RDONLY));
   TRY(Pump(SourceFrom(file.get()), call.ReplyStream("application/octet-stream")));
@@ -52,7 +68,7 @@ Status AddCallback(Services&, Call& call, Sandbox& box) {
 Status AddLink(Services& services, Call& call, Sandbox& box) {
   const sandbox::SandboxPtr peer = TRY(services.lab.Find(Text(call.body(), "sandbox_id")));
   TRY(Enter(services, call, *peer));
-  TRY(Connect(box, Text(call.body(), "name"), peer));
+  TRY(services.lab.Connect(box, Text(call.body(), "name"), peer->id()));
   call.Note(peer->id());
   return call.Reply(201, call.body());
 }
@@ -75,6 +91,7 @@ void AddNetworkRoutes(Router& router, Services& services) {
               .path = "/v1/sandboxes/{id}/network/{name}",
               .role = Role::kRead,
               .summary = "capture.pcap, egress.ndjson, tls-keys.log, or a body by its SHA-256",
+              .query = R"({"properties": {"earlier": {"type": "integer", "minimum": 1}}})",
               .media = "application/octet-stream"},
              WithSandbox(services, Evidence));
   router.Add({.method = "POST",

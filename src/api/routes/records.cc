@@ -1,4 +1,4 @@
-// What the host has recorded of a sandbox: its history, its console and its traffic.
+// What the host has recorded of a sandbox: its history and its console.
 #include <algorithm>
 #include <thread>
 
@@ -79,14 +79,6 @@ Status Console(Services&, Call& call, Sandbox& box) {
   });
 }
 
-Status Traffic(Services&, Call& call, Sandbox& box) {
-  const auto link = box.Network();
-  if (!link) return Fail(Fault::kConflict, "the sandbox is not awake");
-  Json report = link->Report();
-  report["problems"] = link->Problems();
-  return call.Reply(200, report);
-}
-
 }  // namespace
 
 void AddRecordsRoutes(Router& router, Services& services) {
@@ -108,12 +100,6 @@ void AddRecordsRoutes(Router& router, Services& services) {
               .query = R"({"properties": {"follow": "boolean"}})",
               .media = "text/*"},
              WithSandbox(services, Console));
-  router.Add({.method = "GET",
-              .path = "/v1/sandboxes/{id}/network",
-              .role = Role::kRead,
-              .summary = "What the guest has asked of the fake internet, as in a report",
-              .reply = "object"},
-             WithSandbox(services, Traffic));
 }
 
 }  // namespace blastcell::api

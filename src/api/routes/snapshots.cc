@@ -26,7 +26,7 @@ Status KeepAndReply(Services& services, Call& call,
 }
 
 Status Take(Services& services, Call& call, sandbox::Sandbox& box) {
-  PrepareToStore(box);
+  PrepareToStore(box, services.lab.snapshots().layer_folder());
   const auto snapshot = TRY(box.Capture());
   return KeepAndReply(services, call, snapshot);
 }
@@ -71,11 +71,18 @@ Status Delete(Services& services, Call& call) {
   const Expected<Json> manifest = services.lab.store().Get("snapshot", id);
   if (!manifest && manifest.error().fault != Fault::kConflict) return Failure(manifest.error());
   const sandbox::SnapshotInfo info = sandbox::SnapshotInfoFrom(manifest.value_or(Json()));
-  if (info.keeper == "template" || info.keeper == "sandbox") {
+  std::vector<store::Change> also;
+  if (info.keeper ==
+      "sandbox") {  // One whose record is damaged cannot be deleted in any other way.
+    const Expected<Json> sleeper = services.lab.store().Get("sandbox", info.sandbox_id);
+    if (!sleeper && sleeper.error().fault == Fault::kConflict)
+      also = {{"sandbox", info.sandbox_id, ""}};
+  }
+  if (info.keeper == "template" || (info.keeper == "sandbox" && also.empty())) {
     return Fail(Fault::kConflict, "this snapshot belongs to a ", info.keeper, "; remove that");
   }
   TRY(RequireOwner(call, info.owner, "snapshot " + id));
-  return services.lab.snapshots().Remove(id);
+  return services.lab.snapshots().Remove(id, std::move(also));
 }
 
 }  // namespace

@@ -54,18 +54,17 @@ std::string Tagged(bool is_error, std::string_view bytes) {
 }
 
 // `before_goodbye` runs once the command is over.
-void Converse(Call& call, http::WebSocket& socket, sandbox::Stream& stream, const Framing& frame,
+void Converse(Call& call, http::WebSocket& socket, RunningCommand& command, const Framing& frame,
               const std::function<void()>& before_goodbye) {
   std::atomic<bool> over = false;
   const std::jthread feeder([&] {
-    Feed(socket, stream);
-    if (!over) (void)stream.Signal(SIGKILL);
+    Feed(socket, command.stream);
+    if (!over) (void)command.stream.Signal(SIGKILL);
   });
-  const auto ending = Relay(stream, call, [&](bool is_error, std::string_view bytes) {
+  const auto ending = command.Relay(call, [&](bool is_error, std::string_view bytes) {
     return socket.Send({false, frame(is_error, bytes)});
   });
   over = true;
-  if (!ending) (void)stream.Signal(SIGKILL);  // Frees the feeder.
   before_goodbye();
   SayGoodbye(socket, ending);
 }
@@ -81,21 +80,21 @@ Status Terminal(Services& services, Call& call, sandbox::Sandbox& box) {
   command.columns = Dimension(call.QueryInteger("cols", 80));
   http::WebSocket socket = TRY(call.AcceptWebSocket());
   AuditCommand(services.server.audit(), call);
-  auto stream = StartCommand(box, std::move(command));
+  auto running = RunningCommand::Start(box, std::move(command));
   TerminalFilter filter;
   const auto frame = [&, filtered = call.QueryFlag("filter")](bool, std::string_view bytes) {
     return filtered ? filter.Feed(bytes) : std::string(bytes);
   };
-  if (stream) {
-    Converse(call, socket, *stream, frame, [] {});
+  if (running) {
+    Converse(call, socket, *running, frame, [] {});
   } else {
-    SayGoodbye(socket, Failure(stream.error()));
+    SayGoodbye(socket, Failure(running.error()));
   }
   return {};
 }
 
-Expected<sandbox::Stream> StartRequested(Services& services, Call& call, http::WebSocket& socket,
-                                         sandbox::Sandbox& box) {
+Expected<RunningCommand> StartRequested(Services& services, Call& call, http::WebSocket& socket,
+                                        sandbox::Sandbox& box) {
   static const Json schema = ParseSchema(Cat(R"({"additionalProperties": false, "properties": {)",
                                              kCommandMembers, R"(, "with_input": "boolean"}})"));
   const auto first = socket.Read();
@@ -105,7 +104,7 @@ Expected<sandbox::Stream> StartRequested(Services& services, Call& call, http::W
   sandbox::Command command = TRY(CommandOf(call, request));
   command.with_input = Flag(request, "with_input");
   AuditCommand(services.server.audit(), call);
-  return StartCommand(box, std::move(command));
+  return RunningCommand::Start(box, std::move(command));
 }
 
 Status Pipes(Services& services, Call& call, sandbox::Sandbox& box) {
@@ -113,12 +112,12 @@ Status Pipes(Services& services, Call& call, sandbox::Sandbox& box) {
   const auto tidy = [&] {
     if (call.QueryFlag("delete")) (void)services.lab.Delete(box.id());
   };
-  auto stream = StartRequested(services, call, socket, box);
-  if (stream) {
-    Converse(call, socket, *stream, Tagged, tidy);
+  auto running = StartRequested(services, call, socket, box);
+  if (running) {
+    Converse(call, socket, *running, Tagged, tidy);
   } else {
     tidy();
-    SayGoodbye(socket, Failure(stream.error()));
+    SayGoodbye(socket, Failure(running.error()));
   }
   return {};
 }

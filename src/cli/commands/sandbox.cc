@@ -47,12 +47,14 @@ void AddCreate(Command& command) {
     std::string worker;
     std::string clock = "now";
     double idle = 0;
+    bool fresh_boot = false;
     LifeFlags life;
     GuestFlags guest;
   };
   auto& flags = command.Keep<Flags>();
   command.Option("--template", flags.template_name, "The template (default: base)").Shown("T");
   command.Option("--snapshot", flags.snapshot, "Restore this snapshot instead").Shown("ID");
+  command.Option("--fresh-boot", flags.fresh_boot, "Boot its disk, and leave its memory behind");
   command.Option("--worker", flags.worker, "In a cluster: on this worker").Shown("NAME");
   flags.life.Declare(command, "300");
   command.Option("--idle", flags.idle, "Delete it after so long without a call")
@@ -69,6 +71,7 @@ void AddCreate(Command& command) {
                     {"idle_ttl_seconds", flags.idle},
                     {"clock", flags.clock},
                     {"require_kvm", flags.guest.require_kvm}});
+    if (flags.fresh_boot) request["fresh_boot"] = true;
     if (!flags.worker.empty()) request["worker"] = flags.worker;
     if (!flags.template_name.empty()) request["template"] = flags.template_name;
     TRY(flags.guest.AddNetworkTo(request));
@@ -243,6 +246,7 @@ void AddSandboxCommand(Command& root) {
   AddForwards(group.Add("forwards", "List the forwarded ports of one"));
   AddUnforward(group.Add("unforward", "Close a forwarded port, and its connections"));
   const std::string all = "/v1/sandboxes";
+  AddChown(group, all);
   AddForEach(group, "pause", "Stop their CPUs", "POST", all, "/pause");
   AddForEach(group, "resume", "Let paused ones run on", "POST", all, "/resume");
   AddForEach(group, "hibernate", "Store them, and free their memory", "POST", all, "/hibernate");
