@@ -19,7 +19,7 @@ foreach(folder vendor-completions site-functions)
 endforeach()
 install(FILES packaging/completions/blastcell.fish DESTINATION share/fish/vendor_completions.d)
 install(DIRECTORY packaging/systemd/ DESTINATION lib/systemd/system)
-install(FILES README.md DESTINATION share/doc/blastcell)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/blastcell)
 install(FILES LICENSE DESTINATION share/doc/blastcell RENAME copyright)
 install(DIRECTORY docs examples schemas DESTINATION share/doc/blastcell)
 
