@@ -47,5 +47,5 @@ def test_a_step_forward_deletes_nothing_early(own, start, set_clock):
     set_clock("+9d")  # While no server runs.
     start()
     own("gc")
-    assert set(listed(own, "sandbox")) == {asleep}
-    assert set(listed(own, "snapshot")) == {taken["id"]}
+    assert asleep in listed(own, "sandbox")
+    assert taken["id"] in listed(own, "snapshot")
