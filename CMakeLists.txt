@@ -5,7 +5,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
 # Every folder of src/, guest/ and tests/ that has a CMakeLists.txt is one part of the build.
-file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt guest/*/CMakeLists.txt)
+file(GLOB_RECURSE parts CONFIGURE_DEPENDS src/CMakeLists.txt guest/CMakeLists.txt)
 file(GLOB test_parts CONFIGURE_DEPENDS tests/*/CMakeLists.txt)
 foreach(part IN LISTS parts test_parts)
   cmake_path(GET part PARENT_PATH folder)

@@ -1,6 +1,7 @@
 // The system headers that nearly every file includes, parsed once for the compiler and once for
 // clang-tidy. A file must still include what it uses.
 #include <algorithm>
+#include <boost/describe.hpp>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -16,4 +17,5 @@
 #include <string>
 #include <thread>
 #include <tl/expected.hpp>
+#include <variant>
 #include <vector>

@@ -1,6 +1,6 @@
 #pragma once
 #include "base/expected.h"
-#include "guest/protocol/messages.h"
+#include "protocol/messages.h"
 
 namespace blastcell::guest {
 
@@ -10,7 +10,7 @@ void RunAsInit(Status (*run)());
 void LoadModules();  // Those of the initrd, which it then deletes.
 // From the initrd to a usable system: modules, the root disk, the kernel's filesystems.
 Status BootSystem();
-// Gives the loopback and eth0 their addresses (network/internet.h).
+// Gives the loopback and eth0 their addresses (engine/network/internet.h).
 Status ConfigureNetwork();
 // Gives eth0 another hardware address, such as "00:1b:21:0a:0b:0c".
 Status SetMac(const std::string& text);

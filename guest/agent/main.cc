@@ -1,5 +1,5 @@
 // The guest's process 1. It brings the system up, reaps orphans, and serves the host's requests
-// (guest/protocol/frames.h). It runs from the initrd, so nothing done to the disk can harm it.
+// (protocol/frames.h). It runs from the initrd, so nothing done to the disk can harm it.
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>

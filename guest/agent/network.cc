@@ -7,8 +7,9 @@
 
 #include <cstring>
 
+#include "base/files.h"
 #include "guest/agent/boot.h"
-#include "network/internet.h"
+#include "protocol/addresses.h"
 
 namespace blastcell::guest {
 namespace {

@@ -65,8 +65,8 @@ void Port::Receive(const Handler& handle) {
   if (listener_) Accept();
 }
 
-// The host dials several times after a snapshot (vmm/firecracker/sockets.cc). Only a connection
-// that arrives after the old one was reset is sure to last.
+// The host dials several times after a snapshot (engine/vmm/firecracker/sockets.cc). Only a
+// connection that arrives after the old one was reset is sure to last.
 void Port::Accept() {
   sockaddr_vm peer{};
   socklen_t size = sizeof peer;

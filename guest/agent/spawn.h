@@ -2,7 +2,7 @@
 #include <array>
 
 #include "guest/agent/accounts.h"
-#include "guest/protocol/messages.h"
+#include "protocol/messages.h"
 
 namespace blastcell::guest {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "guest/protocol/frames.h"
-#include "guest/protocol/messages.h"
 #include "guest/tracer/tracer.h"
+#include "protocol/frames.h"
+#include "protocol/messages.h"
 
 namespace blastcell::guest {
 

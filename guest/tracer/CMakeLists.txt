@@ -3,11 +3,13 @@ set(object ${CMAKE_CURRENT_BINARY_DIR}/programs.o)
 add_custom_command(
   OUTPUT ${object}
   COMMAND ${BPF_CLANG} -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_x86
-          -I${PROJECT_SOURCE_DIR} -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+          -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/src
+          -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
           -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=. -fdebug-compilation-dir=.
           -c guest/tracer/bpf/programs.c -o ${object}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  DEPENDS bpf/programs.c bpf/record.h bpf/kernel.h events.h state.h)
+  DEPENDS bpf/programs.c bpf/record.h bpf/kernel.h state.h
+          ${PROJECT_SOURCE_DIR}/src/protocol/trace_events.h)
 
 set(module ${CMAKE_CURRENT_BINARY_DIR}/clock_module.o)
 add_custom_command(

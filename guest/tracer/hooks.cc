@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #include "base/fd.h"
-#include "guest/tracer/events.h"
+#include "protocol/trace_events.h"
 
 asm(".pushsection .rodata\n"
     ".balign 8\n"

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/fd.h"
-#include "guest/tracer/events.h"
+#include "protocol/trace_events.h"
 
 namespace blastcell::guest {
 

@@ -2,7 +2,7 @@
 #include <string>
 #include <string_view>
 
-#include "guest/tracer/events.h"
+#include "protocol/trace_events.h"
 
 namespace blastcell::guest {
 

@@ -5,7 +5,7 @@ target_compile_options(bc_core PRIVATE -O2 -ffunction-sections)
 
 find_package(fmt REQUIRED GLOBAL)
 blastcell_library(base
-  GLOB clock.cc hash.cc install.cc json.cc log.cc process.cc steady_clock.cc
+  GLOB clock.cc hash.cc install.cc json.cc log.cc process.cc relative_name.cc steady_clock.cc
   LINK bc_core fmt::fmt
   PKG libcrypto)
 if(BLASTCELL_SANITIZE)

@@ -9,6 +9,7 @@
 namespace blastcell {
 
 // Why an operation failed. What a sample did (exit, crash, timeout) is a value, never an Error.
+// Stored agents send these as numbers, so add new ones at the end.
 enum class Fault {
   kBadInput,   // The caller's mistake.
   kNotFound,   // No such sandbox, snapshot, template, job or guest file.
@@ -18,6 +19,7 @@ enum class Fault {
   kTimeout,    // A deadline of ours passed.
   kGuestLost,  // The VM or its agent died, or broke the protocol.
   kLab,        // Any other failure of ours.
+  kCancelled,  // Whoever asked for it no longer wants it.
 };
 
 struct Error {

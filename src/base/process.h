@@ -18,7 +18,7 @@ struct ProcessSpec {
 };
 
 // Owns a trusted child process, in a session of its own. Anything that handles hostile bytes
-// belongs in jail/jail.h instead. Destruction kills the child's process group and reaps it.
+// belongs in engine/jail/jail.h instead. Destruction kills the child's process group and reaps it.
 class Process {
  public:
   static Expected<Process> Start(const ProcessSpec& spec);

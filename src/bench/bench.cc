@@ -9,8 +9,8 @@
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/text.h"
+#include "engine/sandbox/backends.h"
 #include "report/envelope.h"
-#include "sandbox/backends.h"
 
 namespace blastcell::bench {
 

@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "bench/plain_vm.h"
 #include "bench/samples.h"
-#include "client/client.h"
+#include "server/client/client.h"
 
 // A benchmark is added by adding a file: suites/fork.cc defines `Status ForkSuite(Bench&)`.
 namespace blastcell::bench {

@@ -8,7 +8,7 @@
 #include "base/install.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "http/sockets.h"
+#include "server/http/sockets.h"
 
 namespace blastcell::bench {
 namespace {

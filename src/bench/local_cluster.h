@@ -2,7 +2,7 @@
 #include <map>
 
 #include "base/process.h"
-#include "client/client.h"
+#include "server/client/client.h"
 
 namespace blastcell::bench {
 

@@ -6,9 +6,9 @@
 
 #include "base/hash.h"
 #include "base/wire.h"
-#include "templates/base.h"
-#include "vmm/qemu/command_line.h"
-#include "vmm/qemu/qemu_vm.h"
+#include "engine/templates/base.h"
+#include "engine/vmm/qemu/command_line.h"
+#include "engine/vmm/qemu/qemu_vm.h"
 
 namespace blastcell::bench {
 namespace {

@@ -2,11 +2,11 @@
 #include <memory>
 #include <optional>
 
-#include "sandbox/channel.h"
-#include "sandbox/console.h"
-#include "sandbox/snapshot.h"
-#include "vmm/qemu/qmp.h"
-#include "vmm/vmm.h"
+#include "engine/sandbox/channel.h"
+#include "engine/sandbox/console.h"
+#include "engine/sandbox/snapshot.h"
+#include "engine/vmm/qemu/qmp.h"
+#include "engine/vmm/vmm.h"
 
 namespace blastcell::bench {
 
@@ -29,7 +29,7 @@ class PlainVm {
   static Expected<std::unique_ptr<PlainVm>> Boot(const PlainGuest& guest, const Path& qcow2);
   static Expected<std::unique_ptr<PlainVm>> Load(const PlainGuest& guest, const Path& qcow2);
 
-  // A call to the agent (guest/protocol/frames.h), which must succeed. Returns its output.
+  // A call to the agent (protocol/frames.h), which must succeed. Returns its output.
   Expected<std::string> Ask(uint8_t request, const std::string& message,
                             std::string_view input = {});
   Status Run(const std::string& script);  // In a shell; it must succeed.

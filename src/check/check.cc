@@ -6,11 +6,11 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "check/inventory.h"
+#include "engine/network/authority.h"
+#include "engine/sandbox/manifest.h"
+#include "engine/sandbox/snapshots.h"
+#include "engine/sandbox/state_folder.h"
 #include "jobs/folder.h"
-#include "network/authority.h"
-#include "sandbox/manifest.h"
-#include "sandbox/snapshots.h"
-#include "sandbox/state_folder.h"
 
 namespace blastcell::check {
 namespace {

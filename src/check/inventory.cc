@@ -1,8 +1,8 @@
 #include "check/inventory.h"
 
 #include "base/text.h"
-#include "sandbox/snapshots.h"
-#include "store/store.h"
+#include "engine/sandbox/snapshots.h"
+#include "engine/store/store.h"
 
 namespace blastcell::check {
 namespace {

@@ -8,11 +8,11 @@
 #include "base/install.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "sandbox/backends.h"
-#include "sandbox/state_folder.h"
-#include "templates/downloads.h"
-#include "vmm/host_cpu.h"
-#include "vmm/qemu/qemu_vm.h"
+#include "engine/sandbox/backends.h"
+#include "engine/sandbox/state_folder.h"
+#include "engine/templates/downloads.h"
+#include "engine/vmm/host_cpu.h"
+#include "engine/vmm/qemu/qemu_vm.h"
 
 namespace blastcell::cli {
 namespace {

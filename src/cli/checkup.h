@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sandbox/lab.h"
+#include "engine/sandbox/lab.h"
 
 namespace blastcell::cli {
 

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/json.h"
+#include "base/relative_name.h"
 #include "base/text.h"
 #include "cli/guest_command.h"
-#include "http/relative_name.h"
 
 namespace blastcell::cli {
 namespace {
@@ -107,7 +107,7 @@ class Copier {
     for (const Json& entry : Member(listing, "entries")) {
       if (++entries_ > kMaxEntries) return Fail(Fault::kBadInput, "over ", kMaxEntries, " files");
       const std::string name = http::Unescape(Text(entry, "escaped_name"));
-      const bool plain = http::CheckRelativeName(name) && name.find('/') == std::string::npos;
+      const bool plain = CheckRelativeName(name) && name.find('/') == std::string::npos;
       if (std::error_code ignored; !plain || fs::is_symlink(local / name, ignored)) {
         Say(Cat("skipped ", remote, "/", name, ": it would land outside the folder"));
       } else if (Flag(entry, "is_dir")) {

@@ -1,7 +1,7 @@
 #pragma once
 #include <string>
 
-#include "client/client.h"
+#include "server/client/client.h"
 
 namespace blastcell::cli {
 

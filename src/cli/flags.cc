@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "http/url.h"
+#include "engine/network/profile.h"
 #include "jobs/options.h"
-#include "network/profile.h"
+#include "server/http/url.h"
 
 namespace blastcell::cli {
 

@@ -8,14 +8,14 @@
 #include <mutex>
 #include <thread>
 
-#include "api/commands.h"
-#include "api/terminal_filter.h"
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/flags.h"
-#include "http/faults.h"
+#include "server/api/commands.h"
+#include "server/api/terminal_filter.h"
+#include "server/http/faults.h"
 
 namespace blastcell::cli {
 namespace {

@@ -10,8 +10,8 @@
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/text.h"
-#include "client/out_folder.h"
-#include "http/faults.h"
+#include "server/client/out_folder.h"
+#include "server/http/faults.h"
 
 namespace blastcell::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "cli/flags.h"
-#include "client/transfer.h"
+#include "server/client/transfer.h"
 
 // The whole life of a job as a command sees it: upload, submit, progress, report, --out, --json,
 // --fail-on, Ctrl-C (which cancels) and the exit status.

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/parser.h"
-#include "http/faults.h"
+#include "server/http/faults.h"
 
 namespace blastcell::cli {
 

@@ -3,7 +3,7 @@
 
 #include "cli/interrupt.h"
 #include "cli/output.h"
-#include "client/private_server.h"
+#include "server/client/private_server.h"
 
 namespace blastcell::cli {
 

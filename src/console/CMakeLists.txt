@@ -1,4 +1,4 @@
-# The web console: libexec/console, which api/routes/console.cc serves.
+# The web console: libexec/console, which server/api/routes/console.cc serves.
 find_program(ESBUILD esbuild REQUIRED)
 # Debian 12's libjs-xterm holds only a stub of the script, so it is bundled from node-xterm.
 find_file(XTERM_SCRIPT NAMES public/Terminal.js xterm.js PATHS /usr/share/nodejs/xterm/lib REQUIRED)

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
+#include "base/relative_name.h"
 #include "base/text.h"
-#include "http/relative_name.h"
 
 namespace blastcell::jobs {
 
@@ -52,7 +52,7 @@ Expected<std::vector<EvidenceFile>> Folder::ListOutput() const {
 }
 
 Expected<Fd> Folder::OpenOutput(const std::string& name) const {
-  TRY(http::CheckRelativeName(name));
+  TRY(CheckRelativeName(name));
   Fd file = TRY(OpenFile(output(), O_RDONLY));
   for (const std::string& part : Split(name, '/')) {
     file.Reset(openat(file.get(), part.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));

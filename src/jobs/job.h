@@ -3,30 +3,36 @@
 #include <string>
 
 #include "base/json_fwd.h"
-#include "jobs/crew.h"
-#include "templates/catalog.h"
+#include "engine/templates/catalog.h"
+#include "jobs/worker_pool.h"
+#include "model/progress.h"
 
 namespace blastcell::jobs {
 
-enum class Request { kNone, kFinish, kCancel };
+using model::Request;
 
 // All that a running job may use. A job that the server's death cut short is run again with the
 // same `inputs` and `work`, and an empty `output`.
 struct Context {
   sandbox::Lab& lab;
   templates::Catalog& catalog;
+  sandbox::Snapshots& snapshots;
+  const sandbox::LabSettings& settings;
+  std::string certificate;  // Of the fake internet's authority, in PEM.
+  Path scratch;             // For unnamed files and TempFolders.
   std::string id;
   const Json& options;
   Path inputs;  // The uploaded files, under the relative names that the client gave. Read-only.
   Path work;    // For checkpoints; deleted when the job ends.
   Path output;  // Staged evidence; committed together with the report.
   Progress progress;
-  // Poll it. kFinish: wrap up now, with a full report. kCancel: return any error.
-  std::function<Request()> request;
-  Crew* crew = nullptr;  // In a cluster.
+  std::function<Request()> request;  // Poll it.
+  WorkerPool* workers = nullptr;     // In a cluster.
+
+  void Tell(const model::ProgressEvent& event) const { progress(event.Line()); }
 };
 
-// One kind of job. src/api/kinds/NAME.cc makes it known to the server.
+// One kind of job. src/server/api/kinds/NAME.cc makes it known to the server.
 struct Kind {
   std::string name;
   // Refuses at once, with kBadInput, a job that can never run.
@@ -37,7 +43,8 @@ struct Kind {
   // The self-contained report.html. May be empty.
   std::function<std::string(const Json& report)> html;
   // Helps a job that runs on another worker, and has the same options and inputs. May be empty.
-  std::function<Status(Context& context, const std::string& brief, const Shift& shift)> assist;
+  std::function<Status(Context& context, const std::string& brief, const TaskLoop& task_loop)>
+      assist;
   // For a report without a verdict: a word for each version, finding or case. May be empty.
   std::function<std::vector<std::string>(const Json& report)> outcomes;
   // Takes back what a report and the files in `output` conclude, after somebody has entered one of

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "templates/base.h"
+#include "engine/templates/base.h"
 
 namespace blastcell::jobs {
 

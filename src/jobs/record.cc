@@ -4,11 +4,11 @@
 #include "base/json.h"
 #include "base/steady_clock.h"
 #include "base/text.h"
-#include "http/faults.h"
 #include "jobs/digest.h"
 #include "jobs/options.h"
 #include "jobs/reuse.h"
 #include "report/envelope.h"
+#include "server/http/faults.h"
 
 namespace blastcell::jobs {
 

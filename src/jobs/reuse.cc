@@ -8,10 +8,10 @@
 #include "base/install.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "templates/built_in.h"
-#include "templates/generations.h"
-#include "templates/inputs.h"
-#include "vmm/vmm.h"
+#include "engine/templates/built_in.h"
+#include "engine/templates/generations.h"
+#include "engine/templates/inputs.h"
+#include "engine/vmm/vmm.h"
 
 namespace blastcell::jobs {
 namespace {

@@ -8,10 +8,10 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "engine/sandbox/admission.h"
 #include "jobs/queue.h"
 #include "jobs/record.h"
 #include "jobs/reuse.h"
-#include "sandbox/admission.h"
 
 namespace blastcell::jobs {
 namespace {
@@ -387,6 +387,10 @@ class DurableRunner final : public Runner {
     const Folder folder = FolderOf(Text(record, "id"));
     Context context{.lab = place_.lab,
                     .catalog = place_.catalog,
+                    .snapshots = place_.lab.snapshots(),
+                    .settings = place_.lab.settings(),
+                    .certificate = place_.lab.internet().certificate(),
+                    .scratch = place_.lab.scratch(),
                     .id = Text(record, "id"),
                     .options = Member(record, "options"),
                     .inputs = folder.inputs(),

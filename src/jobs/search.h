@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "base/fd.h"
-#include "store/index.h"
+#include "engine/store/index.h"
 
 namespace blastcell::jobs {
 

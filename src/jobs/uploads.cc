@@ -7,8 +7,8 @@
 #include <atomic>
 
 #include "base/hash.h"
+#include "base/relative_name.h"
 #include "base/text.h"
-#include "http/relative_name.h"
 
 namespace blastcell::jobs {
 
@@ -66,7 +66,7 @@ Expected<std::shared_ptr<Uploads::Draft>> Uploads::Find(const std::string& id) {
 Expected<uint64_t> Uploads::AddFile(const std::string& id, const std::string& name, bool executable,
                                     const Source& source) {
   const auto draft = TRY(Find(id));
-  TRY(http::CheckRelativeName(name));
+  TRY(CheckRelativeName(name));
   TRY(draft->MakeRoom(Path(name).parent_path()));
   TRY(draft->Count());
   const Path path = draft->folder.path() / name;
@@ -94,7 +94,7 @@ Expected<uint64_t> Uploads::AddFile(const std::string& id, const std::string& na
 
 Status Uploads::AddFolder(const std::string& id, const std::string& name) {
   const auto draft = TRY(Find(id));
-  TRY(http::CheckRelativeName(name));
+  TRY(CheckRelativeName(name));
   return draft->MakeRoom(name);
 }
 

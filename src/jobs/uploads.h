@@ -21,7 +21,8 @@ class Uploads {
   virtual ~Uploads();
 
   virtual Expected<std::string> Begin();  // Returns the id.
-  // Names are as http/relative_name.h allows. Missing folders are made, and a file is replaced.
+  // Names are as server/http/relative_name.h allows. Missing folders are made, and a file is
+  // replaced.
   virtual Expected<uint64_t> AddFile(const std::string& id, const std::string& name,
                                      bool executable, const Source& source);
   virtual Status AddFolder(const std::string& id, const std::string& name);

@@ -1,1 +1,1 @@
-blastcell_library(report LINK bc_base)
+blastcell_library(report LINK bc_model)

@@ -91,6 +91,21 @@ Html Facts(const std::vector<std::pair<std::string, Html>>& facts) {
   return list.empty() ? Html() : Tag("dl", list);
 }
 
+Html TableOfFields(const std::vector<std::vector<codec::Field>>& objects) {
+  if (objects.empty()) return {};
+  std::vector<std::string> headings;
+  std::vector<Row> rows(objects.size());
+  for (size_t column = 0; column < objects[0].size(); ++column) {
+    const auto has = [&](const auto& fields) { return !Plain(fields[column].view).empty(); };
+    if (std::ranges::none_of(objects, has)) continue;
+    std::ranges::replace(headings.emplace_back(objects[0][column].name), '_', ' ');
+    for (size_t i = 0; i < std::min(rows.size(), kMaxRows); ++i) {
+      rows[i].emplace_back(Shorten(Plain(objects[i][column].view), 400));
+    }
+  }
+  return Table(headings, rows);
+}
+
 Html TableOf(const Json& list, const std::vector<std::string>& members) {
   if (!list.is_array()) return {};
   std::vector<std::string> headings;

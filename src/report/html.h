@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "base/json_fwd.h"
+#include "model/envelope.h"
+#include "model/traffic.h"
 
 // Self-contained pages in which text can never become markup:
 //
@@ -64,12 +66,23 @@ Html Section(std::string_view title, const Html& content);
 Html Table(const std::vector<std::string>& headings, const std::vector<Row>& rows);  // kMaxRows.
 Html Facts(const std::vector<std::pair<std::string, Html>>& facts);  // Skips empty values.
 // One row for each object of `list`, and a column for each of `members` that any of them has.
+Html TableOfFields(const std::vector<std::vector<codec::Field>>& objects);
+template <typename T, typename... Members>
+Html TableOf(const std::vector<T>& list, Members... members) {
+  std::vector<std::vector<codec::Field>> objects;
+  objects.reserve(list.size());
+  for (const T& object : list) objects.push_back(codec::FieldsOf(object, members...));
+  return TableOfFields(objects);
+}
 Html TableOf(const Json& list, const std::vector<std::string>& members);
 
 // The `network` of any report.
+Html NetworkSection(const model::Traffic& traffic);
 Html NetworkSection(const Json& network);
 // The whole document: `title` and `badge`, the report's problems, `body`, and its environment.
 // `css` is added to the shared style sheet.
+std::string Page(const model::Envelope& report, codec::View environment, std::string_view title,
+                 const Html& body, const Html& badge = {}, Name css = "");
 std::string Page(const Json& report, std::string_view title, const Html& body,
                  const Html& badge = {}, Name css = "");
 // A page that is shown without its files. `place` gives each file's address, or "" to unlink it.

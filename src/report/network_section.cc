@@ -1,25 +1,32 @@
-#include "base/json.h"
+#include "codec/json.h"
 #include "report/html.h"
 
 namespace blastcell::report {
 
 Html NetworkSection(const Json& network) {
+  return NetworkSection(codec::FromJson<model::Traffic>(network, "").value_or(model::Traffic()));
+}
+
+Html NetworkSection(const model::Traffic& traffic) {
+  using namespace model;
   Html parts;
-  const auto add = [&](const char* title, const char* member,
-                       const std::vector<std::string>& columns) {
-    const Html table = TableOf(Member(network, member), columns);
+  const auto add = [&](const char* title, const Html& table) {
     if (!table.empty()) parts += {Tag("h3", title), table};
   };
-  add("Name lookups", "dns", {"name", "type", "answers", "count"});
-  add("Connections", "connections",
-      {"protocol", "name", "address", "port", "service", "outcome", "count"});
-  add("HTTP requests", "http",
-      {"method", "host", "path", "tls", "user_agent", "status", "body_sha256"});
-  add("Mail", "smtp", {"from", "to", "subject"});
-  add("IRC", "irc", {"nick", "channels"});
-  add("Logins", "credentials", {"service", "user", "password"});
-  add("Database queries", "queries", {"user", "database", "text"});
-  add("Failed TLS handshakes", "tls_failures", {"server_name", "reason"});
+  add("Name lookups", TableOf(traffic.dns, &Lookup::name, &Lookup::type, &Lookup::answers));
+  add("Connections",
+      TableOf(traffic.connections, &Connection::protocol, &Connection::name, &Connection::address,
+              &Connection::port, &Connection::service, &Connection::outcome));
+  add("HTTP requests", TableOf(traffic.http, &HttpExchange::method, &HttpExchange::host,
+                               &HttpExchange::path, &HttpExchange::tls, &HttpExchange::user_agent,
+                               &HttpExchange::status, &HttpExchange::body_sha256));
+  add("Mail", TableOf(traffic.smtp, &Mail::from, &Mail::to, &Mail::subject));
+  add("IRC", TableOf(traffic.irc, &IrcSession::nick, &IrcSession::channels));
+  add("Logins", TableOf(traffic.credentials, &Login::service, &Login::user, &Login::password));
+  add("Database queries",
+      TableOf(traffic.queries, &SqlQuery::user, &SqlQuery::database, &SqlQuery::text));
+  add("Failed TLS handshakes",
+      TableOf(traffic.tls_failures, &TlsFailure::server_name, &TlsFailure::reason));
   return Section("Network", parts.empty() ? Tag("p", Muted("No traffic was recorded.")) : parts);
 }
 

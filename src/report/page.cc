@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
-#include "report/envelope.h"
+#include "codec/json.h"
 #include "report/html.h"
 #include "report/terminal.h"
 
@@ -57,22 +56,22 @@ std::string PolicyFor(std::string_view style) {
              Base64(digest), "'");
 }
 
-Html Problems(const Json& report) {
-  if (IsComplete(report)) return {};
+Html Problems(const model::Coverage& report) {
+  if (report.complete()) return {};
   Html items;
-  for (const std::string& problem : Texts(report, "problems")) items += Tag("li", problem);
-  const char* lead = Text(report, "status") == "failed" ? "The lab failed, so this is no finding."
-                                                        : "This report is incomplete.";
+  for (const std::string& problem : report.problems) items += Tag("li", problem);
+  const char* lead = report.status == model::Completeness::kFailed
+                         ? "The lab failed, so this is no finding."
+                         : "This report is incomplete.";
   return Tag("div", {{"class", "notice"}}, {Tag("strong", lead), Tag("ul", items)});
 }
 
-Html Environment(const Json& report) {
+Html Environment(const Json& environment, const std::string& created_at) {
   std::vector<std::pair<std::string, Html>> facts;
-  const Json& environment = Member(report, "environment");
   for (const auto& [name, value] : environment.items()) {
     std::ranges::replace(facts.emplace_back(name, Shorten(Plain(value), 2000)).first, '_', ' ');
   }
-  facts.emplace_back("report made", Text(report, "created_at"));
+  facts.emplace_back("report made", created_at);
   return Section("Environment", Facts(facts));
 }
 
@@ -80,8 +79,17 @@ Html Environment(const Json& report) {
 
 std::string Page(const Json& report, std::string_view title, const Html& body, const Html& badge,
                  Name css) {
+  const auto envelope = codec::FromJson<model::Envelope>(report, "", codec::Unknown::kSkip);
+  const codec::Any environment{Dump(Member(report, "environment"))};
+  return Page(envelope.value_or(model::Envelope()), codec::ViewOf(environment), title, body, badge,
+              css);
+}
+
+std::string Page(const model::Envelope& report, codec::View environment, std::string_view title,
+                 const Html& body, const Html& badge, Name css) {
   const std::string style = Cat(kStyle, css.text);
-  const Html content = {Tag("h1", {title, badge}), Problems(report), body, Environment(report)};
+  const Html content = {Tag("h1", {title, badge}), Problems(report), body,
+                        Environment(codec::ToJson(environment), report.created_at)};
   return Cat("<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">",
              R"(<meta http-equiv="Content-Security-Policy" content=")", PolicyFor(style), "\">",
              R"(<meta name="viewport" content="width=device-width, initial-scale=1">)",

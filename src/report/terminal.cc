@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/install.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "codec/json.h"
 
 namespace blastcell::report {
 namespace {
@@ -28,6 +28,8 @@ std::string Plain(const Json& value) {
   }
   return Join(parts, ", ");
 }
+
+std::string Plain(codec::View value) { return Plain(codec::ToJson(value)); }
 
 std::string Shorten(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
@@ -99,45 +101,51 @@ std::string Block(std::string_view title, std::string_view lines) {
   return lines.empty() ? "" : Cat('\n', Paint(title, Tone::kNeutral), '\n', lines);
 }
 
-std::string ProblemsBlock(const Json& report) {
+std::string ProblemsBlock(const model::Coverage& report) {
   std::string lines;
-  for (const std::string& problem : Texts(report, "problems")) {
-    lines += Cat("  ", Printable(problem), '\n');
-  }
-  return Block(Text(report, "status") == "failed" ? "The lab failed" : "Incomplete", lines);
+  for (const std::string& problem : report.problems) lines += Cat("  ", Printable(problem), '\n');
+  return Block(report.status == model::Completeness::kFailed ? "The lab failed" : "Incomplete",
+               lines);
 }
 
-std::string NetworkBlock(const Json& network) {
+std::string NetworkBlock(const model::Traffic& traffic) {
   std::vector<std::vector<std::string>> rows;
   const auto add = [&](const std::string& what, const std::string& detail) {
     std::vector<std::string> row = {what, detail};
     if (rows.size() > 100 || std::ranges::find(rows, row) == rows.end()) rows.push_back(row);
   };
-  for (const Json& entry : Member(network, "dns")) add("dns", Defang(Text(entry, "name")));
-  for (const Json& entry : Member(network, "http")) {
-    add("http", Cat(Text(entry, "method"), ' ',
-                    Defang(Cat(Flag(entry, "tls") ? "https://" : "http://", Text(entry, "host"),
-                               Text(entry, "path")))));
+  for (const model::Lookup& lookup : traffic.dns) add("dns", Defang(lookup.name));
+  for (const model::HttpExchange& request : traffic.http) {
+    const std::string url = Cat(request.tls ? "https://" : "http://", request.host, request.path);
+    add("http", Cat(request.method, ' ', Defang(url)));
   }
-  for (const Json& entry : Member(network, "smtp")) {
-    add("smtp", Defang(Cat(Text(entry, "from"), " to ", Plain(Member(entry, "to")))));
+  for (const model::Mail& mail : traffic.smtp) {
+    add("smtp", Defang(Cat(mail.from, " to ", Plain(codec::ViewOf(mail.to)))));
   }
-  for (const Json& entry : Member(network, "irc")) {
-    add("irc", Cat(Text(entry, "nick"), " in ", Plain(Member(entry, "channels"))));
+  for (const model::IrcSession& session : traffic.irc) {
+    add("irc", Cat(session.nick, " in ", Plain(codec::ViewOf(session.channels))));
   }
-  for (const Json& entry : Member(network, "queries"))
-    add("sql", Shorten(Text(entry, "text"), 100));
-  for (const Json& entry : Member(network, "tls_failures")) {
-    add("tls", Defang(Text(entry, "server_name")) + " (handshake failed)");
+  for (const model::SqlQuery& query : traffic.queries) add("sql", Shorten(query.text, 100));
+  for (const model::TlsFailure& failure : traffic.tls_failures) {
+    add("tls", Defang(failure.server_name) + " (handshake failed)");
   }
-  for (const Json& entry : Member(network, "connections")) {
-    const std::string name = Text(entry, "name");
-    const bool shown = Text(entry, "service") == "http" && Text(entry, "outcome") == "faked";
-    if (shown || Text(entry, "service") == "dns") continue;
-    add(Text(entry, "protocol"), Cat(Defang(name.empty() ? Text(entry, "address") : name), " port ",
-                                     Integer(entry, "port"), " (", Text(entry, "outcome"), ')'));
+  for (const model::Connection& entry : traffic.connections) {
+    const bool shown = entry.service == "http" && entry.outcome == model::ConnectionOutcome::kFaked;
+    if (shown || entry.service == "dns") continue;
+    add(codec::WordFor(entry.protocol),
+        Cat(Defang(entry.name.empty() ? entry.address : entry.name), " port ", entry.port, " (",
+            codec::WordFor(entry.outcome), ')'));
   }
   return Block("Network", Columns(rows));
+}
+
+std::string ProblemsBlock(const Json& report) {
+  return ProblemsBlock(codec::FromJson<model::Coverage>(report, "", codec::Unknown::kSkip)
+                           .value_or(model::Coverage()));
+}
+
+std::string NetworkBlock(const Json& network) {
+  return NetworkBlock(codec::FromJson<model::Traffic>(network, "").value_or(model::Traffic()));
 }
 
 }  // namespace blastcell::report

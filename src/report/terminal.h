@@ -10,6 +10,7 @@
 namespace blastcell::report {
 
 // Any value without JSON's punctuation: "a, b" for a list, "k: v" for an object, "yes", "no".
+std::string Plain(codec::View value);
 std::string Plain(const Json& value);
 std::string Shorten(std::string_view text, size_t bytes);  // Ends in "..." if it had to cut.
 std::string FormatDuration(int64_t millis);                // "340 ms", "12.3 s", "5 min 2 s".
@@ -24,7 +25,9 @@ std::string Paint(std::string_view text, Tone tone);
 std::string Columns(const std::vector<std::vector<std::string>>& rows, size_t limit = 20);
 // An empty line, the title and the lines; nothing if there are no lines.
 std::string Block(std::string_view title, std::string_view lines);
-std::string ProblemsBlock(const Json& report);  // Empty for a complete report.
-std::string NetworkBlock(const Json& network);  // Defanged.
+std::string ProblemsBlock(const model::Coverage& report);  // Empty for a complete report.
+std::string NetworkBlock(const model::Traffic& traffic);   // Defanged.
+std::string ProblemsBlock(const Json& report);
+std::string NetworkBlock(const Json& network);
 
 }  // namespace blastcell::report

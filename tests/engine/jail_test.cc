@@ -1,4 +1,4 @@
-#include "jail/jail.h"
+#include "engine/jail/jail.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/text.h"
-#include "jail/delegation.h"
+#include "engine/jail/delegation.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::jail {

@@ -1,7 +1,7 @@
 #pragma once
 #include "base/expected.h"
 #include "guest/firmware/device/inside.h"
-#include "guest/firmware/device/messages.h"
+#include "protocol/device.h"
 
 namespace blastcell::device {
 

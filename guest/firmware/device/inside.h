@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "guest/firmware/device/messages.h"
+#include "protocol/device.h"
 
 // The firmware runs in namespaces of its own, so that its init is process 1 and its network is
 // only what we plug into it. This is how the rest of the stand-in system reaches in.

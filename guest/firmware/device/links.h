@@ -2,7 +2,7 @@
 #include <string>
 
 #include "base/fd.h"
-#include "guest/firmware/device/messages.h"
+#include "protocol/device.h"
 
 namespace blastcell::device {
 

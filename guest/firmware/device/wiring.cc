@@ -7,8 +7,9 @@
 #include <linux/if_packet.h>
 #include <poll.h>
 
+#include "base/files.h"
 #include "guest/firmware/device/links.h"
-#include "network/internet.h"
+#include "protocol/addresses.h"
 
 namespace blastcell::device {
 namespace {

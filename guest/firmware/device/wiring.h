@@ -1,6 +1,6 @@
 #pragma once
 #include "guest/firmware/device/inside.h"
-#include "guest/firmware/device/messages.h"
+#include "protocol/device.h"
 
 // The device gets eth0 to eth3, whose cables end at us. Its WAN side is bridged to the sandbox's
 // wire, where we are its neighbour; on its LAN side we are a client.

@@ -6,8 +6,8 @@
 #include <bpf/bpf_helpers.h>
 
 #include "guest/tracer/bpf/kernel.h"
-#include "guest/tracer/events.h"
 #include "guest/tracer/state.h"
+#include "protocol/trace_events.h"
 
 enum { TEXT_BYTES = 4096, NAME_BYTES = 256, WALK_STEPS = 128, TEXTS_MASK = 4 * TEXT_BYTES - 1 };
 

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "bench/bench.h"
-#include "detonate/launch.h"
+#include "jobs/detonate/launch.h"
 
 namespace blastcell::bench {
 namespace {

@@ -7,9 +7,9 @@
 #include "base/text.h"
 #include "base/wire.h"
 #include "bench/bench.h"
-#include "firmware/device.h"
-#include "firmware/standin.h"
-#include "firmware/unpack.h"
+#include "jobs/firmware/device.h"
+#include "jobs/firmware/standin.h"
+#include "jobs/firmware/unpack.h"
 
 namespace blastcell::bench {
 namespace {

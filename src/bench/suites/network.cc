@@ -7,9 +7,9 @@
 
 #include "base/process.h"
 #include "bench/bench.h"
-#include "network/exits.h"
-#include "network/wiring.h"
-#include "templates/downloads.h"
+#include "engine/network/exits.h"
+#include "engine/network/wiring.h"
+#include "engine/templates/downloads.h"
 
 namespace blastcell::bench {
 namespace {
@@ -135,7 +135,7 @@ Status NetworkSuite(Bench& bench) {
     TRY(TimeRequests(link->network_namespace(), ours));
     TRY(TimeRequests(inetsim.network_namespace.get(), baseline));
   }
-  if (std::ssize(Member(link->Report(), "http")) != rounds * kRequestsInARound) {
+  if (std::ssize(link->Report().http) != rounds * kRequestsInARound) {
     return Fail(Fault::kLab, "not every request has a receipt");
   }
   bench.Compare("http_request", ours, baseline, "ms", 0.2);

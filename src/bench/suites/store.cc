@@ -1,12 +1,12 @@
 // What a lab's past costs: searches and `gc` among many jobs against a tenth as many, and the first
 // restore of a large guest against a small one.
-#include "store/store.h"
+#include "engine/store/store.h"
 
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/process.h"
 #include "bench/bench.h"
-#include "client/private_server.h"
+#include "server/client/private_server.h"
 
 namespace blastcell::bench {
 namespace {

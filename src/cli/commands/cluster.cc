@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/listing.h"
-#include "cluster/import.h"
+#include "server/cluster/import.h"
 
 namespace blastcell::cli {
 namespace {

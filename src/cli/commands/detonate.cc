@@ -8,13 +8,13 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "cli/jobs.h"
-#include "detonate/options.h"
-#include "detonate/output/summary.h"
-#include "detonate/rules/rule.h"
-#include "detonate/sample.h"
-#include "http/faults.h"
-#include "network/profile.h"
+#include "engine/network/profile.h"
+#include "jobs/detonate/options.h"
+#include "jobs/detonate/output/summary.h"
+#include "jobs/detonate/rules/rule.h"
+#include "jobs/detonate/sample.h"
 #include "report/terminal.h"
+#include "server/http/faults.h"
 
 namespace blastcell::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include "base/install.h"
 #include "base/text.h"
 #include "cli/jobs.h"
-#include "firmware/standin.h"
-#include "firmware/summary.h"
-#include "firmware/unpack.h"
+#include "jobs/firmware/standin.h"
+#include "jobs/firmware/summary.h"
+#include "jobs/firmware/unpack.h"
 
 namespace blastcell::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/jobs.h"
 #include "cli/listing.h"
-#include "client/out_folder.h"
+#include "server/client/out_folder.h"
 
 namespace blastcell::cli {
 namespace {

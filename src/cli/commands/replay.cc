@@ -1,4 +1,4 @@
-#include "replay/replay.h"
+#include "jobs/replay/replay.h"
 
 #include "base/text.h"
 #include "cli/jobs.h"

@@ -1,4 +1,4 @@
-#include "api/serve.h"
+#include "server/api/serve.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -12,7 +12,7 @@
 namespace blastcell::cli {
 namespace {
 
-constexpr int kStarterFd = 3;  // See StartServer in client/private_server.cc.
+constexpr int kStarterFd = 3;  // See StartServer in server/client/private_server.cc.
 
 struct Flags {
   std::string listen = "127.0.0.1:8470";

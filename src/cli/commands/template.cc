@@ -1,8 +1,8 @@
 #include "base/text.h"
 #include "cli/jobs.h"
 #include "cli/transfer.h"
-#include "templates/built_in.h"
-#include "templates/inputs.h"
+#include "engine/templates/built_in.h"
+#include "engine/templates/inputs.h"
 
 namespace blastcell::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <fcntl.h>
 
 #include "cli/jobs.h"
-#include "templates/built_in.h"
-#include "templates/inputs.h"
-#include "triage/present.h"
-#include "triage/rig.h"
+#include "engine/templates/built_in.h"
+#include "engine/templates/inputs.h"
+#include "jobs/triage/present.h"
+#include "jobs/triage/rig.h"
 
 namespace blastcell::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
-#include "api/serve.h"
 #include "base/json.h"
 #include "cli/command.h"
+#include "server/api/serve.h"
 
 namespace blastcell::cli {
 namespace {

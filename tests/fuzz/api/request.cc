@@ -1,10 +1,10 @@
 // A request from the network: its head, query and multipart body.
 #include <sys/socket.h>
 
-#include "api/multipart.h"
-#include "http/message.h"
-#include "http/relative_name.h"
-#include "http/url.h"
+#include "base/relative_name.h"
+#include "server/api/multipart.h"
+#include "server/http/message.h"
+#include "server/http/url.h"
 #include "tests/fuzz/seeds.h"
 
 using namespace blastcell;
@@ -27,8 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   http::Reader reader(connection, http::Reader::Side::kRequest);
   const auto head = reader.ReadHead(kNever);
   if (!head) return 0;
-  for (const auto& pair : http::ParseQuery(head->target))
-    (void)http::CheckRelativeName(pair.second);
+  for (const auto& pair : http::ParseQuery(head->target)) (void)CheckRelativeName(pair.second);
   const Source body = [&](std::span<char> into) { return reader.ReadBody(into, kNever); };
   if (const auto form = api::Form::Read(head->Header("content-type"), body, ".")) {
     (void)form->Part("name");

@@ -1,5 +1,5 @@
 // A Sigma rule: its fields, modifiers and condition.
-#include "detonate/rules/rule.h"
+#include "jobs/detonate/rules/rule.h"
 #include "tests/fuzz/seeds.h"
 
 using namespace blastcell;

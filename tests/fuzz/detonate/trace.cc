@@ -1,7 +1,7 @@
 // The events of a tracer that has been taken over, all the way into the report.
 #include "base/json.h"
-#include "detonate/output/members.h"
-#include "detonate/recorder.h"
+#include "jobs/detonate/output/members.h"
+#include "jobs/detonate/recorder.h"
 #include "tests/fuzz/seeds.h"
 
 using namespace blastcell;

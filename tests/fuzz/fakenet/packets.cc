@@ -1,6 +1,6 @@
 // UDP services, pings and refusals. The input is a mode, then packets: each a role, a size and
 // bytes.
-#include "network/helper/bytes.h"
+#include "engine/network/helper/bytes.h"
 #include "tests/fuzz/seeds.h"
 #include "tests/unit/fakenet/harness.h"
 

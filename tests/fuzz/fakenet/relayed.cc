@@ -1,6 +1,6 @@
 // What only a relay reads: HTTP responses, and the client's side of PostgreSQL.
-#include "network/helper/services/http_message.h"
-#include "network/helper/services/services.h"
+#include "engine/network/helper/services/http_message.h"
+#include "engine/network/helper/services/services.h"
 #include "tests/fuzz/seeds.h"
 #include "tests/unit/fakenet/harness.h"
 

@@ -1,5 +1,5 @@
 // Every TCP service. The input is a port, the size of a segment, and the guest's bytes.
-#include "network/helper/bytes.h"
+#include "engine/network/helper/bytes.h"
 #include "tests/fuzz/seeds.h"
 #include "tests/unit/fakenet/harness.h"
 

@@ -1,7 +1,7 @@
 // A firmware case file, as TOML and as JSON Lines.
-#include "firmware/cases.h"
+#include "jobs/firmware/cases.h"
 
-#include "firmware/step.h"
+#include "jobs/firmware/step.h"
 #include "tests/fuzz/seeds.h"
 
 using namespace blastcell;

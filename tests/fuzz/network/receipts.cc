@@ -1,7 +1,7 @@
 // The server's reading of a helper that has been taken over.
-#include "base/json.h"
 #include "base/wire.h"
-#include "network/ledger.h"
+#include "codec/json.h"
+#include "engine/network/ledger.h"
 #include "tests/fuzz/seeds.h"
 
 using namespace blastcell;
@@ -27,8 +27,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     (void)ledger.Record(notice.id, notice.kind, notice.fields, 0);
     (void)ledger.AddKey(notice.text);
   }
-  Json report;
-  ledger.AddLists(report);
-  (void)report.dump();  // Throws on invalid UTF-8.
+  (void)codec::ToJson(ledger.Lists()).dump();  // Throws on invalid UTF-8.
   return 0;
 }

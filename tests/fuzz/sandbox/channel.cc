@@ -1,5 +1,5 @@
 // The server's reading of an agent that has been taken over.
-#include "sandbox/channel.h"
+#include "engine/sandbox/channel.h"
 
 #include <sys/socket.h>
 

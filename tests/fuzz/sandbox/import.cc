@@ -3,8 +3,8 @@
 
 #include "base/hash.h"
 #include "base/json.h"
-#include "sandbox/launcher.h"
-#include "sandbox/manifest.h"
+#include "engine/sandbox/launcher.h"
+#include "engine/sandbox/manifest.h"
 #include "tests/fuzz/seeds.h"
 
 using namespace blastcell;

@@ -1,6 +1,6 @@
 // What a crashing guest prints.
+#include "jobs/triage/crash.h"
 #include "tests/fuzz/seeds.h"
-#include "triage/crash.h"
 
 using namespace blastcell;
 using namespace blastcell::triage;

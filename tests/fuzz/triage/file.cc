@@ -1,7 +1,7 @@
 // A triage file, which has a template file within it, and a network profile.
-#include "network/profile.h"
+#include "engine/network/profile.h"
+#include "jobs/triage/spec.h"
 #include "tests/fuzz/seeds.h"
-#include "triage/spec.h"
 
 using namespace blastcell;
 

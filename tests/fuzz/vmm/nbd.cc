@@ -1,5 +1,5 @@
 // The disk requests of a QEMU that has been taken over.
-#include "vmm/qemu/nbd.h"
+#include "engine/vmm/qemu/nbd.h"
 
 #include <sys/socket.h>
 

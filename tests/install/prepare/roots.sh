@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../../scripts/setup"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-"$root/src/templates/tools/debian-sources" "$work"
+"$root/src/engine/templates/tools/debian-sources" "$work"
 
 # apt_in CODENAME ARGUMENT...
 apt_in() {

@@ -1,14 +1,14 @@
 #include <sys/socket.h>
 
-#include "api/audit.h"
-#include "api/browser_check.h"
-#include "api/connections.h"
-#include "api/origin.h"
-#include "api/tickets.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "http/peer_account.h"
-#include "http/sockets.h"
+#include "server/api/audit.h"
+#include "server/api/browser_check.h"
+#include "server/api/connections.h"
+#include "server/api/origin.h"
+#include "server/api/tickets.h"
+#include "server/http/peer_account.h"
+#include "server/http/sockets.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::api {

@@ -1,7 +1,7 @@
-#include "api/commands.h"
-#include "api/gate.h"
-#include "api/schema.h"
 #include "base/json.h"
+#include "server/api/commands.h"
+#include "server/api/gate.h"
+#include "server/api/schema.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::api {

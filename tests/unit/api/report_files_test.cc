@@ -1,4 +1,4 @@
-#include "api/jobs.h"
+#include "server/api/jobs.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::api {

@@ -1,4 +1,4 @@
-#include "api/terminal_filter.h"
+#include "server/api/terminal_filter.h"
 
 #include <random>
 #include <regex>

@@ -1,7 +1,7 @@
 #include "base/hash.h"
 #include "base/text.h"
-#include "cluster/chunk_cache.h"
-#include "cluster/settings.h"
+#include "server/cluster/chunk_cache.h"
+#include "server/cluster/settings.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::cluster {

@@ -1,11 +1,11 @@
 #include <rapidcheck.h>
 
 #include "base/json.h"
-#include "detonate/output/exports.h"
-#include "detonate/output/members.h"
-#include "detonate/recorder.h"
-#include "detonate/rules/rule.h"
-#include "detonate/verdict.h"
+#include "jobs/detonate/output/exports.h"
+#include "jobs/detonate/output/members.h"
+#include "jobs/detonate/recorder.h"
+#include "jobs/detonate/rules/rule.h"
+#include "jobs/detonate/verdict.h"
 #include "report/envelope.h"
 #include "tests/unit/support.h"
 

@@ -1,7 +1,7 @@
 #include "base/json.h"
-#include "detonate/compose.h"
-#include "detonate/job.h"
-#include "detonate/output/members.h"
+#include "jobs/detonate/compose.h"
+#include "jobs/detonate/job.h"
+#include "jobs/detonate/output/members.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::detonate {

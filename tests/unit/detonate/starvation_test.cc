@@ -1,4 +1,4 @@
-#include "detonate/starvation.h"
+#include "jobs/detonate/starvation.h"
 
 #include <sys/wait.h>
 
@@ -24,7 +24,7 @@ struct Scene {
 
   [[nodiscard]] std::string Cause() const {
     const Deadline start = Deadline() + 1h;
-    detonate::Run run{.ending = "exited", .lag = jobs::Lag(start)};
+    detonate::Run run{.ending = "exited", .lag = model::Lag(start)};
     for (Millis at = 100ms; at <= 5s; at += 100ms) run.lag.Add({start + at, Millis(percent)});
     Activity activity;
     activity.processes = {{.id = 1,

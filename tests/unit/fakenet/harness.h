@@ -3,9 +3,9 @@
 #include <stdexcept>
 
 #include "base/wire.h"
-#include "network/helper/packets.h"
-#include "network/helper/passive_ports.h"
-#include "network/helper/tls.h"
+#include "engine/network/helper/packets.h"
+#include "engine/network/helper/passive_ports.h"
+#include "engine/network/helper/tls.h"
 
 // The helper's services over memory, for the unit tests and the fuzzers.
 namespace blastcell::network::helper {

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "firmware/shims.h"
-#include "firmware/step.h"
+#include "jobs/firmware/shims.h"
+#include "jobs/firmware/step.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::firmware {

@@ -1,6 +1,6 @@
 #include "base/json.h"
-#include "firmware/device.h"
-#include "firmware/job.h"
+#include "jobs/firmware/device.h"
+#include "jobs/firmware/job.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::firmware {

@@ -3,11 +3,11 @@
 
 #include <thread>
 
-#include "http/message.h"
-#include "http/relative_name.h"
-#include "http/sockets.h"
-#include "http/url.h"
-#include "http/websocket.h"
+#include "base/relative_name.h"
+#include "server/http/message.h"
+#include "server/http/sockets.h"
+#include "server/http/url.h"
+#include "server/http/websocket.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::http {

@@ -1,7 +1,7 @@
 #include <fcntl.h>
 
 #include "base/hash.h"
-#include "image/image.h"
+#include "engine/image/image.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::image {

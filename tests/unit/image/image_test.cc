@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "image/writable_image.h"
+#include "engine/image/writable_image.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::image {

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "store/store.h"
+#include "engine/store/store.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::jobs {

@@ -1,8 +1,8 @@
-#include "network/authority.h"
+#include "engine/network/authority.h"
 
 #include <openssl/x509v3.h>
 
-#include "network/openssl.h"
+#include "engine/network/openssl.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::network {

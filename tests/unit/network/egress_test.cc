@@ -1,5 +1,5 @@
 // The guards are tested on the policy alone: nothing here sends a packet.
-#include "network/egress.h"
+#include "engine/network/egress.h"
 
 #include "base/text.h"
 #include "tests/unit/support.h"

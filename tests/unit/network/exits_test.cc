@@ -1,4 +1,4 @@
-#include "network/exits.h"
+#include "engine/network/exits.h"
 
 #include <future>
 

@@ -1,8 +1,8 @@
-#include "network/ledger.h"
+#include "engine/network/ledger.h"
 
 #include "base/hash.h"
-#include "base/json.h"
-#include "network/callbacks.h"
+#include "codec/json.h"
+#include "engine/network/callbacks.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::network {
@@ -14,11 +14,7 @@ struct LedgerTest : testing::Test {
   Status Record(uint64_t id, Kind kind, const std::vector<Field>& fields) {
     return ledger.Record(id, kind, fields, 1000);
   }
-  Json Lists() {
-    Json report;
-    ledger.AddLists(report);
-    return report;
-  }
+  Json Lists() { return codec::ToJson(ledger.Lists()); }
   TempFolder folder = TestFolder();
   Ledger ledger{folder.path()};
 };
@@ -81,14 +77,14 @@ TEST_F(LedgerTest, ALookupAloneDoesNotReachACallback) {
   Must(Record(3, Kind::kConnection,
               {{"name", "a.hook.example"}, {"port", "81"}, {"outcome", "denied"}}));
   const auto type = Route::Type::kCallback;
-  const Json found = MatchCallbacks(
-      {{type, "*.hook.example", 0}, {type, "a.hook.example", 81}, {type, "*", 80}}, Lists());
-  EXPECT_EQ(Dump(found[0]),
+  const auto found = MatchCallbacks(
+      {{type, "*.hook.example", 0}, {type, "a.hook.example", 81}, {type, "*", 80}}, ledger.Lists());
+  EXPECT_EQ(codec::Encode(found[0]),
             R"({"host":"*.hook.example","port":0,"reached":true,"lookups":[1],"connections":[2]})");
   EXPECT_EQ(
-      Dump(found[1]),
+      codec::Encode(found[1]),
       R"({"host":"a.hook.example","port":81,"reached":false,"lookups":[1],"connections":[]})");
-  EXPECT_EQ(Dump(found[2]),
+  EXPECT_EQ(codec::Encode(found[2]),
             R"({"host":"*","port":80,"reached":true,"lookups":[],"connections":[2]})");
 }
 

@@ -1,8 +1,8 @@
-#include "network/profile.h"
+#include "engine/network/profile.h"
 
 #include "base/text.h"
 #include "base/wire.h"
-#include "network/internet.h"
+#include "engine/network/internet.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::network {

@@ -1,10 +1,10 @@
-#include "replay/replay.h"
+#include "jobs/replay/replay.h"
 
 #include <algorithm>
 
 #include "base/json.h"
 #include "jobs/known_options.h"
-#include "replay/facts.h"
+#include "jobs/replay/facts.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::replay {

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
-#include "report/clock.h"
+#include "jobs/clock.h"
 #include "report/envelope.h"
 #include "report/evidence.h"
 #include "report/html.h"

@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 #include "base/json.h"
-#include "sandbox/launcher.h"
-#include "sandbox/manifest.h"
+#include "engine/sandbox/launcher.h"
+#include "engine/sandbox/manifest.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::sandbox {
@@ -16,7 +16,7 @@ class Archive : public testing::Test {
   Archive() {
     const Path& layers = snapshots->layer_folder();
     original.id = "snap_original";
-    original.keeper = "template";
+    original.kept_for = "template";
     original.allow = {"way-out.example:443"};
     original.lineage.machine.memory_mb = 16;
     Must(WriteFile(folder.path() / "kernel", "a kernel"));
@@ -72,7 +72,7 @@ TEST_F(Archive, CarriesTheContentButNoRights) {
   EXPECT_EQ(Must(LoadDevices(*copy)), "devices");
   EXPECT_EQ(Must(ReadFile(snapshots->FilePath(copy->lineage.kernel))), "a kernel");
   EXPECT_NE(id, original.id);
-  EXPECT_EQ(copy->keeper, "");
+  EXPECT_EQ(copy->kept_for, "");
   EXPECT_TRUE(copy->allow.empty());
 }
 

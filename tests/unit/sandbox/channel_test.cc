@@ -1,5 +1,5 @@
 // The host's end of the agent channel, against a stand-in agent that lies.
-#include "sandbox/channel.h"
+#include "engine/sandbox/channel.h"
 
 #include <sys/socket.h>
 
@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "base/wire.h"
-#include "sandbox/guest.h"
+#include "engine/sandbox/guest.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::sandbox {
@@ -43,7 +43,7 @@ class StandIn : public Sandbox {
 
   [[nodiscard]] const std::string& id() const override { return bytes_; }
   [[nodiscard]] Info Describe() const override { return {}; }
-  [[nodiscard]] Json Environment() const override { return {}; }
+  [[nodiscard]] model::Environment Environment() const override { return {}; }
   [[nodiscard]] std::vector<Happening> History() const override { return {}; }
   [[nodiscard]] std::string Console(uint64_t&) const override { return {}; }
   [[nodiscard]] std::shared_ptr<network::Link> Network() const override { return {}; }

@@ -1,4 +1,4 @@
-#include "sandbox/clock_record.h"
+#include "engine/sandbox/clock_record.h"
 
 #include "tests/unit/support.h"
 

@@ -1,4 +1,4 @@
-#include "store/store.h"
+#include "engine/store/store.h"
 
 #include <sqlite3.h>
 

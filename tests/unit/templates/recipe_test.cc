@@ -1,6 +1,6 @@
-#include "templates/recipe.h"
+#include "engine/templates/recipe.h"
 
-#include "templates/inputs.h"
+#include "engine/templates/inputs.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::templates {

@@ -1,4 +1,4 @@
-#include "triage/crash.h"
+#include "jobs/triage/crash.h"
 
 #include <rapidcheck.h>
 

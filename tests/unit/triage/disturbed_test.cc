@@ -1,8 +1,8 @@
 #include "base/hash.h"
 #include "base/json.h"
+#include "jobs/triage/report.h"
+#include "jobs/triage/sweep.h"
 #include "tests/unit/support.h"
-#include "triage/report.h"
-#include "triage/sweep.h"
 
 namespace blastcell::triage {
 namespace {

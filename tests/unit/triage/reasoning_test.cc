@@ -3,10 +3,10 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "jobs/triage/present.h"
+#include "jobs/triage/report.h"
+#include "jobs/triage/statistics.h"
 #include "tests/unit/support.h"
-#include "triage/present.h"
-#include "triage/report.h"
-#include "triage/statistics.h"
 
 namespace blastcell::triage {
 namespace {

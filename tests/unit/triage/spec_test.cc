@@ -1,9 +1,9 @@
-#include "triage/spec.h"
+#include "jobs/triage/spec.h"
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "jobs/triage/poc.h"
 #include "tests/unit/support.h"
-#include "triage/poc.h"
 
 namespace blastcell::triage {
 namespace {

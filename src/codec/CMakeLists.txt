@@ -1,0 +1,1 @@
+blastcell_library(codec LINK bc_base)

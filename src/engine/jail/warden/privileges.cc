@@ -1,0 +1,40 @@
+#include <grp.h>
+#include <linux/capability.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "engine/jail/warden/guards.h"
+
+namespace blastcell::jail {
+
+Status BecomeInnerUser(bool leave_groups) {
+  if ((leave_groups && setgroups(0, nullptr) != 0) ||
+      setresgid(kInnerId, kInnerId, kInnerId) != 0 ||
+      setresuid(kInnerId, kInnerId, kInnerId) != 0) {
+    return FailErrno("cannot change user");
+  }
+  return {};
+}
+
+Status DropPrivileges(const std::string& seccomp_filter) {
+  for (int capability = 0; prctl(PR_CAPBSET_READ, capability) >= 0; ++capability) {
+    if (prctl(PR_CAPBSET_DROP, capability) != 0) return FailErrno("cannot drop capabilities");
+  }
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  __user_cap_data_struct none[2] = {};
+  if (syscall(SYS_capset, &header, none) != 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) {
+    return FailErrno("cannot drop capabilities");
+  }
+  const sock_fprog program{
+      static_cast<unsigned short>(seccomp_filter.size() / sizeof(sock_filter)),
+      reinterpret_cast<sock_filter*>(const_cast<char*>(seccomp_filter.data()))};
+  if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0) {
+    return FailErrno("cannot apply the seccomp filter");
+  }
+  return {};
+}
+
+}  // namespace blastcell::jail

@@ -1,0 +1,40 @@
+#pragma once
+#include <condition_variable>
+#include <map>
+
+#include "engine/network/helper/conversation.h"
+
+namespace blastcell::network::helper {
+
+// FTP's data connections arrive at the same listener as all others. Here one meets the control
+// connection that announced its port. Thread-safe.
+class PassivePorts {
+ public:
+  explicit PassivePorts(Millis patience) : patience_(patience) {}
+
+  // Holds a port until it is destroyed.
+  class Lease {
+   public:
+    Lease(PassivePorts& ports, const Address& address);
+    Lease(const Lease&) = delete;
+    ~Lease();
+    [[nodiscard]] uint16_t port() const { return endpoint_.port; }
+    Conversation* Await();  // The data connection, which ends with the lease; null if none comes.
+
+   private:
+    PassivePorts& ports_;
+    Endpoint endpoint_;
+  };
+
+  // False unless its port is leased. Otherwise returns when the lease has ended.
+  bool Serve(Conversation& conversation, SocketTransport& socket);
+
+ private:
+  const Millis patience_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::map<Endpoint, Conversation*> leased_;
+  uint32_t count_ = 0;
+};
+
+}  // namespace blastcell::network::helper

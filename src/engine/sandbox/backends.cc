@@ -1,0 +1,135 @@
+#include "engine/sandbox/backends.h"
+
+#include <sys/socket.h>
+
+#include "base/json.h"
+#include "base/steady_clock.h"
+#include "base/text.h"
+#include "engine/vmm/host_cpu.h"
+
+namespace blastcell::sandbox {
+namespace {
+
+// Some hosts open /dev/kvm and then cannot run a kernel. With no disk, a kernel that works gets
+// to the very end of its start-up and panics for want of a root.
+Status BootProbe(vmm::Backend& backend, const Path& kernel, Millis silence) {
+  auto [console, theirs] = TRY(SocketPair(SOCK_STREAM));
+  const vmm::Hardware hardware{.machine = {.memory_mb = 256, .agent = false},
+                               .console = theirs.get()};
+  const auto vm =
+      TRY(backend.Start(hardware, vmm::Kernel{kernel, {}, "earlyprintk=ttyS0 loglevel=7"}));
+  theirs.Reset();
+  std::string output;
+  char chunk[4096];
+  for (const Deadline limit = After(6 * silence); output.size() < (1 << 20) && Now() < limit;) {
+    const size_t count = ReadSome(console.get(), chunk, After(silence)).value_or(0);
+    if (count == 0) break;
+    output.append(chunk, count);
+    if (output.find("Unable to mount root fs") != std::string::npos) return {};
+  }
+  const std::string cause = vm->jail().Wait(After(200ms)) ? vm->CauseOfDeath() : "";
+  return Fail(Fault::kLab, "a kernel did not boot on it", cause.empty() ? "" : ": ", cause);
+}
+
+// The outcome holds until the host restarts or the VMM changes. The outer error is a missing
+// kernel.
+Expected<Status> CachedProbe(vmm::Backend& backend, const Path& kernel,
+                             const LabSettings& settings) {
+  const Path cache_file = ProbeCache(settings.home);
+  const std::string& boot = BootId();
+  Json cache = ReadFile(cache_file).and_then(ParseJson).value_or(Json());
+  if (Text(cache, "boot") != boot) cache = {{"boot", boot}};
+  const std::string key = Cat(backend.identity().name, " ", backend.identity().version);
+  if (!Member(cache, key).is_string()) {
+    if (kernel.empty()) return Fail(Fault::kConflict, "no back end has been chosen yet");
+    const Status booted = BootProbe(backend, kernel, settings.probe_silence);
+    cache[key] = booted ? "" : booted.error().message;
+    (void)ReplaceFile(cache_file, Dump(cache, 2));
+  }
+  const std::string problem = Text(cache, key);
+  return Expected<Status>(tl::in_place, problem.empty() ? Status() : Fail(Fault::kLab, problem));
+}
+
+bool IsNative(const vmm::Machine& machine) {
+  return machine.arch == vmm::Machine().arch && machine.board == vmm::Machine().board;
+}
+
+}  // namespace
+
+Path ProbeCache(const Path& home) { return home / "probes.json"; }
+
+std::string DescribeIsolation(const vmm::Identity& backend) {
+  return backend.hardware_isolation ? "hardware virtualisation (KVM), with the VMM in a jail"
+                                    : "the jail alone: QEMU's makers do not count its emulator "
+                                      "(TCG) as a security boundary";
+}
+
+Status Backends::ChooseOnce(const Path& probe_kernel) {
+  if (chosen_) return {};
+  reasons_.clear();
+  if (settings_.accel == "tcg") {
+    reasons_.emplace_back("KVM: BLASTCELL_ACCEL is tcg");
+  } else {
+    for (const std::string_view name : {"Firecracker", "QEMU with KVM"}) {
+      auto backend =
+          name == "Firecracker" ? vmm::OpenFirecracker(settings_.firecracker) : vmm::OpenQemu(true);
+      Status usable = backend.map([](const auto&) {});
+      if (usable) usable = TRY(CachedProbe(**backend, probe_kernel, settings_));
+      if (usable) {
+        chosen_ = std::move(*backend);
+        return {};
+      }
+      reasons_.push_back(Cat(name, ": ", usable.error().message));
+    }
+  }
+  if (settings_.accel == "kvm" || settings_.require_kvm) {
+    return Fail(Fault::kLab, "hardware isolation is required, and there is none (",
+                Join(reasons_, "; "), ")");
+  }
+  chosen_ = TRY(vmm::OpenQemu(false));
+  return {};
+}
+
+Expected<Platform> Backends::Choose(const Path& probe_kernel) {
+  const std::lock_guard lock(mutex_);
+  TRY(ChooseOnce(probe_kernel));
+  const vmm::Identity& identity = chosen_->identity();
+  return Platform{identity.name, identity.version, identity.hardware_isolation,
+                  DescribeIsolation(identity), reasons_};
+}
+
+Expected<vmm::Backend*> Backends::For(const vmm::Machine& machine, const Path& probe_kernel) {
+  TRY(vmm::Validate(machine));
+  const std::lock_guard lock(mutex_);
+  if (machine.arch == vmm::Machine().arch) {
+    TRY(ChooseOnce(probe_kernel));
+    if (IsNative(machine) || chosen_->identity().name != "firecracker") return chosen_.get();
+    if (!qemu_with_kvm_) qemu_with_kvm_ = TRY(vmm::OpenQemu(true));
+    return qemu_with_kvm_.get();
+  }
+  if (settings_.require_kvm) {
+    return Fail(Fault::kConflict, "hardware isolation is required, and a ", machine.board,
+                " machine for ", machine.arch, " can only be emulated");
+  }
+  if (!emulator_) emulator_ = TRY(vmm::OpenQemu(false));
+  return emulator_.get();
+}
+
+Status Backends::Fits(const SnapshotInfo& snapshot, const Path& probe_kernel) {
+  const vmm::Identity& ours = TRY(For(snapshot.lineage.machine, probe_kernel))->identity();
+  const auto series = [](const std::string& version) {
+    return version.substr(0, version.rfind('.'));
+  };
+  // Neither VMM promises that a saved microVM loads in another release series.
+  if (snapshot.backend != ours.name || series(snapshot.backend_version) != series(ours.version)) {
+    return Fail(Fault::kConflict, "snapshot ", snapshot.id, " was taken on ",
+                Printable(snapshot.backend), " ", Printable(snapshot.backend_version),
+                ", and this host runs ", ours.name, " ", ours.version);
+  }
+  if (snapshot.lineage.machine.arch != vmm::Machine().arch) return {};
+  const Status offered = vmm::CheckCpuFeatures(snapshot.cpu_features, ours.cpu_features);
+  if (!offered) return Within(Cat("snapshot ", snapshot.id, " cannot run here"), offered.error());
+  return {};
+}
+
+}  // namespace blastcell::sandbox

@@ -1,0 +1,172 @@
+#include "engine/sandbox/launcher.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "engine/sandbox/guest.h"
+#include "engine/sandbox/manifest.h"
+#include "engine/sandbox/membership.h"
+
+namespace blastcell::sandbox {
+namespace {
+
+constexpr Millis kBootTime = 10min;
+
+class Stopwatch {
+ public:
+  explicit Stopwatch(Launched& launched) : launched_(launched) {}
+  void Lap(const char* phase) {
+    launched_.phases.emplace_back(phase, MillisSince(std::exchange(last_, Now())));
+  }
+
+ private:
+  Launched& launched_;
+  Deadline last_ = Now();
+};
+
+// A guest that does not come up is our failure, whatever the agent's silence looked like.
+Status Introduce(Rig& rig, const Options& options, Millis patience) {
+  const Status greeted = GreetAgent(rig, {.entropy = RandomBytes(32), .hostname = options.hostname},
+                                    options.network.clock_offset_ms, patience);
+  if (greeted) return {};
+  uint64_t from = 0;
+  const std::vector<std::string> lines = Split(rig.console->Read(from), '\n');
+  for (size_t n = lines.size() - std::min<size_t>(lines.size(), 60); n < lines.size(); ++n) {
+    Log("console: ", Trim(lines[n]).substr(0, 300));
+  }
+  return Fail(Fault::kLab, "the guest did not start: ", CauseOfDeath(rig, greeted.error().message));
+}
+
+uint64_t WholePages(uint64_t bytes) {
+  return (bytes + image::kPage - 1) / image::kPage * image::kPage;
+}
+
+}  // namespace
+
+Status GreetAgent(Rig& rig, protocol::Hello hello, int64_t clock_offset_ms, Millis patience) {
+  if (!rig.channel) return {};
+  const Deadline deadline = After(patience);
+  Fd socket = TRY(rig.vm->ConnectAgent(deadline));
+  hello.time_ms = WallMillis() + clock_offset_ms;
+  return rig.channel->Greet(std::move(socket), hello, deadline);
+}
+
+std::string CauseOfDeath(Rig& rig, const std::string& fallback) {
+  // A VMM that has hung up is on its way out, which takes longer on a busy host.
+  if (!rig.vm->jail().Wait(After(fallback == kGuestStopped ? 3s : 200ms))) return fallback;
+  if (std::string cause = rig.vm->CauseOfDeath(); !cause.empty()) return cause;
+  const std::string words = rig.console->LastWords();
+  return words.empty() ? kGuestStopped : Cat(kGuestStopped, " (", words, ")");
+}
+
+Expected<image::LayerPtr> StoreDevices(std::string state, const Path& folder) {
+  state.resize(WholePages(state.size()));
+  image::LayerWriter writer = TRY(image::LayerWriter::Create(folder));
+  TRY(writer.Add(0, state));
+  return writer.Finish();
+}
+
+Expected<std::string> LoadDevices(const Snapshot& snapshot) {
+  std::string state(snapshot.devices_size, '\0');
+  TRY(image::Image(WholePages(state.size()), {snapshot.devices}).Read(0, state));
+  return state;
+}
+
+Launcher::Launcher(const LabSettings& settings, Snapshots& snapshots, network::Internet& internet)
+    : snapshots_(snapshots),
+      internet_(internet),
+      backends_(settings),
+      admission_(settings),
+      slots_(settings.slots, [this](const Shape& shape) { return AssembleEmpty(shape); }) {}
+
+// A kernel that a user brought says nothing about the host, but a template's does.
+Path Launcher::ProbeKernel(const SnapshotInfo& snapshot) const {
+  const bool imported = snapshot.sandbox_id.empty();
+  return imported ? Path() : snapshots_.FilePath(snapshot.lineage.kernel);
+}
+
+Status Launcher::Fits(const SnapshotInfo& snapshot) {
+  return backends_.Fits(snapshot, ProbeKernel(snapshot));
+}
+
+Expected<RigPtr> Launcher::AssembleEmpty(const Shape& shape) {
+  vmm::Backend& backend = *TRY(backends_.For(shape.machine, {}));
+  return Rig::Assemble(backend, internet_, shape.machine, image::Image(shape.disk_bytes),
+                       snapshots_.layer_folder(), std::nullopt);
+}
+
+Expected<Launched> Launcher::Restore(const Snapshot& snapshot, const Options& options) {
+  TRY(backends_.For(snapshot.lineage.machine, ProbeKernel(snapshot)));
+  const Status restorable =
+      options.fresh_boot == FreshBoot::kAlways
+          ? Fail(Fault::kConflict, "a fresh boot was asked for")
+          : Fits(snapshot).and_then([&] { return snapshots_.CheckMemory(snapshot); });
+  if (restorable) return RestoreMemory(snapshot, options);
+  if (options.fresh_boot == FreshBoot::kNever) return Failure(restorable.error());
+  if (snapshot.lineage.kernel.empty()) {
+    return Within("the snapshot has no kernel to boot its disk with", restorable.error());
+  }
+  options.progress(FreshBootNote(restorable.error().message));
+  Launched launched = TRY(Boot(snapshot.lineage, snapshot.disk, options));
+  launched.fresh_boot = restorable.error().message;
+  return launched;
+}
+
+Expected<Launched> Launcher::RestoreMemory(const Snapshot& snapshot, const Options& options) {
+  Launched launched;
+  Stopwatch stopwatch(launched);
+  const Shape shape{snapshot.lineage.machine, snapshot.disk.size()};
+  TRY(snapshots_.CheckDisk(snapshot.disk));
+  launched.ticket = TRY(admission_.Admit(shape.machine, options.patience, options.progress));
+  stopwatch.Lap("admission");
+  std::function<Status()> streamed = [] { return Status(); };
+  if (Depot* depot = snapshots_.depot()) streamed = TRY(depot->Stream(snapshot));
+
+  if (options.use_slot) launched.rig = slots_.Take(shape);
+  launched.used_slot = launched.rig != nullptr;
+  if (!launched.rig) launched.rig = TRY(AssembleEmpty(shape));
+  Rig& rig = *launched.rig;
+  stopwatch.Lap("vmm");
+  TRY(rig.link->Start(options.network));
+  stopwatch.Lap("network");
+  rig.disk->Reset(snapshot.disk);
+  vmm::Frozen state{snapshot.memory};
+  state.devices = TRY(LoadDevices(snapshot));
+  for (const image::LayerPtr& layer : LayersOf(snapshot)) rig.layers.push_back(layer->id());
+  const Status started = rig.vm->Restore(state).and_then([&] {
+    stopwatch.Lap("restore");
+    return Introduce(rig, options, kAgentPatience);
+  });
+  TRY(streamed());  // A missing page says more than the death that it caused.
+  TRY(started);
+  stopwatch.Lap("agent");
+  if (options.use_slot) slots_.Restock(shape);
+  return launched;
+}
+
+Expected<Launched> Launcher::Boot(const Lineage& lineage, const image::Image& disk,
+                                  const Options& options) {
+  Launched launched;
+  Stopwatch stopwatch(launched);
+  for (const std::string& id : FileIdsOf(lineage)) TRY(snapshots_.FetchFile(id));
+  TRY(snapshots_.CheckDisk(disk));
+  const vmm::Kernel kernel{snapshots_.FilePath(lineage.kernel), snapshots_.FilePath(lineage.initrd),
+                           lineage.kernel_arguments};
+  vmm::Backend& backend = *TRY(backends_.For(lineage.machine, kernel.image));
+  launched.ticket = TRY(admission_.Admit(lineage.machine, options.patience, options.progress));
+  stopwatch.Lap("admission");
+  launched.rig = TRY(
+      Rig::Assemble(backend, internet_, lineage.machine, disk, snapshots_.layer_folder(), kernel));
+  for (const image::LayerPtr& layer : disk.layers()) launched.rig->layers.push_back(layer->id());
+  TRY(launched.rig->link->Start(options.network));
+  stopwatch.Lap("vmm");
+  TRY(Introduce(*launched.rig, options, kBootTime));
+  // The first greeting waited out the boot, so the time in it was stale.
+  if (launched.rig->channel) {
+    TRY(launched.rig->channel->Greet({}, {WallMillis() + options.network.clock_offset_ms},
+                                     After(kAgentPatience)));
+  }
+  stopwatch.Lap("boot");
+  return launched;
+}
+
+}  // namespace blastcell::sandbox

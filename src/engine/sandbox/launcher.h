@@ -1,0 +1,53 @@
+#pragma once
+#include "engine/sandbox/admission.h"
+#include "engine/sandbox/backends.h"
+#include "engine/sandbox/slots.h"
+
+namespace blastcell::sandbox {
+
+// A guest that runs, and whose agent has answered.
+struct Launched {
+  RigPtr rig;
+  Admission::Ticket ticket;
+  bool used_slot = false;
+  std::vector<std::pair<std::string, double>> phases;
+  std::string fresh_boot;  // Why a snapshot's disk was booted, if it was.
+};
+
+// Turns snapshots and kernels into running guests. Thread-safe.
+class Launcher {
+ public:
+  Launcher(const LabSettings& settings, Snapshots& snapshots, network::Internet& internet);
+
+  // The guest's clock is ours plus `options.network.clock_offset_ms`.
+  Expected<Launched> Restore(const Snapshot& snapshot, const Options& options);
+  Expected<Launched> Boot(const Lineage& lineage, const image::Image& disk, const Options& options);
+
+  Status Fits(const SnapshotInfo& snapshot);
+  Backends& backends() { return backends_; }
+  Admission& admission() { return admission_; }
+  Slots& slots() { return slots_; }
+
+ private:
+  Expected<Launched> RestoreMemory(const Snapshot& snapshot, const Options& options);
+  [[nodiscard]] Path ProbeKernel(const SnapshotInfo& snapshot) const;
+  Expected<RigPtr> AssembleEmpty(const Shape& shape);
+
+  Snapshots& snapshots_;
+  network::Internet& internet_;
+  Backends backends_;
+  Admission admission_;
+  Slots slots_;
+};
+
+// Resumes the conversation with a running guest's agent, if it has one, and sets its clock.
+Status GreetAgent(Rig& rig, protocol::Hello hello, int64_t clock_offset_ms, Millis patience);
+
+// Why a rig's guest is gone. `fallback` is used if neither the host nor the console has a cause.
+std::string CauseOfDeath(Rig& rig, const std::string& fallback);
+
+// A VMM's device state as a layer, and back.
+Expected<image::LayerPtr> StoreDevices(std::string state, const Path& folder);
+Expected<std::string> LoadDevices(const Snapshot& snapshot);
+
+}  // namespace blastcell::sandbox

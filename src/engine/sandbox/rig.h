@@ -1,0 +1,38 @@
+#pragma once
+#include <memory>
+
+#include "engine/network/internet.h"
+#include "engine/sandbox/channel.h"
+#include "engine/sandbox/console.h"
+#include "engine/vmm/vmm.h"
+
+namespace blastcell::sandbox {
+
+// What rigs of the same shape have in common. An empty one can take any snapshot of its shape.
+struct Shape {
+  vmm::Machine machine;
+  uint64_t disk_bytes = 0;
+  bool operator==(const Shape&) const = default;
+};
+
+// All that a sandbox has on the host while it is awake. Destruction takes tens of milliseconds.
+struct Rig {
+  // Boots `kernel` on `disk`; without a kernel, the VM is empty and `disk` only gives the size.
+  static Expected<std::shared_ptr<Rig>> Assemble(vmm::Backend& backend, network::Internet& internet,
+                                                 const vmm::Machine& machine, image::Image disk,
+                                                 const Path& layer_folder,
+                                                 const std::optional<vmm::Kernel>& kernel);
+  [[nodiscard]] bool Ended() const;
+
+  vmm::Identity backend;
+  std::shared_ptr<network::Link> link;
+  std::shared_ptr<image::WritableImage> disk;
+  std::unique_ptr<Console> console;
+  std::shared_ptr<Channel> channel;  // Null for a machine without an agent.
+  std::unique_ptr<vmm::Vm> vm;
+  std::vector<std::string> layers;  // The ids of those that it started from.
+};
+
+using RigPtr = std::shared_ptr<Rig>;
+
+}  // namespace blastcell::sandbox

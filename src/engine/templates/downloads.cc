@@ -1,0 +1,138 @@
+#include "engine/templates/downloads.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "base/hash.h"
+#include "base/install.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "engine/network/internet.h"
+#include "engine/templates/cache.h"
+
+namespace blastcell::templates {
+namespace {
+
+Path Tool(std::string_view name) { return Libexec("template-tools") / name; }
+
+// Runs the tools, which inherit the cache's lock.
+class Maker {
+ public:
+  Maker(const Fd& lock, const Progress& progress) : lock_(lock), progress_(progress) {}
+
+  Status Run(std::string_view tool, const std::vector<std::string>& args) const {
+    ProcessSpec spec{.argv = {Tool(tool)}, .env = {"LC_ALL=C"}, .fds = {-1, -1, -1, lock_.get()}};
+    spec.argv.insert(spec.argv.end(), args.begin(), args.end());
+    TRY(RunTool(std::move(spec), After(1h),
+                [&](std::string_view line) { progress_(Cat("  ", Printable(line))); }));
+    return {};
+  }
+
+  Status Download(const std::string& status, const Path& out,
+                  const std::vector<std::string>& packages) const {
+    std::vector<std::string> args = {CacheFolder() / "apt", status, out};
+    args.insert(args.end(), packages.begin(), packages.end());
+    const Status done = Run("download-packages", args);
+    if (done) return {};
+    const std::string& said = done.error().message;
+    const std::string_view apt = std::string_view(said).substr(said.find(": ") + 2);
+    for (const char* mistake : {"Unable to locate", "No packages found", "was not found",
+                                "no installation candidate", "broken packages", "Can't select"}) {
+      if (apt.find(mistake) != std::string::npos) {
+        return Fail(Fault::kBadInput, "Debian 12 cannot provide ", Join(packages, ", "), ": ", apt);
+      }
+    }
+    return Fail(Fault::kLab, "cannot download ", Join(packages, ", "), " from Debian: ", apt);
+  }
+
+ private:
+  const Fd& lock_;
+  const Progress& progress_;
+};
+
+// The folder for `key`, which `make` fills if it is missing.
+Expected<Path> Cached(std::string_view kind, std::string_view key, std::string_view doing,
+                      const Progress& progress,
+                      const std::function<Status(const Maker&, const Path&)>& make) {
+  const Path parts = CacheFolder() / "parts";
+  const Path folder = parts / Cat(kind, "-", Sha256(key).substr(0, 16));
+  TRY(MakeOnce(folder, parts / "lock", doing, progress, [&](const Path& draft, const Fd& lock) {
+    return make(Maker(lock, progress), draft);
+  }));
+  return folder;
+}
+
+}  // namespace
+
+Expected<Path> DebianKernel(const std::string& package, const Progress& progress) {
+  const std::string recipe = TRY(ReadFile(Tool("unpack-kernel")));
+  return Cached("kernel", package + recipe, Cat("downloading ", package), progress,
+                [&](const Maker& maker, const Path& out) -> Status {
+                  const TempFolder debs = TRY(TempFolder::Create(out));
+                  TRY(maker.Download("kernel", debs.path(), {package}));
+                  const Path deb = std::filesystem::directory_iterator(debs.path())->path();
+                  return maker.Run("unpack-kernel", {deb, out});
+                });
+}
+
+Expected<Path> BaseRoot(const Progress& progress) {
+  const Path kernel = TRY(DebianKernel(kBaseKernel, progress));
+  const std::string release = TRY(ReadFile(kernel / "release"));
+  const std::string recipe = TRY(ReadFile(Tool("make-root")));
+  return Cached(
+      "root", Cat(release, network::kGatewayAddress, recipe),
+      "installing Debian 12 on the root disk (once; a minute or two)", progress,
+      [&](const Maker& maker, const Path& out) {
+        return maker.Run("make-root", {kernel / "modules.tar", network::kGatewayAddress, out});
+      });
+}
+
+Expected<Path> DebianPackages(std::vector<std::string> packages, const Progress& progress) {
+  std::ranges::sort(packages);
+  packages.erase(std::unique(packages.begin(), packages.end()), packages.end());
+  const Path status = TRY(BaseRoot(progress)) / "status";
+  const std::string installed = TRY(ReadFile(status));
+  return Cached(
+      "packages", Join(packages, " ") + installed, Cat("downloading ", Join(packages, ", ")),
+      progress,
+      [&](const Maker& maker, const Path& out) { return maker.Download(status, out, packages); });
+}
+
+Expected<std::string> ToolsStamp() {
+  const std::string kernel = TRY(ReadFile(Tool("unpack-kernel")));
+  const std::string root = TRY(ReadFile(Tool("make-root")));
+  return Sha256(Cat(kBaseKernel, network::kGatewayAddress, kernel, root));
+}
+
+bool IsPartName(std::string_view name) {
+  const size_t dash = name.find('-');
+  const std::string_view kind = name.substr(0, dash);
+  return (kind == "kernel" || kind == "root" || kind == "packages") && name.size() == dash + 17 &&
+         name.find_first_not_of("0123456789abcdef", dash + 1) == std::string::npos;
+}
+
+Status AdoptParts(const Path& folder) {
+  const Path parts = CacheFolder() / "parts";
+  TRY(MakeFolders(parts));
+  const Fd lock = TRY(LockFile(parts / "lock"));
+  std::vector<Path> missing;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const Path own = parts / entry.path().filename();
+    if (!Exists(own)) missing.push_back(entry.path());
+    // The keys of the other parts follow from these two files.
+    for (const char* name : {"release", "status"}) {
+      const auto ours = ReadFile(own / name);
+      if (!ours || *ours == ReadFile(entry.path() / name).value_or("")) continue;
+      return Fail(Fault::kConflict, "this lab has downloads from another day; remove ", parts,
+                  " and import all templates from one lab");
+    }
+  }
+  for (const Path& part : missing) {
+    if (rename(part.c_str(), (parts / part.filename()).c_str()) != 0) {
+      return FailErrno("cannot add to ", parts);
+    }
+  }
+  return SyncPath(parts);
+}
+
+}  // namespace blastcell::templates

@@ -1,0 +1,223 @@
+#include "engine/templates/plan.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/wire.h"
+#include "engine/templates/base.h"
+#include "engine/templates/downloads.h"
+#include "engine/templates/inputs.h"
+#include "engine/templates/machine.h"
+#include "engine/templates/trust.h"
+#include "protocol/frames.h"
+
+namespace blastcell::templates {
+namespace {
+
+using sandbox::Sandbox;
+
+// An unambiguous key.
+std::string KeyOf(const std::vector<std::string>& parts) {
+  std::string key;
+  for (const std::string& part : parts) key += Cat(part.size(), ":", part);
+  return key;
+}
+
+std::string Brief(std::string_view command) {
+  command = Trim(command);
+  const std::string_view first = command.substr(0, std::min<size_t>(command.find('\n'), 70));
+  return Cat(Printable(first), first.size() < command.size() ? " ..." : "");
+}
+
+Status Age(Sandbox& guest, Millis uptime) {
+  const protocol::Number number{static_cast<uint64_t>(uptime.count())};
+  sandbox::Stream request = TRY(guest.Open(protocol::kAge, wire::Encode(number)));
+  const auto answer = request.Read(After(10min));
+  return answer ? Status() : Within("cannot give the guest its `uptime`", answer.error());
+}
+
+class Planner {
+ public:
+  Planner(sandbox::Lab& lab, const Recipe& recipe, const Watcher& watcher)
+      : lab_(lab), recipe_(recipe), watcher_(watcher) {}
+
+  Status AddMachine(const sandbox::Snapshot& parent);
+  Status AddArchive();
+  void AddPackages(const std::vector<Line>& packages);
+  Status AddCopy(const Copy& copy);
+  void AddSetup(const Line& command);
+  void AddService();
+
+  std::vector<Step> steps;
+
+ private:
+  // A step that does `work` in a restore of the stage before.
+  void AddInGuest(std::string label, std::string key, std::function<Status(Sandbox&, Stage&)> work,
+                  std::vector<std::string> allow = {}, std::vector<std::string> env = {});
+  [[nodiscard]] Expected<std::string> HashOf(const Line& file) const {
+    return FindInput(recipe_.folder, file).and_then(HashTree);
+  }
+
+  sandbox::Lab& lab_;
+  const Recipe& recipe_;
+  const Watcher& watcher_;
+};
+
+void Planner::AddInGuest(std::string label, std::string key,
+                         std::function<Status(Sandbox&, Stage&)> work,
+                         std::vector<std::string> allow, std::vector<std::string> env) {
+  auto run = [&lab = lab_, &watcher = watcher_, work = std::move(work), allow = std::move(allow),
+              env = std::move(env)](Stage& stage) -> Expected<Draft> {
+    sandbox::Options options = BuildOptions(watcher);
+    options.network.allow = allow;
+    sandbox::ScopedSandbox guest = TRY(Restore(lab, stage, std::move(options)));
+    TRY(work(*guest, stage));
+    return Draft{std::move(guest), env};
+  };
+  steps.push_back({std::move(label), std::move(key), std::move(run)});
+}
+
+Status Planner::AddMachine(const sandbox::Snapshot& parent) {
+  const vmm::Machine& machine = parent.lineage.machine;
+  const uint32_t cpus = recipe_.cpus != 0 ? recipe_.cpus : machine.cpus;
+  const uint32_t memory_mb = recipe_.memory_mb != 0 ? recipe_.memory_mb : machine.memory_mb;
+  const uint64_t disk = recipe_.disk_mb != 0 ? recipe_.disk_mb << 20 : parent.disk.size();
+  if (disk < parent.disk.size()) {
+    return Mistake(recipe_.disk_where, "cannot be less than the ", FormatSize(parent.disk.size()),
+                   " of ", recipe_.parent.text);
+  }
+  const std::string board = recipe_.board == machine.board ? "" : recipe_.board;
+  if (!recipe_.kernel && board.empty() && cpus == machine.cpus && memory_mb == machine.memory_mb &&
+      disk == parent.disk.size()) {
+    return {};
+  }
+  const std::string kernel =
+      recipe_.HasKernelFile() ? TRY(HashOf(recipe_.kernel)) : recipe_.kernel.text;
+  const std::string shape = Cat(cpus, " CPU, ", memory_mb, " MiB, a disk of ", disk >> 20, " MiB",
+                                board.empty() ? "" : ", on the board ", board);
+  steps.push_back({Cat("booting with ", shape, recipe_.kernel ? ", " : "", recipe_.kernel.text),
+                   KeyOf({"machine", shape, kernel}),
+                   [&lab = lab_, &recipe = recipe_, &watcher = watcher_](Stage& stage) {
+                     return Refit(lab, recipe, stage, watcher);
+                   }});
+  return {};
+}
+
+Status Planner::AddArchive() {
+  const std::string hash = TRY(HashOf(recipe_.archive));
+  steps.push_back({Cat("unpacking ", recipe_.archive.text),
+                   KeyOf({recipe_.is_image ? "image" : "rootfs", hash, recipe_.into}),
+                   [&lab = lab_, &recipe = recipe_, &watcher = watcher_](Stage& stage) {
+                     return UnpackArchive(lab, recipe, stage, watcher);
+                   }});
+  return {};
+}
+
+void Planner::AddPackages(const std::vector<Line>& packages) {
+  std::vector<std::string> names = TextsOf(packages);
+  std::ranges::sort(names);
+  // dpkg alone is far quicker under emulation; apt knows the order that pre-dependencies need.
+  // At fixed addresses (setarch), the emulator need not translate each program anew for every
+  // start.
+  constexpr char kInstall[] = R"(cd /var/tmp/packages; set -- ./*.deb
+    export DEBIAN_FRONTEND=noninteractive
+    [ ! -e "$1" ] || setarch -R dpkg --force-unsafe-io --force-confold -E -i "$@" >log 2>&1 ||
+      setarch -R apt-get -qq -y -f --allow-downgrades -o Dpkg::Use-Pty=0 install "$@"
+    cd /; rm -r /var/tmp/packages)";
+  const auto work = [&recipe = recipe_, &watcher = watcher_, names, where = packages[0].where,
+                     script = std::string(kInstall)](Sandbox& guest, Stage& stage) -> Status {
+    if (!stage.debian) return Mistake(where, "Debian 12 packages cannot go on another root");
+    const auto debs = DebianPackages(names, watcher.progress);
+    if (!debs) return Within(where, debs.error());
+    TRY(CopyIn(guest, *debs, "/var/tmp/packages"));
+    TRY(RunLine(guest, {script, where}, recipe.timeout, watcher));
+    return {};
+  };
+  AddInGuest(Cat("installing ", Join(names, ", ")), KeyOf({"packages", KeyOf(names)}), work);
+}
+
+Status Planner::AddCopy(const Copy& copy) {
+  const Path source = TRY(FindInput(recipe_.folder, copy.source));
+  const std::string hash = TRY(HashTree(source));
+  std::string target = copy.target;
+  if (target.ends_with('/') && !std::filesystem::is_directory(source)) target += source.filename();
+  AddInGuest(Cat("copying ", copy.source.text), KeyOf({"copy", hash, target}),
+             [source, target, where = copy.source.where](Sandbox& guest, Stage&) -> Status {
+               const Status copied = CopyIn(guest, source, target);
+               return copied ? copied : Within(where, copied.error());
+             });
+  return {};
+}
+
+void Planner::AddSetup(const Line& command) {
+  AddInGuest(
+      Cat("running ", Brief(command.text)),
+      KeyOf({"setup", command.text, KeyOf(recipe_.env), KeyOf(recipe_.allow)}),
+      [&recipe = recipe_, &watcher = watcher_, &command](Sandbox& guest, Stage&) -> Status {
+        TRY(RunLine(guest, command, recipe.timeout, watcher, recipe.env));
+        return {};
+      },
+      recipe_.allow);
+}
+
+void Planner::AddService() {
+  std::vector<std::string> key = {"service",          recipe_.name,       KeyOf(recipe_.env),
+                                  recipe_.start.text, recipe_.ready.text, recipe_.version.text};
+  for (const Line& command : recipe_.warmup) key.push_back(command.text);
+  if (recipe_.uptime > 0ms) key.push_back(Cat("uptime ", recipe_.uptime.count()));
+  const auto work = [&recipe = recipe_, &watcher = watcher_](Sandbox& guest,
+                                                             Stage& stage) -> Status {
+    if (recipe.start || recipe.ready) {
+      stage.services.push_back({static_cast<int>(stage.services.size()) + 1, recipe.start,
+                                recipe.ready, recipe.ready_timeout});
+      TRY(StartService(guest, stage.services.back(), watcher, recipe.env));
+    }
+    for (const Line& command : recipe.warmup) {
+      TRY(RunLine(guest, command, recipe.timeout, watcher, recipe.env));
+    }
+    stage.version.clear();
+    if (recipe.version) {
+      const Line both = {"exec 2>&1; " + recipe.version.text, recipe.version.where};
+      const std::string said = TRY(RunLine(guest, both, recipe.timeout, watcher, recipe.env));
+      stage.version = Printable(Trim(said).substr(0, 200));
+    }
+    return recipe.uptime > 0ms ? Age(guest, recipe.uptime) : Status();
+  };
+  AddInGuest(recipe_.start ? Cat("starting ", Brief(recipe_.start.text)) : "freezing", KeyOf(key),
+             work, {}, recipe_.env);
+}
+
+}  // namespace
+
+Step BaseStep(sandbox::Lab& lab, const std::string& stamp, const Watcher& watcher) {
+  return {"booting Debian and warming it up", KeyOf({"base", stamp}),
+          [&lab, &watcher](Stage& stage) -> Expected<Draft> {
+            const Bootable base = TRY(PrepareBase(lab, watcher.progress));
+            Draft draft = TRY(ColdBoot(lab, base.lineage, base.disk, stage, watcher));
+            TRY(TrustLab(lab, *draft.guest, watcher));
+            return draft;
+          }};
+}
+
+Expected<std::vector<Step>> PlanSteps(sandbox::Lab& lab, const Recipe& recipe, const Stage& parent,
+                                      const Watcher& watcher) {
+  Planner planner(lab, recipe, watcher);
+  TRY(planner.AddMachine(*parent.snapshot));
+  // Packages go first, since they can only be on a root that the archive does not replace.
+  for (const auto& group : recipe.packages) planner.AddPackages(group);
+  if (recipe.archive) TRY(planner.AddArchive());
+  for (const Copy& copy : recipe.copies) TRY(planner.AddCopy(copy));
+  for (const Line& command : recipe.setup) planner.AddSetup(command);
+  planner.AddService();
+  return std::move(planner.steps);
+}
+
+Step RebootStep(sandbox::Lab& lab, const std::string& why, const Watcher& watcher) {
+  return {"booting its disk afresh", "reboot", [&lab, why, &watcher](Stage& stage) {
+            sandbox::Lineage lineage = stage.snapshot->lineage;
+            lineage.fresh_boot = why;
+            return ColdBoot(lab, lineage, stage.snapshot->disk, stage, watcher);
+          }};
+}
+
+}  // namespace blastcell::templates

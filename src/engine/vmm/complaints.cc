@@ -1,0 +1,47 @@
+#include "engine/vmm/complaints.h"
+
+#include <csignal>
+
+#include "base/text.h"
+
+namespace blastcell::vmm {
+
+Expected<Fd> Complaints::Open() {
+  auto [from_vmm, to_us] = TRY(Pipe());
+  SetNonBlocking(to_us.get());
+  printed_ = std::move(from_vmm);
+  return std::move(to_us);
+}
+
+void Complaints::DiskFailed(const Error& error, const jail::Jail& jail) {
+  const std::lock_guard lock(mutex_);
+  if (reason_.empty()) reason_ = "the host could not serve the guest's disk: " + error.message;
+  jail.Kill();
+}
+
+Status Complaints::Explain(std::string_view vmm, const jail::Jail& jail, Status status) {
+  if (status || status.error().fault == Fault::kNoSpace || !jail.Wait(After(1s))) return status;
+  const std::string why = Explain(vmm, jail);
+  if (why.empty()) return Fail(Fault::kGuestLost, "the guest has stopped");
+  return status.error().fault == Fault::kGuestLost ? Fail(Fault::kLab, why)
+                                                   : Within(why, status.error());
+}
+
+std::string Complaints::Explain(std::string_view vmm, const jail::Jail& jail) {
+  const int status = jail.Wait(Now()).value_or(0);
+  const std::lock_guard lock(mutex_);
+  if (!reason_.empty() || status == 0) return reason_;
+  std::string text(64 << 10, '\0');
+  text.resize(ReadSome(printed_.get(), text, Now()).value_or(0));
+  const std::string_view all = Trim(text);
+  reason_ =
+      status == 128 + SIGKILL ? Cat(vmm, " was killed") : Cat(vmm, " ended with status ", status);
+  if (!all.empty()) {
+    reason_ +=
+        ": " + Printable(Join(
+                   Split(all.substr(all.size() - std::min<size_t>(all.size(), 600)), '\n'), "; "));
+  }
+  return reason_;
+}
+
+}  // namespace blastcell::vmm

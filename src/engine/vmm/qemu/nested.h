@@ -1,0 +1,22 @@
+#pragma once
+#include <map>
+#include <string>
+
+#include "base/json_fwd.h"
+#include "engine/vmm/vmm.h"
+#include "protocol/emulator.h"
+
+// QEMU as the only program of another guest, whose process 1 is blastcell-outer-init.
+namespace blastcell::vmm {
+
+// All that such a guest needs in order to boot `kernel` on `machine`, as paths and contents: the
+// command, this host's QEMU with its libraries, and the kernel.
+Expected<std::map<std::string, std::string>> NestedFiles(const Machine& machine,
+                                                         const Kernel& kernel);
+// The guest that has room for it.
+Machine OuterMachineFor(const Machine& machine);
+
+// For a report: the `program`, `version`, `machine` and `cpu` that emulate a machine.
+Expected<Json> DescribeEmulator(const Machine& machine);
+
+}  // namespace blastcell::vmm

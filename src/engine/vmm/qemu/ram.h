@@ -1,0 +1,28 @@
+#pragma once
+#include <sys/types.h>
+
+#include "engine/image/image.h"
+
+namespace blastcell::vmm {
+
+// The server's side of the shim (engine/vmm/qemu/shim/shim.cc): a QEMU guest's RAM.
+class Ram {
+ public:
+  Ram() = default;
+  // Waits until QEMU has mapped its RAM.
+  static Expected<Ram> Attach(Fd shim, pid_t qemu, uint64_t size);
+
+  Status Load(const image::Image& content);
+  // The loaded content with every page that the guest has written since on top. It must be paused.
+  [[nodiscard]] Expected<image::Image> Save(const Path& folder) const;
+
+ private:
+  [[nodiscard]] Expected<std::vector<image::Extent>> WrittenPages() const;
+
+  Fd shim_;
+  pid_t qemu_ = 0;
+  uint64_t address_ = 0;
+  image::Image loaded_;
+};
+
+}  // namespace blastcell::vmm

@@ -1,0 +1,18 @@
+#pragma once
+#include "jobs/detonate/activity.h"
+#include "jobs/job.h"
+#include "report/evidence.h"
+
+// The `memory` of a report.
+namespace blastcell::detonate {
+
+// Writes the guest's RAM as it is now to memory.raw.
+Status KeepGuestMemory(sandbox::Sandbox& guest, const Path& output, Json& report);
+// Writes the symbol table with which Volatility 3 reads that image. It is made once for each
+// kernel, in a guest from `origin` in which no sample has run.
+Status KeepSymbols(jobs::Context& context, const sandbox::SnapshotPtr& origin, const Path& output,
+                   Json& report);
+// Stores what each process had in memory as it exited.
+Status KeepProcessMemory(const Activity& activity, report::EvidenceWriter& evidence, Json& report);
+
+}  // namespace blastcell::detonate

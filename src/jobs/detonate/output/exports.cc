@@ -1,0 +1,194 @@
+#include "jobs/detonate/output/exports.h"
+
+#include <fcntl.h>
+
+#include <set>
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "jobs/detonate/output/members.h"
+#include "jobs/detonate/output/zip.h"
+
+namespace blastcell::detonate {
+namespace {
+
+// From the first 32 of some hexadecimal digits.
+std::string AsUuid(std::string digits, char version) {
+  digits.resize(32);
+  digits[12] = version;
+  digits[16] = "89ab"[*ParseInteger(digits.substr(16, 1), 16) % 4];
+  for (const size_t at : {20, 16, 12, 8}) digits.insert(at, "-");
+  return digits;
+}
+
+std::string Uuid() { return AsUuid(Hex(RandomBytes(16)), '4'); }
+
+// STIX derives a file's id from its name and one hash, so that all producers agree on it.
+std::string StixIdOf(const Json& sample) {
+  constexpr std::string_view kNamespace{
+      "\x00\xab\xed\xb4\xaa\x42\x46\x6c\x9c\x01\xfe\xd2\x33\x15\xa9\xb7", 16};
+  Hasher hasher(Hasher::Kind::kSha1);
+  hasher.Add(kNamespace);
+  hasher.Add(Dump({{"hashes", {{"MD5", Text(sample, "md5")}}}, {"name", Text(sample, "name")}}));
+  return "file--" + AsUuid(hasher.Finish(), '5');
+}
+
+// A spreadsheet would run a cell that starts like a formula.
+std::string CsvCell(std::string_view raw) {
+  const std::string text = Printable(raw);
+  std::string cell = text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+struct Vocabulary {
+  const char* stix_path;
+  const char* misp_type;
+  const char* misp_category;
+};
+
+const Vocabulary& WordsFor(const Json& ioc) {
+  static const std::map<std::string, Vocabulary> kWords = {
+      {"sha256", {"file:hashes.'SHA-256'", "sha256", "Artifacts dropped"}},
+      {"domain", {"domain-name:value", "domain", "Network activity"}},
+      {"url", {"url:value", "url", "Network activity"}},
+      {"ipv4", {"ipv4-addr:value", "ip-dst", "Network activity"}},
+      {"ipv6", {"ipv6-addr:value", "ip-dst", "Network activity"}},
+      {"email", {"email-addr:value", "email-dst", "Network activity"}}};
+  return kWords.at(Text(ioc, "type"));
+}
+
+std::string StixLiteral(std::string_view text) {
+  std::string literal = "'";
+  for (const char c : text) literal += c == '\'' || c == '\\' ? Cat('\\', c) : Cat(c);
+  return literal + "'";
+}
+
+std::set<std::string> Techniques(const Json& report) {
+  std::set<std::string> techniques;
+  for (const Json& signature : Member(report, "signatures")) {
+    for (const std::string& id : Texts(signature, "attack")) techniques.insert(id);
+  }
+  return techniques;
+}
+
+bool IsAlarming(const Json& report) {
+  return Text(report, "verdict") == "malicious" || Text(report, "verdict") == "suspicious";
+}
+
+Status WriteDropped(const Json& report, const Path& output) {
+  std::set<std::string> names;
+  for (const Json& file : Member(report, "files")) names.insert(Text(file, "stored"));
+  names.erase("");
+  if (names.empty()) return {};
+  std::vector<ZipMember> members;
+  members.reserve(names.size());
+  for (const Path name : names) {
+    members.push_back(
+        {name.filename(), [path = output / name] { return OpenFile(path, O_RDONLY); }});
+  }
+  const Fd file = TRY(OpenFile(output / "dropped.zip", O_WRONLY | O_CREAT | O_TRUNC, 0644));
+  return WriteZip(file.get(), members, true);
+}
+
+}  // namespace
+
+std::string IocsAsCsv(const Json& report) {
+  std::string csv = "type,value,context,verdict\r\n";
+  for (const Json& ioc : Member(report, "iocs")) {
+    csv += Cat(Text(ioc, "type"), ',', CsvCell(Text(ioc, "value")), ',',
+               CsvCell(Text(ioc, "context")), ',', Text(report, "verdict"), "\r\n");
+  }
+  return csv;
+}
+
+Json AsStix(const Json& report) {
+  const std::string time = Text(report, "created_at");
+  const std::string verdict = Text(report, "verdict");
+  const Json& sample = Member(report, "sample");
+  Json objects = Json::array();
+  const auto add = [&](const std::string& type, const Json& members) {
+    Json object = {{"type", type}, {"spec_version", "2.1"}, {"id", Cat(type, "--", Uuid())}};
+    if (type != "file") object.update({{"created", time}, {"modified", time}});
+    object.update(members);
+    objects.push_back(object);
+    return object["id"];
+  };
+  const Json file = add("file", {{"id", StixIdOf(sample)},
+                                 {"name", Text(sample, "name")},
+                                 {"size", Integer(sample, "size")},
+                                 {"hashes",
+                                  {{"MD5", Text(sample, "md5")},
+                                   {"SHA-1", Text(sample, "sha1")},
+                                   {"SHA-256", Text(sample, "sha256")}}}});
+  add("malware-analysis", {{"product", "blastcell"},
+                           {"version", Text(Member(report, "environment"), "blastcell")},
+                           {"result", IsAlarming(report) ? verdict : "unknown"},
+                           {"result_name", verdict},
+                           {"sample_ref", file}});
+  for (const Json& ioc : Member(report, "iocs")) {
+    const char* type = verdict == "malicious"    ? "malicious-activity"
+                       : verdict == "suspicious" ? "anomalous-activity"
+                                                 : "unknown";
+    add("indicator", {{"name", Text(ioc, "value")},
+                      {"description", Text(ioc, "context")},
+                      {"indicator_types", Json::array({type})},
+                      {"pattern", Cat('[', WordsFor(ioc).stix_path, " = ",
+                                      StixLiteral(Text(ioc, "value")), ']')},
+                      {"pattern_type", "stix"},
+                      {"valid_from", time}});
+  }
+  for (const std::string& id : Techniques(report)) {
+    const Json reference = {{"source_name", "mitre-attack"}, {"external_id", id}};
+    add("attack-pattern", {{"name", id}, {"external_references", Json::array({reference})}});
+  }
+  return {{"type", "bundle"}, {"id", "bundle--" + Uuid()}, {"objects", std::move(objects)}};
+}
+
+Json AsMisp(const Json& report) {
+  const std::string verdict = Text(report, "verdict");
+  const Json& sample = Member(report, "sample");
+  Json attributes = Json::array();
+  for (const Json& ioc : Member(report, "iocs")) {
+    const bool is_sample = Text(ioc, "value") == Text(sample, "sha256");
+    attributes.push_back(
+        {{"uuid", Uuid()},
+         {"type", WordsFor(ioc).misp_type},
+         {"category", is_sample ? "Payload delivery" : WordsFor(ioc).misp_category},
+         {"value", Text(ioc, "value")},
+         {"comment", Text(ioc, "context")},
+         {"to_ids", verdict == "malicious"}});
+  }
+  Json tags = Json::array();
+  tags.push_back({{"name", Cat("blastcell:verdict=\"", verdict, '"')}});
+  for (const std::string& id : Techniques(report))
+    tags.push_back({{"name", Cat("blastcell:attack=\"", id, '"')}});
+  const Json event = {
+      {"uuid", Uuid()},
+      {"info", Cat("Detonation of ", Printable(Text(sample, "name")), ": ", verdict)},
+      {"date", Text(report, "created_at").substr(0, 10)},
+      {"threat_level_id", verdict == "malicious"    ? "1"
+                          : verdict == "suspicious" ? "2"
+                                                    : "4"},
+      {"analysis", "2"},
+      {"distribution", "0"},
+      {"published", false},
+      {"Attribute", std::move(attributes)},
+      {"Tag", std::move(tags)}};
+  return {{"Event", event}};
+}
+
+Status WriteIndicators(const Json& report, const Path& output) {
+  TRY(WriteFile(output / "iocs.csv", IocsAsCsv(report)));
+  TRY(WriteFile(output / "stix.json", Dump(AsStix(report), 2)));
+  return WriteFile(output / "misp.json", Dump(AsMisp(report), 2));
+}
+
+void WriteExports(Json& report, const Path& output) {
+  const Status written =
+      WriteIndicators(report, output).and_then([&] { return WriteDropped(report, output); });
+  if (!written) AddNote(report, "the exports are not whole: " + written.error().message);
+}
+
+}  // namespace blastcell::detonate

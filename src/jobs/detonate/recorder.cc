@@ -1,0 +1,330 @@
+#include "jobs/detonate/recorder.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace blastcell::detonate {
+namespace {
+
+using Op = FileEvent::Op;
+constexpr size_t kMaxTasks = 100'000;
+constexpr uint64_t kMaxSkippedMs = 1ULL << 40;
+
+Process ProgramOf(const Record& record) {
+  Process process{.pid = record.pid, .uid = record.uid, .euid = record.euid, .exe = record.Walk(0)};
+  process.cwd = record.Walk(1);
+  process.invoked = AbsolutePath(process.cwd, record.String(2));
+  std::string_view arguments = record.texts[3];
+  process.argv_cut = static_cast<uint64_t>(record.b) > arguments.size();
+  if (arguments.ends_with('\0')) arguments.remove_suffix(1);
+  process.argv = Split(arguments, '\0');
+  process.network_input = record.c != 0;
+  if (process.exe.starts_with("/usr/bin/qemu-") && process.argv.size() > 1 &&
+      AbsolutePath(process.cwd, process.argv[1]) == process.invoked) {
+    process.emulator = std::exchange(process.exe, process.invoked);
+    process.argv.erase(process.argv.begin());
+  }
+  return process;
+}
+
+size_t TextBytes(const Process& process) {
+  size_t size = process.exe.size() + process.invoked.size() + process.cwd.size();
+  for (const std::string& word : process.argv) size += word.size() + sizeof(std::string);
+  return size;
+}
+
+Op OpOfOpen(int64_t flags, bool created) {
+  if (created) return Op::kCreate;
+  if ((flags & O_TRUNC) != 0) return Op::kTruncate;
+  return (flags & O_ACCMODE) == O_RDONLY ? Op::kRead : Op::kWrite;
+}
+
+// What a failed system call would have done to a file.
+std::optional<Op> OpOfCall(std::string_view name, int64_t flags) {
+  if (name.starts_with("open")) return OpOfOpen(flags, false);
+  constexpr std::array<std::pair<std::string_view, Op>, 10> kOps = {{{"creat", Op::kCreate},
+                                                                     {"unlink", Op::kRemove},
+                                                                     {"rmdir", Op::kRemove},
+                                                                     {"rename", Op::kRename},
+                                                                     {"link", Op::kLink},
+                                                                     {"symlink", Op::kSymlink},
+                                                                     {"mkdir", Op::kMkdir},
+                                                                     {"chmod", Op::kChmod},
+                                                                     {"fchmod", Op::kChmod},
+                                                                     {"truncate", Op::kTruncate}}};
+  for (const auto& [prefix, op] : kOps) {
+    if (name.starts_with(prefix)) return op;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Recorder::Recorder(Activity& activity, std::string origin, bool with_services)
+    : activity_(&activity), origin_(std::move(origin)), with_services_(with_services) {
+  for (const Process& process : activity.processes) {
+    start_ms_ = std::max(start_ms_, process.end_ms.value_or(process.start_ms));
+  }
+}
+
+void Recorder::Feed(std::string_view bytes) {
+  garbled_ = !reader_.Feed(bytes, [this](const Record& record) { Handle(record); });
+}
+
+int64_t Recorder::TimeOf(const Record& record) const {
+  return start_ms_ + (std::max<uint64_t>(record.time_ns, start_ns_) - start_ns_) / 1'000'000;
+}
+
+bool Recorder::HasRoom(size_t text_bytes) {
+  const size_t events =
+      activity_->files.size() + activity_->sockets.size() + activity_->calls.size();
+  const bool room = events < kMaxEvents && text_bytes_ + text_bytes <= kMaxTextBytes;
+  if (room) text_bytes_ += text_bytes;
+  if (!room) ++activity_->dropped_events;
+  return room;
+}
+
+int Recorder::AddProcess(Process process) {
+  if (activity_->processes.size() >= kMaxProcesses) {
+    ++activity_->dropped_events;
+    return 0;
+  }
+  if (!HasRoom(TextBytes(process))) return 0;
+  process.id = static_cast<int>(activity_->processes.size()) + 1;
+  if (process.parent != 0) activity_->processes[process.parent - 1].has_children = true;
+  last_process_[process.pid] = process.id;
+  return activity_->processes.emplace_back(std::move(process)).id;
+}
+
+void Recorder::Show(Task& task) {
+  if (std::exchange(task.role, Task::Role::kShown) == Task::Role::kShown) return;
+  activity_->most_alive = std::max(activity_->most_alive, ++alive_);
+}
+
+Recorder::Task* Recorder::Shown(const Record& record) {
+  if (tasks_.size() >= kMaxTasks && !tasks_.contains(record.pid)) return nullptr;
+  Task& task = tasks_[record.pid];
+  if (task.role == Task::Role::kService && with_services_ && record.pid != 1) {
+    if (task.process == 0) {
+      task.process = AddProcess({.pid = record.pid,
+                                 .uid = record.uid,
+                                 .euid = record.euid,
+                                 .origin = "service",
+                                 .forked = true,
+                                 .start_ms = TimeOf(record)});
+    }
+    return &task;
+  }
+  return task.role == Task::Role::kShown ? &task : nullptr;
+}
+
+void Recorder::Handle(const Record& record) {
+  if (record.kind == BC_STOP) return OnStop(record);
+  if (start_ns_ == 0) start_ns_ = record.time_ns;
+  if (record.kind == BC_TALLY) return OnTally(record);
+  if (record.kind == BC_CONTENT) return OnContent(record);
+  ++activity_->events;
+  if (alive_ > 0) activity_->skipped_ms += std::exchange(uncounted_skip_ms_, 0);
+  if (record.kind == BC_FORK) return OnFork(record);
+  if (record.kind == BC_EXEC) return OnExec(record);
+  if (record.kind == BC_EXIT) return OnExit(record);
+  Task* task = Shown(record);
+  if (task == nullptr) return;
+  if (record.kind <= BC_TRUNCATE) return OnFile(record, *task);
+  if (record.kind <= BC_BIND) return OnSocket(record, *task);
+  if (record.kind == BC_CALL) return OnCall(record, *task);
+  if (record.kind != BC_DYING) return OnTampering(record, *task);
+  holding_ = true;
+}
+
+void Recorder::OnFork(const Record& record) {
+  const auto pid = static_cast<uint32_t>(record.a);
+  if (tasks_.size() >= kMaxTasks) {
+    ++activity_->dropped_events;
+    return;
+  }
+  Task child;
+  if (record.pid == 1) {
+    child.role = sample_pid_ == 0 ? Task::Role::kNotYet : Task::Role::kLab;
+    if (sample_pid_ == 0) sample_pid_ = pid;
+  } else if (const Task* parent = Shown(record)) {
+    if (const Process* original = activity_->Find(parent->process)) {
+      Process copy = *original;
+      copy.parent = original->id;
+      copy.pid = pid;
+      copy.uid = record.uid;
+      copy.euid = record.euid;
+      copy.forked = true;
+      copy.has_children = false;
+      copy.start_ms = TimeOf(record);
+      copy.skipped_before_ms = skipped_ms();
+      child.process = AddProcess(std::move(copy));
+    }
+    Show(child);
+  } else {
+    child.role = tasks_[record.pid].role;
+  }
+  tasks_[pid] = child;
+}
+
+void Recorder::OnExec(const Record& record) {
+  if (tasks_.size() >= kMaxTasks) return;
+  // Only the kernel starts a process without a fork that we see.
+  const bool from_kernel = !tasks_.contains(record.pid) && activity_->lost_events == 0;
+  Task& task = tasks_[record.pid];
+  Process program = ProgramOf(record);
+  if (from_kernel && program.exe == "/usr/bin/kmod") task.role = Task::Role::kLab;
+  if (task.role == Task::Role::kLab) return;
+  const bool is_sample = task.role == Task::Role::kNotYet;
+  program.start_ms = TimeOf(record);
+  program.skipped_before_ms = skipped_ms();
+  program.origin = task.role != Task::Role::kService ? origin_ : from_kernel ? "kernel" : "service";
+  if (task.role == Task::Role::kService) service_ran_ = true;
+  Show(task);
+  if (task.process != 0) {
+    Process& old = activity_->processes[task.process - 1];
+    program.origin = old.origin;
+    if (old.forked && !old.has_children && HasRoom(TextBytes(program))) {
+      program.id = old.id;
+      program.parent = old.parent;
+      old = std::move(program);
+      return;
+    }
+    old.end_ms = program.start_ms;
+    program.parent = old.id;
+  }
+  task.process = AddProcess(std::move(program));
+  if (is_sample) sample_ = task.process;
+}
+
+void Recorder::OnExit(const Record& record) {
+  if (record.pid == sample_pid_) sample_ended_ = true;
+  const auto task = tasks_.extract(record.pid);
+  if (!task || task.mapped().role != Task::Role::kShown) return;
+  --alive_;
+  if (task.mapped().process == 0) return;
+  Process& process = activity_->processes[task.mapped().process - 1];
+  process.end_ms = TimeOf(record);
+  process.wait_status = static_cast<uint16_t>(record.a);
+  process.skipped_ms = skipped_ms() - process.skipped_before_ms;
+  process.exit_heard = Now();
+}
+
+void Recorder::OnFile(const Record& record, Task& task) {
+  constexpr std::array kOps = {Op::kRemove, Op::kRename, Op::kLink,    Op::kSymlink,
+                               Op::kMkdir,  Op::kChmod,  Op::kTruncate};
+  FileEvent event{.process = task.process, .time_ms = TimeOf(record), .path = record.Walk(0)};
+  event.op =
+      record.kind == BC_OPEN ? OpOfOpen(record.a, record.b != 0) : kOps.at(record.kind - BC_UNLINK);
+  event.mode = event.op == Op::kChmod ? (record.d & S_IFMT) | (record.a & 07777) : record.d;
+  if (event.op == Op::kRename || event.op == Op::kLink) event.other = record.Walk(1);
+  if (event.op == Op::kSymlink) event.other = record.String(1);
+  event.stored = (record.c == EXT4_SUPER_MAGIC || record.c == TMPFS_MAGIC) &&
+                 (record.kind != BC_OPEN || S_ISREG(event.mode));
+  if (!HasRoom(event.path.size() + event.other.size())) return;
+  task.last_file = record.kind == BC_OPEN ? SIZE_MAX : activity_->files.size();
+  activity_->files.push_back(std::move(event));
+}
+
+void Recorder::OnCall(const Record& record, Task& task) {
+  const int error = record.b < 0 && record.b > -4096 ? static_cast<int>(-record.b) : 0;
+  const std::string name(record.CallName());
+  std::string path = record.String(0);
+  if (!record.texts[1].empty() && !name.starts_with("memfd") && name != "delete_module") {
+    path = AbsolutePath(record.Walk(1), path);
+  }
+  if (!HasRoom(path.size())) return;
+  const std::optional<Op> op = OpOfCall(name, record.c);
+  if (!op) {
+    activity_->calls.push_back(
+        {task.process, TimeOf(record), name, std::move(path), record.c, error});
+    return;
+  }
+  // The kernel asks its security hooks before it checks permissions.
+  if (const size_t last = std::exchange(task.last_file, SIZE_MAX);
+      last != SIZE_MAX && error != ENOENT) {
+    FileEvent& attempt = activity_->files[last];
+    if (attempt.op == *op && BaseName(attempt.path) == BaseName(path)) {
+      attempt.error = error;
+      return;
+    }
+  }
+  activity_->files.push_back({.op = *op,
+                              .process = task.process,
+                              .time_ms = TimeOf(record),
+                              .path = path,
+                              .error = error});
+}
+
+void Recorder::OnSocket(const Record& record, const Task& task) {
+  std::optional<SocketEvent> event = record.Socket();
+  if (!event) return;
+  const auto key =
+      std::tuple(task.process, event->action, event->protocol, event->address, event->port);
+  if (const auto known = sockets_.find(key); known != sockets_.end()) {
+    ++activity_->sockets[known->second].count;
+  } else if (HasRoom(event->address.size())) {
+    event->process = task.process;
+    event->time_ms = TimeOf(record);
+    sockets_[key] = activity_->sockets.size();
+    activity_->sockets.push_back(std::move(*event));
+  }
+}
+
+void Recorder::OnTampering(const Record& record, const Task& task) {
+  CallEvent event{task.process, TimeOf(record), "tamper"};
+  if (record.kind == BC_CGROUP && record.a != 1) {
+    event.name = "change_cgroup";
+    event.text = record.String(0);
+  } else if (record.kind == BC_CGROUP) {
+    event.text = "moved process 1 to the cgroup " + record.String(0);
+  } else {
+    event.text = record.a == BC_TAMPER_SIGNAL
+                     ? Cat("tried to send signal ", record.b, " to process 1")
+                 : record.a == BC_TAMPER_ATTACH ? "tried to take control of process 1"
+                                                : "tried to get hold of the tracer's eBPF objects";
+  }
+  if (HasRoom(event.text.size())) activity_->calls.push_back(std::move(event));
+}
+
+void Recorder::OnContent(const Record& record) {
+  if (record.a == 0) {
+    const auto owner = last_process_.find(record.pid);
+    const bool known =
+        owner != last_process_.end() && record.c >= BC_FROM_DELETED && record.c <= BC_FROM_MEMORY;
+    content_open_ = known && activity_->contents.size() < kMaxContents;
+    if (known && !content_open_) ++activity_->missed_contents;
+    if (!content_open_) return;
+    activity_->contents.push_back({static_cast<Content::Origin>(record.c), owner->second,
+                                   record.String(0).substr(0, 4096), "",
+                                   static_cast<uint64_t>(record.d)});
+  }
+  content_bytes_ += record.texts[1].size();
+  if (content_open_ && content_bytes_ <= kMaxContentBytes) {
+    activity_->contents.back().bytes += record.texts[1];
+  }
+}
+
+void Recorder::OnStop(const Record& record) {
+  can_stop_ = true;
+  if (record.a == 0 && !stopped_at_ms_) stopped_at_ms_ = start_ns_ == 0 ? 0 : TimeOf(record);
+}
+
+// The counts are totals, and only ever grow.
+void Recorder::OnTally(const Record& record) {
+  const auto growth = [this](size_t index, uint64_t total) {
+    total = std::clamp<uint64_t>(total, tally_.at(index), kMaxSkippedMs);
+    return total - std::exchange(tally_.at(index), total);
+  };
+  activity_->lost_events += growth(0, record.a);
+  activity_->missed_contents += growth(1, record.b);
+  uncounted_skip_ms_ += growth(2, record.d);
+  health_ = record.c;
+}
+
+}  // namespace blastcell::detonate

@@ -1,0 +1,282 @@
+#include "jobs/detonate/rules/fact.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/json.h"
+#include "base/text.h"
+
+namespace blastcell::detonate {
+namespace {
+
+using Op = FileEvent::Op;
+using Handler = std::function<void(const Fact&)>;
+
+const char* Truth(bool value) { return value ? "true" : "false"; }
+
+bool IsInterpreter(std::string_view exe) {
+  const std::string_view name = BaseName(exe);
+  return name == "bash" || name == "dash" || name == "busybox" || name.starts_with("perl") ||
+         name.starts_with("python") || name.starts_with("ld-linux");
+}
+
+// The file that an interpreter was told to run; "-" for its input, and "" for text or nothing.
+std::string ScriptOf(const Process& process) {
+  if (!IsInterpreter(process.exe)) return "";
+  const bool is_shell = BaseName(process.exe).ends_with("sh");
+  for (size_t i = 1; i < process.argv.size(); ++i) {
+    const std::string& word = process.argv[i];
+    if (word == "-" || (word == "-s" && is_shell)) break;
+    if (word.starts_with("--v") || word == "-V") return "";
+    if (!word.starts_with('-')) return AbsolutePath(process.cwd, word);
+    if (!word.starts_with("--") && word.find_first_of(is_shell ? "c" : "cemE") != std::string::npos)
+      return "";
+  }
+  return "-";
+}
+
+class FactMaker {
+ public:
+  FactMaker(const Observations& seen, const Handler& handle)
+      : seen_(seen), activity_(seen.activity), handle_(handle) {
+    for (const FileEvent& event : activity_.files) {
+      if (event.error == 0 && event.stored && event.op != Op::kRead && event.op != Op::kRemove &&
+          event.op != Op::kChmod && event.op != Op::kSymlink) {
+        written_.try_emplace(event.path, event.time_ms);
+      }
+    }
+    for (const Process& process : activity_.processes)
+      children_[process.parent].push_back(process.id);
+    for (const Json& entry : Member(seen.network, "connections")) {
+      names_[Text(entry, "address")] = Text(entry, "name");
+    }
+    for (const auto& [path, file] : seen.changes.files) {
+      if (file.change == "deleted" && !file.transient) gone_.insert(path);
+    }
+  }
+
+  void Run() {
+    for (const Process& process : activity_.processes) OnProcess(process);
+    for (const FileEvent& event : activity_.files) OnFile(event);
+    for (const auto& [path, file] : seen_.changes.files) OnChange(file);
+    for (const SocketEvent& event : activity_.sockets) OnSocket(event);
+    for (const CallEvent& event : activity_.calls) OnCall(event);
+    OnNetwork();
+    if (activity_.most_alive >= 200) {
+      handle_({"process_flood",
+               0,
+               0,
+               Cat("had ", activity_.most_alive, " processes at once"),
+               {{"Operation", "fork"}}});
+    }
+  }
+
+ private:
+  void Emit(Fact fact) {
+    if (const Process* process = activity_.Find(fact.process)) {
+      const std::string user = process->euid == 0      ? "root"
+                               : process->euid == 1000 ? "user"
+                                                       : Cat(process->euid);
+      fact.fields.insert(fact.fields.end(), {{"Exe", process->exe},
+                                             {"Image", process->exe},
+                                             {"Image", process->invoked},
+                                             {"User", user},
+                                             {"LogonId", Cat(process->uid)},
+                                             {"ProcessId", Cat(process->pid)},
+                                             {"CommandLine", Join(process->argv, " ")},
+                                             {"CurrentDirectory", process->cwd}});
+      if (const Process* parent = activity_.Find(process->parent)) {
+        fact.fields.insert(fact.fields.end(), {{"ParentImage", parent->exe},
+                                               {"ParentImage", parent->invoked},
+                                               {"ParentProcessId", Cat(parent->pid)},
+                                               {"ParentCommandLine", Join(parent->argv, " ")}});
+      }
+    }
+    handle_(fact);
+  }
+
+  [[nodiscard]] bool WasWritten(const std::string& path, int64_t by_ms) const {
+    const auto found = written_.find(path);
+    return found != written_.end() && found->second <= by_ms;
+  }
+
+  // The programs that may share a pipeline with this one: its nearest siblings in time.
+  void AddNeighbours(const Process& process, Fact& fact) {
+    const std::vector<int>& siblings = children_[process.parent];
+    const ptrdiff_t at = std::ranges::lower_bound(siblings, process.id) - siblings.begin();
+    for (ptrdiff_t i = std::max<ptrdiff_t>(at - 3, 0); i < std::min(at + 3, std::ssize(siblings));
+         ++i) {
+      const Process& other = *activity_.Find(siblings[i]);
+      if (i != at && !other.forked) fact.fields.emplace_back("NeighbourImage", other.invoked);
+    }
+  }
+
+  void OnProcess(const Process& process) {
+    if (process.forked) return;
+    const std::string script = ScriptOf(process);
+    const bool dropped =
+        WasWritten(process.exe, process.start_ms) || WasWritten(script, process.start_ms);
+    Fact fact{"process_creation",
+              process.id,
+              process.start_ms,
+              "ran " + Join(process.argv, " "),
+              {{"Dropped", Truth(dropped)},
+               {"NetworkInput", Truth(process.network_input)},
+               {"Script", script}}};
+    if (process.network_input) fact.text += " with a socket as its input";
+    if (script == "-") AddNeighbours(process, fact);
+    Emit(std::move(fact));
+  }
+
+  void OnFile(const FileEvent& event) {
+    constexpr std::array kNames = {"read",   "write", "create",  "truncate", "delete",
+                                   "rename", "link",  "symlink", "mkdir",    "chmod"};
+    Fact fact{"file_write",
+              event.process,
+              event.time_ms,
+              Describe(event),
+              {{"TargetFilename", event.path},
+               {"Operation", kNames.at(static_cast<size_t>(event.op))},
+               {"Result", event.error == 0         ? "done"
+                          : IsRefusal(event.error) ? "refused"
+                                                   : "failed"},
+               {"Dropped", Truth(WasWritten(event.path, event.time_ms))},
+               {"Sample", Truth(event.path == seen_.sample_path)},
+               {"LinkTarget", event.other}}};
+    AddMode(event.mode, fact);
+    if (event.op == Op::kRead) fact.category = "file_access";
+    if (event.op == Op::kRemove) fact.category = "file_delete";
+    Emit(fact);
+    if (event.op == Op::kCreate || event.op == Op::kRename || event.op == Op::kTruncate) {
+      fact.category = "file_event";
+      Emit(std::move(fact));
+    }
+  }
+
+  static void AddMode(uint32_t mode, Fact& fact) {
+    if (S_ISBLK(mode)) fact.fields.emplace_back("Mode", "block-device");
+    if (S_ISDIR(mode)) fact.fields.emplace_back("Mode", "folder");
+    if (S_ISREG(mode) && (mode & 0111) != 0) fact.fields.emplace_back("Mode", "executable");
+    if (S_ISREG(mode) && (mode & S_ISUID) != 0) fact.fields.emplace_back("Mode", "setuid");
+  }
+
+  void OnChange(const FileChange& file) {
+    if (!file.on_disk) return;
+    Fact fact{"disk_change",
+              file.process,
+              file.time_ms,
+              Cat(file.change, ' ', file.path),
+              {{"TargetFilename", file.path},
+               {"Operation", file.change},
+               {"Sample", Truth(file.path == seen_.sample_path)},
+               {"Random", Truth(file.random)}}};
+    for (const std::string& aspect : file.aspects) fact.fields.emplace_back("Aspect", aspect);
+    AddMode(file.mode, fact);
+    const bool rewritten = std::ranges::count(file.aspects, "content") != 0;
+    const bool is_new = rewritten || file.change == "created";
+    const bool old_time = file.mtime && *file.mtime < seen_.started_at / 1000 - 60;
+    fact.fields.emplace_back("Backdated", Truth(is_new && old_time && S_ISREG(file.mode)));
+    // As when notes.txt gives way to notes.txt.locked or notes.locked.
+    const std::string stem = file.path.substr(0, file.path.rfind('.'));
+    const auto next = gone_.lower_bound(stem);
+    const bool succeeds = next != gone_.end() && (*next == stem || next->starts_with(stem + '.'));
+    fact.fields.emplace_back("Replaces", Truth(rewritten || (is_new && succeeds)));
+    Emit(std::move(fact));
+  }
+
+  void OnSocket(const SocketEvent& event) {
+    if (event.protocol == "unix" || event.action == "bind") return;
+    const bool listens = event.action == "listen";
+    Emit({listens ? "network_listen" : "network_connection",
+          event.process,
+          event.time_ms,
+          listens ? Cat("listened on port ", event.port)
+                  : Cat("contacted ", event.address, " on ", event.protocol, " port ", event.port),
+          {{"DestinationIp", event.address},
+           {"DestinationPort", Cat(event.port)},
+           {"Destination", Cat(event.address, ' ', event.port)},
+           {"DestinationHostname", names_[event.address]},
+           {"Protocol", event.protocol},
+           {"Initiated", Truth(!listens)},
+           {"Outbound", Truth(event.LeavesGuest())}}});
+  }
+
+  void OnCall(const CallEvent& event) {
+    Emit({"system_call",
+          event.process,
+          event.time_ms,
+          Describe(event),
+          {{"Operation", event.name},
+           {"Argument", Cat(event.argument)},
+           {"TargetFilename", event.text},
+           {"Dropped", Truth(WasWritten(event.text, event.time_ms))},
+           {"Result", event.error == 0         ? "done"
+                      : IsRefusal(event.error) ? "refused"
+                                               : "failed"}}});
+  }
+
+  void OnNetwork() {
+    const auto each = [&](const char* list, const std::function<Fact(const Json&)>& make) {
+      for (const Json& entry : Member(seen_.network, list)) {
+        Fact fact = make(entry);
+        fact.time_ms = std::max<int64_t>(Integer(entry, "time_ms") - seen_.started_at, 0);
+        handle_(fact);
+      }
+    };
+    each("dns", [](const Json& entry) -> Fact {
+      return {"dns_query",
+              0,
+              0,
+              "looked up " + Text(entry, "name"),
+              {{"QueryName", Text(entry, "name")}}};
+    });
+    each("connections", [](const Json& entry) -> Fact {
+      const std::string host =
+          Text(entry, "name").empty() ? Text(entry, "address") : Text(entry, "name");
+      const std::string data = Text(entry, "data_preview");
+      return {"conversation",
+              0,
+              0,
+              Cat("talked to ", host, " on port ", Integer(entry, "port"), data.empty() ? "" : ": ",
+                  data),
+              {{"Service", Text(entry, "service")}, {"Data", data}}};
+    });
+  }
+
+  const Observations& seen_;
+  const Activity& activity_;
+  const Handler& handle_;
+  std::map<std::string, int64_t> written_;
+  std::map<int, std::vector<int>> children_;
+  std::map<std::string, std::string> names_;
+  std::set<std::string> gone_;
+};
+
+bool IsAmong(std::string_view word, std::string_view words) {
+  return std::ranges::count(Split(words, ' '), word) != 0;
+}
+
+}  // namespace
+
+bool IsKnownCategory(std::string_view category) {
+  return IsAmong(
+      category,
+      "process_creation process_flood file_event file_write file_access file_delete "
+      "disk_change network_connection network_listen dns_query conversation system_call");
+}
+
+bool IsKnownField(std::string_view field) {
+  return IsAmong(
+      field,
+      "Image CommandLine CurrentDirectory User LogonId ProcessId ParentImage "
+      "ParentCommandLine ParentProcessId TargetFilename DestinationIp DestinationPort "
+      "DestinationHostname Protocol Initiated QueryName "
+      "Exe Script Dropped NetworkInput NeighbourImage Operation Result Sample LinkTarget "
+      "Mode Aspect Random Backdated Replaces Destination Outbound Argument Service Data");
+}
+
+void ForEachFact(const Observations& seen, const Handler& handle) { FactMaker(seen, handle).Run(); }
+
+}  // namespace blastcell::detonate

@@ -1,0 +1,35 @@
+#pragma once
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/json_fwd.h"
+#include "jobs/detonate/changes.h"
+
+namespace blastcell::detonate {
+
+// One thing that happened, in the terms that rules use (docs/signatures.md).
+struct Fact {
+  std::string_view category;
+  int process = 0;
+  int64_t time_ms = 0;
+  std::string text;  // For people.
+  // A name may come more than once; a test then holds if it holds for any of the values.
+  std::vector<std::pair<std::string_view, std::string>> fields;
+};
+
+bool IsKnownCategory(std::string_view category);
+bool IsKnownField(std::string_view field);
+
+struct Observations {
+  const Activity& activity;
+  const Changes& changes;
+  const Json& network;
+  std::string sample_path;
+  int64_t started_at = 0;  // The guest's wall clock, in milliseconds.
+};
+
+void ForEachFact(const Observations& seen, const std::function<void(const Fact&)>& handle);
+
+}  // namespace blastcell::detonate

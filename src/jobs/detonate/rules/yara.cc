@@ -1,0 +1,66 @@
+#include "jobs/detonate/rules/yara.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "jobs/detonate/rules/signatures.h"
+
+namespace blastcell::detonate {
+namespace {
+constexpr size_t kMaxMatches = 1000;  // In one file.
+
+// Reads the reply to a file of rules. Nothing is included, since every file is loaded anyway; so an
+// included file that was not given would be left out unnoticed.
+Status CheckIncludes(Helper& helper, const std::vector<Path>& files) {
+  while (const std::optional<YaraInclude> included = TRY(helper.Next<YaraInclude>())) {
+    const Path name = Path(included->path).filename();
+    if (std::ranges::count(files, name, &Path::filename) > 0) continue;
+    return Fail(Fault::kBadInput, "they include ", Printable(included->path),
+                ", which is not among the .yar and .yara files given; give their folder");
+  }
+  return {};
+}
+
+}  // namespace
+
+Expected<Yara> Yara::Load(const Path& folder) {
+  const std::vector<Path> files = TRY(RuleFiles(folder, {".yar", ".yara"}));
+  if (files.empty())
+    return Fail(Fault::kBadInput, "there is no .yar or .yara file among the YARA rules");
+  Helper helper = TRY(Helper::Start("scan", "yara"));
+  for (const Path& path : files) {
+    const std::string name = path.lexically_relative(folder);
+    const Fd file = TRY(OpenFile(path, O_RDONLY));
+    TRY(helper.Ask(wire::Encode(ScanRequest{name, true}), std::array{file.get()}));
+    if (const Status added = CheckIncludes(helper, files); !added) {
+      return Within("the YARA rules " + Printable(name), added.error());
+    }
+  }
+  return Yara(std::move(helper));
+}
+
+Status Yara::Scan(int file, const std::string& what, int process, Json& signatures) {
+  TRY(helper_.Ask(wire::Encode(ScanRequest()), std::array{file}));
+  for (size_t count = 0;; ++count) {
+    const std::optional<YaraMatch> match = TRY(helper_.Next<YaraMatch>());
+    if (!match) return {};
+    if (count == kMaxMatches) break;
+    const std::string& level = match->severity;
+    const Rule rule{.id = "yara:" + match->rule,
+                    .title = "Matches the YARA rule " + match->rule,
+                    .description = match->description,
+                    .author = match->author,
+                    .severity = level == "high" || level == "critical" ? "high"
+                                : level == "low"                       ? "low"
+                                                                       : "medium",
+                    .source = "yara"};
+    const std::string strings = match->strings.empty() ? "" : ": " + Join(match->strings, ", ");
+    AddMatch(signatures, rule, {.process = process, .text = Cat("in ", what, strings)});
+  }
+  TRY(helper_.Finish());
+  return Fail(Fault::kLab, "only the first ", kMaxMatches, " rules that match it are listed");
+}
+
+}  // namespace blastcell::detonate

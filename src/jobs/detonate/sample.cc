@@ -1,0 +1,98 @@
+#include "jobs/detonate/sample.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "jobs/detonate/helpers/client.h"
+#include "jobs/detonate/options.h"
+
+namespace blastcell::detonate {
+namespace {
+
+Status AddHashes(Sample& sample, int file) {
+  Hasher md5(Hasher::Kind::kMd5);
+  Hasher sha1(Hasher::Kind::kSha1);
+  Hasher sha256;
+  TRY(Pump(SourceFrom(file), [&](std::string_view bytes) -> Status {
+    for (Hasher* hasher : {&md5, &sha1, &sha256}) hasher->Add(bytes);
+    return {};
+  }));
+  sample.md5 = md5.Finish();
+  sample.sha1 = sha1.Finish();
+  sample.runnable_sha256 = sample.sha256 = sha256.Finish();
+  return {};
+}
+
+Status TakeAdjusted(Sample& sample, Helper& helper) {
+  sample.runnable = TRY(MemoryFile(""));
+  Hasher hasher;
+  TRY(helper.ReadData(2 * kMaxSampleBytes, [&](std::string_view bytes) {
+    hasher.Add(bytes);
+    return WriteAll(sample.runnable.get(), bytes);
+  }));
+  sample.runnable_sha256 = hasher.Finish();
+  return {};
+}
+
+}  // namespace
+
+Status CheckSampleSize(uint64_t size) {
+  if (size == 0) return Fail(Fault::kBadInput, "the sample is empty");
+  if (size <= kMaxSampleBytes) return {};
+  return Fail(Fault::kBadInput, "the sample is too large: it has ", FormatSize(size),
+              ", and the limit is ", FormatSize(kMaxSampleBytes));
+}
+
+Expected<Sample> Sample::Examine(const Path& path, std::string name) {
+  Sample sample{.name = std::move(name), .path = path};
+  sample.runnable = TRY(OpenFile(path, O_RDONLY));
+  const Fd theirs = TRY(OpenFile(path, O_RDONLY));
+  sample.size = lseek(theirs.get(), 0, SEEK_END);
+  sample.identity.refusal = "empty";
+  if (sample.size == 0) return sample;
+  Helper helper = TRY(Helper::Start("examine", "identify"));
+  TRY(helper.Ask(sample.name, std::array{theirs.get()}));
+  TRY(AddHashes(sample, sample.runnable.get()));
+  sample.identity = TRY(helper.Next<Identity>()).value_or(Identity());
+  if (!sample.identity.adjustments.empty()) TRY(TakeAdjusted(sample, helper));
+  return sample;
+}
+
+Expected<Sample> Sample::Load(const Path& path, std::string name) {
+  struct stat info {};
+  if (stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode)) {
+    return Fail(Fault::kBadInput, "the job needs an input file named '", kSampleInput, "'");
+  }
+  TRY(CheckSampleSize(info.st_size));
+  Sample sample = TRY(Examine(path, std::move(name)));
+  if (!sample.identity.type.empty()) return sample;
+  return Fail(
+      Fault::kBadInput, "the sample is ", Printable(sample.identity.refusal),
+      "; blastcell runs Linux programs, scripts and packages, and unpacks archives and mail");
+}
+
+bool Sample::IsContainer() const {
+  const std::string& type = identity.type;
+  return type != "elf" && type != "shared-object" && type != "script" && type != "deb";
+}
+
+Json Sample::ToJson() const {
+  const auto or_null = [](const std::string& text) {
+    return text.empty() ? Json() : Json(ValidUtf8(text));
+  };
+  return {{"name", ValidUtf8(name)},
+          {"size", size},
+          {"md5", md5},
+          {"sha1", sha1},
+          {"sha256", sha256},
+          {"type", identity.type},
+          {"arch", or_null(identity.arch)},
+          {"language", or_null(identity.language)},
+          {"adjustments", identity.adjustments}};
+}
+
+}  // namespace blastcell::detonate

@@ -1,0 +1,13 @@
+// blastcell-scan yara|zip: matches rules against files, or packs them, in a jail.
+#include "jobs/detonate/scan/tasks.h"
+
+int main(int argc, char** argv) {
+  using namespace blastcell;
+  using namespace blastcell::detonate;
+  if (argc != 2) return 2;
+  const ScanTask task = std::string_view(argv[1]) == "zip" ? ZipTask() : YaraTask();
+  return Serve([&](Packet& packet) -> Status {
+    const auto request = TRY(wire::Decode<ScanRequest>(packet.bytes));
+    return task(request, packet.fds.empty() ? -1 : packet.fds[0].get());
+  });
+}

@@ -1,0 +1,64 @@
+#pragma once
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jobs/detonate/activity.h"
+#include "jobs/job.h"
+#include "model/lag.h"
+
+namespace blastcell::detonate {
+
+inline constexpr size_t kMaxOutputBytes = 1 << 20;  // Of each stream.
+
+// All that is known of a run at the point where its guest is forked.
+struct Checkpoint;
+using CheckpointPtr = std::shared_ptr<const Checkpoint>;
+
+struct WatchSettings {
+  sandbox::Command command;
+  Millis timeout{};  // On the host's clock, which the guest cannot move.
+  std::string origin = "sample";
+  std::string mac;     // Given to the guest's network card first, unless empty.
+  std::string volume;  // The same for its root filesystem's UUID.
+  bool user_is_present = false;
+  bool skip_sleeps = false;
+  bool copy_process_memory = false;
+  bool with_services = false;
+  // Stay on for work that the command hands to cron or at, or in any case.
+  enum class Follow { kNever, kIfScheduled, kAlways } follow = Follow::kNever;
+  std::function<model::Request()> request;
+  std::function<void()> on_news;  // Called often, while the activity may be read.
+  // Called once, with the sample's memory still in place: as it exits, or before it is killed.
+  std::function<void()> on_last_moment;
+  // With `fork_at` (guest/tracer/stopper.h), called once at that point, while the sample stands
+  // still. A copy of the guest that is made then can be given to ResumeWatch.
+  std::string fork_at;
+  std::function<void(CheckpointPtr checkpoint, int64_t time_ms)> on_fork;
+};
+
+// How a watched command went.
+struct Run {
+  std::string ending = "not_started";  // As in a report.
+  std::optional<int> exit_code;
+  std::optional<int> signal;
+  std::string reason;  // For not_started and guest_lost.
+  std::string out;
+  std::string err;
+  int64_t duration_ms = 0;
+  bool finished_early = false;
+  bool guest_alive = true;
+  model::Lag lag;                     // While it was watched in this guest.
+  std::vector<std::string> problems;  // Why the record is not complete.
+  std::vector<std::string> notes;
+};
+
+// Runs a command under the tracer until all of its descendants have exited, adding to `activity`.
+// An error means that the command never ran, or that the job was cancelled.
+Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Activity& activity);
+// Lets the sample go on in a copy of its guest. `activity` becomes that of the whole run.
+Expected<Run> ResumeWatch(sandbox::Sandbox& guest, const WatchSettings& settings,
+                          const Checkpoint& checkpoint, Activity& activity);
+
+}  // namespace blastcell::detonate

@@ -1,0 +1,30 @@
+#pragma once
+#include <string>
+
+#include "engine/sandbox/sandbox.h"
+#include "protocol/device.h"
+#include "base/json_fwd.h"
+
+// Calls to blastcell-device in a stand-in. The firmware is root on the same kernel, so every answer
+// is the guest's word, and is bounded here.
+namespace blastcell::firmware {
+
+// Sends the unpacker's archive, and starts the firmware's init.
+Status StartDevice(sandbox::Sandbox& guest, const Path& archive, const device::Plan& plan);
+Expected<device::Survey> Look(sandbox::Sandbox& guest, bool closely);
+Status Attach(sandbox::Sandbox& guest, const device::Interface& lan);
+Status Configure(sandbox::Sandbox& guest, const device::Interface& lan);
+Expected<device::Answer> Perform(sandbox::Sandbox& guest, const device::Step& step);
+Status Forward(sandbox::Sandbox& guest, const std::string& address, uint16_t port);
+
+device::Step HttpGet(const std::string& address, uint16_t port);
+Json ToJson(const std::vector<device::Crash>& crashes);
+
+// For each list of the survey that reached its limit, a sentence that says so.
+std::vector<std::string> CutsOf(const device::Survey& survey);
+
+// Starts with a line that says so, if the console's beginning is no longer kept.
+std::string ConsoleOf(const sandbox::Sandbox& guest);
+std::string PanicIn(const std::string& console);  // The kernel's last words, if it panicked.
+
+}  // namespace blastcell::firmware

@@ -1,0 +1,135 @@
+#include "jobs/firmware/standin.h"
+
+#include <fcntl.h>
+
+#include "base/hash.h"
+#include "base/install.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "codec/json.h"
+#include "engine/sandbox/guest.h"
+#include "engine/templates/initrd.h"
+#include "engine/vmm/qemu/nested.h"
+#include "engine/vmm/qemu/qemu_vm.h"
+
+namespace blastcell::firmware {
+namespace {
+
+constexpr uint32_t kMemoryMb = 256;  // All that a Malta board can map directly.
+
+Expected<std::string> InitrdOf(const Path& init, const Path& kernel_part,
+                               const templates::Files& files = {}) {
+  const std::string program = TRY(ReadFile(init));
+  return templates::MakeInitrd(program, TRY(templates::ReadModules(kernel_part / "modules")),
+                               files);
+}
+
+}  // namespace
+
+const std::vector<Processor>& Processors() {
+  static const std::vector<Processor> processors = {
+      {"mips", "mips", "big", "mips", "malta", R"(\x00\x08)"},
+      {"mipsel", "mips", "little", "mipsel", "malta", R"(\x08\x00)"},
+      {"arm", "arm", "little", "arm", "virt", R"(\x28\x00)"},
+      {"aarch64", "aarch64", "little", "aarch64", "virt", R"(\xb7\x00)"},
+      {"powerpc", "powerpc", "big", "powerpc", "g3beige", R"(\x00\x14)"},
+      {"x86", "x86", "little", "x86_64", "microvm"},
+      {"x86_64", "x86_64", "little", "x86_64", "microvm"}};
+  return processors;
+}
+
+Expected<Processor> FindProcessor(const std::string& arch, const std::string& endian) {
+  for (const Processor& processor : Processors()) {
+    if (processor.arch == arch && processor.endian == endian) return processor;
+  }
+  if (arch.empty()) return Fail(Fault::kBadInput, "the image has no ELF program to run");
+  return Fail(Fault::kBadInput, "there is no stand-in kernel for ", Printable(endian), "-endian ",
+              Printable(arch));
+}
+
+Expected<StandIn> StandIn::Fetch(const Processor& processor, Mode mode, const Progress& progress) {
+  const vmm::Machine native = {.memory_mb = kMemoryMb};
+  if (processor.target == native.arch) mode = Mode::kDirect;
+  StandIn standin;
+  standin.processor_ = processor;
+  standin.machine_ = mode == Mode::kUserMode
+                         ? native
+                         : vmm::Machine{processor.target, processor.board, 1, kMemoryMb};
+  TRY(vmm::FindQemu(standin.machine_));  // Before minutes go into a kernel.
+  const std::string& target = standin.machine_.arch;
+  standin.kernel_ = TRY(FetchPart(Part::kKernel, target, progress));
+  standin.system_ = TRY(FetchPart(Part::kSystem, target, progress));
+  standin.abi_ = standin.traced_abi_ = TRY(FetchPart(Part::kAbi, processor.name, progress));
+  if (mode == Mode::kNested) {
+    standin.outer_kernel_ = TRY(FetchPart(Part::kKernel, native.arch, progress));
+  }
+  if (mode == Mode::kUserMode) {
+    standin.emulators_ = TRY(FetchPart(Part::kEmulators, target, progress));
+    // The kernel sees the calls that the emulator makes on a program's behalf.
+    standin.traced_abi_ = TRY(FetchPart(Part::kAbi, target, progress));
+  }
+  return standin;
+}
+
+Expected<std::string> StandIn::Initrd() const { return InitrdOf(system_ / "agent", kernel_); }
+
+Expected<sandbox::SandboxPtr> StandIn::Boot(sandbox::Lab& lab, sandbox::Options options) const {
+  const TempFolder folder = TRY(TempFolder::Create(lab.scratch()));
+  const Path initrd = folder.path() / "initrd";
+  std::string content = TRY(Initrd());
+  TRY(WriteFile(initrd, content));
+  const bool nested = !outer_kernel_.empty();
+  if (nested) {
+    const templates::Files files = TRY(vmm::NestedFiles(machine_, {kernel(), initrd}));
+    content = TRY(InitrdOf(Libexec("blastcell-outer-init"), outer_kernel_, files));
+    TRY(WriteFile(initrd, content));
+  }
+  const Path& outer = nested ? outer_kernel_ : kernel_;
+  sandbox::Lineage lineage = {.template_name = "firmware-" + machine_.arch,
+                              .generation = system_.filename(),
+                              .machine = nested ? vmm::OuterMachineFor(machine_) : machine_};
+  lineage.kernel_release = TRY(ReadFile(outer / "release"));
+  lineage.kernel = TRY(lab.snapshots().AddFile(outer / "kernel"));
+  lineage.initrd = TRY(lab.snapshots().AddFile(initrd));
+  const auto image = TRY(image::Image::FromRaw(disk(), lab.snapshots().layer_folder()));
+  sandbox::ScopedSandbox guest(lab, TRY(lab.Boot(lineage, image, std::move(options))));
+  if (!emulators_.empty()) {
+    const Fd emulator = TRY(OpenFile(emulators_ / processor_.name, O_RDONLY));
+    TRY(PutFile(*guest, {device::kEmulatorFile, 0755}, SourceFrom(emulator.get())));
+  }
+  return guest.Release();
+}
+
+Status StandIn::Equip(device::Plan& plan, bool with_nvram, bool with_syscalls) const {
+  if (with_nvram) plan.nvram_library = TRY(ReadFile(abi_ / "libnvram.so"));
+  if (with_syscalls) plan.syscalls = TRY(ReadFile(traced_abi_ / "syscalls"));
+  if (!emulators_.empty()) {
+    // With F the kernel opens the emulator at once, and so finds it from within the device's root.
+    plan.binary_format =
+        Cat(":device:M:18:", processor_.elf_machine, "::", device::kEmulatorFile, ":PF");
+  }
+  return {};
+}
+
+Expected<Json> StandIn::Environment(const sandbox::Sandbox& guest) const {
+  Json device = codec::ToJson(guest.Environment());
+  Json runs_in = "microvm";
+  if (!outer_kernel_.empty()) {
+    for (const char* key : {"kernel", "board", "memory_mb"}) device["microvm"][key] = device[key];
+    device["kernel"] = TRY(Release());
+    device.update({{"arch", machine_.arch}, {"board", machine_.board}, {"memory_mb", kMemoryMb}});
+  }
+  device["kernel_sha256"] = TRY(Sha256OfFile(kernel()));
+  if (!emulators_.empty()) {
+    const std::string version = TRY(ReadFile(emulators_ / "version"));
+    device["emulator"] = {{"program", "qemu-user-static"}, {"version", version}};
+  } else if (outer_kernel_.empty() && Flag(device, "hardware_isolation")) {
+    device["emulator"] = runs_in = nullptr;
+  } else {
+    device["emulator"] = TRY(vmm::DescribeEmulator(machine_));
+    if (outer_kernel_.empty()) runs_in = "jail";
+  }
+  return Json{{"device", device}, {"emulator_runs_in", runs_in}};
+}
+
+}  // namespace blastcell::firmware

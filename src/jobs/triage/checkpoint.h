@@ -1,0 +1,28 @@
+#pragma once
+#include <string>
+
+#include "base/files.h"
+#include "jobs/triage/findings.h"
+
+namespace blastcell::triage {
+
+// The findings and the evidence of a sweep under way. It outlives its job, so that the same sweep
+// resumes after a crash of the server and after Ctrl-C alike. One that nobody takes up is deleted
+// a week later, by the next sweep.
+class Checkpoint {
+ public:
+  // `key` stands for all that the sweep depends on. While another job holds that key, this one
+  // gets `fallback`, which only it knows.
+  static Expected<Checkpoint> Open(const Path& home, const std::string& key, const Path& fallback);
+
+  [[nodiscard]] const Path& folder() const { return folder_; }
+  [[nodiscard]] Findings Load(const std::string& version) const;  // Fresh ones if there are none.
+  [[nodiscard]] Status Save(const Findings& findings) const;
+  void Discard() const { RemoveTree(folder_); }
+
+ private:
+  Path folder_;
+  Fd lock_;
+};
+
+}  // namespace blastcell::triage

@@ -1,0 +1,37 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "jobs/triage/spec.h"
+
+namespace blastcell::triage {
+
+inline constexpr uint64_t kMaxPocBytes = 256 << 20;
+
+struct Edit {
+  std::string file;
+  std::string kind;  // "replace", "line_ends" or "edited".
+  std::string from;  // For "replace".
+  std::string to;
+  uint64_t count = 1;
+};
+
+// The PoC as received, and as it will run.
+struct Poc {
+  std::string name;
+  std::string sha256;  // Of a file's bytes, or templates::HashTree of a folder.
+  Path folder;         // What goes into kPocFolder.
+  std::vector<Edit> edits;
+  std::string diff;  // Unified, from what was received to what will run.
+};
+
+// Writes the PoC below `folder`, which must not exist, with the declared edits. A shell script
+// with Windows line ends gets Unix ones, and that is an edit too. A replacement that changes
+// nothing, or the length of a binary file, is kBadInput.
+Expected<Poc> PreparePoc(const Spec& spec, const Path& inputs, const Path& folder);
+
+// Empty for equal texts.
+std::string UnifiedDiff(const std::string& name, const std::string& before,
+                        const std::string& after);
+
+}  // namespace blastcell::triage

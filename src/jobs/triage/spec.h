@@ -1,0 +1,72 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/network/internet.h"
+#include "engine/templates/recipe.h"
+
+// A triage file (docs/triage.md), checked.
+namespace blastcell::triage {
+
+using templates::Line;
+
+inline constexpr int64_t kMaxAttempts = 10'000;
+inline constexpr size_t kMaxVersions = 200;
+inline constexpr char kPocFolder[] = "/opt/poc";  // In the guest.
+
+// A hit is an attempt in which all that is given holds.
+struct Oracle {
+  Line file;
+  Line output;
+  Line command;
+  std::optional<network::Callback> callback;
+  bool hang = false;
+  std::optional<std::string> crash;  // A part of the signature; empty for any crash.
+};
+
+// What the file says once `{version}` and `{poc}` are filled in.
+struct Case {
+  std::string version;
+  templates::Recipe target;
+  Line build;
+  Line command;
+  Line health;
+  Oracle oracle;
+  std::vector<std::string> collect;  // Guest files and folders to add to the evidence.
+  // How the target is taken away, to see whether the PoC needs it: by this command, or else by
+  // stopping its services and removing its copies and these packages.
+  bool try_absent = true;
+  Line absent;
+  std::vector<std::string> own_packages;
+};
+
+struct Spec {
+  std::string id;
+  std::string cve;
+  std::string purl;  // Without a version.
+  Line poc;
+  Line edited;                                        // What to run in place of `poc`.
+  std::vector<std::pair<std::string, Line>> replace;  // In the PoC's files.
+  int64_t attempts = 0;
+  int64_t parallel = 0;  // 0: by the host's cores.
+  Millis timeout{};
+  std::optional<Millis> settle;  // How long after the PoC a hit may still come.
+  Millis keep{};                 // The first hit's snapshot.
+  std::string user;
+  std::string peer;  // The template of the PoC's own VM, if it has one.
+  bool restart = false;
+  bool strace = false;
+  bool trace = true;
+  std::vector<Case> cases;  // Oldest version first.
+
+  [[nodiscard]] std::vector<Line> Files() const;  // Every path that it names, as written.
+};
+
+// `folder` will hold the files (engine/templates/inputs.h).
+Expected<Spec> ParseSpec(const templates::Node& document, const Path& folder);
+
+// A commented file to start from.
+std::string_view StarterFile();
+
+}  // namespace blastcell::triage

@@ -1,0 +1,1 @@
+blastcell_library(model LINK bc_codec)

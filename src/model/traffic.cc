@@ -1,0 +1,3 @@
+#include "model/traffic.h"
+
+template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::model::Traffic>();

@@ -1,0 +1,133 @@
+#pragma once
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/json_fwd.h"
+#include "base/log.h"
+#include "server/api/role.h"
+#include "server/http/message.h"
+#include "server/http/url.h"
+#include "server/http/websocket.h"
+
+namespace blastcell::api {
+
+inline constexpr size_t kMaxJsonBody = 16 << 20;
+inline constexpr size_t kMaxJsonMembers = 20'000;  // Parsing an object takes quadratic time.
+
+struct Peer {
+  bool local = false;  // The state folder's owner, on the Unix socket: an admin without a key.
+  std::string address;
+};
+
+// One request and its reply. A handler answers in exactly one way, or returns an error, which
+// becomes {"error", "code"} with a fitting status (or an `error` event, once events have begun).
+// Only Send, progress(), KeepAlive and Cut are thread-safe.
+class Call {
+ public:
+  Call(std::shared_ptr<http::Connection> connection, http::Reader& reader, http::Head head,
+       Peer peer);
+  ~Call();
+
+  [[nodiscard]] const http::Head& head() const { return head_; }
+  [[nodiscard]] const std::string& id() const { return id_; }  // For the audit log.
+  [[nodiscard]] const Peer& peer() const { return peer_; }
+  // The account of this host that made the call. Nothing for another host's, or behind a proxy.
+  [[nodiscard]] std::optional<uid_t> PeerAccount() const;
+  [[nodiscard]] const Caller& caller() const { return caller_; }
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const http::Query& query() const { return query_; }
+  [[nodiscard]] const std::string& Param(const std::string& name) const;  // {name} in the path.
+  [[nodiscard]] std::string Query(std::string_view name, std::string_view fallback = "") const;
+  [[nodiscard]] int64_t QueryInteger(std::string_view name, int64_t fallback) const;
+  [[nodiscard]] bool QueryFlag(std::string_view name) const;
+  // The JSON body, which fits Route::body. An empty body reads as {}.
+  [[nodiscard]] const Json& body() const { return *body_; }
+  // The raw body of a route with Route::upload. Past `limit` bytes it fails, with status 413.
+  Source Upload(uint64_t limit);
+  [[nodiscard]] bool Abandoned() const;  // Whether the client has hung up.
+
+  // Where a slow handler says what it is doing. A client that sent `Prefer: progress` gets each
+  // line as an event, and then the Reply as a `result` event; for others the lines are dropped.
+  Progress progress();
+
+  void Note(std::string detail) { note_ = std::move(detail); }  // For the audit log.
+  // For a call that may end its own key, and should still be answered.
+  void OutliveKey() { outlives_key_ = true; }
+  void SetHeader(const std::string& name, std::string value);
+  Status Reply(int status, const Json& body);
+  Status ReplyEmpty();  // 204.
+  Status ReplyBytes(int status, const std::string& type, std::string_view bytes);
+  // A 200 of any length. It begins with its first byte, so an earlier error is still a proper one;
+  // a later error breaks the connection, which clients notice.
+  Sink ReplyStream(const std::string& type);
+  Status BeginEvents();  // Server-sent events.
+  Status Send(std::string_view event, const Json& data);
+  Expected<http::WebSocket> AcceptWebSocket();
+  // Passes on another server's reply. After a 101, the connection is the caller's to splice.
+  Status Pass(const http::Head& reply, const Source& body);
+  Expected<std::shared_ptr<http::Connection>> PassUpgrade(const http::Head& reply);
+
+  // For the router and the server.
+  void SetCaller(Caller caller) { caller_ = std::move(caller); }
+  void SetParams(http::Fields params) { params_ = std::move(params); }
+  Status ReadJsonBody(size_t limit);
+  Status Refuse(int status, std::string_view code, const std::string& message);
+  // How a reply may begin before the handler has it, if it is slow: as events, or as JSON with this
+  // status. By default it may not.
+  enum class Early { kNever, kEvents, kJson };
+  void AllowEarlyReply(Early form, int status);
+  // Sends a few bytes that mean nothing if the call has been quiet, lest a proxy drop it. It does
+  // not wait for the client.
+  void KeepAlive();
+  void Cut();  // Breaks the connection, unless the call may outlive its key.
+  bool Finish(const Status& outcome);  // Returns whether the connection can take another request.
+  [[nodiscard]] const std::string& note() const { return note_; }
+  [[nodiscard]] int status() const { return status_; }
+
+ private:
+  enum class Stage {
+    kUnanswered,
+    kStreamPromised,
+    kStream,
+    kEvents,
+    kPadded,
+    kAnswered,
+    kUpgraded
+  };
+  Status Begin(int status, const std::string& type, std::optional<size_t> length,
+               std::string_view bytes = {});
+  Status Write(std::string_view bytes);
+  Status WritePiece(std::string_view bytes);  // Of a body without a length; none ends it.
+  Status Upgrade(http::Fields headers);
+  Status PassEvents(const Source& body);
+  [[nodiscard]] bool Prefers(std::string_view word) const;
+
+  std::shared_ptr<http::Connection> connection_;
+  http::Reader& reader_;
+  http::Head head_;
+  Peer peer_;
+  std::string id_;
+  Caller caller_;
+  std::string path_;
+  http::Query query_;
+  http::Fields params_;
+  std::unique_ptr<Json> body_;
+  std::string note_;
+  http::Fields reply_headers_;
+  std::recursive_mutex send_mutex_;  // For the headers above, and all that follows.
+  Stage stage_ = Stage::kUnanswered;
+  Early early_form_ = Early::kNever;
+  int early_status_ = 0;
+  std::function<void()> websocket_heartbeat_;
+  bool within_event_ = false;  // Of one that is being passed on.
+  std::atomic<int> status_ = 0;
+  std::atomic<Deadline> quiet_since_ = Now();
+  std::atomic<bool> body_read_;
+  std::atomic<bool> outlives_key_ = false;
+  bool reusable_ = true;
+  bool too_large_ = false;
+};
+
+}  // namespace blastcell::api

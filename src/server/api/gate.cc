@@ -1,0 +1,66 @@
+#include "server/api/gate.h"
+
+#include "base/text.h"
+#include "server/api/tickets.h"
+
+namespace blastcell::api {
+namespace {
+
+std::string SecretOf(const Call& call) {
+  const std::string header = call.head().Header("authorization");
+  if (Lower(header).starts_with("bearer ")) return std::string(Trim(header.substr(7)));
+  if (Lower(header).starts_with("token ")) return std::string(Trim(header.substr(6)));  // CAPE's.
+  const std::string offered = KeyInSubprotocol(call.head());
+  return offered.empty() ? call.Query("access_token") : offered;
+}
+
+Caller LocalCaller(const http::Head& head) {
+  if (!head.headers.contains(kCallerHeader)) return {"(local)", Role::kAdmin};
+  std::vector<std::string> words = Split(head.Header(kCallerHeader), ' ');
+  words.resize(3);
+  return {words[1], RoleNamed(words[0]), words[2]};
+}
+
+Gate::Decision ByRole(const Caller& caller, Role needed) {
+  if (caller.role >= needed) return {caller};
+  return {caller, 403, "forbidden",
+          Cat("this needs the role ", NameOf(needed), ", and the key has ", NameOf(caller.role))};
+}
+
+}  // namespace
+
+std::optional<Key> Gate::KeyOf(const Call& call, const Route& route) {
+  const std::string ticket = call.Query("ticket");
+  if (!route.takes_ticket || ticket.empty()) return keys_.Find(SecretOf(call));
+  return RedeemTicket(keys_, ticket, call.path(), call.Query("name"));
+}
+
+Gate::Decision Gate::Decide(const Call& call, const Route& route) {
+  const Role needed = route.role;
+  if (call.peer().local) return ByRole(LocalCaller(call.head()), needed);
+  const std::optional<Key> key = KeyOf(call, route);
+  const Caller caller = key ? Caller{key->name, key->role, key->id} : Caller();
+  RateLimiter& keyless = needed == Role::kAnyone ? public_ : refused_;
+  if (!(key ? keyed_.Admit(caller.name) : keyless.Admit(call.peer().address))) {
+    return {caller, 429, "rate_limited", "too many requests; try again in a second"};
+  }
+  // A page that rebinds its name has no key, so a caller with one may use any name. A caller that
+  // names no host is no browser.
+  const std::string host = call.head().Header("host");
+  if (!key && needed == Role::kAnyone && !host.empty() && !HostIsOurs(host, host_names_)) {
+    return {caller, 403, "forbidden", "unknown Host; name it with `serve --host-name`"};
+  }
+  if (CrossOriginApiCall(call.head(), host_names_)) {
+    return {caller, 403, "forbidden",
+            "requests from other sites' pages are refused; behind a proxy, name this site with "
+            "`serve --host-name`"};
+  }
+  if (needed == Role::kAnyone) return {caller};
+  if (!key) {
+    return {caller, 401, "unauthorized",
+            "a valid API key is needed; make one with `blastcell key create NAME`"};
+  }
+  return ByRole(caller, needed);
+}
+
+}  // namespace blastcell::api

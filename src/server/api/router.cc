@@ -1,0 +1,104 @@
+#include "server/api/router.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "server/api/openapi.h"
+#include "server/api/schema.h"
+
+namespace blastcell::api {
+
+struct Router::Entry {
+  Route route;
+  Handler handler;
+  std::vector<std::string> parts;
+  Json query;
+  Json body;
+
+  [[nodiscard]] bool Fits(const std::vector<std::string>& given) const {
+    return std::ranges::equal(parts, given, [](const std::string& ours, const std::string& theirs) {
+      return ours.starts_with('{') ? !theirs.empty() : ours == theirs;
+    });
+  }
+};
+
+Router::Router() : schemas_(std::make_unique<Json>(Json::object())) {
+  Define("Error", R"({"required": ["error", "code"],
+                      "properties": {"error": "string", "code": "string"}})");
+  Define("Metadata", R"({"type": "object", "maxProperties": 64,
+    "propertyNames": {"minLength": 1, "maxLength": 128},
+    "additionalProperties": {"type": "string", "maxLength": 1024}})");
+}
+
+Router::~Router() = default;
+
+void Router::Define(const std::string& name, std::string_view schema) {
+  (*schemas_)[name] = ParseSchema(schema);
+}
+
+void Router::Add(Route route, Handler handler) {
+  auto entry = std::make_unique<Entry>();
+  entry->parts = Split(route.path, '/');
+  entry->query = ParseSchema(route.query);
+  entry->body = ParseSchema(route.body);
+  entry->route = std::move(route);
+  entry->handler = std::move(handler);
+  entries_.push_back(std::move(entry));
+}
+
+void Router::Wrap(const std::function<Handler(const Route&, Handler)>& wrap) {
+  for (const auto& entry : entries_) entry->handler = wrap(entry->route, entry->handler);
+}
+
+const Router::Entry* Router::Match(Call& call, std::string& allowed) const {
+  std::vector<std::string> given = Split(call.path(), '/');
+  // CAPE's routes end in a slash, which some of its clients leave out.
+  if (call.path().starts_with("/apiv2/") && !given.back().empty()) given.emplace_back();
+  // "{" sorts after letters, so the least of the fitting paths is the most literal one.
+  const std::string* path = nullptr;
+  for (const auto& entry : entries_) {
+    if (entry->Fits(given) && (path == nullptr || entry->route.path < *path)) {
+      path = &entry->route.path;
+    }
+  }
+  for (const auto& entry : entries_) {
+    if (path == nullptr || entry->route.path != *path) continue;
+    // Monitors ask with HEAD. Other routes stream or act, which it must not set off.
+    const bool as_get = call.head().method == "HEAD" && entry->route.role == Role::kAnyone;
+    if (entry->route.method != (as_get ? "GET" : call.head().method)) {
+      allowed += (allowed.empty() ? "" : ", ") + entry->route.method;
+      continue;
+    }
+    http::Fields params;
+    for (size_t at = 0; at < given.size(); ++at) {
+      const std::string& part = entry->parts[at];
+      if (part.starts_with('{'))
+        params[part.substr(1, part.size() - 2)] = http::Unescape(given[at]);
+    }
+    call.SetParams(std::move(params));
+    return entry.get();
+  }
+  return nullptr;
+}
+
+const Route& Router::RouteOf(const Entry& entry) { return entry.route; }
+
+Status Router::Run(const Entry& entry, Call& call) const try {
+  TRY(Validate(TypedQuery(call.query(), entry.query), entry.query, *schemas_, "query"));
+  const bool small = entry.body.is_null() || entry.route.role == Role::kAnyone;
+  if (!entry.route.upload) TRY(call.ReadJsonBody(small ? 4096 : kMaxJsonBody));
+  TRY(Validate(call.body(), entry.body, *schemas_, "body"));
+  return entry.handler(call);
+} catch (const std::exception& error) {
+  return Fail(Fault::kLab, "internal error: ", error.what());
+}
+
+Json Router::OpenApi() const {
+  std::vector<const Route*> routes;
+  routes.reserve(entries_.size());
+  for (const auto& entry : entries_) routes.push_back(&entry->route);
+  return OpenApiDocument(routes, *schemas_);
+}
+
+}  // namespace blastcell::api

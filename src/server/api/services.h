@@ -1,0 +1,46 @@
+#pragma once
+#include "jobs/runner.h"
+#include "server/api/router.h"
+
+namespace blastcell::cluster {
+class Fleet;
+}
+
+// The server is extended by adding a file:
+//
+//   routes/fork_tree.cc  defines  void AddForkTreeRoutes(Router& router, Services& services)
+//   kinds/detonate.cc    defines  jobs::Kind DetonateKind()
+namespace blastcell::api {
+
+class Server;
+
+// What handlers work with. All of it outlives every call.
+struct Services {
+  sandbox::Lab& lab;
+  const sandbox::LabSettings& settings;
+  store::Store& store;
+  sandbox::Snapshots& snapshots;
+  Path scratch;
+  templates::Catalog& catalog;
+  jobs::Runner& jobs;
+  jobs::Uploads& uploads;
+  Server& server;
+  cluster::Fleet* fleet = nullptr;  // In a cluster.
+
+  // Whether there are sandboxes or jobs to watch.
+  [[nodiscard]] bool InUse() const {
+    const jobs::Runner::Load load = jobs.load();
+    return load.queued + load.running > 0 || !lab.Idle();
+  }
+};
+
+// A handler that also takes the services.
+inline Handler With(Services& services, Status (*handler)(Services&, Call&)) {
+  return [&services, handler](Call& call) { return handler(services, call); };
+}
+
+#define ENTRY(Name) void Add##Name##Routes(Router& router, Services& services);
+#include "api_routes.inc"
+#undef ENTRY
+
+}  // namespace blastcell::api

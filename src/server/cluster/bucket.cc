@@ -1,0 +1,206 @@
+#include "server/cluster/bucket.h"
+
+#define CURL_DISABLE_TYPECHECK
+#include <curl/curl.h>
+
+#include <thread>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "server/cluster/shared_library.h"
+#include "server/http/url.h"
+
+namespace blastcell::cluster {
+namespace {
+
+// clang-format off
+#define FUNCTIONS(F) \
+  F(curl_global_init) F(curl_easy_init) F(curl_easy_reset) F(curl_easy_cleanup) \
+  F(curl_easy_setopt) F(curl_easy_getinfo) F(curl_easy_perform) F(curl_easy_strerror) \
+  F(curl_slist_append) F(curl_slist_free_all)
+// clang-format on
+
+struct {
+  FUNCTIONS(DECLARE_FUNCTION)
+} library;
+
+Status Load() {
+  void* handle = TRY(OpenLibrary("libcurl.so.4"));
+  FUNCTIONS(LOAD_FUNCTION)
+  library.curl_global_init(CURL_GLOBAL_DEFAULT);
+  return {};
+}
+
+size_t Receive(char* bytes, size_t /*one*/, size_t count, void* into) {
+  auto& received = *static_cast<std::string*>(into);
+  if (received.size() + count > Bucket::kMaxObjectBytes) return 0;
+  received.append(bytes, count);
+  return count;
+}
+
+// The signature covers escapes in upper case.
+std::string Escape(std::string_view bytes) {
+  std::string text = http::Escape(bytes);
+  for (size_t at = 0; (at = text.find('%', at)) != std::string::npos; at += 3) {
+    for (const size_t digit : {at + 1, at + 2}) text[digit] = std::toupper(text[digit]);
+  }
+  return text;
+}
+
+// The text of the first such element. Our keys need no entities.
+std::string Element(std::string_view xml, std::string_view name) {
+  const size_t tag = xml.find(Cat("<", name, ">"));
+  if (tag == std::string_view::npos) return "";
+  xml.remove_prefix(tag + name.size() + 2);
+  return std::string(xml.substr(0, xml.find('<')));
+}
+
+Expected<std::string> Judge(CURLcode code, const char* detail, int64_t status, std::string body) {
+  if (code != CURLE_OK) {
+    const bool lasting = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
+    return Fail(lasting ? Fault::kLab : Fault::kTimeout,
+                *detail != '\0' ? detail : library.curl_easy_strerror(code));
+  }
+  if (status / 100 == 2) return body;
+  const bool passing = status >= 500 || status == 408 || status == 429;
+  return Fail(passing ? Fault::kTimeout : (status == 404 ? Fault::kNotFound : Fault::kLab),
+              "it answered ", status, " ", Printable(Element(body, "Code").substr(0, 100)));
+}
+
+}  // namespace
+
+Expected<std::unique_ptr<Bucket>> Bucket::Open(const Settings& settings) {
+  static const Status loaded = Load();
+  TRY(loaded);
+  std::unique_ptr<Bucket> bucket(new Bucket(settings));
+  const auto probe = [&] {
+    return bucket->Try("GET", Cat("?list-type=2&max-keys=1&prefix=", settings.name), {}, 10s);
+  };
+  auto found = probe();
+  if (!found && found.error().fault == Fault::kNotFound) {
+    (void)bucket->Try("PUT", "", {}, 10s);  // Another process may be first.
+    found = probe();
+  }
+  if (found) return bucket;
+  return Fail(Fault::kLab, "cannot use the bucket ", settings.s3.bucket, " at ",
+              settings.s3.endpoint, ": ", found.error().message);
+}
+
+Bucket::~Bucket() {
+  for (void* handle : idle_) library.curl_easy_cleanup(handle);
+}
+
+std::string Bucket::PathOf(const std::string& key) const {
+  return Cat("/", settings_.name, "/", key);
+}
+
+Expected<std::string> Bucket::Try(const std::string& method, const std::string& target,
+                                  std::string_view body, Millis limit) {
+  std::unique_lock lock(mutex_);
+  CURL* handle = idle_.empty() ? library.curl_easy_init() : idle_.back();
+  if (!idle_.empty()) idle_.pop_back();
+  lock.unlock();
+  const auto set = [&](CURLoption option, auto value) {
+    library.curl_easy_setopt(handle, option, value);
+  };
+  const Settings::S3& s3 = settings_.s3;
+  curl_slist* headers = nullptr;
+  for (const std::string& header : {"x-amz-content-sha256: " + Sha256(body),
+                                    std::string("Content-Type: application/octet-stream")}) {
+    headers = library.curl_slist_append(headers, header.c_str());
+  }
+  std::string received;
+  char detail[CURL_ERROR_SIZE] = "";
+  set(CURLOPT_URL, Cat(s3.endpoint, "/", s3.bucket, target).c_str());
+  set(CURLOPT_CUSTOMREQUEST, method.c_str());
+  set(CURLOPT_NOBODY, method == "HEAD" ? 1L : 0L);
+  if (method == "PUT") {
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+    set(CURLOPT_POSTFIELDS, body.empty() ? "" : body.data());
+  }
+  set(CURLOPT_HTTPHEADER, headers);
+  set(CURLOPT_AWS_SIGV4, Cat("aws:amz:", s3.region, ":s3").c_str());
+  set(CURLOPT_USERNAME, s3.access_key.c_str());
+  set(CURLOPT_PASSWORD, s3.secret_key.c_str());
+  if (!s3.authority.empty()) {
+    set(CURLOPT_CAINFO, s3.authority.c_str());
+    set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  }
+  set(CURLOPT_PROXY, "");
+  set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_TIMEOUT_MS, long{limit.count()});
+  set(CURLOPT_CONNECTTIMEOUT, 10L);
+  set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+  set(CURLOPT_LOW_SPEED_TIME, 15L);
+  set(CURLOPT_ERRORBUFFER, detail);
+  set(CURLOPT_WRITEFUNCTION, Receive);
+  set(CURLOPT_WRITEDATA, &received);
+  const CURLcode code = library.curl_easy_perform(handle);
+  long status = 0;
+  library.curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+  library.curl_easy_reset(handle);
+  library.curl_slist_free_all(headers);
+  fetched_bytes_ += received.size();
+  lock.lock();
+  idle_.push_back(handle);
+  lock.unlock();
+  return Judge(code, detail, status, std::move(received));
+}
+
+Expected<std::string> Bucket::Call(const std::string& method, const std::string& target,
+                                   std::string_view body) {
+  const Deadline deadline = After(settings_.s3.patience);
+  for (Millis pause = 50ms;; pause = std::min<Millis>(2 * pause, 2s)) {
+    const auto left = std::chrono::duration_cast<Millis>(deadline - Now());
+    auto reply = Try(method, target, body, std::max<Millis>(left, 1s));
+    if (reply) return reply;
+    if (reply.error().fault != Fault::kTimeout) return Within("the bucket", reply.error());
+    if (After(pause) > deadline) {
+      ++outages_;
+      return Within("the bucket is not available", reply.error());
+    }
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+Expected<std::string> Bucket::Get(const std::string& key) { return Call("GET", PathOf(key)); }
+
+Expected<bool> Bucket::Has(const std::string& key) {
+  const auto found = Call("HEAD", PathOf(key));
+  if (found || found.error().fault == Fault::kNotFound) return found.has_value();
+  return Failure(found.error());
+}
+
+Status Bucket::Put(const std::string& key, std::string_view bytes) {
+  TRY(Call("PUT", PathOf(key), bytes));
+  return {};
+}
+
+Status Bucket::Delete(const std::string& key) {
+  const auto deleted = Try("DELETE", PathOf(key), {}, 2s);
+  if (deleted || deleted.error().fault == Fault::kNotFound) return {};
+  return Within("the bucket", deleted.error());
+}
+
+Expected<std::vector<Bucket::Object>> Bucket::List(const std::string& prefix) {
+  const std::string root = settings_.name + "/";
+  std::vector<Object> all;
+  for (std::string token;;) {
+    // libcurl 7.88 signs the query as it is, so it must be sorted and escaped already.
+    const std::string page =
+        TRY(Call("GET", Cat("?", token.empty() ? "" : "continuation-token=" + Escape(token) + "&",
+                            "list-type=2&prefix=", Escape(root + prefix))));
+    for (size_t at = 0; (at = page.find("<Contents>", at)) != std::string::npos; ++at) {
+      const std::string_view rest = std::string_view(page).substr(at);
+      const std::string key = Element(rest, "Key");
+      if (!key.starts_with(root)) continue;
+      all.push_back({key.substr(root.size()),
+                     static_cast<uint64_t>(ParseInteger(Element(rest, "Size")).value_or(0))});
+    }
+    token = Element(page, "NextContinuationToken");
+    if (Element(page, "IsTruncated") != "true" || token.empty()) return all;
+  }
+}
+
+}  // namespace blastcell::cluster

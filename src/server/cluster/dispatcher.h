@@ -1,0 +1,40 @@
+#pragma once
+#include "server/cluster/attempt.h"
+
+namespace blastcell::cluster {
+
+// Pulls tickets while this worker has a slot and the memory for one, and runs each on a thread.
+// Once started, it must last until the process ends. Thread-safe.
+class Dispatcher {
+ public:
+  Dispatcher(Workshop shop, size_t slots, std::function<void()> changed);
+  Status Start(bool with_kvm);
+
+  void StopPulling();
+  void SurrenderAll();
+  bool AwaitIdle(Deadline deadline);
+  std::vector<std::string> Jobs();  // That it runs or helps with.
+  [[nodiscard]] bool HasRoom() const;
+
+ private:
+  using AttemptPtr = std::shared_ptr<Attempt>;
+  std::vector<AttemptPtr> Running();
+  void Listen(const Subscription& bell);
+  void PullAll();
+  void Take(Tickets::Ticket ticket);
+  void Work(const AttemptPtr& attempt, std::promise<void>& claimed);
+  void KeepTickets();
+
+  Workshop shop_;
+  const size_t slots_;
+  const std::function<void()> changed_;
+  std::vector<std::string> lanes_;
+  std::mutex mutex_;
+  std::condition_variable woken_;
+  std::vector<AttemptPtr> running_;
+  std::map<std::string, Deadline> due_;  // When each lane is next worth a pull.
+  const Attempt* alone_ = nullptr;
+  bool pulling_ = true;
+};
+
+}  // namespace blastcell::cluster

@@ -1,0 +1,130 @@
+#include "server/cluster/settings.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "engine/templates/document.h"
+
+namespace blastcell::cluster {
+namespace {
+
+using templates::Fields;
+using templates::Line;
+
+Millis Seconds(Fields& fields, const char* key, Millis usual, int64_t least) {
+  return std::chrono::seconds(fields.Integer(key, usual / 1s, least, 3600));
+}
+
+std::string Name(Fields& fields, const char* key, std::string usual, std::string_view also) {
+  const Line line = fields.Text(key);
+  if (!line) return usual;
+  const auto name = CheckName(Trim(line.text), also);
+  if (!name) fields.Refuse(line.where, name.error().message);
+  return name.value_or("");
+}
+
+Path File(Fields& fields, const char* key, const Path& folder) {
+  const Line line = fields.Text(key);
+  if (!line) return {};
+  if (const auto read = ReadFile(folder / line.text); !read) {
+    fields.Refuse(line.where, read.error().message);
+  }
+  return folder / line.text;
+}
+
+std::string Url(Fields& fields, const Line& line, const char* plain, const char* secure) {
+  std::string url(Trim(line.text));
+  while (url.ends_with('/')) url.pop_back();
+  const size_t end = std::min(url.find("://"), url.size());
+  const std::string scheme = Lower(url.substr(0, end));
+  if ((scheme != plain && scheme != secure) || end == url.size() ||
+      url.find_first_of("@?#/ ", end + 3) != std::string::npos) {
+    fields.Refuse(line.where, Cat("must be ", secure, "://HOST:PORT or ", plain,
+                                  "://HOST:PORT, with no credentials or path in it"));
+  }
+  return scheme + url.substr(end);
+}
+
+Status ReadNats(const templates::Node& table, const Path& folder, Settings::Nats& nats) {
+  Fields fields(table);
+  for (const Line& line : fields.Texts("servers")) {
+    nats.servers.push_back(Url(fields, line, "nats", "tls"));
+  }
+  nats.user = fields.Text("user").text;
+  nats.password = fields.Text("password").text;
+  nats.token = fields.Text("token").text;
+  nats.credentials = File(fields, "credentials", folder);
+  nats.authority = File(fields, "ca", folder);
+  nats.certificate = File(fields, "cert", folder);
+  nats.key = File(fields, "key", folder);
+  nats.replicas = fields.Integer("replicas", nats.servers.size() >= 3 ? 3 : 1, 1, 5);
+  TRY(fields.Finish());
+  if (nats.servers.empty()) return templates::Mistake(table.where, "needs `servers`");
+  if (nats.user.empty() != nats.password.empty() || nats.certificate.empty() != nats.key.empty()) {
+    return templates::Mistake(table.where, "`user` goes with `password`, and `cert` with `key`");
+  }
+  return {};
+}
+
+Status ReadS3(const templates::Node& table, const Path& folder, Settings::S3& s3) {
+  Fields fields(table);
+  if (const Line line = fields.Text("endpoint")) s3.endpoint = Url(fields, line, "http", "https");
+  s3.bucket = Name(fields, "bucket", "", "-.");
+  s3.region = Name(fields, "region", s3.region, "-");
+  s3.access_key = fields.Text("access_key").text;
+  s3.secret_key = fields.Text("secret_key").text;
+  s3.authority = File(fields, "ca", folder);
+  s3.patience = Seconds(fields, "patience", s3.patience, 1);
+  TRY(fields.Finish());
+  if (s3.endpoint.empty() || s3.bucket.empty() || s3.access_key.empty() || s3.secret_key.empty()) {
+    return templates::Mistake(table.where,
+                              "needs `endpoint`, `bucket`, `access_key` and `secret_key`");
+  }
+  if (!s3.authority.empty() && s3.endpoint.starts_with("http:")) {
+    return templates::Mistake(table.where, "has a `ca`, so its `endpoint` must be https");
+  }
+  return {};
+}
+
+}  // namespace
+
+Expected<std::string> CheckName(std::string_view name, std::string_view also_allowed) {
+  const auto fits = [&](unsigned char c) {
+    return std::isalnum(c) != 0 || also_allowed.find(c) != std::string_view::npos;
+  };
+  if (!name.empty() && name.size() <= 63 && std::ranges::all_of(name, fits)) return Lower(name);
+  return Fail(Fault::kBadInput, "a name is 1 to 63 letters, digits or of `", also_allowed, "`");
+}
+
+Expected<Settings> ReadSettings(const Path& file) {
+  const auto document = templates::ReadDocument(file, file);
+  if (!document) {  // Without the line that it quotes, which may be a secret's.
+    const std::string& message = document.error().message;
+    return Fail(Fault::kBadInput, message.substr(0, message.find(", in `")));
+  }
+  Settings settings;
+  Fields fields(*document);
+  settings.name = Name(fields, "name", settings.name, "-");
+  settings.lease = Seconds(fields, "lease", settings.lease, 5);
+  if (const uint64_t size = fields.Mebibytes("cache", 16, 1 << 30))
+    settings.cache_bytes = size << 20;
+  settings.stream = fields.Flag("stream", true);
+  const templates::Node* nats = fields.Find("nats");
+  const templates::Node* s3 = fields.Find("s3");
+  TRY(fields.Finish());
+  if (nats == nullptr || s3 == nullptr) {
+    return templates::Mistake(file, "needs the tables [nats] and [s3]");
+  }
+  const Path folder = std::filesystem::absolute(file).parent_path();
+  TRY(ReadNats(*nats, folder, settings.nats));
+  TRY(ReadS3(*s3, folder, settings.s3));
+  if (struct stat info{}; stat(file.c_str(), &info) == 0 && (info.st_mode & S_IROTH) != 0) {
+    Log("warning: every user can read the secrets in ", file, "; use `chmod 600`");
+  }
+  return settings;
+}
+
+}  // namespace blastcell::cluster
