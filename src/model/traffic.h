@@ -20,8 +20,11 @@ BOOST_DESCRIBE_ENUM(Direction, kDownload, kUpload)
 struct TrafficEntry {
   uint64_t id = 0;
   int64_t time_ms = 0;
+  // A detonation's record can span several guests, each of which counts its ids afresh.
+  std::optional<bool> before_fork;
+  std::optional<bool> after_reboot;
 };
-BOOST_DESCRIBE_STRUCT(TrafficEntry, (), (id, time_ms))
+BOOST_DESCRIBE_STRUCT(TrafficEntry, (), (id, time_ms, before_fork, after_reboot))
 
 // Something that was said within the connection of that id.
 struct ConnectionEntry : TrafficEntry {
