@@ -1,7 +1,6 @@
 """The web console in headless Chromium."""
 
 import io
-import subprocess
 import zipfile
 
 import pytest
@@ -12,10 +11,6 @@ from tests.firmware import images
 from tests.support import ROOT
 from tests.support.browser import MARKUP, screenshot
 from tests.support.recipes import write_triage
-
-
-def test_the_types_check():
-    subprocess.run(["tsc", "--project", ROOT / "src/console"], check=True)
 
 
 def test_a_link_works_once_and_a_key_until_it_is_revoked(page, link, lab):

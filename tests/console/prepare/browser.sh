@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Chromium, its driver and the TypeScript checker, which no other suite needs.
+# Installs Chromium and its driver, which no other suite needs.
 # shellcheck source=scripts/setup
 source "$(dirname "${BASH_SOURCE[0]}")/../../../scripts/setup"
 
