@@ -4,12 +4,14 @@ with Sandbox.create("base", ttl_seconds=600) as sandbox:
     print(sandbox.exec("uname -a").stdout)
 """
 
+from ._exec_result import ExecResult
 from .client import Client, default_client
 from .errors import (
     AuthError,
     BadInputError,
     BlastcellError,
     BusyError,
+    CancelledError,
     CommandError,
     ConflictError,
     GuestLostError,
@@ -21,7 +23,7 @@ from .errors import (
 from .filesystem import FileEntry, Filesystem
 from .job import Job
 from .kinds import build_template, detonate, firmware, triage
-from .sandbox import ExecResult, Sandbox, Snapshot
+from .sandbox import Sandbox, Snapshot
 from .worker import Worker
 
 __all__ = [
@@ -29,6 +31,7 @@ __all__ = [
     "BadInputError",
     "BlastcellError",
     "BusyError",
+    "CancelledError",
     "Client",
     "CommandError",
     "ConflictError",

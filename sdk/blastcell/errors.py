@@ -1,9 +1,6 @@
 """What can go wrong. What a guest's command did is a result, not one of these."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from .sandbox import ExecResult
+from ._exec_result import ExecResult
 
 
 class BlastcellError(Exception):
@@ -24,6 +21,10 @@ class NotFoundError(BlastcellError):
 
 class ConflictError(BlastcellError):
     """Not possible in the present state, such as a command in a paused sandbox."""
+
+
+class CancelledError(ConflictError):
+    """The job or the call was cancelled."""
 
 
 class BusyError(BlastcellError):
@@ -49,7 +50,7 @@ class ServerTimeoutError(ServerLostError):
 class CommandError(BlastcellError):
     """A command that was run with `check=True` did not exit with 0."""
 
-    def __init__(self, result: "ExecResult") -> None:
+    def __init__(self, result: ExecResult) -> None:
         super().__init__(f"the command exited with {result.exit_code}: {result.stderr[-500:]!r}")
         self.result = result
 
@@ -60,6 +61,7 @@ _BY_CODE: dict[str, type[BlastcellError]] = {
     "forbidden": AuthError,
     "not_found": NotFoundError,
     "conflict": ConflictError,
+    "cancelled": CancelledError,
     "busy": BusyError,
     "rate_limited": BusyError,
     "guest_lost": GuestLostError,

@@ -11,7 +11,7 @@ from ._files import LocalPath, save
 from ._resource import Metadata, Resource
 from ._upload import Inputs, upload
 from .client import Client, Json, Progress, default_client
-from .errors import ConflictError, ServerLostError, ServerTimeoutError, error_from
+from .errors import CancelledError, ServerLostError, ServerTimeoutError, error_from
 
 _RECONNECTS = 20
 
@@ -74,7 +74,7 @@ class Job(Resource):
         if self.info["state"] == "failed":
             raise error_from(self.info)
         if self.info["state"] == "cancelled":
-            raise ConflictError(f"job {self.id} was cancelled")
+            raise CancelledError(f"job {self.id} was cancelled")
         return dict(self.client.request("GET", f"{self._path}/report"))
 
     def finish(self) -> None:

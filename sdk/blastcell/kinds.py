@@ -5,6 +5,7 @@ Keyword arguments are those of Job.submit, or else the job's options, named as t
 """
 
 import hashlib
+import json
 import os
 import tomllib
 from pathlib import Path
@@ -43,10 +44,8 @@ def _input_name(written: str) -> str:
 def _with_named_files(file: Path) -> Inputs:
     """A TOML file and the files that it names. Mistakes in it are left for the server to name."""
     inputs = {file.name: file}
-    raw = file.read_bytes()
     try:
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        document = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        document = tomllib.loads(file.read_text(json.detect_encoding(file.read_bytes())))
         top = {key.lower(): value for key, value in document.items()}
         target = {key.lower(): value for key, value in top.get("target", top).items()}
         written = [top.get("poc"), top.get("edited")]

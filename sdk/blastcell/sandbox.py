@@ -6,10 +6,10 @@ import codecs
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from ._exec_result import ExecResult
 from ._files import LocalPath, save
 from ._resource import Metadata, Resource
 from .client import Client, Json, Progress, default_client
@@ -17,28 +17,6 @@ from .errors import CommandError, NotFoundError, ServerLostError
 from .filesystem import Filesystem
 
 _MAX_OUTPUT = 16 << 20
-
-
-@dataclass(frozen=True)
-class ExecResult:
-    exit_code: int  # As a shell's: 128 plus a signal, 124 after a timeout, 126 or 127 if not run.
-    ending: str  # "exited", "signaled", "timed_out" or "not_started".
-    duration_ms: int
-    stdout_bytes: bytes
-    stderr_bytes: bytes
-    truncated: bool  # Whether output past 16 MiB was dropped.
-
-    @property
-    def stdout(self) -> str:
-        return self.stdout_bytes.decode(errors="replace")
-
-    @property
-    def stderr(self) -> str:
-        return self.stderr_bytes.decode(errors="replace")
-
-    @property
-    def timed_out(self) -> bool:
-        return self.ending == "timed_out"
 
 
 class _Output:
