@@ -2,12 +2,18 @@
 
 import base64
 import json
+import os
 import urllib.request
 
 import pytest
 
 from tests.firmware import router
 
+# As in prepare/standins.sh. The first is mips or mipsel, and serves the tests that need only one.
+PROCESSORS = (
+    os.environ.get("BLASTCELL_TEST_PROCESSORS") or "mips mipsel arm aarch64 powerpc x86"
+).split()
+MIPS = PROCESSORS[0]
 # The crashed child and the panic also show that a fork's timers and console work.
 FAULTS = [{"http": path, "port": 8080} for path in ("/cgi", "/panic", "/")]
 OTHER_KINDS = [
@@ -48,7 +54,7 @@ def check_syscalls(report, folder):
     assert " connect(" in log or " socketcall(3) = 0\n" in log
 
 
-@pytest.mark.parametrize("processor", ["mips", "mipsel", "arm", "aarch64", "powerpc", "x86"])
+@pytest.mark.parametrize("processor", PROCESSORS)
 def test_boots_is_traced_and_forks(processor, blastcell, check_schema, tmp_path):
     report = check_schema(run_cases(blastcell, tmp_path, processor, FAULTS, "--syscalls"))
     check_serves(report)
@@ -58,7 +64,7 @@ def test_boots_is_traced_and_forks(processor, blastcell, check_schema, tmp_path)
 
 @pytest.mark.timeout(3600)
 def test_the_emulator_runs_in_a_microvm(blastcell, check_schema, tmp_path):
-    report = check_schema(run_cases(blastcell, tmp_path, "mips", FAULTS, "--nested"))
+    report = check_schema(run_cases(blastcell, tmp_path, MIPS, FAULTS, "--nested"))
     check_serves(report)
     check_survives_faults(report)
     device = report["environment"]["device"]
@@ -70,13 +76,13 @@ def test_the_emulator_runs_in_a_microvm(blastcell, check_schema, tmp_path):
 
 
 def test_requiring_kvm_is_refused_without_it(copy_home, tmp_path):
-    words = ("firmware", "run", router.build(tmp_path, "mips"), "--nested", "--require-kvm")
+    words = ("firmware", "run", router.build(tmp_path, MIPS), "--nested", "--require-kvm")
     assert "KVM is required" in copy_home(BLASTCELL_ACCEL="tcg")(*words, status=3).stderr
 
 
 def test_a_daemon_runs_alone(blastcell, check_schema, tmp_path):
     words = ("--syscalls", "--", "/sbin/init")
-    report = check_schema(run_cases(blastcell, tmp_path, "mips", FAULTS[::2], *words))
+    report = check_schema(run_cases(blastcell, tmp_path, MIPS, FAULTS[::2], *words))
     check_serves(report)
     check_syscalls(report, tmp_path)
     assert report["program"]["exit_code"] is None
@@ -85,7 +91,7 @@ def test_a_daemon_runs_alone(blastcell, check_schema, tmp_path):
 
 
 def test_a_program_runs_alone(blastcell, tmp_path):
-    run = ("firmware", "run", router.build(tmp_path, "mips"), "--")
+    run = ("firmware", "run", router.build(tmp_path, MIPS), "--")
     report = blastcell.json(*run, "/bin/sh", "-c", "two words")
     assert (report["status"], report["services"]) == ("complete", [])
     assert (report["program"]["exit_code"], report["program"]["output"]) == (0, "ran two words\n")
@@ -93,7 +99,7 @@ def test_a_program_runs_alone(blastcell, tmp_path):
 
 
 def test_a_boot_that_stops_says_what_to_try(blastcell, tmp_path):
-    image = router.build(tmp_path, "mips", nvram=b"")
+    image = router.build(tmp_path, MIPS, nvram=b"")
     report = blastcell.json("firmware", "run", image, "--fail-on", "no_service", status=1)
     assert (report["status"], report["snapshot"]) == ("incomplete", None)
     assert "lan_ipaddr" in report["boot"]["advice"][-1]
@@ -105,7 +111,7 @@ def cured(blastcell, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cured")
     (folder / "shims").write_text('nvram = { lan_ipaddr = "192.168.9.1" }')
     words = ("--shims", folder / "shims", "--clock", "2031-04-05")
-    report = run_cases(blastcell, folder, "mips", OTHER_KINDS, *words, nvram=b"")
+    report = run_cases(blastcell, folder, MIPS, OTHER_KINDS, *words, nvram=b"")
     return report, folder / "out/report.json"
 
 
