@@ -1,6 +1,6 @@
 blastcell_index(commands cli_commands.inc)
 blastcell_library(cli EXCEPT main.cc LINK bc_api bc_client)
-blastcell_library(commands GLOB commands/*.cc LINK bc_cli bc_routes bc_bench bc_check)
+blastcell_library(commands GLOB commands/*.cc LINK bc_cli bc_serve bc_bench bc_check)
 
 add_executable(blastcell main.cc)
 target_link_libraries(blastcell PRIVATE bc_commands)

@@ -1,4 +1,4 @@
-#include "server/api/serve.h"
+#include "server/serve/serve.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -8,6 +8,7 @@
 #include "base/install.h"
 #include "base/json.h"
 #include "cli/listing.h"
+#include "server/serve/routes.h"
 
 namespace blastcell::cli {
 namespace {
@@ -23,6 +24,7 @@ struct Flags {
   double rate = api::ServerSettings().calls_per_second;
   bool require_kvm = false;
   bool is_private = false;
+  bool only_openapi = false;
 };
 
 // Tells the command that started us how it went.
@@ -57,6 +59,12 @@ void TellSystemd(std::string_view state) {
 }
 
 Expected<int> Serve(Session& session, const Flags& flags) {
+  if (flags.only_openapi) {
+    api::Router router;
+    api::AddAllRoutes(router);
+    Print(router.OpenApi(2) + "\n");
+    return kExitOk;
+  }
   if (flags.is_private) return ServePrivately();
   if (flags.certificate.empty() != flags.key.empty()) {
     return Fail(Fault::kBadInput, "--tls-cert and --tls-key go together");
@@ -111,6 +119,7 @@ void AddServeCommand(Command& root) {
   command.Option("--require-kvm", flags.require_kvm, "Run no guest without hardware isolation");
   command.Option("--cluster", flags.cluster, "Serve this cluster, and leave guests to its workers")
       .Shown("FILE");
+  command.Option("--openapi", flags.only_openapi, "Only print the API's OpenAPI document");
   command.Option("--private", flags.is_private, "Used by commands that start the private server");
   command.Run([&flags](Session& session) { return Serve(session, flags); });
 }

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "cli/command.h"
-#include "server/api/serve.h"
+#include "server/serve/serve.h"
 
 namespace blastcell::cli {
 namespace {

@@ -5,5 +5,5 @@ endforeach()
 blastcell_index(routes api_routes.inc)
 blastcell_index(kinds api_kinds.inc)
 # The unit tests and fuzzers link only the first, which spares them the slowest files to compile.
-blastcell_library(api EXCEPT serve.cc LINK bc_base bc_http bc_jobs bc_cluster bc_client ${parts})
-blastcell_library(routes GLOB serve.cc routes/*.cc kinds/*.cc LINK bc_api)
+blastcell_library(api LINK bc_base bc_http bc_jobs bc_cluster bc_client ${parts})
+blastcell_library(routes GLOB routes/*.cc kinds/*.cc LINK bc_api)

@@ -6,30 +6,20 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "server/api/origin.h"
+#include "server/api/request_reader.h"
 #include "server/http/faults.h"
 #include "server/http/peer_account.h"
 
 namespace blastcell::api {
 namespace {
 
-constexpr auto kReadPatience = 120s;        // For each piece of a body.
-constexpr auto kWritePatience = 600s;       // A reader may sit in a pager.
-constexpr size_t kMaxJsonValues = 200'000;  // Three bytes of text can take fifty of memory.
+constexpr auto kReadPatience = 120s;    // For each piece of a body.
+constexpr auto kWritePatience = 600s;   // A reader may sit in a pager.
+constexpr size_t kMaxSmallBody = 4096;  // Without a key, or for a route that takes none.
 constexpr auto kHeartbeat = 5s;
 // A reply that begins early gives up its status, so it waits until a proxy might soon give up.
 constexpr auto kProxyPatience = 30s;
 constexpr size_t kMaxPassedBytes = 256 << 20;
-
-size_t CountOutsideStrings(std::string_view json, std::string_view marks) {
-  size_t count = 0;
-  bool quoted = false;
-  for (size_t at = 0; at < json.size(); ++at) {
-    if (json[at] == '"') quoted = !quoted;
-    if (!quoted && marks.find(json[at]) != marks.npos) ++count;
-    if (quoted && json[at] == '\\') ++at;
-  }
-  return count;
-}
 
 }  // namespace
 
@@ -96,21 +86,36 @@ Source Call::Upload(uint64_t limit) {
   };
 }
 
-Status Call::ReadJsonBody(size_t limit) {
-  if (reader_.done()) return {};
-  std::string text;
-  TRY(Pump(Upload(limit), [&](std::string_view bytes) -> Status {
-    text += bytes;
-    return {};
-  }));
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = TRY(NormalizeText(text));
-  if (CountOutsideStrings(text, ":") > kMaxJsonMembers) {
-    return Fail(Fault::kBadInput, "the JSON has more than ", kMaxJsonMembers, " members");
+void* Call::Typed::Make(const codec::Type& its_type) {
+  type = &its_type;
+  value = its_type.make();
+  return value.get();
+}
+
+Status Call::ReadRequest(const Route& route) {
+  reply_status_ = route.status;
+  if (route.query_type != nullptr) {
+    TRY(ReadQuery(query_, route.query_type(), typed_query_.Make(route.query_type())));
   }
-  if (CountOutsideStrings(text, ",[") > kMaxJsonValues) {
-    return Fail(Fault::kBadInput, "the JSON has more than ", kMaxJsonValues, " values");
+  if (route.upload) return {};
+  if (!reader_.done()) {
+    const bool small =
+        (route.body_type == nullptr && route.body.empty()) || route.role == Role::kAnyone;
+    TRY(Pump(Upload(small ? kMaxSmallBody : kMaxJsonBody), [&](std::string_view bytes) -> Status {
+      body_text_ += bytes;
+      return {};
+    }));
   }
-  if (!Trim(text).empty()) *body_ = TRY(ParseJson(text));
+  if (body_text_.starts_with("\xff\xfe") || body_text_.starts_with("\xfe\xff")) {
+    body_text_ = TRY(NormalizeText(body_text_));
+  }
+  if (route.body_type != nullptr) {
+    return ReadBody(body_text_, route.body_type(), typed_body_.Make(route.body_type()),
+                    route.unknown_members);
+  }
+  codec::Any ignored;
+  TRY(ReadBody(body_text_, codec::TypeOf<codec::Any>(), &ignored, route.unknown_members));
+  *body_ = TRY(ParseJson(ignored.json));
   return {};
 }
 
@@ -161,7 +166,7 @@ Progress Call::progress() {
   if (!Prefers("progress")) return NoProgress;
   return [this](std::string_view line) {
     const std::lock_guard lock(send_mutex_);
-    if (BeginEvents()) (void)Send("progress", {{"line", line}});
+    if (BeginEvents()) (void)Send(client::kProgressEvent, {std::string(line)});
   };
 }
 
@@ -205,22 +210,24 @@ Status Call::Begin(int status, const std::string& type, std::optional<size_t> le
 }
 
 Status Call::Reply(int status, const Json& body) {
-  const std::lock_guard lock(send_mutex_);
-  if (stage_ != Stage::kEvents) return ReplyBytes(status, "application/json", Dump(body) + "\n");
-  status_ = status;
-  return Send("result", body);
+  return ReplyBytes(status, "application/json", Dump(body) + "\n");
 }
 
-Status Call::ReplyEmpty() {
-  const std::lock_guard lock(send_mutex_);
-  return stage_ == Stage::kEvents ? Reply(204, Json()) : ReplyBytes(204, "", "");
+Status Call::Deliver(codec::View result) {
+  const std::function<void()> action = std::exchange(on_delivery_, nullptr);
+  if (result.type->shape == codec::Type::Shape::kOptional && codec::IsNull(result)) return {};
+  TRY(ReplyBytes(reply_status_, "application/json", codec::Encode(result) + "\n"));
+  if (action) action();
+  return {};
 }
+
+Status Call::ReplyEmpty() { return ReplyBytes(204, "", ""); }
 
 Status Call::ReplyBytes(int status, const std::string& type, std::string_view bytes) {
   const std::lock_guard lock(send_mutex_);
   if (stage_ == Stage::kEvents) {
     status_ = status;
-    return Send(status < 400 ? "result" : "error", ParseJson(bytes).value_or(Json()));
+    return SendEvent(status < 400 ? client::kResultEvent.name : client::kErrorEvent.name, bytes);
   }
   if (std::exchange(stage_, Stage::kAnswered) != Stage::kPadded) {
     return Begin(status, type, bytes.size(), bytes);
@@ -250,11 +257,13 @@ Status Call::BeginEvents() {
   return Begin(200, "text/event-stream; charset=utf-8", {});
 }
 
-Status Call::Send(std::string_view event, const Json& data) {
+Status Call::Send(std::string_view event, const Json& data) { return SendEvent(event, Dump(data)); }
+
+Status Call::SendEvent(std::string_view name, std::string_view json) {
   // ASCII only: some clients also split lines at U+0085 and U+2028.
-  const std::string text = data.dump(-1, ' ', true, Json::error_handler_t::replace);
+  const std::string data = ParseJson(json).value_or(Json()).dump(-1, ' ', /*ensure_ascii=*/true);
   const std::lock_guard lock(send_mutex_);
-  return WritePiece(Cat("event: ", event, "\ndata: ", text, "\n\n"));
+  return WritePiece(Cat("event: ", name, "\ndata: ", data, "\n\n"));
 }
 
 Status Call::Upgrade(http::Fields headers) {
@@ -331,20 +340,13 @@ Expected<std::shared_ptr<http::Connection>> Call::PassUpgrade(const http::Head& 
 }
 
 Status Call::Refuse(int status, std::string_view code, const std::string& message) {
-  Json body{{"error", message}, {"code", code}};
-  if (path_.starts_with("/apiv2/")) {  // Where CAPE's clients look.
-    body["error_value"] = message;
-    body["detail"] =
-        status == 429 ? "Request was throttled. Expected available in 1 seconds." : message;
-  }
+  const client::Refusal refusal{message, std::string(code)};
+  const std::string body =
+      dialect_ != nullptr ? dialect_->refusal(status, refusal) : codec::Encode(refusal);
   const std::lock_guard lock(send_mutex_);
-  if (stage_ == Stage::kEvents) {
-    status_ = status;
-    return Send("error", body);
-  }
   reply_headers_.erase("Content-Disposition");
   if (status == 429 || status == 503) SetHeader("Retry-After", "1");
-  return Reply(status, body);
+  return ReplyBytes(status, "application/json", body + "\n");
 }
 
 bool Call::Finish(const Status& outcome) {

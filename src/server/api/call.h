@@ -6,7 +6,7 @@
 
 #include "base/json_fwd.h"
 #include "base/log.h"
-#include "server/api/role.h"
+#include "server/api/route.h"
 #include "server/http/message.h"
 #include "server/http/url.h"
 #include "server/http/websocket.h"
@@ -14,7 +14,6 @@
 namespace blastcell::api {
 
 inline constexpr size_t kMaxJsonBody = 16 << 20;
-inline constexpr size_t kMaxJsonMembers = 20'000;  // Parsing an object takes quadratic time.
 
 struct Peer {
   bool local = false;  // The state folder's owner, on the Unix socket: an admin without a key.
@@ -44,6 +43,16 @@ class Call {
   [[nodiscard]] bool QueryFlag(std::string_view name) const;
   // The JSON body, which fits Route::body. An empty body reads as {}.
   [[nodiscard]] const Json& body() const { return *body_; }
+  // For code that stands before many handlers: the query or the body, if the route's is a T.
+  template <typename T>
+  [[nodiscard]] const T* QueryAs() const {
+    return static_cast<const T*>(typed_query_.As(codec::TypeOf<T>()));
+  }
+  template <typename T>
+  [[nodiscard]] const T* BodyAs() const {
+    return static_cast<const T*>(typed_body_.As(codec::TypeOf<T>()));
+  }
+  [[nodiscard]] const std::string& body_text() const { return body_text_; }  // Its JSON.
   // The raw body of a route with Route::upload. Past `limit` bytes it fails, with status 413.
   Source Upload(uint64_t limit);
   [[nodiscard]] bool Abandoned() const;  // Whether the client has hung up.
@@ -56,6 +65,10 @@ class Call {
   // For a call that may end its own key, and should still be answered.
   void OutliveKey() { outlives_key_ = true; }
   void SetHeader(const std::string& name, std::string value);
+  void SetStatus(int status) { reply_status_ = status; }  // In place of the route's.
+  // `action` is run once the handler's result has been sent, and dropped if the caller has gone.
+  void OnDelivery(std::function<void()> action) { on_delivery_ = std::move(action); }
+  Status Refuse(int status, std::string_view code, const std::string& message);
   Status Reply(int status, const Json& body);
   Status ReplyEmpty();  // 204.
   Status ReplyBytes(int status, const std::string& type, std::string_view bytes);
@@ -64,6 +77,10 @@ class Call {
   Sink ReplyStream(const std::string& type);
   Status BeginEvents();  // Server-sent events.
   Status Send(std::string_view event, const Json& data);
+  template <typename Payload>
+  Status Send(const client::Event<Payload>& event, const std::type_identity_t<Payload>& data) {
+    return SendEvent(event.name, codec::Encode(data));
+  }
   Expected<http::WebSocket> AcceptWebSocket();
   // Passes on another server's reply. After a 101, the connection is the caller's to splice.
   Status Pass(const http::Head& reply, const Source& body);
@@ -72,8 +89,10 @@ class Call {
   // For the router and the server.
   void SetCaller(Caller caller) { caller_ = std::move(caller); }
   void SetParams(http::Fields params) { params_ = std::move(params); }
-  Status ReadJsonBody(size_t limit);
-  Status Refuse(int status, std::string_view code, const std::string& message);
+  void SetDialect(const Dialect& dialect) { dialect_ = &dialect; }
+  [[nodiscard]] const Dialect* dialect() const { return dialect_; }
+  Status ReadRequest(const Route& route);
+  Status Deliver(codec::View result);  // The handler's.
   // How a reply may begin before the handler has it, if it is slow: as events, or as JSON with this
   // status. By default it may not.
   enum class Early { kNever, kEvents, kJson };
@@ -96,6 +115,17 @@ class Call {
     kAnswered,
     kUpgraded
   };
+  struct Typed {
+    const codec::Type* type = nullptr;
+    std::shared_ptr<void> value;
+
+    void* Make(const codec::Type& its_type);
+    [[nodiscard]] const void* As(const codec::Type& wanted) const {
+      return type == &wanted ? value.get() : nullptr;
+    }
+  };
+
+  Status SendEvent(std::string_view name, std::string_view json);
   Status Begin(int status, const std::string& type, std::optional<size_t> length,
                std::string_view bytes = {});
   Status Write(std::string_view bytes);
@@ -114,6 +144,12 @@ class Call {
   http::Query query_;
   http::Fields params_;
   std::unique_ptr<Json> body_;
+  Typed typed_query_;
+  Typed typed_body_;
+  std::string body_text_;
+  const Dialect* dialect_ = nullptr;
+  int reply_status_ = 200;
+  std::function<void()> on_delivery_;
   std::string note_;
   http::Fields reply_headers_;
   std::recursive_mutex send_mutex_;  // For the headers above, and all that follows.

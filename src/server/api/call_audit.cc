@@ -12,8 +12,7 @@ constexpr size_t kMaxNameBytes = 500;
 constexpr size_t kMaxDetailBytes = 2000;
 
 bool Changes(const Route& route) {
-  if (route.path.starts_with("/apiv2/tasks/delete/")) return true;  // A GET, as CAPE has it.
-  return route.method != "GET" || route.status == 101;
+  return route.changes || route.method != "GET" || route.status == 101;
 }
 
 // Whatever takes a guest's bytes or a job's results out of the lab. Lists and states, which clients

@@ -8,8 +8,12 @@ namespace {
 
 std::string SecretOf(const Call& call) {
   const std::string header = call.head().Header("authorization");
-  if (Lower(header).starts_with("bearer ")) return std::string(Trim(header.substr(7)));
-  if (Lower(header).starts_with("token ")) return std::string(Trim(header.substr(6)));  // CAPE's.
+  if (const size_t space = header.find(' '); space != std::string::npos) {
+    const std::string scheme = Lower(header.substr(0, space));
+    if (scheme == "bearer" || (call.dialect() != nullptr && scheme == call.dialect()->key_scheme)) {
+      return std::string(Trim(header.substr(space)));
+    }
+  }
   const std::string offered = KeyInSubprotocol(call.head());
   return offered.empty() ? call.Query("access_token") : offered;
 }

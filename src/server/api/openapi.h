@@ -1,11 +1,15 @@
 #pragma once
 #include <vector>
 
-#include "server/api/router.h"
+#include "base/json_fwd.h"
+#include "server/api/route.h"
 
 namespace blastcell::api {
 
-// The OpenAPI 3.1 document of these routes and named schemas.
-Json OpenApiDocument(const std::vector<const Route*>& routes, const Json& schemas);
+// The OpenAPI 3.1 document, as JSON. Every struct that is read or written is among its components,
+// by its name. If a struct is both, the form that is read has "Input" after its name. `x-events`,
+// `x-receives` and `x-sends` name what an operation streams, and `x-jobs` each kind's types.
+std::string OpenApiDocument(const std::vector<const Route*>& routes,
+                            const std::vector<JobTypes>& jobs, const Json& schemas, int indent);
 
 }  // namespace blastcell::api

@@ -40,20 +40,20 @@ Status Enter(Services& services, Call& call, const sandbox::Sandbox& box) {
   return {};
 }
 
-void GuardSandboxRoutes(Router& router, Services& services) {
-  router.Wrap([&services](const Route& route, Handler handler) -> Handler {
+void GuardSandboxRoutes(Router& router) {
+  router.Wrap([](const Route& route, Handler handler) -> Handler {
     const bool takes_sandbox = route.path.starts_with("/v1/sandboxes/{id}") ||
                                route.path.starts_with("/v1/databases/{id}");
     if (!takes_sandbox || route.role < Role::kSubmit) return handler;
     const bool only_lists = route.method == "GET" && route.path.ends_with("/ports");
-    return [&services, only_lists, handler = std::move(handler)](Call& call) -> Status {
+    return [only_lists, handler = std::move(handler)](Services& services, Call& call) -> Status {
       const sandbox::SandboxPtr box = TRY(services.lab.Find(call.Param("id")));
       if (only_lists && call.QueryFlag("forwarded")) {  // That never touches the guest.
         TRY(RequireOwner(call, box->Describe().owner, "sandbox " + box->id()));
       } else {
         TRY(Enter(services, call, *box));
       }
-      return handler(call);
+      return handler(services, call);
     };
   });
 }

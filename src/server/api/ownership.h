@@ -14,6 +14,6 @@ Status RequireOwner(Call& call, const std::string& owner, std::string_view what)
 Status Enter(Services& services, Call& call, const sandbox::Sandbox& box);
 
 // Puts Enter before every route that takes a sandbox's {id}, and is not open to `read` keys.
-void GuardSandboxRoutes(Router& router, Services& services);
+void GuardSandboxRoutes(Router& router);
 
 }  // namespace blastcell::api

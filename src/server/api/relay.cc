@@ -161,7 +161,7 @@ Handler Relayed(Services& services, const Route& route, Handler local) {
   const std::string& path = route.path;
   const bool reads = route.method == "GET";
   if (path.starts_with("/v1/sandboxes/{id}") || path.starts_with("/v1/databases/{id}")) {
-    return [&](Call& call) -> Status {
+    return [&](Services&, Call& call) -> Status {
       if (path.ends_with("/links")) {
         TRY(CheckNeighbours(fleet, call.Param("id"), Text(call.body(), "sandbox_id")));
       }
@@ -169,7 +169,7 @@ Handler Relayed(Services& services, const Route& route, Handler local) {
     };
   }
   if (path == "/v1/sandboxes" || path == "/v1/databases" || path == "/v1/tree") {
-    return [&, reads](Call& call) {
+    return [&, reads](Services&, Call& call) {
       if (reads) return ListAll(fleet, route, call);
       const std::string client = Text(call.body(), "sandbox_id");
       return client.empty() ? ToBestWorker(fleet, route, call)
@@ -178,13 +178,13 @@ Handler Relayed(Services& services, const Route& route, Handler local) {
   }
   const bool shows_template = reads && path.starts_with("/v1/templates") && !path.ends_with("{id}");
   if (shows_template || path == "/v1/templates/import" || path == "/v1/platform") {
-    return [&](Call& call) { return ToBestWorker(fleet, route, call); };
+    return [&](Services&, Call& call) { return ToBestWorker(fleet, route, call); };
   }
-  if (path == "/v1/gc") return With(services, Collect);
+  if (path == "/v1/gc") return Collect;
   if (path != "/healthz") return local;
-  return [&fleet, local = std::move(local)](Call& call) {
+  return [&fleet, local = std::move(local)](Services& all, Call& call) {
     return fleet.nats.connected()
-               ? local(call)
+               ? local(all, call)
                : call.Refuse(503, "lab_failure", "there is no connection to NATS");
   };
 }

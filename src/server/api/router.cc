@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "server/api/openapi.h"
 #include "server/api/schema.h"
+#include "server/api/services.h"
 
 namespace blastcell::api {
 
@@ -17,15 +18,16 @@ struct Router::Entry {
   Json body;
 
   [[nodiscard]] bool Fits(const std::vector<std::string>& given) const {
-    return std::ranges::equal(parts, given, [](const std::string& ours, const std::string& theirs) {
-      return ours.starts_with('{') ? !theirs.empty() : ours == theirs;
-    });
+    const bool slash_left_out = parts.back().empty() && given.size() + 1 == parts.size();
+    const auto needed = std::span(parts).first(parts.size() - (slash_left_out ? 1 : 0));
+    return std::ranges::equal(needed, given,
+                              [](const std::string& ours, const std::string& theirs) {
+                                return ours.starts_with('{') ? !theirs.empty() : ours == theirs;
+                              });
   }
 };
 
 Router::Router() : schemas_(std::make_unique<Json>(Json::object())) {
-  Define("Error", R"({"required": ["error", "code"],
-                      "properties": {"error": "string", "code": "string"}})");
   Define("Metadata", R"({"type": "object", "maxProperties": 64,
     "propertyNames": {"minLength": 1, "maxLength": 128},
     "additionalProperties": {"type": "string", "maxLength": 1024}})");
@@ -37,13 +39,18 @@ void Router::Define(const std::string& name, std::string_view schema) {
   (*schemas_)[name] = ParseSchema(schema);
 }
 
-void Router::Add(Route route, Handler handler) {
+void Router::Insert(Route route, detail::Invoker invoker) {
   auto entry = std::make_unique<Entry>();
   entry->parts = Split(route.path, '/');
   entry->query = ParseSchema(route.query);
   entry->body = ParseSchema(route.body);
+  entry->handler = [invoker = std::move(invoker), takes_sandbox = route.takes_sandbox](
+                       Services& services, Call& call) -> Status {
+    sandbox::SandboxPtr box;
+    if (takes_sandbox) box = TRY(services.lab.Find(call.Param("id")));
+    return invoker({services, call, box.get()});
+  };
   entry->route = std::move(route);
-  entry->handler = std::move(handler);
   entries_.push_back(std::move(entry));
 }
 
@@ -52,9 +59,10 @@ void Router::Wrap(const std::function<Handler(const Route&, Handler)>& wrap) {
 }
 
 const Router::Entry* Router::Match(Call& call, std::string& allowed) const {
-  std::vector<std::string> given = Split(call.path(), '/');
-  // CAPE's routes end in a slash, which some of its clients leave out.
-  if (call.path().starts_with("/apiv2/") && !given.back().empty()) given.emplace_back();
+  for (const Dialect& dialect : dialects_) {
+    if (call.path().starts_with(dialect.prefix)) call.SetDialect(dialect);
+  }
+  const std::vector<std::string> given = Split(call.path(), '/');
   // "{" sorts after letters, so the least of the fitting paths is the most literal one.
   const std::string* path = nullptr;
   for (const auto& entry : entries_) {
@@ -86,19 +94,18 @@ const Route& Router::RouteOf(const Entry& entry) { return entry.route; }
 
 Status Router::Run(const Entry& entry, Call& call) const try {
   TRY(Validate(TypedQuery(call.query(), entry.query), entry.query, *schemas_, "query"));
-  const bool small = entry.body.is_null() || entry.route.role == Role::kAnyone;
-  if (!entry.route.upload) TRY(call.ReadJsonBody(small ? 4096 : kMaxJsonBody));
+  TRY(call.ReadRequest(entry.route));
   TRY(Validate(call.body(), entry.body, *schemas_, "body"));
-  return entry.handler(call);
+  return entry.handler(*services_, call);
 } catch (const std::exception& error) {
   return Fail(Fault::kLab, "internal error: ", error.what());
 }
 
-Json Router::OpenApi() const {
+std::string Router::OpenApi(int indent) const {
   std::vector<const Route*> routes;
   routes.reserve(entries_.size());
   for (const auto& entry : entries_) routes.push_back(&entry->route);
-  return OpenApiDocument(routes, *schemas_);
+  return OpenApiDocument(routes, jobs_, *schemas_, indent);
 }
 
 }  // namespace blastcell::api

@@ -1,51 +1,51 @@
 #pragma once
 #include <functional>
+#include <list>
 #include <memory>
 #include <string>
 
-#include "server/api/call.h"
-#include "server/api/role.h"
+#include "server/api/handler.h"
 
 namespace blastcell::api {
 
-// A route and its part of the OpenAPI document. Schemas are JSON Schema text (server/api/schema.h
-// lists the keywords); a bare word is the name of one given to Router::Define, and "[Word]" is an
-// array of those. Requests are checked against `query` and `body` before the handler runs.
-struct Route {
-  std::string method;
-  std::string path;  // "/v1/sandboxes/{id}/exec"
-  Role role = Role::kAdmin;
-  std::string summary;
-  std::string query;          // The schema of an object whose members are the query parameters.
-  std::string body;           // The schema of the JSON body, if there is one.
-  bool upload = false;        // The body is raw bytes instead.
-  bool takes_ticket = false;  // `?ticket=` may stand for the key (server/api/tickets.h).
-  int status = 200;           // Of success.
-  std::string reply;          // The schema of the JSON reply, if there is one.
-  std::string media;          // The type of a reply that is not JSON.
-};
+// A handler without its types.
+using Handler = std::function<Status(Services&, Call&)>;
 
-using Handler = std::function<Status(Call&)>;
-
-// Filled before the server starts, and thread-safe from then on. Faulty schema text throws.
+// Filled before the server starts, and thread-safe from then on.
 class Router {
  public:
   Router();
   ~Router();
   void Define(const std::string& name, std::string_view schema);
-  void Add(Route route, Handler handler);
+
+  // server/api/handler.h says what `handler` may be.
+  template <typename Function>
+  void Add(Route route, Function handler) {
+    using Signature = decltype(std::function(handler));
+    detail::Invoker invoker =
+        detail::Adapt(route, std::move(handler), static_cast<Signature*>(nullptr));
+    Insert(std::move(route), std::move(invoker));
+  }
+  void AddDialect(Dialect dialect) { dialects_.push_back(std::move(dialect)); }
+  void AddJobTypes(JobTypes types) { jobs_.push_back(std::move(types)); }  // For the document.
   // Puts what `wrap` returns in the place of each handler.
   void Wrap(const std::function<Handler(const Route&, Handler)>& wrap);
+  [[nodiscard]] std::string OpenApi(int indent = -1) const;  // As JSON.
 
+  void Attach(Services& services) { services_ = &services; }  // Before the first Run.
   struct Entry;
   // The call's route, or null with `allowed` set to the methods that its path does have.
   const Entry* Match(Call& call, std::string& allowed) const;
   static const Route& RouteOf(const Entry& entry);
   Status Run(const Entry& entry, Call& call) const;
-  [[nodiscard]] Json OpenApi() const;
 
  private:
+  void Insert(Route route, detail::Invoker invoker);
+
   std::vector<std::unique_ptr<Entry>> entries_;
+  std::list<Dialect> dialects_;
+  std::vector<JobTypes> jobs_;
+  Services* services_ = nullptr;
   std::unique_ptr<Json> schemas_;
 };
 

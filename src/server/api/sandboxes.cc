@@ -9,13 +9,6 @@
 
 namespace blastcell::api {
 
-Handler WithSandbox(Services& services, SandboxHandler handler) {
-  return [&services, handler = std::move(handler)](Call& call) -> Status {
-    const sandbox::SandboxPtr box = TRY(services.lab.Find(call.Param("id")));
-    return handler(services, call, *box);
-  };
-}
-
 Json SandboxJson(const sandbox::Info& info) {
   Json phases = Json::object();
   double total = 0;

@@ -8,10 +8,6 @@ namespace blastcell::api {
 
 inline constexpr Millis kLongestTtl = 30 * 24h;
 
-// A handler that also takes the sandbox {id}.
-using SandboxHandler = std::function<Status(Services&, Call&, sandbox::Sandbox&)>;
-Handler WithSandbox(Services& services, SandboxHandler handler);
-
 Json SandboxJson(const sandbox::Info& info);
 Json SnapshotJson(const sandbox::SnapshotInfo& info);
 // Puts each node after its `origin`, and gives it a `depth`.

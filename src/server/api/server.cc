@@ -6,7 +6,6 @@
 
 #include <thread>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "server/api/call_audit.h"
 #include "server/client/private_server.h"
@@ -28,7 +27,7 @@ Call::Early EarlyFormOf(const Route& route) {
 
 void TurnAway(http::Connection& connection, int status, std::string_view code,
               const std::string& message) {
-  const std::string body = Dump({{"error", message}, {"code", code}}) + "\n";
+  const std::string body = codec::Encode(client::Refusal{message, std::string(code)}) + "\n";
   const http::Fields headers{{"Content-Type", "application/json"},
                              {"Content-Length", Cat(body.size())},
                              {"Connection", "close"}};

@@ -8,7 +8,7 @@ class Fleet;
 
 // The server is extended by adding a file:
 //
-//   routes/fork_tree.cc  defines  void AddForkTreeRoutes(Router& router, Services& services)
+//   routes/fork_tree.cc  defines  void AddForkTreeRoutes(Router& router)
 //   kinds/detonate.cc    defines  jobs::Kind DetonateKind()
 namespace blastcell::api {
 
@@ -34,12 +34,7 @@ struct Services {
   }
 };
 
-// A handler that also takes the services.
-inline Handler With(Services& services, Status (*handler)(Services&, Call&)) {
-  return [&services, handler](Call& call) { return handler(services, call); };
-}
-
-#define ENTRY(Name) void Add##Name##Routes(Router& router, Services& services);
+#define ENTRY(Name) void Add##Name##Routes(Router& router);
 #include "api_routes.inc"
 #undef ENTRY
 

@@ -25,10 +25,6 @@ Failure ProxyRefusal(int status) {
   return Fail(Fault::kLab, what, ", or this is no blastcell server");
 }
 
-Failure Refusal(const Json& body) {
-  return Fail(http::FaultOf(Text(body, "code")), Text(body, "error", "the server refused"));
-}
-
 struct Request {
   std::string method;
   std::string target;
@@ -36,11 +32,6 @@ struct Request {
   std::string body;
   const Source* source = nullptr;
 };
-
-Request JsonRequest(const std::string& method, const std::string& target, const Json& body) {
-  if (body.is_null()) return {method, target};
-  return {method, target, {{"Content-Type", "application/json"}}, Dump(body)};
-}
 
 // A reply whose head has arrived.
 struct Reply {
@@ -68,16 +59,7 @@ struct Reply {
     return text;
   }
 
-  [[nodiscard]] Expected<Json> AsJson() const {
-    const std::string text = TRY(AsText());
-    if (text.empty()) return Json();
-    auto json = ParseJson(text);
-    if (json) return json;
-    return Fail(Fault::kLab, "the server answered ", head.status,
-                " with something that is not JSON: is it a blastcell server?");
-  }
-
-  [[nodiscard]] Status AsEvents(const EventHandler& handler) const {
+  [[nodiscard]] Status AsEvents(const Listener& listener) const {
     std::string pending;
     std::string event;
     return Into([&](std::string_view bytes) -> Status {
@@ -88,9 +70,9 @@ struct Reply {
         const std::string_view line = std::string_view(pending).substr(start, end - start);
         if (line.starts_with("event: ")) event = line.substr(7);
         if (!line.starts_with("data: ")) continue;
-        const Json data = TRY(ParseJson(line.substr(6)));
-        if (event == "error") return Refusal(data);
-        TRY(handler(event, data));
+        const Received received{event, line.substr(6)};
+        if (received.Is(kErrorEvent)) return Failure(ErrorOf(TRY(received.As(kErrorEvent))));
+        TRY(listener(received));
       }
       pending.erase(0, start);
       if (pending.size() <= kMaxReplyBytes) return {};
@@ -104,15 +86,16 @@ class HttpClient final : public Client {
   HttpClient(std::shared_ptr<Dialer> dialer, std::function<Status()> revive)
       : dialer_(std::move(dialer)), revive_(std::move(revive)) {}
 
-  Expected<Json> Call(const std::string& method, const std::string& target, const Json& body,
-                      const Progress& progress) override {
-    Request request = JsonRequest(method, target, body);
+  Expected<std::string> Exchange(const std::string& method, const std::string& target,
+                                 const std::string& body, const Progress& progress) override {
+    Request request{method, target, {}, body};
+    if (!body.empty()) request.headers["Content-Type"] = "application/json";
     if (progress) request.headers["Prefer"] = "progress, keep-alive";
     return ResultOf(TRY(Send(request)), progress);
   }
 
-  Expected<Json> Upload(const std::string& method, const std::string& target,
-                        const Source& source) override {
+  Expected<std::string> ExchangeUpload(const std::string& method, const std::string& target,
+                                       const Source& source) override {
     const Request request{
         method, target, {{"Content-Type", "application/octet-stream"}}, "", &source};
     return ResultOf(TRY(Send(request)), {});
@@ -125,10 +108,10 @@ class HttpClient final : public Client {
     return {};
   }
 
-  Status Events(const std::string& method, const std::string& target, const Json& body,
-                const EventHandler& handler) override {
-    const Reply reply = TRY(Send(JsonRequest(method, target, body)));
-    TRY(reply.AsEvents(handler));
+  Status Events(const std::string& method, const std::string& target,
+                const Listener& listener) override {
+    const Reply reply = TRY(Send({method, target}));
+    TRY(reply.AsEvents(listener));
     Recycle(reply);
     return {};
   }
@@ -148,16 +131,16 @@ class HttpClient final : public Client {
 
  private:
   // A slow call may answer with events, the last of which holds its result.
-  Expected<Json> ResultOf(const Reply& reply, const Progress& progress) {
-    std::optional<Json> result;
+  Expected<std::string> ResultOf(const Reply& reply, const Progress& progress) {
+    std::optional<std::string> result;
     if (reply.head.Header("content-type").starts_with("text/event-stream")) {
-      TRY(reply.AsEvents([&](const std::string& event, const Json& data) -> Status {
-        if (event == "progress" && progress) progress(Text(data, "line"));
-        if (event == "result") result = data;
+      TRY(reply.AsEvents([&](const Received& event) -> Status {
+        if (event.Is(kProgressEvent) && progress) progress(TRY(event.As(kProgressEvent)).line);
+        if (event.Is(kResultEvent)) result = event.data;
         return {};
       }));
     } else {
-      result = TRY(reply.AsJson());
+      result = TRY(reply.AsText());
     }
     Recycle(reply);
     if (result) return std::move(*result);
@@ -218,15 +201,15 @@ class HttpClient final : public Client {
     for (int retries = 0;; ++retries) {
       Reply reply = TRY(SendOnce(request));
       if (reply.head.status < 300) return reply;
-      const Json body = ParseJson(TRY(reply.AsText())).value_or(Json());
+      const Expected<Refusal> refusal = ReadReply<Refusal>(TRY(reply.AsText()));
       Recycle(reply);
       const int status = reply.head.status;
-      if (!body.contains("error") || !body.contains("code")) {
+      if (!refusal) {
         const bool passing = request.method == "GET" && (status == 502 || status == 503);
         if (!passing || retries >= kGatewayRetries) return ProxyRefusal(status);
-      } else if (Text(body, "code") != "rate_limited" || request.source != nullptr ||
+      } else if (refusal->code != "rate_limited" || request.source != nullptr ||
                  retries >= kRateLimitRetries) {
-        return Refusal(body);
+        return Failure(ErrorOf(*refusal));
       }
       std::this_thread::sleep_for(1s);
     }
@@ -245,6 +228,35 @@ Expected<std::unique_ptr<Client>> Client::Open(Endpoint endpoint) {
   return std::make_unique<HttpClient>(std::move(dialer), std::move(endpoint.revive));
 }
 
+Status ReadReplyInto(std::string_view json, const codec::Type& type, void* value) {
+  const Status read = codec::DecodeInto(json, type, value, "reply", codec::Unknown::kSkip);
+  if (read) return {};
+  return Fail(Fault::kLab, "the answer is not understood (", read.error().message,
+              "): is it a blastcell server?");
+}
+
+Error ErrorOf(const Refusal& refusal) { return {http::FaultOf(refusal.code), refusal.error}; }
+
+Expected<Json> Client::Call(const std::string& method, const std::string& target, const Json& body,
+                            const Progress& progress) {
+  const std::string text =
+      TRY(Exchange(method, target, body.is_null() ? "" : Dump(body), progress));
+  return ParseJson(text.empty() ? "null" : TRY(ReadReply<codec::Any>(text)).json);
+}
+
+Expected<Json> Client::Upload(const std::string& method, const std::string& target,
+                              const Source& source) {
+  return ParseJson(TRY(Upload<codec::Any>(method, target, source)).json);
+}
+
+Status Client::Events(const std::string& method, const std::string& target, const Json&,
+                      const EventHandler& handler) {
+  return Events(method, target, [&](const Received& event) -> Status {
+    const Json data = TRY(ParseJson(event.data));
+    return handler(std::string(event.name), data);
+  });
+}
+
 Expected<Json> Client::Get(const std::string& target) { return Call("GET", target, Json(), {}); }
 
 Expected<Json> Client::Post(const std::string& target) { return Call("POST", target, Json(), {}); }
@@ -253,9 +265,6 @@ Expected<Json> Client::Post(const std::string& target, const Json& body, const P
   return Call("POST", target, body, progress);
 }
 
-Status Client::Delete(const std::string& target) {
-  TRY(Call("DELETE", target, Json(), {}));
-  return {};
-}
+Status Client::Delete(const std::string& target) { return Call<void>("DELETE", target); }
 
 }  // namespace blastcell::client

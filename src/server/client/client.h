@@ -5,6 +5,8 @@
 
 #include "base/json_fwd.h"
 #include "base/log.h"
+#include "codec/codec.h"
+#include "server/client/messages.h"
 #include "server/http/url.h"
 #include "server/http/websocket.h"
 
@@ -18,7 +20,37 @@ struct Endpoint {
   std::function<Status()> revive;  // Called when nobody listens; then we dial once more.
 };
 
+// Members that `Reply` lacks are skipped, since the server may be of a later release. JSON that
+// does not fit is kLab.
+Status ReadReplyInto(std::string_view json, const codec::Type& type, void* value);
+
+template <typename Reply>
+Expected<Reply> ReadReply([[maybe_unused]] std::string_view json) {
+  if constexpr (std::is_void_v<Reply>) {
+    return {};
+  } else {
+    Reply reply = Reply();
+    TRY(ReadReplyInto(json, codec::TypeOf<Reply>(), &reply));
+    return reply;
+  }
+}
+
+Error ErrorOf(const Refusal& refusal);
+
+// A server-sent event.
+struct Received {
+  std::string_view name;
+  std::string_view data;  // JSON.
+
+  [[nodiscard]] bool Is(const EventType& type) const { return name == type.name; }
+  template <typename Payload>
+  Expected<Payload> As(const Event<Payload>& /*unused*/) const {
+    return ReadReply<Payload>(data);
+  }
+};
+
 // Returning an error ends the stream with that error.
+using Listener = std::function<Status(const Received& event)>;
 using EventHandler = std::function<Status(const std::string& event, const Json& data)>;
 
 // Calls the API, over connections that it keeps open. A refusal comes back as the server's own
@@ -32,21 +64,61 @@ class Client {
   static Expected<std::unique_ptr<Client>> Open(Endpoint endpoint);
   virtual ~Client() = default;
 
+  // `Reply` and `Body` are described types. A reply is dropped if `Reply` is void. With `progress`,
+  // a slow call says what it is doing.
+  template <typename Reply>
+  Expected<Reply> Get(const std::string& target) {
+    return Call<Reply>("GET", target);
+  }
+  template <typename Reply>
+  Expected<Reply> Post(const std::string& target) {
+    return Call<Reply>("POST", target);
+  }
+  template <typename Reply, typename Body>
+  Expected<Reply> Post(const std::string& target, const Body& body, const Progress& progress = {}) {
+    return Read<Reply>(Exchange("POST", target, codec::Encode(body), progress));
+  }
+  template <typename Reply>
+  Expected<Reply> Call(const std::string& method, const std::string& target) {
+    return Read<Reply>(Exchange(method, target, "", {}));
+  }
+  template <typename Reply, typename Body>
+  Expected<Reply> Call(const std::string& method, const std::string& target, const Body& body) {
+    return Read<Reply>(Exchange(method, target, codec::Encode(body), {}));
+  }
+  template <typename Reply>
+  Expected<Reply> Upload(const std::string& method, const std::string& target,
+                         const Source& source) {
+    return Read<Reply>(ExchangeUpload(method, target, source));
+  }
+  // The same without types: JSON text both ways, or empty for no body.
+  virtual Expected<std::string> Exchange(const std::string& method, const std::string& target,
+                                         const std::string& body, const Progress& progress) = 0;
+  virtual Expected<std::string> ExchangeUpload(const std::string& method, const std::string& target,
+                                               const Source& source) = 0;
+  // Server-sent events, to their end. An `error` event becomes the result.
+  virtual Status Events(const std::string& method, const std::string& target,
+                        const Listener& listener) = 0;
+
   // A reply without a body gives null. With `progress`, a slow call says what it is doing.
   Expected<Json> Get(const std::string& target);
   Expected<Json> Post(const std::string& target);
   Expected<Json> Post(const std::string& target, const Json& body, const Progress& progress = {});
   Status Delete(const std::string& target);
-  virtual Expected<Json> Call(const std::string& method, const std::string& target,
-                              const Json& body, const Progress& progress) = 0;
-
-  virtual Expected<Json> Upload(const std::string& method, const std::string& target,
-                                const Source& source) = 0;
+  Expected<Json> Call(const std::string& method, const std::string& target, const Json& body,
+                      const Progress& progress);
+  Expected<Json> Upload(const std::string& method, const std::string& target, const Source& source);
   virtual Status Download(const std::string& target, const Sink& sink) = 0;
-  // Server-sent events, to their end. An `error` event becomes the result. A null body is none.
-  virtual Status Events(const std::string& method, const std::string& target, const Json& body,
-                        const EventHandler& handler) = 0;
+  Status Events(const std::string& method, const std::string& target, const Json& body,
+                const EventHandler& handler);
   virtual Expected<http::WebSocket> OpenWebSocket(const std::string& target) = 0;
+
+ private:
+  template <typename Reply>
+  static Expected<Reply> Read(const Expected<std::string>& json) {
+    if (!json) return Failure(json.error());
+    return ReadReply<Reply>(*json);
+  }
 };
 
 // Whether an error means that the server could not be reached or went away in mid-call, so that

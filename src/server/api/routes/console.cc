@@ -97,7 +97,7 @@ void AddAsset(Router& router, const std::string& path, const char* file, const c
 
 }  // namespace
 
-void AddConsoleRoutes(Router& router, Services& services) {
+void AddConsoleRoutes(Router& router) {
   AddAsset(router, "/", "index.html", "text/html");
   AddAsset(router, "/console/main.js", "main.js", "text/javascript");
   AddAsset(router, "/console/style.css", "style.css", "text/css");
@@ -105,11 +105,12 @@ void AddConsoleRoutes(Router& router, Services& services) {
   AddAsset(router, "/console/xterm.css", "xterm.css", "text/css");
 
   const auto links = std::make_shared<Links>();
-  router.Add({.method = "POST",
-              .path = "/v1/console/links",
-              .summary = "A `link` event that signs one browser in, while this call stays open",
-              .media = "text/event-stream"},
-             [links, &services](Call& call) { return links->Offer(services.server, call); });
+  router.Add(
+      {.method = "POST",
+       .path = "/v1/console/links",
+       .summary = "A `link` event that signs one browser in, while this call stays open",
+       .media = "text/event-stream"},
+      [links](Services& services, Call& call) { return links->Offer(services.server, call); });
   router.Add({.method = "POST",
               .path = "/console/session",
               .role = Role::kAnyone,
@@ -122,7 +123,7 @@ void AddConsoleRoutes(Router& router, Services& services) {
               .role = Role::kAnyone,
               .summary = "End the link's key that this call bears, and all of its calls",
               .status = 204},
-             With(services, SignOut));
+             SignOut);
 }
 
 }  // namespace blastcell::api

@@ -38,12 +38,11 @@ bool IsDatabase(const Sandbox& box) {
   return info.lineage.template_name == decoy::kTemplate && info.metadata.contains(kDatabaseHostKey);
 }
 
-Handler WithDatabase(Services& services, SandboxHandler handler) {
-  return WithSandbox(
-      services, [handler = std::move(handler)](Services& all, Call& call, Sandbox& box) {
-        return IsDatabase(box) ? handler(all, call, box)
-                               : Fail(Fault::kNotFound, box.id(), " is not a database");
-      });
+auto WithDatabase(Status (*handler)(Services&, Call&, Sandbox&)) {
+  return [handler](Services& all, Call& call, Sandbox& box) {
+    return IsDatabase(box) ? handler(all, call, box)
+                           : Fail(Fault::kNotFound, box.id(), " is not a database");
+  };
 }
 
 Status CreateDatabase(Services& services, Call& call) {
@@ -92,7 +91,7 @@ Status DeleteDatabase(Services& services, Call&, Sandbox& box) {
 
 }  // namespace
 
-void AddDatabasesRoutes(Router& router, Services& services) {
+void AddDatabasesRoutes(Router& router) {
   router.Define("Database", R"({"required": ["id", "status", "connection_url"], "properties": {
     "id": "string", "status": "string", "template": "string", "label": "string", "host": "string",
     "port": "integer", "database": "string", "username": "string", "password": "string",
@@ -111,27 +110,27 @@ void AddDatabasesRoutes(Router& router, Services& services) {
                 "memory_mb": {"type": "integer", "description": "Ignored."}}})",
        .status = 201,
        .reply = "Database"},
-      With(services, CreateDatabase));
+      CreateDatabase);
   router.Add({.method = "GET",
               .path = "/v1/databases",
               .role = Role::kRead,
               .summary = "List the decoy databases",
               .reply = R"({"properties": {"items": "[Database]", "count": "integer"}})"},
-             With(services, ListDatabases));
+             ListDatabases);
   for (const char* path : {"/v1/databases/{id}", "/v1/databases/{id}/connection"}) {
     router.Add({.method = "GET",
                 .path = path,
                 .role = Role::kRead,
                 .summary = "Describe a decoy database, and how a linked sandbox connects to it",
                 .reply = "Database"},
-               WithDatabase(services, ShowDatabase));
+               WithDatabase(ShowDatabase));
   }
   router.Add({.method = "DELETE",
               .path = "/v1/databases/{id}",
               .role = Role::kSubmit,
               .summary = "Delete a decoy database",
               .status = 204},
-             WithDatabase(services, DeleteDatabase));
+             WithDatabase(DeleteDatabase));
 }
 
 }  // namespace blastcell::api

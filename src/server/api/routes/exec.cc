@@ -84,7 +84,7 @@ Status ExecStream(Services& services, Call& call, sandbox::Sandbox& box) {
 
 }  // namespace
 
-void AddExecRoutes(Router& router, Services& services) {
+void AddExecRoutes(Router& router) {
   const std::string body =
       Cat(R"({"additionalProperties": false, "properties": {)", kCommandMembers,
           R"(, "stdin": "string", "encoding": {"enum": ["utf-8", "base64"],
@@ -98,14 +98,14 @@ void AddExecRoutes(Router& router, Services& services) {
                 "stdout": "string", "stderr": "string", "exit_code": "integer",
                 "ending": {"enum": ["exited", "signaled", "timed_out", "not_started"]},
                 "timed_out": "boolean", "duration_ms": "integer", "truncated": "boolean"}})"},
-             WithSandbox(services, Exec));
+             Exec);
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/exec/stream",
               .role = Role::kSubmit,
               .summary = "Run a command: `stdout` and `stderr` events, then `exit` or `error`",
               .body = body,
               .media = "text/event-stream"},
-             WithSandbox(services, ExecStream));
+             ExecStream);
 }
 
 }  // namespace blastcell::api

@@ -83,17 +83,17 @@ Status List(Services&, Call& call, Sandbox& box) {
 
 }  // namespace
 
-void AddFilesRoutes(Router& router, Services& services) {
+void AddFilesRoutes(Router& router) {
   router.Define("FileEntry", R"({"properties": {"name": "string", "escaped_name": "string",
     "is_dir": "boolean", "size": "integer", "mode": "string", "permissions": "integer",
     "mtime": "integer", "uid": "integer", "target": "string"}})");
-  const auto add = [&](Route route, const SandboxHandler& handler) {
+  const auto add = [&](Route route, Status (*handler)(Services&, Call&, Sandbox&)) {
     route.path = "/v1/sandboxes/{id}/fs" + route.path;
     route.role = Role::kSubmit;
     route.query = R"({"required": ["path"], "properties": {
       "path": {"type": "string", "maxLength": 4095})" +
                   route.query + "}}";
-    router.Add(std::move(route), WithSandbox(services, handler));
+    router.Add(std::move(route), handler);
   };
   add({.method = "GET", .summary = "Read a regular file", .media = "application/octet-stream"},
       Read);

@@ -86,7 +86,7 @@ Status Tree(Services& services, Call& call) {
 
 }  // namespace
 
-void AddForksRoutes(Router& router, Services& services) {
+void AddForksRoutes(Router& router) {
   const std::string body = R"({"additionalProperties": false, "properties": {
     "count": {"type": "integer", "minimum": 1, "maximum": 256}, "metadata": "Metadata",
     "ttl_seconds": "Ttl", "idle_ttl_seconds": "IdleTtl", "mode": {"enum": ["cold", "warm"]}}})";
@@ -98,7 +98,7 @@ void AddForksRoutes(Router& router, Services& services) {
               .status = 201,
               .reply = R"({"properties": {"parent_id": "string", "children": "[string]",
                 "sandbox": "Sandbox", "sandboxes": "[Sandbox]", "at": "string"}})"},
-             WithSandbox(services, Fork));
+             Fork);
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/fork-tree",
               .role = Role::kSubmit,
@@ -107,7 +107,7 @@ void AddForksRoutes(Router& router, Services& services) {
               .status = 201,
               .reply = R"({"properties": {"tree_id": "string", "parent_id": "string",
                 "children": "[Sandbox]"}})"},
-             WithSandbox(services, ForkTree));
+             ForkTree);
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/promote",
               .role = Role::kSubmit,
@@ -116,7 +116,7 @@ void AddForksRoutes(Router& router, Services& services) {
                 "properties": {"cleanup_siblings": "boolean", "tree_id": "string"}})",
               .reply = R"({"properties": {"winner": "string", "tree_id": "string",
                 "deleted": "[string]", "failures": "[string]"}})"},
-             WithSandbox(services, Promote));
+             Promote);
   router.Add({.method = "GET",
               .path = "/v1/tree",
               .role = Role::kRead,
@@ -124,7 +124,7 @@ void AddForksRoutes(Router& router, Services& services) {
               .reply = R"({"type": "array", "items": {"properties": {"id": "string",
                 "kind": {"enum": ["sandbox", "snapshot"]}, "origin": "string",
                 "depth": "integer"}}})"},
-             With(services, Tree));
+             Tree);
 }
 
 }  // namespace blastcell::api

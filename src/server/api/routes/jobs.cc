@@ -122,7 +122,7 @@ Status File(Services& services, Call& call) {
 
 }  // namespace
 
-void AddJobsRoutes(Router& router, Services& services) {
+void AddJobsRoutes(Router& router) {
   router.Define("Job", R"({"required": ["id", "kind", "state"], "properties": {
     "id": "string", "kind": "string", "label": "string",
     "state": {"enum": ["queued", "running", "done", "failed", "cancelled"]},
@@ -138,8 +138,8 @@ void AddJobsRoutes(Router& router, Services& services) {
     route.role = role;
     router.Add(std::move(route), handler);
   };
-  const auto ask = [&services](model::Request request) -> Handler {
-    return [&services, request](Call& call) { return Ask(services, call, request); };
+  const auto ask = [](model::Request request) -> Handler {
+    return [request](Services& services, Call& call) { return Ask(services, call, request); };
   };
   add({.method = "POST",
        .summary = "Queue a job; it is durable once this returns",
@@ -152,7 +152,7 @@ void AddJobsRoutes(Router& router, Services& services) {
          "group_limit": {"type": "integer", "minimum": 0, "maximum": 1000000}}})",
        .status = 201,
        .reply = "Job"},
-      Role::kSubmit, With(services, Submit));
+      Role::kSubmit, Submit);
   add({.method = "GET",
        .summary = "List jobs, newest first; `q` searches names, hashes, IOCs, rules and results",
        .query = R"({"properties": {"kind": "string", "state": "string", "verdict": "string",
@@ -160,23 +160,23 @@ void AddJobsRoutes(Router& router, Services& services) {
          "offset": {"type": "integer", "minimum": 0},
          "limit": {"type": "integer", "minimum": 1, "maximum": 10000}}})",
        .reply = "[Job]"},
-      Role::kRead, With(services, List));
+      Role::kRead, List);
   add({.method = "POST",
        .path = "/cancel",
        .summary = "Cancel the jobs of a group, but for those that another group also waits for",
        .body = R"({"additionalProperties": false, "required": ["group"], "properties": {
          "group": {"type": "string", "minLength": 1, "maxLength": 128}}})",
        .reply = R"({"properties": {"cancelled": "integer"}})"},
-      Role::kSubmit, With(services, CancelGroup));
+      Role::kSubmit, CancelGroup);
   add({.method = "GET", .path = "/{id}", .summary = "Describe a job", .reply = "Job"}, Role::kRead,
-      With(services, Show));
+      Show);
   add({.method = "DELETE", .path = "/{id}", .summary = "Delete an ended job", .status = 204},
-      Role::kAdmin, With(services, Remove));
+      Role::kAdmin, Remove);
   add({.method = "GET",
        .path = "/{id}/events",
        .summary = "`progress` events, then `end` with the job",
        .media = "text/event-stream"},
-      Role::kRead, With(services, Events));
+      Role::kRead, Events);
   add({.method = "POST",
        .path = "/{id}/finish",
        .summary = "Have a running job wrap up now, with a full report",
@@ -185,19 +185,19 @@ void AddJobsRoutes(Router& router, Services& services) {
   add({.method = "POST", .path = "/{id}/cancel", .summary = "Cancel a job", .status = 204},
       Role::kSubmit, ask(model::Request::kCancel));
   add({.method = "GET", .path = "/{id}/report", .summary = "A job's report", .reply = "object"},
-      Role::kRead, With(services, Report));
+      Role::kRead, Report);
   add({.method = "GET",
        .path = "/{id}/files",
        .summary = "List a job's reports and evidence",
        .reply = R"({"type": "array", "items": {"properties": {"name": "string",
          "escaped_name": "string", "size": "integer"}}})"},
-      Role::kRead, With(services, ListFiles));
+      Role::kRead, ListFiles);
   add({.method = "GET",
        .path = "/{id}/file",
        .summary = "One of those files, as an attachment",
        .query = R"({"required": ["name"], "properties": {"name": "string"}})",
        .media = "application/octet-stream"},
-      Role::kRead, With(services, File));
+      Role::kRead, File);
 }
 
 }  // namespace blastcell::api

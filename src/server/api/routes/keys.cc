@@ -35,7 +35,7 @@ Status Audit(Services& services, Call& call) {
 
 }  // namespace
 
-void AddKeysRoutes(Router& router, Services& services) {
+void AddKeysRoutes(Router& router) {
   router.Add({.method = "POST",
               .path = "/v1/keys",
               .summary = "Make a key, which is shown this once",
@@ -43,25 +43,25 @@ void AddKeysRoutes(Router& router, Services& services) {
                 "name": "string", "role": {"enum": ["read", "submit", "admin"]}}})",
               .status = 201,
               .reply = R"({"properties": {"name": "string", "role": "string", "key": "string"}})"},
-             With(services, Create));
+             Create);
   router.Add({.method = "GET",
               .path = "/v1/keys",
               .summary = "List keys",
               .reply = R"({"type": "array", "items": {"properties": {"name": "string",
                 "role": "string", "created_at": "string"}}})"},
-             With(services, List));
+             List);
   router.Add({.method = "DELETE",
               .path = "/v1/keys/{name}",
               .summary = "Revoke a key, and end its calls and forwards",
               .status = 204},
-             With(services, Revoke));
+             Revoke);
   router.Add({.method = "GET",
               .path = "/v1/audit",
               .summary = "The end of the audit log",
               .query = R"({"properties": {
                 "tail": {"type": "integer", "minimum": 1, "maximum": 10000}}})",
               .reply = "[object]"},
-             With(services, Audit));
+             Audit);
 }
 
 }  // namespace blastcell::api

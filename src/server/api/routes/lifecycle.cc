@@ -30,7 +30,7 @@ Status SetLifetime(Services& services, Call& call, Sandbox& box) {
 
 }  // namespace
 
-void AddLifecycleRoutes(Router& router, Services& services) {
+void AddLifecycleRoutes(Router& router) {
   const auto add = [&](const char* verb, const char* summary, Status (Sandbox::*change)(),
                        bool replies) {
     router.Add({.method = "POST",
@@ -39,7 +39,7 @@ void AddLifecycleRoutes(Router& router, Services& services) {
                 .summary = summary,
                 .status = replies ? 200 : 204,
                 .reply = replies ? "Sandbox" : ""},
-               WithSandbox(services, [=](Services& all, Call& call, Sandbox& box) -> Status {
+               [=](Services& all, Call& call, Sandbox& box) -> Status {
                  // A paused guest can be stored, and can then no longer be asked.
                  if (std::string_view(verb) == "pause")
                    PrepareToStore(box, all.snapshots.layer_folder());
@@ -50,7 +50,7 @@ void AddLifecycleRoutes(Router& router, Services& services) {
                    call.progress()(sandbox::FreshBootNote(boot));
                  }
                  return replies ? call.Reply(200, SandboxJson(box.Describe())) : call.ReplyEmpty();
-               }));
+               });
   };
   add("pause", "Stop the guest's CPUs", &Sandbox::Pause, false);
   add("resume", "Let a paused guest run on", &Sandbox::Resume, false);
@@ -65,7 +65,7 @@ void AddLifecycleRoutes(Router& router, Services& services) {
               .role = Role::kRead,
               .summary = "Show when a sandbox will be deleted",
               .reply = "Lifetime"},
-             WithSandbox(services, ShowLifetime));
+             ShowLifetime);
   router.Add({.method = "PATCH",
               .path = "/v1/sandboxes/{id}/lifecycle",
               .role = Role::kSubmit,
@@ -73,7 +73,7 @@ void AddLifecycleRoutes(Router& router, Services& services) {
               .body = R"({"additionalProperties": false, "properties": {
                 "ttl_seconds": "Ttl", "idle_ttl_seconds": "IdleTtl", "persistent": "boolean"}})",
               .reply = "Lifetime"},
-             WithSandbox(services, SetLifetime));
+             SetLifetime);
 }
 
 }  // namespace blastcell::api

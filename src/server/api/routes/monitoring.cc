@@ -49,16 +49,16 @@ Status ShowMetrics(Services& services, Call& call) {
 }
 
 Status Document(Services& services, Call& call) {
-  return call.Reply(200, services.server.router().OpenApi());
+  return call.ReplyBytes(200, "application/json", services.server.router().OpenApi());
 }
 
 }  // namespace
 
-void AddMonitoringRoutes(Router& router, Services& services) {
+void AddMonitoringRoutes(Router& router) {
   const auto add = [&](Route route, Status (*handler)(Services&, Call&)) {
     route.method = "GET";
     route.role = Role::kAnyone;
-    router.Add(std::move(route), With(services, handler));
+    router.Add(std::move(route), handler);
   };
   add({.path = "/healthz",
        .summary = "Whether the store answers and the disk has room; 503 if not",

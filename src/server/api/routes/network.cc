@@ -80,20 +80,20 @@ Status RemoveLink(Services&, Call& call, Sandbox& box) {
 
 }  // namespace
 
-void AddNetworkRoutes(Router& router, Services& services) {
+void AddNetworkRoutes(Router& router) {
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}/network",
               .role = Role::kRead,
               .summary = "The guest's traffic so far, as the `network` of a report",
               .reply = R"({"type": "object"})"},
-             WithSandbox(services, Traffic));
+             Traffic);
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}/network/{name}",
               .role = Role::kRead,
               .summary = "capture.pcap, egress.ndjson, tls-keys.log, or a body by its SHA-256",
               .query = R"({"properties": {"earlier": {"type": "integer", "minimum": 1}}})",
               .media = "application/octet-stream"},
-             WithSandbox(services, Evidence));
+             Evidence);
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/callbacks",
               .role = Role::kSubmit,
@@ -103,7 +103,7 @@ void AddNetworkRoutes(Router& router, Services& services) {
               .status = 201,
               .reply = R"({"properties": {"host": "string", "port": "integer", "reached": "boolean",
                 "lookups": "[integer]", "connections": "[integer]"}})"},
-             WithSandbox(services, AddCallback));
+             AddCallback);
   router.Define("Link", R"({"additionalProperties": false, "required": ["name", "sandbox_id"],
     "properties": {"name": "string", "sandbox_id": "string"}})");
   router.Add({.method = "POST",
@@ -113,13 +113,13 @@ void AddNetworkRoutes(Router& router, Services& services) {
               .body = "Link",
               .status = 201,
               .reply = "Link"},
-             WithSandbox(services, AddLink));
+             AddLink);
   router.Add({.method = "DELETE",
               .path = "/v1/sandboxes/{id}/links/{name}",
               .role = Role::kSubmit,
               .summary = "Remove a link, and end its connections",
               .status = 204},
-             WithSandbox(services, RemoveLink));
+             RemoveLink);
 }
 
 }  // namespace blastcell::api

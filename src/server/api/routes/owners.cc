@@ -29,7 +29,7 @@ Status GiveSnapshot(Services& services, Call& call) {
 
 }  // namespace
 
-void AddOwnersRoutes(Router& router, Services& services) {
+void AddOwnersRoutes(Router& router) {
   const auto add = [&](const char* path, const char* summary, Status (*handler)(Services&, Call&)) {
     router.Add({.method = "PUT",
                 .path = path,
@@ -38,7 +38,7 @@ void AddOwnersRoutes(Router& router, Services& services) {
                 .body = R"({"additionalProperties": false, "required": ["owner"],
                   "properties": {"owner": {"type": "string", "maxLength": 64}}})",
                 .status = 204},
-               With(services, handler));
+               handler);
   };
   add("/v1/sandboxes/{id}/owner", "Give a sandbox to the key with this name", GiveSandbox);
   add("/v1/snapshots/{id}/owner", "Give a snapshot to the key with this name", GiveSnapshot);

@@ -60,7 +60,7 @@ Status Ticket(Services& services, Call& call) {
 
 }  // namespace
 
-void AddPagesRoutes(Router& router, Services& services) {
+void AddPagesRoutes(Router& router) {
   router.Add({.method = "GET",
               .path = "/v1/jobs/{id}/page",
               .role = Role::kRead,
@@ -68,14 +68,14 @@ void AddPagesRoutes(Router& router, Services& services) {
               .query = R"({"properties": {"name": "string", "ticket": "string"}})",
               .takes_ticket = true,
               .media = "text/html"},
-             With(services, Page));
+             Page);
   router.Add({.method = "GET",
               .path = "/v1/jobs/{id}/page/ticket",
               .role = Role::kRead,
               .summary = "A `ticket` that opens that one page without a key, for a minute",
               .query = R"({"properties": {"name": "string"}})",
               .reply = R"({"properties": {"ticket": "string"}})"},
-             With(services, Ticket));
+             Ticket);
 }
 
 }  // namespace blastcell::api

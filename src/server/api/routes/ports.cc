@@ -173,7 +173,7 @@ class Ports {
 
 }  // namespace
 
-void AddPortsRoutes(Router& router, Services& services) {
+void AddPortsRoutes(Router& router) {
   const auto ports = std::make_shared<Ports>();
   router.Define("Port", R"({"properties": {"port": "integer", "label": "string",
     "listening": "boolean", "source": {"enum": ["detected", "user"]}, "proxy_url": "string",
@@ -184,9 +184,7 @@ void AddPortsRoutes(Router& router, Services& services) {
               .summary = "The guest's listening and forwarded TCP ports, or only the `forwarded`",
               .query = R"({"properties": {"forwarded": "boolean"}})",
               .reply = "[Port]"},
-             WithSandbox(services, [ports](Services&, Call& call, Sandbox& box) {
-               return ports->List(call, box);
-             }));
+             [ports](Services&, Call& call, Sandbox& box) { return ports->List(call, box); });
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/ports",
               .role = Role::kSubmit,
@@ -202,15 +200,13 @@ void AddPortsRoutes(Router& router, Services& services) {
                   "description": "Further values of Host; * turns the checks of HTTP off."}}})",
               .status = 201,
               .reply = "Port"},
-             [ports, &services](Call& call) { return ports->Add(services, call); });
+             [ports](Services& services, Call& call) { return ports->Add(services, call); });
   router.Add({.method = "DELETE",
               .path = "/v1/sandboxes/{id}/ports/{port}",
               .role = Role::kSubmit,
               .summary = "Stop forwarding a port",
               .status = 204},
-             WithSandbox(services, [ports](Services&, Call& call, Sandbox& box) {
-               return ports->Remove(call, box);
-             }));
+             [ports](Services&, Call& call, Sandbox& box) { return ports->Remove(call, box); });
 }
 
 }  // namespace blastcell::api

@@ -81,7 +81,7 @@ Status Console(Services&, Call& call, Sandbox& box) {
 
 }  // namespace
 
-void AddRecordsRoutes(Router& router, Services& services) {
+void AddRecordsRoutes(Router& router) {
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}/events",
               .role = Role::kRead,
@@ -92,14 +92,14 @@ void AddRecordsRoutes(Router& router, Services& services) {
                 "time": "string", "sandbox_id": "string", "type": "string",
                 "payload": "object"}}}}})",
               .media = "text/event-stream"},
-             WithSandbox(services, Events));
+             Events);
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}/logs",
               .role = Role::kRead,
               .summary = "The serial console, made printable; with `follow`, as `line` events",
               .query = R"({"properties": {"follow": "boolean"}})",
               .media = "text/*"},
-             WithSandbox(services, Console));
+             Console);
 }
 
 }  // namespace blastcell::api

@@ -24,14 +24,14 @@ Status Replay(Services& services, Call& call) {
 
 }  // namespace
 
-void AddReplayRoutes(Router& router, Services& services) {
+void AddReplayRoutes(Router& router) {
   router.Add({.method = "POST",
               .path = "/v1/jobs/{id}/replay",
               .role = Role::kSubmit,
               .summary = "Run a finished job again on its recorded generations",
               .status = 201,
               .reply = "Job"},
-             [&services](Call& call) { return Replay(services, call); });
+             Replay);
 }
 
 }  // namespace blastcell::api

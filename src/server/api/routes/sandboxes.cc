@@ -106,7 +106,7 @@ Status Delete(Services& services, Call& call) { return services.lab.Delete(call.
 
 }  // namespace
 
-void AddSandboxesRoutes(Router& router, Services& services) {
+void AddSandboxesRoutes(Router& router) {
   router.Define("Ttl", R"({"type": "number", "minimum": 1, "maximum": 2592000,
     "description": "Seconds until it is deleted, whatever it is doing."})");
   router.Define("IdleTtl", R"({"type": "number", "minimum": 0, "maximum": 2592000,
@@ -138,26 +138,26 @@ void AddSandboxesRoutes(Router& router, Services& services) {
                 "volumes": {"type": "array", "maxItems": 0}}})",
               .status = 201,
               .reply = "Sandbox"},
-             With(services, Create));
+             Create);
   router.Add({.method = "GET",
               .path = "/v1/sandboxes",
               .role = Role::kRead,
               .summary = "List sandboxes, oldest first; each `meta` is KEY=VALUE or KEY",
               .query = R"({"properties": {"meta": "[string]", "status": "string"}})",
               .reply = "[Sandbox]"},
-             With(services, List));
+             List);
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}",
               .role = Role::kRead,
               .summary = "Describe a sandbox, without waking it",
               .reply = "Sandbox"},
-             WithSandbox(services, Show));
+             Show);
   router.Add({.method = "DELETE",
               .path = "/v1/sandboxes/{id}",
               .role = Role::kSubmit,
               .summary = "Delete a sandbox",
               .status = 204},
-             With(services, Delete));
+             Delete);
 }
 
 }  // namespace blastcell::api

@@ -65,34 +65,34 @@ Status Collect(Services& services, Call& call) {
 
 }  // namespace
 
-void AddServerRoutes(Router& router, Services& services) {
+void AddServerRoutes(Router& router) {
   router.Add({.method = "GET",
               .path = "/v1/server",
               .role = Role::kRead,
               .summary = "Describe this server",
               .reply = R"({"properties": {"version": "string", "pid": "integer",
                 "private": "boolean", "url": "string", "build": "string", "settings": "string"}})"},
-             With(services, Show));
+             Show);
   router.Add({.method = "GET",
               .path = "/v1/platform",
               .role = Role::kRead,
               .summary = "The back end and its isolation; 409 until a first guest has decided it",
               .reply = R"({"properties": {"backend": "string", "version": "string",
                 "hardware_isolation": "boolean", "isolation": "string", "reasons": "[string]"}})"},
-             With(services, ShowPlatform));
+             ShowPlatform);
   router.Add({.method = "POST",
               .path = "/v1/server/stop",
               .summary = "End the server; jobs and hibernated sandboxes wait for the next",
               .body = R"({"additionalProperties": false,
                 "properties": {"only_if_unused": "boolean"}})",
               .status = 204},
-             With(services, Stop));
+             Stop);
   router.Add({.method = "POST",
               .path = "/v1/gc",
               .summary = "Free what no sandbox, snapshot, template or stored report needs",
               .reply = R"({"properties": {"snapshots": "integer", "files": "integer",
                 "bytes": "integer", "notes": "[string]"}})"},
-             With(services, Collect));
+             Collect);
 }
 
 }  // namespace blastcell::api

@@ -87,7 +87,7 @@ Status Delete(Services& services, Call& call) {
 
 }  // namespace
 
-void AddSnapshotsRoutes(Router& router, Services& services) {
+void AddSnapshotsRoutes(Router& router) {
   router.Define("Snapshot", R"({"required": ["id", "sandbox_id", "created_at"], "properties": {
     "id": "string", "sandbox_id": "string", "parent_id": "string", "template": "string",
     "generation": "string", "keeper": "string", "owner": "string", "backend": "string", "size_bytes": "integer",
@@ -101,7 +101,7 @@ void AddSnapshotsRoutes(Router& router, Services& services) {
                 "properties": {"metadata": "Metadata", "ttl_seconds": "Ttl"}})",
               .status = 201,
               .reply = "Snapshot"},
-             WithSandbox(services, Take));
+             Take);
   router.Add({.method = "GET",
               .path = "/v1/snapshots",
               .role = Role::kRead,
@@ -109,25 +109,25 @@ void AddSnapshotsRoutes(Router& router, Services& services) {
               .query = R"({"properties": {"sandbox_id": "string", "meta": "[string]",
                 "all": "boolean"}})",
               .reply = "[Snapshot]"},
-             With(services, List));
+             List);
   router.Add({.method = "GET",
               .path = "/v1/snapshots/{id}",
               .role = Role::kRead,
               .summary = "Describe a snapshot",
               .reply = "Snapshot"},
-             With(services, Show));
+             Show);
   router.Add({.method = "DELETE",
               .path = "/v1/snapshots/{id}",
               .role = Role::kSubmit,
               .summary = "Delete a snapshot; what was made from it is unharmed",
               .status = 204},
-             With(services, Delete));
+             Delete);
   router.Add({.method = "GET",
               .path = "/v1/snapshots/{id}/export",
               .role = Role::kSubmit,
               .summary = "A snapshot and all that it needs, as one checksummed file",
               .media = "application/octet-stream"},
-             With(services, Export));
+             Export);
   router.Add({.method = "POST",
               .path = "/v1/snapshots/import",
               .role = Role::kAdmin,
@@ -135,7 +135,7 @@ void AddSnapshotsRoutes(Router& router, Services& services) {
               .upload = true,
               .status = 201,
               .reply = "Snapshot"},
-             With(services, Import));
+             Import);
 }
 
 }  // namespace blastcell::api

@@ -89,7 +89,7 @@ Status ShowBuild(Services& services, Call& call) {
 
 }  // namespace
 
-void AddTemplatesRoutes(Router& router, Services& services) {
+void AddTemplatesRoutes(Router& router) {
   router.Define("Template", R"({"required": ["name", "is_global"], "properties": {
     "name": "string", "is_global": "boolean", "generation": "string", "cpu": "integer",
     "memory_mb": "integer", "disk_bytes": "integer", "size_bytes": "integer",
@@ -100,8 +100,7 @@ void AddTemplatesRoutes(Router& router, Services& services) {
   const auto add = [&](Route route, Role role, Status (*handler)(Services&, Call&)) {
     route.path = "/v1/templates" + route.path;
     route.role = role;
-    router.Add(std::move(route),
-               [&services, handler](Call& call) { return handler(services, call); });
+    router.Add(std::move(route), handler);
   };
   add({.method = "GET", .summary = "List templates", .reply = "[Template]"}, Role::kRead, List);
   add({.method = "POST",

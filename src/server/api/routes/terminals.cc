@@ -124,7 +124,7 @@ Status Pipes(Services& services, Call& call, sandbox::Sandbox& box) {
 
 }  // namespace
 
-void AddTerminalsRoutes(Router& router, Services& services) {
+void AddTerminalsRoutes(Router& router) {
   for (const char* path : {"/v1/sandboxes/{id}/exec/pty", "/v1/sandboxes/{id}/ssh"}) {
     router.Add(
         {.method = "GET",
@@ -134,7 +134,7 @@ void AddTerminalsRoutes(Router& router, Services& services) {
          .query = R"({"properties": {"rows": "integer", "cols": "integer", "cmd": "string",
                   "user": "string", "term": "string", "filter": "boolean"}})",
          .status = 101},
-        WithSandbox(services, Terminal));
+        Terminal);
   }
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}/exec/ws",
@@ -142,7 +142,7 @@ void AddTerminalsRoutes(Router& router, Services& services) {
               .summary = "A command on pipes; with `delete`, the sandbox ends with the connection",
               .query = R"({"properties": {"delete": "boolean"}})",
               .status = 101},
-             WithSandbox(services, Pipes));
+             Pipes);
 }
 
 }  // namespace blastcell::api

@@ -28,14 +28,14 @@ Status Drop(Services& services, Call& call) {
 
 }  // namespace
 
-void AddUploadsRoutes(Router& router, Services& services) {
+void AddUploadsRoutes(Router& router) {
   router.Add({.method = "POST",
               .path = "/v1/uploads",
               .role = Role::kSubmit,
               .summary = "Begin a folder of input files",
               .status = 201,
               .reply = R"({"required": ["id"], "properties": {"id": "string"}})"},
-             With(services, Begin));
+             Begin);
   router.Add({.method = "PUT",
               .path = "/v1/uploads/{id}/files",
               .role = Role::kSubmit,
@@ -44,20 +44,20 @@ void AddUploadsRoutes(Router& router, Services& services) {
                 "properties": {"name": "string", "executable": "boolean"}})",
               .upload = true,
               .reply = R"({"properties": {"bytes": "integer"}})"},
-             With(services, AddFile));
+             AddFile);
   router.Add({.method = "POST",
               .path = "/v1/uploads/{id}/folders",
               .role = Role::kSubmit,
               .summary = "Add an empty folder",
               .query = R"({"required": ["name"], "properties": {"name": "string"}})",
               .status = 204},
-             With(services, AddFolder));
+             AddFolder);
   router.Add({.method = "DELETE",
               .path = "/v1/uploads/{id}",
               .role = Role::kSubmit,
               .summary = "Drop an upload",
               .status = 204},
-             With(services, Drop));
+             Drop);
 }
 
 }  // namespace blastcell::api

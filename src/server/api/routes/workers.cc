@@ -37,7 +37,7 @@ Status Drain(Services& services, Call& call) {
 
 }  // namespace
 
-void AddWorkersRoutes(Router& router, Services& services) {
+void AddWorkersRoutes(Router& router) {
   router.Define("Worker", R"({"required": ["id", "state"], "properties": {
     "id": "string", "host": "string", "state": {"enum": ["starting", "ready", "draining", "lost"]},
     "version": "string", "backend": "string", "hardware_isolation": "boolean", "cpus": "integer",
@@ -49,12 +49,12 @@ void AddWorkersRoutes(Router& router, Services& services) {
               .role = Role::kRead,
               .summary = "List a cluster's workers; a single host has none",
               .reply = "[Worker]"},
-             With(services, List));
+             List);
   router.Add({.method = "POST",
               .path = "/v1/workers/{id}/drain",
               .summary = "Have a worker finish its jobs, move its sandboxes and exit",
               .status = 204},
-             With(services, Drain));
+             Drain);
 }
 
 }  // namespace blastcell::api

@@ -1,4 +1,4 @@
-#include "jobs/detonate/output/cape.h"
+#include "server/compat/cape/report.h"
 
 #include "base/clock.h"
 #include "base/install.h"
@@ -7,7 +7,7 @@
 #include "engine/network/internet.h"
 #include "jobs/detonate/activity.h"
 
-namespace blastcell::detonate {
+namespace blastcell::cape {
 namespace {
 
 int64_t TimeOf(const Json& object, const char* name) {
@@ -88,7 +88,7 @@ void AddProcesses(const Json& run, Json& behavior) {
                {"first_seen", started},
                {"calls", Json::array()}};
     }
-    entry.update({{"process_name", BaseName(Text(process, "exe"))},
+    entry.update({{"process_name", detonate::BaseName(Text(process, "exe"))},
                   {"module_path", process["exe"]},
                   {"environ", {{"CommandLine", line}}}});
     if (Flag(process, "forked")) continue;
@@ -248,4 +248,4 @@ Json AsCape(const Json& report, const Json& task) {
   return cape;
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::cape

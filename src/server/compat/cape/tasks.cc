@@ -1,4 +1,4 @@
-#include "server/api/cape_tasks.h"
+#include "server/compat/cape/tasks.h"
 
 #include <openssl/evp.h>
 
@@ -10,12 +10,12 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "jobs/detonate/options.h"
-#include "jobs/detonate/output/cape.h"
 #include "jobs/detonate/output/view.h"
 #include "jobs/detonate/sample.h"
 #include "server/api/jobs.h"
+#include "server/compat/cape/report.h"
 
-namespace blastcell::api::cape {
+namespace blastcell::cape {
 namespace {
 
 constexpr char kTasks[] = "cape-task";
@@ -149,12 +149,12 @@ Expected<Json> WithProgress(Services& services, Json task) {
   for (const auto& [theirs, ours] : {std::pair{"added_on", "created_at"},
                                      {"started_on", "started_at"},
                                      {"completed_on", "finished_at"}}) {
-    task[theirs] = job.contains(ours) ? Json(detonate::CapeTime(Text(job, ours))) : Json();
+    task[theirs] = job.contains(ours) ? Json(CapeTime(Text(job, ours))) : Json();
   }
   const std::string clock = Text(task, "clock");
-  task["clock"] =
-      clock.empty() ? task["added_on"]
-                    : Json(detonate::CapeTime(FormatTime(ParseTime(IsoClock(clock)).value_or(0))));
+  task["clock"] = clock.empty()
+                      ? task["added_on"]
+                      : Json(CapeTime(FormatTime(ParseTime(IsoClock(clock)).value_or(0))));
   return task;
 }
 
@@ -220,4 +220,4 @@ Status DeleteTask(Services& services, const Json& task) {
   return services.store.Delete(kTasks, Cat(Integer(task, "id")));
 }
 
-}  // namespace blastcell::api::cape
+}  // namespace blastcell::cape

@@ -1,5 +1,4 @@
-// CAPEv2's /apiv2/, for the tools that speak it (docs/cape.md).
-#include "jobs/detonate/output/cape.h"
+#include "server/compat/cape/routes.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -13,13 +12,18 @@
 #include "engine/network/internet.h"
 #include "jobs/detonate/options.h"
 #include "jobs/detonate/output/zip.h"
-#include "server/api/cape_tasks.h"
 #include "server/api/multipart.h"
 #include "server/api/ownership.h"
 #include "server/api/server.h"
+#include "server/compat/cape/report.h"
+#include "server/compat/cape/tasks.h"
 
-namespace blastcell::api {
+namespace blastcell::cape {
 namespace {
+
+using api::Form;
+using api::Role;
+using api::Route;
 
 constexpr char kBytes[] = "application/octet-stream";
 constexpr int64_t kMaxListed = 1000;
@@ -65,7 +69,7 @@ Status CreateFromFile(Services& services, Call& call) {
     return std::string(form.Part(name).substr(0, 65536));
   };
   const int64_t id =
-      TRY(cape::CreateTask(services, call, form.FileName("file"), form.Part("file"), field));
+      TRY(CreateTask(services, call, form.FileName("file"), form.Part("file"), field));
   call.Note(Cat("task ", id));
   return Answer(call, {{"task_ids", Json::array({id})},
                        {"message", Cat("Task ID ", id, " has been submitted")}});
@@ -78,22 +82,22 @@ Status CreateFromUrl(Services&, Call& call) {
 }
 
 Status ShowStatus(Services& services, Call& call) {
-  return Answer(call, TRY(cape::FindTask(services, call.Param("id")))["status"]);
+  return Answer(call, TRY(FindTask(services, call.Param("id")))["status"]);
 }
 
 Status ShowTask(Services& services, Call& call) {
-  return Answer(call, TRY(cape::FindTask(services, call.Param("id"))));
+  return Answer(call, TRY(FindTask(services, call.Param("id"))));
 }
 
 // The tasks that the parameters `by` and `value` mean, newest first.
 Expected<std::vector<Json>> Matching(Services& services, const Call& call) {
   const std::string& by = call.Param("by");
   if (by == "md5" || by == "sha1" || by == "sha256") {
-    return cape::ListTasks(services, {by, Lower(call.Param("value")), true, kMaxListed});
+    return ListTasks(services, {by, Lower(call.Param("value")), true, kMaxListed});
   }
   if (by != "id" && by != "task")
     return Fail(Fault::kBadInput, "give id, task, md5, sha1 or sha256");
-  const Json task = TRY(cape::FindTask(services, call.Param("value")));
+  const Json task = TRY(FindTask(services, call.Param("value")));
   return std::vector<Json>(1, task);
 }
 
@@ -115,17 +119,17 @@ Status List(Services& services, Call& call) {
   }
   const store::Query page{
       .newest_first = true, .limit = std::min(*limit, kMaxListed), .offset = *offset};
-  return Answer(call, TRY(cape::ListTasks(services, page)));
+  return Answer(call, TRY(ListTasks(services, page)));
 }
 
 Status Delete(Services& services, Call& call) {
-  const Json task = TRY(cape::FindTask(services, call.Param("id")));
-  TRY(cape::DeleteTask(services, task));
+  const Json task = TRY(FindTask(services, call.Param("id")));
+  TRY(DeleteTask(services, task));
   return Answer(call, Cat("Task(s) ID(s) ", Integer(task, "id"), " has been deleted"));
 }
 
 Expected<Json> EndedTask(Services& services, const Call& call) {
-  Json task = TRY(cape::FindTask(services, call.Param("id")));
+  Json task = TRY(FindTask(services, call.Param("id")));
   // A client goes on polling only for these very words.
   if (task["completed_on"].is_null()) return Fail(Fault::kConflict, "Task is still being analyzed");
   return task;
@@ -161,7 +165,7 @@ Status SendReport(Services& services, Call& call, bool zipped) {
   const Json task = TRY(EndedTask(services, call));
   const Fd file = TRY(services.jobs.OpenEvidence(Text(task, "job"), "report.json"));
   const Json report = TRY(ReadToEnd(file.get(), SIZE_MAX).and_then(ParseJson));
-  const std::string text = Dump(detonate::AsCape(report, task));
+  const std::string text = Dump(AsCape(report, task));
   if (!zipped) return call.ReplyBytes(200, "application/json", text);
   std::vector<detonate::ZipMember> members = {
       {format == "json" ? "report.json" : "reports/lite.json",
@@ -198,7 +202,7 @@ Status SendSample(Services& services, Call& call) {
 
 Json Machines() {
   Json list = Json::array();
-  for (const std::string name : cape::kMachines) {
+  for (const std::string name : kMachines) {
     list.push_back({{"id", list.size() + 1},
                     {"name", name},
                     {"label", name},
@@ -223,8 +227,7 @@ Status ShowMachine(Services&, Call& call) {
 
 Status ShowServer(Services& services, Call& call) {
   Json tasks = {{"total", 0}, {"pending", 0}, {"running", 0}, {"completed", 0}, {"reported", 0}};
-  for (const Json& task :
-       TRY(cape::ListTasks(services, {.newest_first = true, .limit = kMaxListed}))) {
+  for (const Json& task : TRY(ListTasks(services, {.newest_first = true, .limit = kMaxListed}))) {
     for (const std::string& word : {Text(task, "status"), std::string("total")}) {
       tasks[word] = Integer(tasks, word) + 1;
     }
@@ -246,15 +249,25 @@ Status ShowServer(Services& services, Call& call) {
                  {"server", {{"storage", storage}}}});
 }
 
+// With the members where CAPE's clients look.
+std::string RefusalText(int status, const client::Refusal& ours) {
+  return Dump({{"error", ours.error},
+               {"code", ours.code},
+               {"error_value", ours.error},
+               {"detail", status == 429 ? "Request was throttled. Expected available in 1 seconds."
+                                        : ours.error}});
+}
+
 }  // namespace
 
-void AddCapeRoutes(Router& router, Services& services) {
+void AddRoutes(api::Router& router) {
+  router.AddDialect({.prefix = "/apiv2/", .key_scheme = "token", .refusal = RefusalText});
   using Action = Status (*)(Services&, Call&);
   const auto add = [&](Route route, Action action) {
     route.path = Cat("/apiv2/", route.path, '/');
     route.summary = "CAPE: " + route.summary;
-    route.reply = "object";
-    router.Add(std::move(route), [&services, action](Call& call) {
+    route.reply_type = &codec::TypeOf<codec::Any>;
+    router.Add(std::move(route), [action](Services& services, Call& call) {
       const Status done = action(services, call);
       return done ? done : Decline(call, done.error());
     });
@@ -273,7 +286,8 @@ void AddCapeRoutes(Router& router, Services& services) {
   add({.method = "GET",
        .path = "tasks/delete/{id}",
        .role = Role::kAdmin,
-       .summary = "delete a task and its job"},
+       .summary = "delete a task and its job",
+       .changes = true},
       Delete);
   get("tasks/status/{id}", "a task's status word", ShowStatus);
   get("tasks/view/{id}", "a task", ShowTask);
@@ -296,4 +310,4 @@ void AddCapeRoutes(Router& router, Services& services) {
   get("cuckoo/status", "counts of the newest 1,000 tasks, and disk use", ShowServer);
 }
 
-}  // namespace blastcell::api
+}  // namespace blastcell::cape

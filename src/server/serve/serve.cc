@@ -1,4 +1,4 @@
-#include "server/api/serve.h"
+#include "server/serve/serve.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -12,7 +12,6 @@
 #include "base/install.h"
 #include "base/steady_clock.h"
 #include "base/text.h"
-#include "server/api/ownership.h"
 #include "server/api/relay.h"
 #include "server/api/retention.h"
 #include "server/api/services.h"
@@ -20,6 +19,7 @@
 #include "server/cluster/housekeeping.h"
 #include "server/cluster/shared_runner.h"
 #include "server/cluster/worker.h"
+#include "server/serve/routes.h"
 
 namespace blastcell::api {
 
@@ -85,10 +85,8 @@ std::vector<jobs::Kind> AllKinds() {
 }
 
 void AddRoutes(Services& services) {
-#define ENTRY(Name) Add##Name##Routes(services.server.router(), services);
-#include "api_routes.inc"
-#undef ENTRY
-  GuardSandboxRoutes(services.server.router(), services);
+  AddAllRoutes(services.server.router());
+  services.server.router().Attach(services);
 }
 
 void StopOnSignals(Server& server) {

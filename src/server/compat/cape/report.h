@@ -3,10 +3,10 @@
 
 #include "base/json_fwd.h"
 
-namespace blastcell::detonate {
+namespace blastcell::cape {
 
 // A judged report in the shape of CAPEv2's. `task` is as /apiv2/tasks/view gives it.
 Json AsCape(const Json& report, const Json& task);
 std::string CapeTime(const std::string& iso_time);  // "2031-04-05 06:07:08".
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::cape

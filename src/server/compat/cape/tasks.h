@@ -6,7 +6,10 @@
 #include "server/api/services.h"
 
 // CAPEv2's tasks: a number and a few remembered fields for a detonation job.
-namespace blastcell::api::cape {
+namespace blastcell::cape {
+
+using api::Call;
+using api::Services;
 
 inline constexpr const char* kMachines[] = {"linux_x64_fast", "linux_x64_deep", "linux_x64_auto"};
 
@@ -20,4 +23,4 @@ Expected<Json> FindTask(Services& services, const std::string& number);
 Expected<std::vector<Json>> ListTasks(Services& services, const store::Query& query);
 Status DeleteTask(Services& services, const Json& task);
 
-}  // namespace blastcell::api::cape
+}  // namespace blastcell::cape

@@ -1,0 +1,1 @@
+blastcell_library(serve LINK bc_routes bc_compat)

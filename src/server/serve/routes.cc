@@ -1,0 +1,16 @@
+#include "server/serve/routes.h"
+
+#include "server/api/ownership.h"
+#include "server/compat/cape/routes.h"
+
+namespace blastcell::api {
+
+void AddAllRoutes(Router& router) {
+#define ENTRY(Name) Add##Name##Routes(router);
+#include "api_routes.inc"
+#undef ENTRY
+  cape::AddRoutes(router);
+  GuardSandboxRoutes(router);
+}
+
+}  // namespace blastcell::api
