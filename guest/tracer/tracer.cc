@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "base/text.h"
+#include "guest/tracer/file_capture.h"
 #include "guest/tracer/hooks.h"
-#include "guest/tracer/keeper.h"
 #include "guest/tracer/records.h"
 #include "guest/tracer/ring.h"
 #include "guest/tracer/skipper.h"
@@ -25,10 +25,10 @@ constexpr Millis kHold = 900ms;
 
 class BpfTracer final : public Tracer {
  public:
-  BpfTracer(Hooks hooks, Ring ring, Keeper keeper, Fd poll, Fd timer)
+  BpfTracer(Hooks hooks, Ring ring, FileCapture capture, Fd poll, Fd timer)
       : hooks_(hooks),
         ring_(ring),
-        keeper_(std::move(keeper)),
+        capture_(std::move(capture)),
         skipper_(hooks.state()),
         stopper_(hooks_),
         poll_(std::move(poll)),
@@ -50,7 +50,7 @@ class BpfTracer final : public Tracer {
     skipper_.Start();
     TRY(hooks_.AttachCalls());
     if (copy_memory_ || hold_) TRY(hooks_.AttachDying());
-    TRY(keeper_.Start());
+    TRY(capture_.Start());
     TRY(stopper_.Arm(point));
     // An urgent event must bring us in before the sample takes its next step.
     const sched_param priority{.sched_priority = 50};
@@ -71,13 +71,13 @@ class BpfTracer final : public Tracer {
     Confirm(out);
     TakeEvents(out, size);
     if (stopper_.TakeDue()) AppendRecord(out, {.kind = BC_STOP});
-    keeper_.Collect();
-    keeper_.Send(out, size);
+    capture_.Collect();
+    capture_.Send(out, size);
     WakeIn(0ns);  // Ours is not a timer to skip to.
     const bool skipped =
         skip_ && first_pid_ != 0 && out.size() == before && skipper_.Step(stopper_.slack());
-    if (skipped || hooks_.state().lost + keeper_.missed() != tallied_) Tally(out, BC_RUNNING);
-    const bool busy = keeper_.busy() || !ring_.Peek().empty() || holding();
+    if (skipped || hooks_.state().lost + capture_.missed() != tallied_) Tally(out, BC_RUNNING);
+    const bool busy = capture_.busy() || !ring_.Peek().empty() || holding();
     WakeIn(busy ? 1ns : skipped ? kSkippingTick : kTick);
   }
 
@@ -88,8 +88,8 @@ class BpfTracer final : public Tracer {
     Confirm(out);
     TakeEvents(out, SIZE_MAX);
     stopper_.Release();
-    keeper_.Stop();
-    keeper_.Send(out, SIZE_MAX);
+    capture_.Stop();
+    capture_.Send(out, SIZE_MAX);
     Tally(out, hooks_.Probe() ? BC_STOPPED_INTACT : BC_STOPPED_DEAF);
   }
 
@@ -108,13 +108,13 @@ class BpfTracer final : public Tracer {
     for (std::string_view record; out.size() < size && !(record = ring_.Peek()).empty();) {
       bc_event event{};
       std::memcpy(&event, record.data(), sizeof event);
-      if (event.kind == BC_UNLINK || event.kind == BC_RENAME) keeper_.NoteDeletion();
+      if (event.kind == BC_UNLINK || event.kind == BC_RENAME) capture_.NoteDeletion();
       if (event.kind == BC_CALL && event.a == BC_CALL_memfd_create && event.b >= 0) {
-        keeper_.HoldMemfd(event.pid, event.b);
+        capture_.HoldMemfd(event.pid, event.b);
       }
       if (event.kind == BC_FORK && event.pid == 1 && first_pid_ == 0) first_pid_ = event.a;
       if (event.kind == BC_STOP) stopper_.OnStopped(static_cast<pid_t>(event.pid));
-      if (event.kind == BC_DYING && copy_memory_) keeper_.CopyMemory(event.pid, event.a);
+      if (event.kind == BC_DYING && copy_memory_) capture_.CopyMemory(event.pid, event.a);
       const bool holds = event.kind == BC_DYING && hold_ && event.pid == first_pid_;
       if (holds) hold_until_ = Now() + kHold;
       if (event.kind != BC_DYING || holds) out += record;
@@ -129,7 +129,7 @@ class BpfTracer final : public Tracer {
   void Tally(std::string& out, bc_health health) {
     bc_event event{.kind = BC_TALLY};
     event.a = hooks_.state().lost;
-    event.b = keeper_.missed();
+    event.b = capture_.missed();
     event.c = health;
     event.d = skipper_.skipped().count();
     tallied_ = event.a + event.b;
@@ -144,7 +144,7 @@ class BpfTracer final : public Tracer {
 
   Hooks hooks_;
   Ring ring_;
-  Keeper keeper_;
+  FileCapture capture_;
   Skipper skipper_;
   Stopper stopper_;
   Fd poll_;
@@ -163,14 +163,14 @@ class BpfTracer final : public Tracer {
 Expected<std::unique_ptr<Tracer>> Tracer::Load() {
   const Hooks hooks = TRY(Hooks::Load());
   const Ring ring = TRY(Ring::Map(hooks.ring()));
-  Keeper keeper = TRY(Keeper::Create());
+  FileCapture capture = TRY(FileCapture::Create());
   Fd poll(epoll_create1(EPOLL_CLOEXEC));
   Fd timer(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
   for (const int fd : {hooks.ring(), timer.get()}) {
     epoll_event event{.events = EPOLLIN};
     if (epoll_ctl(poll.get(), EPOLL_CTL_ADD, fd, &event) != 0) return FailErrno("cannot poll");
   }
-  auto tracer = std::make_unique<BpfTracer>(hooks, ring, std::move(keeper), std::move(poll),
+  auto tracer = std::make_unique<BpfTracer>(hooks, ring, std::move(capture), std::move(poll),
                                             std::move(timer));
   malloc_trim(0);  // Loading took megabytes.
   return tracer;

@@ -77,7 +77,7 @@ def test_other_sites_and_rebound_names_are_refused(server):
 
 
 @pytest.mark.parametrize(
-    ("method", "path", "body", "status", "complaint"),
+    ("method", "path", "body", "status", "expected"),
     [
         ("POST", "/v1/sandboxes", "{", 400, "not valid JSON"),
         ("POST", "/v1/sandboxes", "[" * 100, 400, "deeper"),
@@ -102,9 +102,9 @@ def test_other_sites_and_rebound_names_are_refused(server):
     ],
     ids=lambda value: str(value)[:24],
 )
-def test_a_bad_request_is_named(server, box, method, path, body, status, complaint):
+def test_a_bad_request_is_named(server, box, method, path, body, status, expected):
     reply = server.call(method, path.format(box=box), body)
-    assert (reply.status, complaint in reply.json["error"]) == (status, True), reply.body
+    assert (reply.status, expected in reply.json["error"]) == (status, True), reply.body
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -52,7 +52,7 @@ def test_the_sandbox_of_a_killed_run_goes(blastcell, how):
 
 
 @pytest.mark.parametrize(
-    ("words", "complaint"),
+    ("words", "expected"),
     [
         (["frobnicate"], "not a command"),
         (["run"], "CMD is required"),
@@ -73,9 +73,9 @@ def test_the_sandbox_of_a_killed_run_goes(blastcell, how):
         (["serve", "--listen", "8080"], "HOST:PORT"),
     ],
 )
-def test_a_mistake_exits_with_2_and_is_named(blastcell, words, complaint):
+def test_a_mistake_exits_with_2_and_is_named(blastcell, words, expected):
     result = blastcell(*words, status=2)
-    assert complaint in result.stderr
+    assert expected in result.stderr
     assert result.stdout == ""
 
 

@@ -66,7 +66,7 @@ def lab(own):
 
 @pytest.fixture
 def refusal(bare):
-    """Runs the CLI, under the same cap, and gives the complaint with which it exits."""
+    """Runs the CLI, under the same cap, and gives the message with which it exits."""
     limit = partial(resource.setrlimit, resource.RLIMIT_DATA, (MEMORY, MEMORY))
     return lambda *words: bare.cli(*words, status=2, preexec_fn=limit).stderr
 

@@ -32,7 +32,7 @@ def test_a_head(bare):
 
 
 @pytest.mark.parametrize(
-    ("body", "complaint"),
+    ("body", "expected"),
     [
         pytest.param(lambda: '{"x": 1}'.ljust(BODY), "x", id="largest"),
         pytest.param(lambda: "{}".ljust(BODY + 1), "larger than 16", id="too-large"),
@@ -48,9 +48,9 @@ def test_a_head(bare):
         pytest.param(lambda: {"ttl_seconds": 30 * 86400 + 1}, "at most", id="ttl"),
     ],
 )
-def test_a_json_body(bare, body, complaint):
+def test_a_json_body(bare, body, expected):
     reply = bare.call("POST", "/v1/sandboxes", body())
-    assert reply.status in (400, 413) and complaint in reply.json["error"][-1000:]
+    assert reply.status in (400, 413) and expected in reply.json["error"][-1000:]
 
 
 def test_a_key_has_its_share_of_the_connections(bare):

@@ -16,7 +16,7 @@ def sparse(file, size):
 
 
 @pytest.mark.parametrize(
-    ("keys", "complaint"),
+    ("keys", "expected"),
     [
         ({"setup": "x" * (256 << 10)}, "256"),
         ({"setup": "." * 4001}, "4000 dots"),
@@ -30,12 +30,12 @@ def sparse(file, size):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_template_file(refusal, tmp_path, keys, complaint):
-    assert complaint in refusal("template", "build", write(tmp_path / "t.toml", name="t", **keys))
+def test_a_template_file(refusal, tmp_path, keys, expected):
+    assert expected in refusal("template", "build", write(tmp_path / "t.toml", name="t", **keys))
 
 
 @pytest.mark.parametrize(
-    ("keys", "complaint"),
+    ("keys", "expected"),
     [
         ({"versions": [str(n) for n in range(201)]}, "1 to 200"),
         ({"attempts": 10_001}, "1 to 10000"),
@@ -51,13 +51,13 @@ def test_a_template_file(refusal, tmp_path, keys, complaint):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_triage_file(refusal, tmp_path, keys, complaint):
+def test_a_triage_file(refusal, tmp_path, keys, expected):
     sparse(tmp_path / "large", (256 << 20) + 1)
-    assert complaint in refusal("triage", write_triage(tmp_path, "true", **keys))
+    assert expected in refusal("triage", write_triage(tmp_path, "true", **keys))
 
 
 @pytest.mark.parametrize(
-    ("text", "complaint"),
+    ("text", "expected"),
     [
         pytest.param(lambda: "#" * ((12 << 20) + 1), "12", id="too-large"),
         pytest.param(lambda: "[[port]]\nport = 1\nrefuse = true\n" * 257, "256", id="rules"),
@@ -67,15 +67,15 @@ def test_a_triage_file(refusal, tmp_path, keys, complaint):
         pytest.param(lambda: "a = " + "[" * 90_000, "nest", id="depth"),
     ],
 )
-def test_a_network_profile(bare, refusal, tmp_path, text, complaint):
+def test_a_network_profile(bare, refusal, tmp_path, text, expected):
     (file := tmp_path / "profile.toml").write_text(text())
-    assert complaint in refusal("sandbox", "create", "--net-profile", file)
+    assert expected in refusal("sandbox", "create", "--net-profile", file)
     request = {"kind": "detonation", "options": {"net_profile": text()}}
-    assert complaint in bare.call("POST", "/v1/jobs", request).json["error"]
+    assert expected in bare.call("POST", "/v1/jobs", request).json["error"]
 
 
 @pytest.mark.parametrize(
-    ("words", "complaint"),
+    ("words", "expected"),
     [
         (["--timeout", 3601], "3600"),
         (["--keep", 86401], "86400"),
@@ -85,8 +85,8 @@ def test_a_network_profile(bare, refusal, tmp_path, text, complaint):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_the_options_of_a_detonation(refusal, tmp_path, words, complaint):
-    assert complaint in refusal("detonate", sparse(tmp_path / "sample", 10), *words)
+def test_the_options_of_a_detonation(refusal, tmp_path, words, expected):
+    assert expected in refusal("detonate", sparse(tmp_path / "sample", 10), *words)
 
 
 def test_a_poc_that_its_replacements_enlarge(refusal, tmp_path):

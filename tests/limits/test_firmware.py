@@ -41,15 +41,15 @@ def test_ten_times_a_routers_image_is_unpacked_whole(unpack):
 
 
 @pytest.mark.parametrize(
-    ("image", "complaint"),
+    ("image", "expected"),
     [
         pytest.param(lambda: gzip.compress(bytes(513 << 20)), "limit of 512 MiB", id="size"),
         pytest.param(lambda: images.tar(many(100_000)), "limit of 100000 files", id="files"),
     ],
 )
-def test_a_bomb_fails_at_the_default_limit(unpack, image, complaint):
+def test_a_bomb_fails_at_the_default_limit(unpack, image, expected):
     report = unpack(image(), status=3)
-    assert complaint in report["problems"][0] and report["findings"] == []
+    assert expected in report["problems"][0] and report["findings"] == []
 
 
 def test_too_large_an_image(refusal, tmp_path):
@@ -82,7 +82,7 @@ CASE_FILES = {
 
 @pytest.mark.parametrize("name", CASE_FILES)
 def test_a_file_of_cases(refusal, tmp_path, name):
-    text, complaint = CASE_FILES[name]
+    text, expected = CASE_FILES[name]
     (image := tmp_path / "image").write_bytes(images.tar(images.FILES))
     (cases := tmp_path / name).write_text(text())
-    assert complaint in refusal("firmware", "test", image, "--cases", cases)
+    assert expected in refusal("firmware", "test", image, "--cases", cases)

@@ -7,7 +7,7 @@
 
 #include "base/process.h"
 #include "bench/bench.h"
-#include "engine/network/exits.h"
+#include "engine/network/egress_proxy.h"
 #include "engine/network/wiring.h"
 #include "engine/templates/downloads.h"
 

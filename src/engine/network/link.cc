@@ -12,7 +12,7 @@
 #include "base/wire.h"
 #include "engine/network/callbacks.h"
 #include "engine/network/capture.h"
-#include "engine/network/exits.h"
+#include "engine/network/egress_proxy.h"
 #include "engine/network/helper_process.h"
 #include "engine/network/ledger.h"
 #include "engine/network/profile.h"
@@ -80,13 +80,13 @@ class LiveLink final : public Link {
     allow_ = settings.allow;
     clock_offset_ms_ = settings.clock_offset_ms;
     capture_->SetClockOffset(clock_offset_ms_);
-    exits_.emplace(shared_.policy, *ParseAllowlist(allow_));
+    proxy_.emplace(shared_.policy, *ParseAllowlist(allow_));
     started_ = true;
     return helper_.Send({.type = Order::Type::kStart,
                          .fake = mode_ == "fake",
                          .inspect_allowed = settings.inspect_allowed,
                          .clock_offset_ms = clock_offset_ms_,
-                         .routes = exits_->Routes()},
+                         .routes = proxy_->Routes()},
                         script.get());
   }
 
@@ -98,7 +98,7 @@ class LiveLink final : public Link {
     traffic.allow = allow_;
     if (!profile_sha256_.empty()) traffic.profile_sha256 = profile_sha256_;
     traffic.callbacks = MatchCallbacks(callbacks_, traffic);
-    for (const Route& route : started_ ? exits_->Routes() : std::vector<Route>()) {
+    for (const Route& route : started_ ? proxy_->Routes() : std::vector<Route>()) {
       if (route.type == Route::Type::kPeer) traffic.links.push_back(route.host);
     }
     traffic.cut = Cuts();
@@ -135,11 +135,11 @@ class LiveLink final : public Link {
   Status AddPeer(const std::string& name, Peer peer) override {
     const std::string host = CanonicalHost(name);
     if (!IsHostName(host)) return Fail(Fault::kBadInput, "a link's name must be a host name");
-    return ChangeRoutes([&] { return exits_->AddPeer(host, std::move(peer)); });
+    return ChangeRoutes([&] { return proxy_->AddPeer(host, std::move(peer)); });
   }
 
   Status RemovePeer(const std::string& name) override {
-    return ChangeRoutes([&] { return exits_->RemovePeer(CanonicalHost(name)); });
+    return ChangeRoutes([&] { return proxy_->RemovePeer(CanonicalHost(name)); });
   }
 
   Expected<Fd> Dial(uint16_t port, Deadline deadline) override {
@@ -158,7 +158,7 @@ class LiveLink final : public Link {
     TRY(CheckRunning());
     const std::lock_guard lock(routes_mutex_);
     TRY(change());
-    std::vector<Route> routes = exits_->Routes();
+    std::vector<Route> routes = proxy_->Routes();
     routes.insert(routes.end(), callbacks_.begin(), callbacks_.end());
     return helper_.SendAndWait({.type = Order::Type::kRoutes, .routes = std::move(routes)});
   }
@@ -236,10 +236,11 @@ class LiveLink final : public Link {
         return true;
       }
       case Notice::Type::kConnect:
-        exits_->Open(notice.text, notice.port, [this, notice](const Exits::Decision& decision) {
-          RecordExit(notice, decision);
-          Answer(notice.ticket, "", decision.socket);
-        });
+        proxy_->Open(notice.text, notice.port,
+                     [this, notice](const EgressProxy::Decision& decision) {
+                       RecordEgress(notice, decision);
+                       Answer(notice.ticket, "", decision.socket);
+                     });
         return true;
       default:
         return notice.type == Notice::Type::kDone;
@@ -261,7 +262,7 @@ class LiveLink final : public Link {
     return issued.value_or("");
   }
 
-  void RecordExit(const Notice& request, const Exits::Decision& decision) {
+  void RecordEgress(const Notice& request, const EgressProxy::Decision& decision) {
     const std::string host = request.text.substr(0, 255);
     std::vector<Field> fields = {{"outcome", decision.allowed ? "allowed" : "denied"}};
     if (!decision.reason.empty()) fields.push_back({"reason", decision.reason});
@@ -296,17 +297,17 @@ class LiveLink final : public Link {
   std::vector<std::string> allow_;
   std::string profile_sha256_;
   int64_t clock_offset_ms_ = 0;
-  std::optional<Exits> exits_;  // After all that its threads use.
+  std::optional<EgressProxy> proxy_;  // After all that its threads use.
   std::atomic<bool> started_ = false;
 
   std::pair<Fd, Fd> stop_;
   std::thread thread_;
 };
 
-// A thread of Exits holds a peer while it dials, and may so become its last owner. Two links that
-// were destroyed on each other's threads would wait for each other for ever.
+// A thread of EgressProxy holds a peer while it dials, and may so become its last owner. Two links
+// that were destroyed on each other's threads would wait for each other for ever.
 void Destroy(LiveLink* link) {
-  if (Exits::OnOwnThread()) {
+  if (EgressProxy::OnOwnThread()) {
     std::thread([link] { delete link; }).detach();
   } else {
     delete link;

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "engine/sandbox/manifest.h"
-#include "engine/sandbox/parcel.h"
+#include "engine/sandbox/packer.h"
 
 namespace blastcell::sandbox {
 namespace {

@@ -40,22 +40,22 @@ Cell::Cell(Services services, Info info, const Options& options, SnapshotPtr ori
       network_(options.network),
       origin_(std::move(origin)),
       info_(std::move(info)),
-      rig_(std::move(launched.rig)),
+      instance_(std::move(launched.instance)),
       ticket_(std::move(launched.ticket)) {
   info_.worker = services_.worker;
   info_.network_mode = network_.mode;
   info_.last_used_at = SteadyMillis();
   info_.used_slot = launched.used_slot;
   info_.phases = std::move(launched.phases);
-  if (!rig_) return;
-  backend_ = rig_->backend;
-  limited_by_ = rig_->vm->jail().limited_by();
+  if (!instance_) return;
+  backend_ = instance_->backend;
+  limited_by_ = instance_->vm->jail().limited_by();
   Record("created", info_.snapshot);
 }
 
-RigPtr Cell::rig() const {
+InstancePtr Cell::instance() const {
   const std::lock_guard lock(mutex_);
-  return rig_;
+  return instance_;
 }
 
 void Cell::Touch() {
@@ -73,7 +73,7 @@ void Cell::Enter(State state, const std::string& happening, const std::string& d
 }
 
 void Cell::Stop(const std::string& reason) const {
-  const RigPtr dying = rig();
+  const InstancePtr dying = instance();
   {
     const std::lock_guard lock(mutex_);
     if (info_.state != State::kRunning && info_.state != State::kPaused) return;
@@ -86,24 +86,24 @@ void Cell::Stop(const std::string& reason) const {
 }
 
 void Cell::NoticeDeath() const {
-  RigPtr watched;
+  InstancePtr watched;
   {
     const std::lock_guard lock(mutex_);
-    if (info_.state == State::kRunning || info_.state == State::kPaused) watched = rig_;
+    if (info_.state == State::kRunning || info_.state == State::kPaused) watched = instance_;
   }
   if (!watched) return;
   const auto closed = watched->channel ? watched->channel->closed_because() : std::nullopt;
   if (!closed && !watched->Ended()) return;
   const std::string cause = CauseOfDeath(*watched, closed.value_or(""));
-  if (rig() == watched) Stop(cause);  // It may have gone into hibernation meanwhile.
+  if (instance() == watched) Stop(cause);  // It may have gone into hibernation meanwhile.
 }
 
 Status Cell::Delete(const std::string& reason) {
-  RigPtr dying;
+  InstancePtr dying;
   {
     const std::lock_guard lock(mutex_);
     info_.state = State::kDeleted;
-    dying = rig_;
+    dying = instance_;
   }
   // Killing first cuts short whatever holds `lifecycle_`.
   if (dying && dying->channel) dying->channel->Close(reason);
@@ -112,7 +112,7 @@ Status Cell::Delete(const std::string& reason) {
 
   const std::lock_guard changing(lifecycle_);
   std::unique_lock lock(mutex_);
-  dying = std::move(rig_);
+  dying = std::move(instance_);
   ticket_.reset();
   const std::string hibernated = std::exchange(hibernated_as_, {});
   lock.unlock();
@@ -136,53 +136,53 @@ Status Cell::Leave() {
 }
 
 bool Cell::Needs(const std::string& layer) const {
-  const RigPtr live = rig();
+  const InstancePtr live = instance();
   return live && std::ranges::count(live->layers, layer) > 0;
 }
 
-Expected<RigPtr> Cell::LiveRig() {
+Expected<InstancePtr> Cell::LiveInstance() {
   TRY(WakeUp());
   Touch();
   const Info info = Describe();
   if (info.state == State::kDeleted) return Fail(Fault::kNotFound, "sandbox ", id_, " was deleted");
   if (info.state == State::kFailed) return Fail(Fault::kGuestLost, info.failure);
-  return rig();
+  return instance();
 }
 
 Expected<Stream> Cell::Open(uint8_t request, std::string_view message) {
   const std::lock_guard changing(lifecycle_);
-  const RigPtr live = TRY(LiveRig());
+  const InstancePtr live = TRY(LiveInstance());
   if (!live->channel) return Fail(Fault::kConflict, "sandbox ", id_, " has no agent");
   if (halt_) return Fail(Fault::kConflict, "sandbox ", id_, " is paused; resume it first");
   return live->channel->Open(request, message);
 }
 
-Status Cell::HaltGuest(Rig& rig, Purpose purpose) {
-  const Status quiet = rig.channel ? rig.channel->Quiesce(After(kQuiesceTime)) : Status();
+Status Cell::HaltGuest(Instance& instance, Purpose purpose) {
+  const Status quiet = instance.channel ? instance.channel->Quiesce(After(kQuiesceTime)) : Status();
   if (!quiet && purpose == Purpose::kSave) {
     // Its VMM may be the one that has stalled, and asking that to pause would cost the guest.
-    (void)rig.channel->Greet({}, {WallMillis() + network_.clock_offset_ms}, After(1s));
+    (void)instance.channel->Greet({}, {WallMillis() + network_.clock_offset_ms}, After(1s));
     return Within("cannot take a snapshot", quiet.error());
   }
   // A guest whose agent is stuck can still be paused and have its memory read.
   halt_ = Halt{quiet};
-  Status paused = rig.vm->Pause();
-  if (!paused) Stop(CauseOfDeath(rig, paused.error().message));
+  Status paused = instance.vm->Pause();
+  if (!paused) Stop(CauseOfDeath(instance, paused.error().message));
   return paused;
 }
 
-Status Cell::ReleaseGuest(Rig& rig) {
+Status Cell::ReleaseGuest(Instance& instance) {
   const bool agent_is_stuck = !std::exchange(halt_, std::nullopt)->saveable;
-  Status resumed = rig.vm->Resume().and_then([&] {
-    return GreetAgent(rig, {}, network_.clock_offset_ms, agent_is_stuck ? 1s : kAgentPatience);
+  Status resumed = instance.vm->Resume().and_then([&] {
+    return GreetAgent(instance, {}, network_.clock_offset_ms, agent_is_stuck ? 1s : kAgentPatience);
   });
   if (resumed || resumed.error().fault == Fault::kTimeout) return {};
-  Stop(CauseOfDeath(rig, resumed.error().message));
+  Stop(CauseOfDeath(instance, resumed.error().message));
   return resumed;
 }
 
-Status Cell::WhileHalted(Purpose purpose, const std::function<Status(Rig&)>& work) {
-  const RigPtr live = TRY(LiveRig());
+Status Cell::WhileHalted(Purpose purpose, const std::function<Status(Instance&)>& work) {
+  const InstancePtr live = TRY(LiveInstance());
   if (halt_) return work(*live);
   TRY(HaltGuest(*live, purpose));
   const Deadline halted = Now();
@@ -197,7 +197,7 @@ Status Cell::WhileHalted(Purpose purpose, const std::function<Status(Rig&)>& wor
 
 Status Cell::Pause() {
   const std::lock_guard changing(lifecycle_);
-  const RigPtr live = TRY(LiveRig());
+  const InstancePtr live = TRY(LiveInstance());
   if (halt_) return {};
   TRY(HaltGuest(*live, Purpose::kPause));
   Enter(State::kPaused, "paused");
@@ -206,19 +206,19 @@ Status Cell::Pause() {
 
 Status Cell::Resume() {
   const std::lock_guard changing(lifecycle_);
-  const RigPtr live = TRY(LiveRig());
+  const InstancePtr live = TRY(LiveInstance());
   if (!halt_) return {};
   TRY(ReleaseGuest(*live));
   Enter(State::kRunning, "resumed");
   return {};
 }
 
-Expected<std::shared_ptr<Snapshot>> Cell::Save(Rig& rig) {
+Expected<std::shared_ptr<Snapshot>> Cell::Save(Instance& instance) {
   if (!halt_->saveable) return Within("cannot take a snapshot", halt_->saveable.error());
   const Path& folder = services_.snapshots.layer_folder();
-  vmm::Frozen frozen = TRY(rig.vm->Freeze());
+  vmm::Frozen frozen = TRY(instance.vm->Freeze());
   auto snapshot = std::make_shared<Snapshot>();
-  snapshot->disk = TRY(rig.disk->Freeze());
+  snapshot->disk = TRY(instance.disk->Freeze());
   snapshot->memory = std::move(frozen.memory);
   snapshot->devices_size = frozen.devices.size();
   snapshot->devices = TRY(StoreDevices(std::move(frozen.devices), folder));
@@ -244,8 +244,8 @@ Expected<std::shared_ptr<Snapshot>> Cell::Save(Rig& rig) {
 Expected<std::shared_ptr<Snapshot>> Cell::Capture() {
   const std::lock_guard changing(lifecycle_);
   std::shared_ptr<Snapshot> snapshot;
-  TRY(WhileHalted(Purpose::kSave, [&](Rig& rig) {
-    return Save(rig).map([&](auto saved) { snapshot = std::move(saved); });
+  TRY(WhileHalted(Purpose::kSave, [&](Instance& instance) {
+    return Save(instance).map([&](auto saved) { snapshot = std::move(saved); });
   }));
   Record("snapshot", snapshot->id);
   return snapshot;
@@ -255,9 +255,9 @@ Status Cell::DumpMemory(int file) {
   const std::lock_guard changing(lifecycle_);
   image::Image memory;
   std::vector<image::Gap> gaps;
-  TRY(WhileHalted(Purpose::kPause, [&](Rig& rig) -> Status {
-    gaps = rig.vm->memory_gaps();
-    memory = TRY(rig.vm->Freeze()).memory;
+  TRY(WhileHalted(Purpose::kPause, [&](Instance& instance) -> Status {
+    gaps = instance.vm->memory_gaps();
+    memory = TRY(instance.vm->Freeze()).memory;
     return {};
   }));
   return memory.WriteRaw(file, gaps);
@@ -266,7 +266,7 @@ Status Cell::DumpMemory(int file) {
 Expected<image::Image> Cell::FreezeDisk() {
   const std::lock_guard changing(lifecycle_);
   TRY(WakeUp());
-  const RigPtr owner = rig();
+  const InstancePtr owner = instance();
   if (!owner) return Fail(Fault::kNotFound, "sandbox ", id_, " was deleted");
   return owner->disk->Freeze();
 }
@@ -275,7 +275,7 @@ Status Cell::Hibernate() {
   PrepareToStore(*this, services_.snapshots.layer_folder());
   const std::lock_guard changing(lifecycle_);
   if (Describe().state == State::kHibernated) return {};
-  RigPtr live = TRY(LiveRig());
+  InstancePtr live = TRY(LiveInstance());
   const bool was_running = !halt_;
   if (was_running) TRY(HaltGuest(*live, Purpose::kSave));
   std::string id;
@@ -297,7 +297,7 @@ Status Cell::Hibernate() {
     const std::lock_guard lock(mutex_);
     if (info_.state != State::kDeleted) info_.state = State::kHibernated;
     hibernated_as_ = id;
-    rig_.reset();
+    instance_.reset();
     ticket_.reset();
   }
   Record("hibernated");
@@ -320,7 +320,7 @@ Status Cell::WakeUp() {
   SnapshotPtr snapshot = TRY(services_.snapshots.Get(id));
   Launched launched = TRY(services_.launcher.Restore(
       *snapshot, {.network = network_, .fresh_boot = FreshBoot::kIfNeeded}));
-  TRY(RestoreRoutes(*launched.rig->link));
+  TRY(RestoreRoutes(*launched.instance->link));
   // From here on it dies with the server like any other, rather than going back in time.
   if (launched.fresh_boot.empty()) {
     TRY(services_.snapshots.Remove(id, {HibernationRecord("")}));
@@ -336,10 +336,10 @@ Status Cell::WakeUp() {
   origin_ = std::move(snapshot);
   lock.lock();
   hibernated_as_.clear();
-  rig_ = std::move(launched.rig);
+  instance_ = std::move(launched.instance);
   ticket_ = std::move(launched.ticket);
-  backend_ = rig_->backend;
-  limited_by_ = rig_->vm->jail().limited_by();
+  backend_ = instance_->backend;
+  limited_by_ = instance_->vm->jail().limited_by();
   if (!launched.fresh_boot.empty()) info_.lineage.fresh_boot = launched.fresh_boot;
   lock.unlock();
   Enter(State::kRunning, "woke",
@@ -349,7 +349,7 @@ Status Cell::WakeUp() {
 
 Status Cell::Wake() {
   const std::lock_guard changing(lifecycle_);
-  TRY(LiveRig());
+  TRY(LiveInstance());
   return {};
 }
 

@@ -61,21 +61,21 @@ class Cell final : public Sandbox {
   };
 
   static Expected<std::shared_ptr<Cell>> FromRecord(const Services& services, const Json& record);
-  [[nodiscard]] RigPtr rig() const;
+  [[nodiscard]] InstancePtr instance() const;
   void NoticeDeath() const;
   void Enter(State state, const std::string& happening, const std::string& detail = "");
   void Touch();
 
   // These need `lifecycle_`.
-  Expected<RigPtr> LiveRig();  // Running or paused; wakes a hibernated sandbox.
+  Expected<InstancePtr> LiveInstance();  // Running or paused; wakes a hibernated sandbox.
   Status WakeUp();
   void NoteRoutes(network::Link& link);
   Status RestoreRoutes(network::Link& link) const;
-  Status HaltGuest(Rig& rig, Purpose purpose);
-  Status ReleaseGuest(Rig& rig);
-  Expected<std::shared_ptr<Snapshot>> Save(Rig& rig);
+  Status HaltGuest(Instance& instance, Purpose purpose);
+  Status ReleaseGuest(Instance& instance);
+  Expected<std::shared_ptr<Snapshot>> Save(Instance& instance);
   // Runs `work` on the halted guest, and leaves it as it was: running or paused.
-  Status WhileHalted(Purpose purpose, const std::function<Status(Rig&)>& work);
+  Status WhileHalted(Purpose purpose, const std::function<Status(Instance&)>& work);
   [[nodiscard]] store::Change HibernationRecord(const std::string& snapshot) const;
 
   const Services services_;
@@ -92,7 +92,7 @@ class Cell final : public Sandbox {
   mutable std::mutex mutex_;
   mutable Info info_;  // Looking at a sandbox is how its death is noticed.
   mutable std::deque<Happening> history_;
-  RigPtr rig_;
+  InstancePtr instance_;
   Admission::Ticket ticket_;
   std::string hibernated_as_;  // A snapshot's id.
   vmm::Identity backend_;

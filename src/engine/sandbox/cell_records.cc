@@ -24,13 +24,13 @@ Info Cell::Describe() const {
   NoticeDeath();
   const std::lock_guard lock(mutex_);
   Info info = info_;
-  if (!rig_) return info;
-  if (rig_->channel) {
-    const auto idle = static_cast<int64_t>(MillisSince(rig_->channel->last_busy()));
+  if (!instance_) return info;
+  if (instance_->channel) {
+    const auto idle = static_cast<int64_t>(MillisSince(instance_->channel->last_busy()));
     info.last_used_at = std::max(info.last_used_at, SteadyMillis() - idle);
   }
-  info.pids = rig_->vm->pids();
-  for (const pid_t pid : rig_->link->pids()) info.pids.push_back(pid);
+  info.pids = instance_->vm->pids();
+  for (const pid_t pid : instance_->link->pids()) info.pids.push_back(pid);
   return info;
 }
 
@@ -82,12 +82,12 @@ std::vector<Happening> Cell::History() const {
 }
 
 std::string Cell::Console(uint64_t& from) const {
-  const RigPtr owner = rig();
+  const InstancePtr owner = instance();
   return owner ? owner->console->Read(from) : "";
 }
 
 std::shared_ptr<network::Link> Cell::Network() const {
-  const RigPtr owner = rig();
+  const InstancePtr owner = instance();
   return owner ? owner->link : nullptr;
 }
 

@@ -132,16 +132,16 @@ class HostLab final : public Lab {
     TRY(Prepare(options));
 
     const SnapshotPtr snapshot = TRY(cell.Capture());
-    std::vector<ScopedSandbox> leases;
+    std::vector<ScopedSandbox> held;
     for (int n = 0; n < count; ++n) {
       SandboxPtr child =
           TRY(Restore(snapshot, options, {.parent = cell.id(), .snapshot = snapshot->id}));
-      leases.emplace_back(*this, std::move(child));
+      held.emplace_back(*this, std::move(child));
     }
     std::vector<SandboxPtr> children;
-    for (ScopedSandbox& lease : leases) {
-      cell.Record("forked", lease->id());
-      children.push_back(lease.Release());
+    for (ScopedSandbox& child : held) {
+      cell.Record("forked", child->id());
+      children.push_back(child.Release());
     }
     return children;
   }

@@ -24,16 +24,18 @@ class Stopwatch {
 };
 
 // A guest that does not come up is our failure, whatever the agent's silence looked like.
-Status Introduce(Rig& rig, const Options& options, Millis patience) {
-  const Status greeted = GreetAgent(rig, {.entropy = RandomBytes(32), .hostname = options.hostname},
-                                    options.network.clock_offset_ms, patience);
+Status Introduce(Instance& instance, const Options& options, Millis patience) {
+  const Status greeted =
+      GreetAgent(instance, {.entropy = RandomBytes(32), .hostname = options.hostname},
+                 options.network.clock_offset_ms, patience);
   if (greeted) return {};
   uint64_t from = 0;
-  const std::vector<std::string> lines = Split(rig.console->Read(from), '\n');
+  const std::vector<std::string> lines = Split(instance.console->Read(from), '\n');
   for (size_t n = lines.size() - std::min<size_t>(lines.size(), 60); n < lines.size(); ++n) {
     Log("console: ", Trim(lines[n]).substr(0, 300));
   }
-  return Fail(Fault::kLab, "the guest did not start: ", CauseOfDeath(rig, greeted.error().message));
+  return Fail(Fault::kLab,
+              "the guest did not start: ", CauseOfDeath(instance, greeted.error().message));
 }
 
 uint64_t WholePages(uint64_t bytes) {
@@ -42,19 +44,20 @@ uint64_t WholePages(uint64_t bytes) {
 
 }  // namespace
 
-Status GreetAgent(Rig& rig, protocol::Hello hello, int64_t clock_offset_ms, Millis patience) {
-  if (!rig.channel) return {};
+Status GreetAgent(Instance& instance, protocol::Hello hello, int64_t clock_offset_ms,
+                  Millis patience) {
+  if (!instance.channel) return {};
   const Deadline deadline = After(patience);
-  Fd socket = TRY(rig.vm->ConnectAgent(deadline));
+  Fd socket = TRY(instance.vm->ConnectAgent(deadline));
   hello.time_ms = WallMillis() + clock_offset_ms;
-  return rig.channel->Greet(std::move(socket), hello, deadline);
+  return instance.channel->Greet(std::move(socket), hello, deadline);
 }
 
-std::string CauseOfDeath(Rig& rig, const std::string& fallback) {
+std::string CauseOfDeath(Instance& instance, const std::string& fallback) {
   // A VMM that has hung up is on its way out, which takes longer on a busy host.
-  if (!rig.vm->jail().Wait(After(fallback == kGuestStopped ? 3s : 200ms))) return fallback;
-  if (std::string cause = rig.vm->CauseOfDeath(); !cause.empty()) return cause;
-  const std::string words = rig.console->LastWords();
+  if (!instance.vm->jail().Wait(After(fallback == kGuestStopped ? 3s : 200ms))) return fallback;
+  if (std::string cause = instance.vm->CauseOfDeath(); !cause.empty()) return cause;
+  const std::string words = instance.console->LastWords();
   return words.empty() ? kGuestStopped : Cat(kGuestStopped, " (", words, ")");
 }
 
@@ -88,10 +91,10 @@ Status Launcher::Fits(const SnapshotInfo& snapshot) {
   return backends_.Fits(snapshot, ProbeKernel(snapshot));
 }
 
-Expected<RigPtr> Launcher::AssembleEmpty(const Shape& shape) {
+Expected<InstancePtr> Launcher::AssembleEmpty(const Shape& shape) {
   vmm::Backend& backend = *TRY(backends_.For(shape.machine, {}));
-  return Rig::Assemble(backend, internet_, shape.machine, image::Image(shape.disk_bytes),
-                       snapshots_.layer_folder(), std::nullopt);
+  return Instance::Assemble(backend, internet_, shape.machine, image::Image(shape.disk_bytes),
+                            snapshots_.layer_folder(), std::nullopt);
 }
 
 Expected<Launched> Launcher::Restore(const Snapshot& snapshot, const Options& options) {
@@ -121,20 +124,20 @@ Expected<Launched> Launcher::RestoreMemory(const Snapshot& snapshot, const Optio
   std::function<Status()> streamed = [] { return Status(); };
   if (Depot* depot = snapshots_.depot()) streamed = TRY(depot->Stream(snapshot));
 
-  if (options.use_slot) launched.rig = slots_.Take(shape);
-  launched.used_slot = launched.rig != nullptr;
-  if (!launched.rig) launched.rig = TRY(AssembleEmpty(shape));
-  Rig& rig = *launched.rig;
+  if (options.use_slot) launched.instance = slots_.Take(shape);
+  launched.used_slot = launched.instance != nullptr;
+  if (!launched.instance) launched.instance = TRY(AssembleEmpty(shape));
+  Instance& instance = *launched.instance;
   stopwatch.Lap("vmm");
-  TRY(rig.link->Start(options.network));
+  TRY(instance.link->Start(options.network));
   stopwatch.Lap("network");
-  rig.disk->Reset(snapshot.disk);
+  instance.disk->Reset(snapshot.disk);
   vmm::Frozen state{snapshot.memory};
   state.devices = TRY(LoadDevices(snapshot));
-  for (const image::LayerPtr& layer : LayersOf(snapshot)) rig.layers.push_back(layer->id());
-  const Status started = rig.vm->Restore(state).and_then([&] {
+  for (const image::LayerPtr& layer : LayersOf(snapshot)) instance.layers.push_back(layer->id());
+  const Status started = instance.vm->Restore(state).and_then([&] {
     stopwatch.Lap("restore");
-    return Introduce(rig, options, kAgentPatience);
+    return Introduce(instance, options, kAgentPatience);
   });
   TRY(streamed());  // A missing page says more than the death that it caused.
   TRY(started);
@@ -154,16 +157,17 @@ Expected<Launched> Launcher::Boot(const Lineage& lineage, const image::Image& di
   vmm::Backend& backend = *TRY(backends_.For(lineage.machine, kernel.image));
   launched.ticket = TRY(admission_.Admit(lineage.machine, options.patience, options.progress));
   stopwatch.Lap("admission");
-  launched.rig = TRY(
-      Rig::Assemble(backend, internet_, lineage.machine, disk, snapshots_.layer_folder(), kernel));
-  for (const image::LayerPtr& layer : disk.layers()) launched.rig->layers.push_back(layer->id());
-  TRY(launched.rig->link->Start(options.network));
+  launched.instance = TRY(Instance::Assemble(backend, internet_, lineage.machine, disk,
+                                             snapshots_.layer_folder(), kernel));
+  for (const image::LayerPtr& layer : disk.layers())
+    launched.instance->layers.push_back(layer->id());
+  TRY(launched.instance->link->Start(options.network));
   stopwatch.Lap("vmm");
-  TRY(Introduce(*launched.rig, options, kBootTime));
+  TRY(Introduce(*launched.instance, options, kBootTime));
   // The first greeting waited out the boot, so the time in it was stale.
-  if (launched.rig->channel) {
-    TRY(launched.rig->channel->Greet({}, {WallMillis() + options.network.clock_offset_ms},
-                                     After(kAgentPatience)));
+  if (launched.instance->channel) {
+    TRY(launched.instance->channel->Greet({}, {WallMillis() + options.network.clock_offset_ms},
+                                          After(kAgentPatience)));
   }
   stopwatch.Lap("boot");
   return launched;

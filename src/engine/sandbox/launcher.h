@@ -7,7 +7,7 @@ namespace blastcell::sandbox {
 
 // A guest that runs, and whose agent has answered.
 struct Launched {
-  RigPtr rig;
+  InstancePtr instance;
   Admission::Ticket ticket;
   bool used_slot = false;
   std::vector<std::pair<std::string, double>> phases;
@@ -31,7 +31,7 @@ class Launcher {
  private:
   Expected<Launched> RestoreMemory(const Snapshot& snapshot, const Options& options);
   [[nodiscard]] Path ProbeKernel(const SnapshotInfo& snapshot) const;
-  Expected<RigPtr> AssembleEmpty(const Shape& shape);
+  Expected<InstancePtr> AssembleEmpty(const Shape& shape);
 
   Snapshots& snapshots_;
   network::Internet& internet_;
@@ -41,10 +41,12 @@ class Launcher {
 };
 
 // Resumes the conversation with a running guest's agent, if it has one, and sets its clock.
-Status GreetAgent(Rig& rig, protocol::Hello hello, int64_t clock_offset_ms, Millis patience);
+Status GreetAgent(Instance& instance, protocol::Hello hello, int64_t clock_offset_ms,
+                  Millis patience);
 
-// Why a rig's guest is gone. `fallback` is used if neither the host nor the console has a cause.
-std::string CauseOfDeath(Rig& rig, const std::string& fallback);
+// Why an instance's guest is gone. `fallback` is used if neither the host nor the console has a
+// cause.
+std::string CauseOfDeath(Instance& instance, const std::string& fallback);
 
 // A VMM's device state as a layer, and back.
 Expected<image::LayerPtr> StoreDevices(std::string state, const Path& folder);

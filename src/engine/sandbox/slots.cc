@@ -33,21 +33,21 @@ Slots::Shelf* Slots::FindShelf(const Shape& shape) {
 
 Slots::Shelf* Slots::ShelfToFill() {
   for (Shelf& shelf : shelves_) {
-    if (shelf.wanted && shelf.rigs.size() < per_shape_) return &shelf;
+    if (shelf.wanted && shelf.instances.size() < per_shape_) return &shelf;
   }
   return nullptr;
 }
 
-RigPtr Slots::Take(const Shape& shape) {
+InstancePtr Slots::Take(const Shape& shape) {
   const std::lock_guard lock(mutex_);
   Shelf* shelf = FindShelf(shape);
-  while (shelf != nullptr && !shelf->rigs.empty()) {
-    RigPtr rig = std::move(shelf->rigs.front());
-    shelf->rigs.pop_front();
+  while (shelf != nullptr && !shelf->instances.empty()) {
+    InstancePtr instance = std::move(shelf->instances.front());
+    shelf->instances.pop_front();
     // Refilling now would compete with the restore; Restock follows it.
     shelf->wanted = false;
-    if (!rig->Ended()) return rig;
-    discarded_.push_back(std::move(rig));
+    if (!instance->Ended()) return instance;
+    discarded_.push_back(std::move(instance));
     changed_.notify_all();
   }
   return nullptr;
@@ -63,16 +63,16 @@ void Slots::Restock(const Shape& shape) {
   }
   shelves_.front().wanted = true;
   if (shelves_.size() > kShapes) {
-    std::ranges::move(shelves_.back().rigs, std::back_inserter(discarded_));
+    std::ranges::move(shelves_.back().instances, std::back_inserter(discarded_));
     shelves_.pop_back();
   }
   changed_.notify_all();
 }
 
-void Slots::Discard(RigPtr rig) {
+void Slots::Discard(InstancePtr instance) {
   const std::lock_guard lock(mutex_);
-  // Behind a long queue the caller does the work itself, as `rig` goes out of scope.
-  if (discarded_.size() < kMaxBacklog) discarded_.push_back(std::move(rig));
+  // Behind a long queue the caller does the work itself, as `instance` goes out of scope.
+  if (discarded_.size() < kMaxBacklog) discarded_.push_back(std::move(instance));
   changed_.notify_all();
 }
 
@@ -90,12 +90,12 @@ void Slots::Stock() {
     const Shape shape = ShelfToFill()->shape;
     ++at_work_;
     lock.unlock();
-    Expected<RigPtr> rig = assemble_(shape);
+    Expected<InstancePtr> instance = assemble_(shape);
     lock.lock();
     --at_work_;
     Shelf* shelf = FindShelf(shape);
-    if (rig) {
-      (shelf != nullptr ? shelf->rigs : discarded_).push_back(std::move(*rig));
+    if (instance) {
+      (shelf != nullptr ? shelf->instances : discarded_).push_back(std::move(*instance));
     } else if (shelf != nullptr) {
       shelf->wanted = false;  // The next create will meet the same error, and report it.
     }
@@ -108,11 +108,11 @@ void Slots::Dismantle() {
   for (;;) {
     changed_.wait(lock, [&] { return stopping_ || !discarded_.empty(); });
     if (discarded_.empty()) return;
-    RigPtr rig = std::move(discarded_.front());
+    InstancePtr instance = std::move(discarded_.front());
     discarded_.pop_front();
     ++at_work_;
     lock.unlock();
-    rig.reset();
+    instance.reset();
     lock.lock();
     --at_work_;
     changed_.notify_all();

@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/relative_name.h"
 #include "base/text.h"
-#include "engine/sandbox/parcel.h"
+#include "engine/sandbox/packer.h"
 #include "engine/templates/built_in.h"
 #include "engine/templates/downloads.h"
 #include "engine/templates/machine.h"

@@ -21,8 +21,8 @@ TEST(Schema, NamesThePlaceAndTheRule) {
       {R"({"n": 1, "tags": ["a", "abc"]})", "body.tags[1] must have at most 2 character(s)"},
       {R"({"n": 1, "mode": "b"})", "body.mode must be one of [\"a\"]"},
       {R"({"n": 1, "tag": []})", "body.tag is unknown; the members are n, tags, mode"}};
-  for (const auto& [body, complaint] : cases) {
-    EXPECT_EQ(ErrorOf(Validate(Must(ParseJson(body)), schema, named, "body")), complaint);
+  for (const auto& [body, expected] : cases) {
+    EXPECT_EQ(ErrorOf(Validate(Must(ParseJson(body)), schema, named, "body")), expected);
   }
 }
 

@@ -67,9 +67,9 @@ TEST_F(Parser, NamesEachMistake) {
       {{"box", "exec", "x", "--timeout", "5s", "ls"}, "not '5s'"},
       {{"box", "exec", "x", "--mode", "real", "ls"}, "--mode must be one of fake, none"},
       {{"scan", "x", "--frob"}, "--frob"}};
-  for (const auto& [words, complaint] : cases) {
+  for (const auto& [words, expected] : cases) {
     rest.clear();
-    EXPECT_THAT(ErrorOf(Parse(root, words)), HasSubstr(complaint));
+    EXPECT_THAT(ErrorOf(Parse(root, words)), HasSubstr(expected));
   }
 }
 

@@ -71,8 +71,8 @@ TEST(Reader, RefusesWhatIsMalformedCutOrTooLarge) {
       {put + "X: " + std::string(100'000, 'x'), "larger than"},
       {"GET / HTTP/1.1\n\n", "CR LF"},
       {"\x16\x03\x01", "TLS"}};
-  for (const auto& [bytes, complaint] : cases) {
-    EXPECT_THAT(ErrorOf(Feed(bytes, 4096).Next()), HasSubstr(complaint)) << bytes.substr(0, 80);
+  for (const auto& [bytes, expected] : cases) {
+    EXPECT_THAT(ErrorOf(Feed(bytes, 4096).Next()), HasSubstr(expected)) << bytes.substr(0, 80);
   }
 }
 

@@ -25,14 +25,14 @@ Expected<Child> ForkIntoNamespaces(const Launch& launch, const Fd& cgroup);
 Status MapIds(const Launch& launch, pid_t child);
 
 // mounts.cc. A detached, read-only mount and where it will go.
-struct Graft {
+struct DetachedMount {
   Fd tree;
   Path inside;
   bool copy = false;  // `tree` is an open file instead, to be copied there.
 };
 // Needs the privilege to mount: root has it before the fork, and anyone has it after.
-Expected<std::vector<Graft>> CollectGrafts(const Launch& launch);
-Status EnterNewRoot(const std::vector<Graft>& grafts, const Limits& limits);
+Expected<std::vector<DetachedMount>> CollectMounts(const Launch& launch);
+Status EnterNewRoot(const std::vector<DetachedMount>& mounts, const Limits& limits);
 Path ProgramInside(const Spec& spec);
 
 // rlimits.cc

@@ -18,16 +18,17 @@ namespace blastcell::jail {
 namespace {
 
 // In the child. Returns only on failure.
-Status RunProgram(Launch launch, Expected<std::vector<Graft>> grafts, int warden, bool was_root) {
+Status RunProgram(Launch launch, Expected<std::vector<DetachedMount>> mounts, int warden,
+                  bool was_root) {
   char mapped = 0;
   TRY(ReadExactly(warden, {&mapped, 1}));
-  if (!grafts) grafts = TRY(CollectGrafts(launch));
+  if (!mounts) mounts = TRY(CollectMounts(launch));
   TRY(WriteFile("/proc/self/oom_score_adj", "1000"));  // The host's own programs go last.
   TRY(BecomeInnerUser(was_root));
   // Changing user clears the signal, so it is set here; then make sure the warden still lives.
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || Await(warden, POLLRDHUP, Now())) _exit(1);
   if (sethostname("jail", 4) != 0) return FailErrno("sethostname");
-  TRY(EnterNewRoot(*grafts, launch.spec.limits));
+  TRY(EnterNewRoot(*mounts, launch.spec.limits));
   TRY(ApplyRlimits(launch));
 
   Spec& spec = launch.spec;
@@ -44,20 +45,20 @@ Expected<Child> StartProgram(const Launch& launch) {
   umask(0);
   const bool as_root = geteuid() == 0 && launch.uid != 0;
   const Fd cgroup = TRY(CreateCgroup(launch));
-  auto grafts = as_root ? CollectGrafts(launch) : Fail(Fault::kLab);
+  auto mounts = as_root ? CollectMounts(launch) : Fail(Fault::kLab);
   auto [ours, theirs] = TRY(SocketPair(SOCK_STREAM));
   Child child = TRY(ForkIntoNamespaces(launch, cgroup));
   if (child.pid == 0) {
     ours.Reset();
-    const Status failed = RunProgram(launch, std::move(grafts), theirs.get(), as_root);
+    const Status failed = RunProgram(launch, std::move(mounts), theirs.get(), as_root);
     (void)WriteAll(theirs.get(), failed.error().message);
     _exit(1);
   }
   theirs.Reset();
   TRY(MapIds(launch, child.pid));
   TRY(WriteAll(ours.get(), "m"));
-  const std::string complaint = TRY(ReadToEnd(ours.get(), 2048));  // Ends at its execve.
-  if (!complaint.empty()) return Fail(Fault::kLab, complaint);
+  const std::string problem = TRY(ReadToEnd(ours.get(), 2048));  // Ends at its execve.
+  if (!problem.empty()) return Fail(Fault::kLab, problem);
   return child;
 }
 

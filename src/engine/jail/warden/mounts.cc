@@ -21,15 +21,15 @@ Status Restrict(int tree, uint64_t attributes) {
   return {};
 }
 
-Expected<Graft> Bind(const Visible& file, uint64_t attributes) {
+Expected<DetachedMount> Bind(const Visible& file, uint64_t attributes) {
   Fd tree(open_tree(AT_FDCWD, file.host.c_str(), OPEN_TREE_CLONE | O_CLOEXEC | AT_RECURSIVE));
   if (!tree) return FailErrno("cannot bind ", file.host);
   TRY(Restrict(tree.get(), attributes));
-  return Graft{std::move(tree), file.inside};
+  return DetachedMount{std::move(tree), file.inside};
 }
 
 // A /dev with nodes of its own, so that a jail which root started needs no host group to open them.
-Expected<Graft> PrivateDevices(const std::vector<Visible>& devices) {
+Expected<DetachedMount> PrivateDevices(const std::vector<Visible>& devices) {
   const Fd filesystem(fsopen("tmpfs", FSOPEN_CLOEXEC));
   fsconfig(filesystem.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0);
   Fd tree(fsmount(filesystem.get(), FSMOUNT_CLOEXEC, 0));
@@ -44,22 +44,23 @@ Expected<Graft> PrivateDevices(const std::vector<Visible>& devices) {
     }
   }
   TRY(Restrict(tree.get(), MOUNT_ATTR_NOEXEC));
-  return Graft{std::move(tree), "/dev"};
+  return DetachedMount{std::move(tree), "/dev"};
 }
 
-Status Attach(const Graft& graft) {
-  const Path target = graft.inside.relative_path();
+Status Attach(const DetachedMount& detached) {
+  const Path target = detached.inside.relative_path();
   struct stat status {};
-  fstat(graft.tree.get(), &status);
+  fstat(detached.tree.get(), &status);
   if (S_ISDIR(status.st_mode)) {
     TRY(MakeFolders(target));
   } else {
     TRY(MakeFolders("." / target.parent_path()));
     const Fd file = TRY(OpenFile(target, O_WRONLY | O_CREAT, 0555));
-    if (graft.copy) return Pump(SourceFrom(graft.tree.get()), SinkTo(file.get())).map([](auto) {});
+    if (detached.copy)
+      return Pump(SourceFrom(detached.tree.get()), SinkTo(file.get())).map([](auto) {});
   }
-  if (move_mount(graft.tree.get(), "", AT_FDCWD, target.c_str(), MOVE_MOUNT_F_EMPTY_PATH) != 0) {
-    return FailErrno("cannot mount ", graft.inside);
+  if (move_mount(detached.tree.get(), "", AT_FDCWD, target.c_str(), MOVE_MOUNT_F_EMPTY_PATH) != 0) {
+    return FailErrno("cannot mount ", detached.inside);
   }
   return {};
 }
@@ -68,7 +69,7 @@ Status Attach(const Graft& graft) {
 
 Path ProgramInside(const Spec& spec) { return "/bin" / Path(spec.program).filename(); }
 
-Expected<std::vector<Graft>> CollectGrafts(const Launch& launch) {
+Expected<std::vector<DetachedMount>> CollectMounts(const Launch& launch) {
   std::vector<Visible> files;
   std::vector<Visible> devices = {{"/dev/null", "/dev/null"}, {"/dev/urandom", "/dev/urandom"}};
   for (const char* folder : kLibraryFolders) {
@@ -78,27 +79,27 @@ Expected<std::vector<Graft>> CollectGrafts(const Launch& launch) {
     (file.inside.starts_with("/dev/") ? devices : files).push_back(file);
   }
 
-  std::vector<Graft> grafts;
+  std::vector<DetachedMount> mounts;
   if (launch.spec.copy_program) {
     Fd program = TRY(OpenFile(launch.spec.program, O_RDONLY));
-    grafts.push_back({std::move(program), ProgramInside(launch.spec), true});
+    mounts.push_back({std::move(program), ProgramInside(launch.spec), true});
   } else {
     files.push_back({launch.spec.program, ProgramInside(launch.spec)});
   }
-  for (const Visible& file : files) grafts.push_back(TRY(Bind(file, MOUNT_ATTR_NODEV)));
+  for (const Visible& file : files) mounts.push_back(TRY(Bind(file, MOUNT_ATTR_NODEV)));
   if (auto own = PrivateDevices(devices)) {
-    grafts.push_back(std::move(*own));
+    mounts.push_back(std::move(*own));
   } else {
-    for (const Visible& device : devices) grafts.push_back(TRY(Bind(device, MOUNT_ATTR_NOEXEC)));
+    for (const Visible& device : devices) mounts.push_back(TRY(Bind(device, MOUNT_ATTR_NOEXEC)));
   }
   for (const Mount& mount : launch.spec.mounts) {
     fcntl(mount.descriptor, F_SETFD, FD_CLOEXEC);
-    grafts.push_back({TRY(Duplicate(mount.descriptor)), mount.inside});
+    mounts.push_back({TRY(Duplicate(mount.descriptor)), mount.inside});
   }
-  return grafts;
+  return mounts;
 }
 
-Status EnterNewRoot(const std::vector<Graft>& grafts, const Limits& limits) {
+Status EnterNewRoot(const std::vector<DetachedMount>& mounts, const Limits& limits) {
   // Any folder will do as the place to build on; /proc is sure to exist.
   if (mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
       mount("jail", "/proc", "tmpfs", MS_NOSUID | MS_NODEV, "size=256m,mode=755") != 0 ||
@@ -110,7 +111,7 @@ Status EnterNewRoot(const std::vector<Graft>& grafts, const Limits& limits) {
       mount("tmp", "tmp", "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, tmp.c_str()) != 0) {
     return FailErrno("cannot create /tmp");
   }
-  for (const Graft& graft : grafts) TRY(Attach(graft));
+  for (const DetachedMount& detached : mounts) TRY(Attach(detached));
   if (syscall(SYS_pivot_root, ".", ".") != 0 || umount2(".", MNT_DETACH) != 0 || chdir("/") != 0 ||
       mount(nullptr, "/", nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | MS_NODEV,
             nullptr) != 0) {

@@ -13,27 +13,28 @@ class PassivePorts {
   explicit PassivePorts(Millis patience) : patience_(patience) {}
 
   // Holds a port until it is destroyed.
-  class Lease {
+  class Reservation {
    public:
-    Lease(PassivePorts& ports, const Address& address);
-    Lease(const Lease&) = delete;
-    ~Lease();
+    Reservation(PassivePorts& ports, const Address& address);
+    Reservation(const Reservation&) = delete;
+    ~Reservation();
     [[nodiscard]] uint16_t port() const { return endpoint_.port; }
-    Conversation* Await();  // The data connection, which ends with the lease; null if none comes.
+    Conversation*
+    Await();  // The data connection, which ends with the reservation; null if none comes.
 
    private:
     PassivePorts& ports_;
     Endpoint endpoint_;
   };
 
-  // False unless its port is leased. Otherwise returns when the lease has ended.
+  // False unless its port is reserved. Otherwise returns when the reservation has ended.
   bool Serve(Conversation& conversation, SocketTransport& socket);
 
  private:
   const Millis patience_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<Endpoint, Conversation*> leased_;
+  std::map<Endpoint, Conversation*> reserved_;
   uint32_t count_ = 0;
 };
 

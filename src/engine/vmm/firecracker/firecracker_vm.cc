@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "engine/network/internet.h"
-#include "engine/vmm/complaints.h"
+#include "engine/vmm/exit_reason.h"
 #include "engine/vmm/firecracker/sockets.h"
 #include "engine/vmm/guest_disk.h"
 
@@ -58,7 +58,7 @@ Status CheckOwnFilter(const jail::Jail& jail) {
 
 // Shared with the file server, where a write to the disk may still be under way when the VM goes.
 struct JailedProcess {
-  Complaints complaints;
+  ExitReason exit_reason;
   std::optional<jail::Jail> jail;
 };
 
@@ -82,12 +82,12 @@ class FirecrackerVm final : public Vm {
                    ServeWritable(hardware.disk, [process = process_](auto& disk, uint64_t offset,
                                                                      std::string_view bytes) {
                      Status written = WriteForGuest(disk, offset, bytes);
-                     if (!written) process->complaints.DiskFailed(written.error(), *process->jail);
+                     if (!written) process->exit_reason.DiskFailed(written.error(), *process->jail);
                      return written;
                    }));
     }
     const Fd mount = TRY(folder_->Mount());
-    const Fd errors = TRY(process_->complaints.Open());
+    const Fd errors = TRY(process_->exit_reason.Open());
     process_->jail.emplace(TRY(jail::Jail::Start(
         JailSpec(program, hardware, kernel),
         {-1, hardware.console, errors.get(), mount.get(), hardware.network_namespace})));
@@ -135,7 +135,7 @@ class FirecrackerVm final : public Vm {
   [[nodiscard]] const jail::Jail& jail() const override { return *process_->jail; }
 
   std::string CauseOfDeath() override {
-    return process_->complaints.Explain("Firecracker", jail());
+    return process_->exit_reason.Explain("Firecracker", jail());
   }
 
  private:
@@ -176,7 +176,7 @@ class FirecrackerVm final : public Vm {
   }
 
   Status Explained(Status status) {
-    return process_->complaints.Explain("Firecracker", jail(), std::move(status));
+    return process_->exit_reason.Explain("Firecracker", jail(), std::move(status));
   }
 
   std::unique_ptr<FileServer::Folder> folder_;

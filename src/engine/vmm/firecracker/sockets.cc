@@ -16,7 +16,7 @@ namespace {
 
 constexpr Millis kPatience = 10min;  // A snapshot of a large guest is one call.
 constexpr size_t kMaxReply = 64 << 10;
-constexpr size_t kMaxAttempts = 32;
+constexpr size_t kMaxPending = 32;
 
 Failure Ended() { return Fail(Fault::kGuestLost, "Firecracker has ended"); }
 
@@ -32,7 +32,7 @@ Expected<Fd> ConnectInside(const jail::Jail& jail, const char* path) {
   return connection;
 }
 
-struct Attempt {
+struct PendingConnection {
   Fd socket;
   std::string heard;  // "OK <port>\n" from Firecracker, and then "+" from the agent.
 };
@@ -80,7 +80,7 @@ Status FirecrackerApi::Call(std::string_view method, std::string_view path, std:
 // connection made just before that dies without a sign. So several are tried, and the agent greets
 // the first that it gets after the reset.
 Expected<Fd> DialAgent(const jail::Jail& jail, Deadline deadline) {
-  std::vector<Attempt> attempts;
+  std::vector<PendingConnection> pending;
   Deadline next = Now();
   for (Millis gap = 1ms; Now() < deadline;) {
     if (jail.Wait(Now())) return Ended();
@@ -88,25 +88,25 @@ Expected<Fd> DialAgent(const jail::Jail& jail, Deadline deadline) {
       auto socket = ConnectInside(jail, kVsockSocket);
       if (socket &&
           WriteAll(socket->get(), Cat("CONNECT ", protocol::kVsockPort, "\n"), deadline)) {
-        attempts.push_back({std::move(*socket)});
+        pending.push_back({std::move(*socket)});
       }
-      if (attempts.size() > kMaxAttempts) attempts.erase(attempts.begin());
+      if (pending.size() > kMaxPending) pending.erase(pending.begin());
       next = After(gap);
       gap = std::min<Millis>(gap + gap / 2 + 1ms, 250ms);
     }
     std::vector<pollfd> fds;
-    fds.reserve(attempts.size());
-    for (const Attempt& attempt : attempts) fds.push_back({attempt.socket.get(), POLLIN, 0});
+    fds.reserve(pending.size());
+    for (const PendingConnection& one : pending) fds.push_back({one.socket.get(), POLLIN, 0});
     poll(fds.data(), fds.size(), static_cast<int>(std::max<int64_t>((next - Now()) / 1ms + 1, 0)));
     for (size_t n = 0; n < fds.size(); ++n) {
       if (fds[n].revents == 0) continue;
       char chunk[32];
       const size_t count = ReadSome(fds[n].fd, chunk, Now()).value_or(0);
-      attempts[n].heard.append(chunk, count);
-      if (attempts[n].heard.ends_with("\n+")) return std::move(attempts[n].socket);
-      if (count == 0 || attempts[n].heard.size() > sizeof chunk) attempts[n].socket.Reset();
+      pending[n].heard.append(chunk, count);
+      if (pending[n].heard.ends_with("\n+")) return std::move(pending[n].socket);
+      if (count == 0 || pending[n].heard.size() > sizeof chunk) pending[n].socket.Reset();
     }
-    std::erase_if(attempts, [](const Attempt& attempt) { return !attempt.socket; });
+    std::erase_if(pending, [](const PendingConnection& one) { return !one.socket; });
   }
   return Fail(Fault::kTimeout, "the guest's agent did not answer in time");
 }

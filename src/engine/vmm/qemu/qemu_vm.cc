@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "base/install.h"
-#include "engine/vmm/complaints.h"
+#include "engine/vmm/exit_reason.h"
 #include "engine/vmm/qemu/boards.h"
 #include "engine/vmm/qemu/command_line.h"
 #include "engine/vmm/qemu/nbd.h"
@@ -67,7 +67,7 @@ class QemuVm final : public Vm {
     auto [monitor, their_monitor] = TRY(SocketPair(SOCK_STREAM));
     auto [agent, their_agent] = TRY(SocketPair(SOCK_STREAM));
     auto [disk, their_disk] = TRY(SocketPair(SOCK_STREAM));
-    Fd errors = TRY(complaints_.Open());
+    Fd errors = TRY(exit_reason_.Open());
     jail_.emplace(TRY(jail::Jail::Start(
         spec, {-1, errors.get(), errors.get(), their_shim.get(), their_monitor.get(),
                hardware.console, their_agent.get(), hardware.tap, their_disk.get()})));
@@ -82,7 +82,7 @@ class QemuVm final : public Vm {
     if (HasDisk(hardware)) {
       disk_server_ = std::thread([this, socket = std::move(disk), image = hardware.disk] {
         if (const Status served = ServeNbd(socket.get(), *image); !served) {
-          complaints_.DiskFailed(served.error(), *jail_);
+          exit_reason_.DiskFailed(served.error(), *jail_);
         }
       });
     }
@@ -135,7 +135,7 @@ class QemuVm final : public Vm {
 
   [[nodiscard]] const jail::Jail& jail() const override { return *jail_; }
 
-  std::string CauseOfDeath() override { return complaints_.Explain("QEMU", *jail_); }
+  std::string CauseOfDeath() override { return exit_reason_.Explain("QEMU", *jail_); }
 
  private:
   Status Configure(Fd shim, const Machine& machine, bool await_state) {
@@ -161,9 +161,11 @@ class QemuVm final : public Vm {
     return Explained(qmp_.Call(command).map([](const std::string&) {}));
   }
 
-  Status Explained(Status status) { return complaints_.Explain("QEMU", *jail_, std::move(status)); }
+  Status Explained(Status status) {
+    return exit_reason_.Explain("QEMU", *jail_, std::move(status));
+  }
 
-  Complaints complaints_;
+  ExitReason exit_reason_;
   std::optional<jail::Jail> jail_;
   std::thread disk_server_;
   Qmp qmp_;

@@ -10,7 +10,7 @@
 
 #include "base/text.h"
 #include "base/wire.h"
-#include "engine/network/helper/program/switchboard.h"
+#include "engine/network/helper/program/event_loop.h"
 
 namespace blastcell::network::helper {
 namespace {
@@ -71,18 +71,18 @@ void KeepThreadsSmall() {
   server.Tell({.type = Notice::Type::kReady});
   Fd attached;
   const Order start = NextOrder(attached);
-  Switchboard switchboard(server, start, ReadScript(attached), families, std::move(wake));
+  EventLoop loop(server, start, ReadScript(attached), families, std::move(wake));
   attached.Reset();
-  const std::thread serving([&] { switchboard.Run(); });
+  const std::thread serving([&] { loop.Run(); });
   for (;;) {
     Order order = NextOrder(attached);
     if (order.type == Order::Type::kAnswer) {
       server.Deliver(order.ticket, {std::move(order.text), std::move(attached)});
       continue;
     }
-    if (order.type == Order::Type::kRoutes) switchboard.world().SetRoutes(std::move(order.routes));
+    if (order.type == Order::Type::kRoutes) loop.world().SetRoutes(std::move(order.routes));
     if (order.type == Order::Type::kSettle) {
-      switchboard.RequestSettling(order.ticket);
+      loop.RequestSettling(order.ticket);
     } else {
       server.Tell({.type = Notice::Type::kDone, .ticket = order.ticket});
     }

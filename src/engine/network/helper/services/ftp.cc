@@ -106,7 +106,7 @@ class Session {
   std::string user_;
   std::string folder_ = "/";
   bool protect_data_ = control_.tls;
-  std::optional<PassivePorts::Lease> port_;
+  std::optional<PassivePorts::Reservation> port_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 
 namespace blastcell::network {
 
-inline constexpr size_t kMaxExits = 64;  // Open at once, for one link.
+inline constexpr size_t kMaxTunnels = 64;  // Open at once, for one link.
 inline constexpr size_t kMaxPeers = 32;
 
 // Connects a non-blocking socket. Gives up if `cancel` is hung up on.
@@ -18,7 +18,7 @@ Status ConnectTo(int socket, const Endpoint& to, Deadline deadline, int cancel =
 // The connections that leave one link, for an allowed host or a linked sandbox. The helper gets a
 // Unix socket, and a thread here copies the bytes unread: a socket of the host's own network could
 // be pointed somewhere else by whoever holds it. Destruction ends them all. Thread-safe.
-class Exits {
+class EgressProxy {
  public:
   struct Decision {
     bool allowed = false;
@@ -28,9 +28,9 @@ class Exits {
   };
   using Reply = std::function<void(const Decision&)>;
 
-  Exits(std::shared_ptr<const EgressPolicy> policy, std::vector<Route> allowed)
+  EgressProxy(std::shared_ptr<const EgressPolicy> policy, std::vector<Route> allowed)
       : policy_(std::move(policy)), allowed_(std::move(allowed)) {}
-  ~Exits();
+  ~EgressProxy();
 
   // Calls `reply` once, perhaps later and on another thread. Host and port are hostile.
   void Open(const std::string& host, uint16_t port, const Reply& reply);
@@ -40,7 +40,7 @@ class Exits {
   static bool OnOwnThread();  // Whether the caller runs on the thread of some connection.
 
  private:
-  struct Exit {
+  struct Tunnel {
     std::string host;
     uint16_t port = 0;
     Link::Peer peer;
@@ -50,14 +50,14 @@ class Exits {
     std::jthread thread;
   };
   Status Begin(const std::string& host, uint16_t port, const Reply& reply);
-  void Run(Exit& exit, const Reply& reply) const;
-  Expected<Fd> ConnectOut(const Exit& exit, Decision& decision) const;
+  void Run(Tunnel& tunnel, const Reply& reply) const;
+  Expected<Fd> ConnectOut(const Tunnel& tunnel, Decision& decision) const;
 
   const std::shared_ptr<const EgressPolicy> policy_;
   const std::vector<Route> allowed_;
   std::mutex mutex_;
   std::map<std::string, Link::Peer> peers_;
-  std::list<Exit> exits_;
+  std::list<Tunnel> tunnels_;
 };
 
 }  // namespace blastcell::network

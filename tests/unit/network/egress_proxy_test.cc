@@ -1,4 +1,4 @@
-#include "engine/network/exits.h"
+#include "engine/network/egress_proxy.h"
 
 #include <future>
 
@@ -9,9 +9,9 @@ namespace {
 
 // What a helper that has been taken over gets when it asks for more than it should. No host here
 // reaches the resolver.
-TEST(Exits, TheServerChecksTheAllowlistItself) {
-  Exits exits(std::make_shared<EgressPolicy>(),
-              Must(ParseAllowlist({"files.example:443", "*.cdn.example:80"})));
+TEST(EgressProxy, TheServerChecksTheAllowlistItself) {
+  EgressProxy proxy(std::make_shared<EgressPolicy>(),
+                    Must(ParseAllowlist({"files.example:443", "*.cdn.example:80"})));
   const std::pair<std::string, uint16_t> requests[] = {
       {"other.example", 443},
       {"files.example", 80},
@@ -20,7 +20,7 @@ TEST(Exits, TheServerChecksTheAllowlistItself) {
       {std::string("other.example\0.cdn.example", 26), 80}};
   for (const auto& [host, port] : requests) {
     std::string reason;
-    exits.Open(host, port, [&](const Exits::Decision& decision) {
+    proxy.Open(host, port, [&](const EgressProxy::Decision& decision) {
       EXPECT_FALSE(decision.allowed || decision.socket);
       reason = decision.reason;
     });
@@ -28,12 +28,12 @@ TEST(Exits, TheServerChecksTheAllowlistItself) {
   }
 }
 
-TEST(Exits, APeerThatIsGoneGivesNoSocket) {
+TEST(EgressProxy, APeerThatIsGoneGivesNoSocket) {
   std::promise<std::string> reason;
-  Exits exits(std::make_shared<EgressPolicy>(), {});
-  Must(exits.AddPeer("target", [] { return nullptr; }));
-  EXPECT_THAT(ErrorOf(exits.AddPeer("target", [] { return nullptr; })), HasSubstr("already"));
-  exits.Open("target", 80, [&](const Exits::Decision& decision) {
+  EgressProxy proxy(std::make_shared<EgressPolicy>(), {});
+  Must(proxy.AddPeer("target", [] { return nullptr; }));
+  EXPECT_THAT(ErrorOf(proxy.AddPeer("target", [] { return nullptr; })), HasSubstr("already"));
+  proxy.Open("target", 80, [&](const EgressProxy::Decision& decision) {
     reason.set_value(decision.socket ? "" : decision.reason);
   });
   EXPECT_THAT(reason.get_future().get(), HasSubstr("not running"));

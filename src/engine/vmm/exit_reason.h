@@ -7,7 +7,7 @@
 namespace blastcell::vmm {
 
 // Why a VMM died: what we noted, or else the end of what it printed. Thread-safe.
-class Complaints {
+class ExitReason {
  public:
   // Returns the descriptor for the VMM's standard error. It never blocks the VMM.
   Expected<Fd> Open();

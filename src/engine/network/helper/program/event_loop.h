@@ -10,10 +10,10 @@ namespace blastcell::network::helper {
 
 // Watches the sockets that the helper was given: answers packets, and starts a thread for each
 // TCP connection. It lasts as long as the process.
-class Switchboard {
+class EventLoop {
  public:
   // `families` is 1 without IPv6, else 2. `wake` is an eventfd.
-  Switchboard(Server& server, const Order& start, Script script, int families, Fd wake);
+  EventLoop(Server& server, const Order& start, Script script, int families, Fd wake);
   [[noreturn]] void Run();
   World& world() { return world_; }
   // Has Run tell the server once all that has arrived is recorded. Thread-safe.

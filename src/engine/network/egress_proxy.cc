@@ -1,4 +1,4 @@
-#include "engine/network/exits.h"
+#include "engine/network/egress_proxy.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -78,72 +78,72 @@ Status ConnectTo(int socket, const Endpoint& to, Deadline deadline, int cancel) 
   return {};
 }
 
-Exits::~Exits() {
-  for (Exit& exit : exits_) shutdown(exit.inner.get(), SHUT_RDWR);
+EgressProxy::~EgressProxy() {
+  for (Tunnel& tunnel : tunnels_) shutdown(tunnel.inner.get(), SHUT_RDWR);
 }
 
-bool Exits::OnOwnThread() { return on_own_thread; }
+bool EgressProxy::OnOwnThread() { return on_own_thread; }
 
-void Exits::Open(const std::string& host, uint16_t port, const Reply& reply) {
+void EgressProxy::Open(const std::string& host, uint16_t port, const Reply& reply) {
   if (const Status begun = Begin(host, port, reply); !begun)
     reply({.reason = begun.error().message});
 }
 
-Status Exits::Begin(const std::string& host, uint16_t port, const Reply& reply) {
+Status EgressProxy::Begin(const std::string& host, uint16_t port, const Reply& reply) {
   const std::lock_guard lock(mutex_);
   const auto peer = peers_.find(host);
   const bool listed =
       (IsHostName(host) || Address::Parse(host)) &&
       std::ranges::any_of(allowed_, [&](const Route& route) { return route.Covers(host, port); });
   if (peer == peers_.end() && !listed) return Fail(Fault::kBadInput, "it is not on the allowlist");
-  exits_.remove_if([](const Exit& exit) { return exit.ended.load(); });
-  if (exits_.size() >= kMaxExits) {
-    return Fail(Fault::kBusy, "at most ", kMaxExits, " connections may leave a sandbox at once");
+  tunnels_.remove_if([](const Tunnel& tunnel) { return tunnel.ended.load(); });
+  if (tunnels_.size() >= kMaxTunnels) {
+    return Fail(Fault::kBusy, "at most ", kMaxTunnels, " connections may leave a sandbox at once");
   }
   auto ends = TRY(SocketPair(SOCK_STREAM));
-  Exit& exit = exits_.emplace_back();
-  exit.host = host;
-  exit.port = port;
-  if (peer != peers_.end()) exit.peer = peer->second;
-  std::tie(exit.inner, exit.helpers_end) = std::move(ends);
+  Tunnel& tunnel = tunnels_.emplace_back();
+  tunnel.host = host;
+  tunnel.port = port;
+  if (peer != peers_.end()) tunnel.peer = peer->second;
+  std::tie(tunnel.inner, tunnel.helpers_end) = std::move(ends);
   try {
-    exit.thread = std::jthread([this, &exit, reply] { Run(exit, reply); });
+    tunnel.thread = std::jthread([this, &tunnel, reply] { Run(tunnel, reply); });
   } catch (const std::system_error& error) {
-    exits_.pop_back();
+    tunnels_.pop_back();
     return Fail(Fault::kBusy, "cannot start a thread: ", error.what());
   }
   return {};
 }
 
-void Exits::Run(Exit& exit, const Reply& reply) const {
+void EgressProxy::Run(Tunnel& tunnel, const Reply& reply) const {
   on_own_thread = true;
   const Status served = Guarded([&]() -> Status {
     Decision decision;
-    const Expected<Fd> outer = Guarded([&] { return ConnectOut(exit, decision); });
+    const Expected<Fd> outer = Guarded([&] { return ConnectOut(tunnel, decision); });
     if (outer) {
-      decision.socket = std::move(exit.helpers_end);
+      decision.socket = std::move(tunnel.helpers_end);
     } else {
       decision.reason = outer.error().message;
     }
     reply(decision);
     decision.socket.Reset();
-    if (outer) Copy(exit.inner.get(), outer->get());
+    if (outer) Copy(tunnel.inner.get(), outer->get());
     return {};
   });
   if (!served) Log("a connection that left a sandbox broke off: ", served.error().message);
-  shutdown(exit.inner.get(), SHUT_RDWR);
-  exit.ended = true;
+  shutdown(tunnel.inner.get(), SHUT_RDWR);
+  tunnel.ended = true;
 }
 
-Expected<Fd> Exits::ConnectOut(const Exit& exit, Decision& decision) const {
-  if (exit.peer) {
+Expected<Fd> EgressProxy::ConnectOut(const Tunnel& tunnel, Decision& decision) const {
+  if (tunnel.peer) {
     decision = {.allowed = true, .reason = "a private link"};
-    const std::shared_ptr<Link> peer = exit.peer();
+    const std::shared_ptr<Link> peer = tunnel.peer();
     if (!peer) return Fail(Fault::kNotFound, "the linked sandbox is not running");
-    return peer->Dial(exit.port, After(kConnectTime));
+    return peer->Dial(tunnel.port, After(kConnectTime));
   }
   // The name is resolved once, and the very address that passed is the one connected to.
-  std::vector<Address> addresses = TRY(Resolve(exit.host));
+  std::vector<Address> addresses = TRY(Resolve(tunnel.host));
   const std::vector<Address> own = TRY(OwnAddresses());
   TRY(policy_->Check(addresses, own));
   decision.allowed = true;
@@ -152,15 +152,15 @@ Expected<Fd> Exits::ConnectOut(const Exit& exit, Decision& decision) const {
   for (const Address& address : addresses) {
     decision.address = address.ToString();
     Fd outer(socket(address.family(), SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    connected =
-        outer ? ConnectTo(outer.get(), {address, exit.port}, After(kConnectTime), exit.inner.get())
-              : FailErrno("cannot open a socket");
+    connected = outer ? ConnectTo(outer.get(), {address, tunnel.port}, After(kConnectTime),
+                                  tunnel.inner.get())
+                      : FailErrno("cannot open a socket");
     if (connected) return outer;
   }
   return Failure(connected.error());
 }
 
-Status Exits::AddPeer(const std::string& name, Link::Peer peer) {
+Status EgressProxy::AddPeer(const std::string& name, Link::Peer peer) {
   const std::lock_guard lock(mutex_);
   if (peers_.contains(name)) return Fail(Fault::kConflict, "there is already a link named ", name);
   if (peers_.size() == kMaxPeers) {
@@ -170,16 +170,16 @@ Status Exits::AddPeer(const std::string& name, Link::Peer peer) {
   return {};
 }
 
-Status Exits::RemovePeer(const std::string& name) {
+Status EgressProxy::RemovePeer(const std::string& name) {
   const std::lock_guard lock(mutex_);
   if (peers_.erase(name) == 0) return Fail(Fault::kNotFound, "there is no link of that name");
-  for (Exit& exit : exits_) {
-    if (exit.host == name) shutdown(exit.inner.get(), SHUT_RDWR);
+  for (Tunnel& tunnel : tunnels_) {
+    if (tunnel.host == name) shutdown(tunnel.inner.get(), SHUT_RDWR);
   }
   return {};
 }
 
-std::vector<Route> Exits::Routes() {
+std::vector<Route> EgressProxy::Routes() {
   const std::lock_guard lock(mutex_);
   std::vector<Route> routes;
   routes.reserve(peers_.size() + allowed_.size());

@@ -1,4 +1,4 @@
-#include "engine/sandbox/parcel.h"
+#include "engine/sandbox/packer.h"
 
 #include <fcntl.h>
 #include <sys/statvfs.h>

@@ -11,9 +11,9 @@ namespace blastcell::guest {
 // Sends the host what it will not find on the disk: files that were written and then deleted,
 // files in memory, and the memory of processes. fanotify hands over each written file already
 // open, so even one that is deleted at once can be read.
-class Keeper {
+class FileCapture {
  public:
-  static Expected<Keeper> Create();
+  static Expected<FileCapture> Create();
   Status Start();
 
   void NoteDeletion() { deletion_ = true; }

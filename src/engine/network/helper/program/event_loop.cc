@@ -1,4 +1,4 @@
-#include "engine/network/helper/program/switchboard.h"
+#include "engine/network/helper/program/event_loop.h"
 
 #include <linux/filter.h>
 #include <linux/sock_diag.h>
@@ -71,7 +71,7 @@ void RemoveGate(bool v6) {
 
 }  // namespace
 
-Switchboard::Switchboard(Server& server, const Order& start, Script script, int families, Fd wake)
+EventLoop::EventLoop(Server& server, const Order& start, Script script, int families, Fd wake)
     : families_(families),
       wake_(std::move(wake)),
       world_(server, start, std::move(script)),
@@ -81,7 +81,7 @@ Switchboard::Switchboard(Server& server, const Order& start, Script script, int 
     RemoveGate(family == 1);
 }
 
-void Switchboard::Run() {
+void EventLoop::Run() {
   const int count = families_ * kSocketRoles;
   std::vector<pollfd> fds(count + 1, {wake_.get(), POLLIN, 0});
   for (int n = 0; n < count; ++n)
@@ -99,12 +99,12 @@ void Switchboard::Run() {
   }
 }
 
-void Switchboard::AnswerPacket(SocketRole role, bool v6) {
+void EventLoop::AnswerPacket(SocketRole role, bool v6) {
   const auto packet = ReceiveRaw(role, v6);
   if (auto answer = packet ? packets_.Answer(*packet) : std::nullopt) SendRaw(std::move(*answer));
 }
 
-void Switchboard::Accept(int listener) {
+void EventLoop::Accept(int listener) {
   SocketAddress from;
   SocketAddress to;
   Fd socket(accept4(listener, from.get(), &from.size, SOCK_CLOEXEC));
@@ -136,13 +136,13 @@ void Switchboard::Accept(int listener) {
   open_.erase(transport);
 }
 
-void Switchboard::RequestSettling(uint64_t ticket) {
+void EventLoop::RequestSettling(uint64_t ticket) {
   const std::lock_guard lock(mutex_);
   requests_.push_back({ticket, After(kSettlingTime)});
   eventfd_write(wake_.get(), 1);
 }
 
-bool Switchboard::Settle(bool quiet) {
+bool EventLoop::Settle(bool quiet) {
   const std::lock_guard lock(mutex_);
   const bool settled = quiet && std::ranges::all_of(open_, &SocketTransport::Settled);
   std::erase_if(requests_, [&](const Request& request) {
@@ -154,7 +154,7 @@ bool Switchboard::Settle(bool quiet) {
   return requests_.empty();
 }
 
-void Switchboard::CheckForLosses() {
+void EventLoop::CheckForLosses() {
   for (int family = 0; family < families_; ++family) {
     uint32_t counts[SK_MEMINFO_VARS] = {};
     socklen_t size = sizeof counts;

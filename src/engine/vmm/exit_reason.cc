@@ -1,4 +1,4 @@
-#include "engine/vmm/complaints.h"
+#include "engine/vmm/exit_reason.h"
 
 #include <csignal>
 
@@ -6,20 +6,20 @@
 
 namespace blastcell::vmm {
 
-Expected<Fd> Complaints::Open() {
+Expected<Fd> ExitReason::Open() {
   auto [from_vmm, to_us] = TRY(Pipe());
   SetNonBlocking(to_us.get());
   printed_ = std::move(from_vmm);
   return std::move(to_us);
 }
 
-void Complaints::DiskFailed(const Error& error, const jail::Jail& jail) {
+void ExitReason::DiskFailed(const Error& error, const jail::Jail& jail) {
   const std::lock_guard lock(mutex_);
   if (reason_.empty()) reason_ = "the host could not serve the guest's disk: " + error.message;
   jail.Kill();
 }
 
-Status Complaints::Explain(std::string_view vmm, const jail::Jail& jail, Status status) {
+Status ExitReason::Explain(std::string_view vmm, const jail::Jail& jail, Status status) {
   if (status || status.error().fault == Fault::kNoSpace || !jail.Wait(After(1s))) return status;
   const std::string why = Explain(vmm, jail);
   if (why.empty()) return Fail(Fault::kGuestLost, "the guest has stopped");
@@ -27,7 +27,7 @@ Status Complaints::Explain(std::string_view vmm, const jail::Jail& jail, Status 
                                                    : Within(why, status.error());
 }
 
-std::string Complaints::Explain(std::string_view vmm, const jail::Jail& jail) {
+std::string ExitReason::Explain(std::string_view vmm, const jail::Jail& jail) {
   const int status = jail.Wait(Now()).value_or(0);
   const std::lock_guard lock(mutex_);
   if (!reason_.empty() || status == 0) return reason_;

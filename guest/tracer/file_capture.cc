@@ -1,4 +1,4 @@
-#include "guest/tracer/keeper.h"
+#include "guest/tracer/file_capture.h"
 
 #include <fcntl.h>
 #include <sys/fanotify.h>
@@ -36,15 +36,15 @@ bool IsDeleted(int fd) {
 
 }  // namespace
 
-Expected<Keeper> Keeper::Create() {
-  Keeper keeper;
-  keeper.notify_.Reset(fanotify_init(FAN_CLASS_NOTIF | FAN_CLOEXEC | FAN_NONBLOCK,
-                                     O_RDONLY | O_CLOEXEC | O_NOATIME | O_NONBLOCK));
-  if (!keeper.notify_) return FailErrno("cannot watch files with fanotify");
-  return keeper;
+Expected<FileCapture> FileCapture::Create() {
+  FileCapture capture;
+  capture.notify_.Reset(fanotify_init(FAN_CLASS_NOTIF | FAN_CLOEXEC | FAN_NONBLOCK,
+                                      O_RDONLY | O_CLOEXEC | O_NOATIME | O_NONBLOCK));
+  if (!capture.notify_) return FailErrno("cannot watch files with fanotify");
+  return capture;
 }
 
-Status Keeper::Start() {
+Status FileCapture::Start() {
   files_left_ = kMaxFiles;
   bytes_left_ = kMaxBytes;
   missed_ = 0;
@@ -61,11 +61,11 @@ Status Keeper::Start() {
   return {};
 }
 
-void Keeper::Unwatch() {
+void FileCapture::Unwatch() {
   fanotify_mark(notify_.get(), FAN_MARK_FLUSH | FAN_MARK_FILESYSTEM, 0, AT_FDCWD, "/");
 }
 
-void Keeper::Hold(Fd fd, uint32_t pid, int origin) {
+void FileCapture::Hold(Fd fd, uint32_t pid, int origin) {
   struct stat info {};
   if (fstat(fd.get(), &info) != 0 || !S_ISREG(info.st_mode)) return;
   const auto same = [&](const File& file) {
@@ -81,7 +81,7 @@ void Keeper::Hold(Fd fd, uint32_t pid, int origin) {
   }
 }
 
-void Keeper::Release(File file) {
+void FileCapture::Release(File file) {
   struct stat info {};
   if (fstat(file.fd.get(), &info) != 0 || info.st_size == 0) return;
   if (info.st_nlink == 0 && file.origin <= BC_FROM_TMPFS) file.origin = BC_FROM_DELETED;
@@ -99,7 +99,7 @@ void Keeper::Release(File file) {
   queue_.push_back(std::move(file));
 }
 
-void Keeper::HoldMemfd(uint32_t pid, int64_t fd) {
+void FileCapture::HoldMemfd(uint32_t pid, int64_t fd) {
   // By now the number may stand for something else, which must not be opened.
   const Fd handle(open(Cat("/proc/", pid, "/fd/", fd).c_str(), O_PATH | O_CLOEXEC));
   auto file = handle && PathOf(handle.get()).starts_with("/memfd:")
@@ -112,14 +112,14 @@ void Keeper::HoldMemfd(uint32_t pid, int64_t fd) {
   }
 }
 
-void Keeper::CopyMemory(uint32_t pid, uint32_t thread) {
+void FileCapture::CopyMemory(uint32_t pid, uint32_t thread) {
   auto copy =
       CopyProcessMemory(thread, files_left_ == 0 ? 0 : std::min(kMaxFileBytes, bytes_left_));
   if (!copy || copy->cut) ++missed_;
   if (copy) Release({std::move(copy->file), pid, BC_FROM_MEMORY});
 }
 
-void Keeper::Collect() {
+void FileCapture::Collect() {
   std::array<fanotify_event_metadata, 32> events{};
   ssize_t size = 0;
   while ((size = read(notify_.get(), events.data(), sizeof events)) > 0) {
@@ -136,13 +136,13 @@ void Keeper::Collect() {
   std::erase_if(held_, [](const File& file) { return !file.fd; });
 }
 
-void Keeper::Stop() {
+void FileCapture::Stop() {
   Collect();
   for (File& file : held_) Release(std::move(file));
   held_.clear();
 }
 
-void Keeper::Send(std::string& out, size_t size) {
+void FileCapture::Send(std::string& out, size_t size) {
   std::string piece;
   while (!queue_.empty() && out.size() < size) {
     File& file = queue_.front();

@@ -8,7 +8,7 @@
 
 namespace blastcell::sandbox {
 
-// What rigs of the same shape have in common. An empty one can take any snapshot of its shape.
+// What instances of the same shape have in common. An empty one can take any snapshot of its shape.
 struct Shape {
   vmm::Machine machine;
   uint64_t disk_bytes = 0;
@@ -16,12 +16,13 @@ struct Shape {
 };
 
 // All that a sandbox has on the host while it is awake. Destruction takes tens of milliseconds.
-struct Rig {
+struct Instance {
   // Boots `kernel` on `disk`; without a kernel, the VM is empty and `disk` only gives the size.
-  static Expected<std::shared_ptr<Rig>> Assemble(vmm::Backend& backend, network::Internet& internet,
-                                                 const vmm::Machine& machine, image::Image disk,
-                                                 const Path& layer_folder,
-                                                 const std::optional<vmm::Kernel>& kernel);
+  static Expected<std::shared_ptr<Instance>> Assemble(vmm::Backend& backend,
+                                                      network::Internet& internet,
+                                                      const vmm::Machine& machine,
+                                                      image::Image disk, const Path& layer_folder,
+                                                      const std::optional<vmm::Kernel>& kernel);
   [[nodiscard]] bool Ended() const;
 
   vmm::Identity backend;
@@ -33,6 +34,6 @@ struct Rig {
   std::vector<std::string> layers;  // The ids of those that it started from.
 };
 
-using RigPtr = std::shared_ptr<Rig>;
+using InstancePtr = std::shared_ptr<Instance>;
 
 }  // namespace blastcell::sandbox
