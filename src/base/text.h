@@ -30,7 +30,4 @@ std::string Printable(std::string_view bytes, bool keep_lines = false);
 // Printable text that is safe in HTML content and in quoted attributes.
 std::string EscapeHtml(std::string_view bytes);
 
-// A text file as people save it (a BOM, UTF-16, CRLF or CR) as UTF-8 with line feeds.
-Expected<std::string> NormalizeText(std::string_view bytes);
-
 }  // namespace blastcell

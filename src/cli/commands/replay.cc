@@ -1,6 +1,7 @@
 #include "jobs/replay/replay.h"
 
 #include "base/text.h"
+#include "base/text_file.h"
 #include "cli/jobs.h"
 #include "report/terminal.h"
 

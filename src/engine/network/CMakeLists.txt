@@ -6,7 +6,7 @@ blastcell_helper(netsetup GLOB setup/*.cc address.cc LINK bc_core PkgConfig::net
 
 # The helper is static, because relocating OpenSSL would cost every sandbox more memory than all
 # the rest. Unit tests and fuzzers link its services as bc_fakenet.
-set(services helper/*.cc helper/services/*.cc address.cc)
+set(services helper/*.cc helper/services/*.cc address.cc ${PROJECT_SOURCE_DIR}/src/base/hash.cc)
 pkg_check_modules(openssl REQUIRED QUIET libssl)
 set(libraries bc_core ldns ${openssl_STATIC_LIBRARIES})
 blastcell_library(fakenet GLOB ${services} LINK ${libraries})

@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "engine/network/egress.h"
 
 namespace blastcell::network {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/text_file.h"
 
 namespace blastcell::templates {
 namespace {

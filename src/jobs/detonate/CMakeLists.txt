@@ -7,7 +7,7 @@ blastcell_library(detonate
 pkg_check_modules(ext2fs REQUIRED QUIET IMPORTED_TARGET ext2fs com_err)
 pkg_check_modules(scanning REQUIRED QUIET IMPORTED_TARGET yara libarchive)
 blastcell_helper(examine GLOB examine/*.cc helpers/service.cc LINK bc_image PkgConfig::ext2fs)
-blastcell_helper(scan GLOB scan/*.cc helpers/service.cc LINK bc_core PkgConfig::scanning)
+blastcell_helper(scan GLOB scan/*.cc helpers/service.cc LINK bc_base PkgConfig::scanning)
 blastcell_helper(symbols GLOB symbols/*.cc helpers/service.cc LINK bc_base static_bpf)
 target_compile_options(blastcell-examine PRIVATE -O2)
 add_dependencies(bc_detonate blastcell-examine blastcell-scan blastcell-symbols)

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "engine/templates/document.h"
 #include "jobs/firmware/pattern.h"
 #include "jobs/firmware/step.h"

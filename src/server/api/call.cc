@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "server/api/origin.h"
 #include "server/api/request_reader.h"
 #include "server/http/faults.h"

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "base/wire.h"
 #include "tests/unit/support.h"
 

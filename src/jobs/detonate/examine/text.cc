@@ -2,6 +2,7 @@
 #include <initializer_list>
 
 #include "base/text.h"
+#include "base/text_file.h"
 #include "jobs/detonate/examine/identify.h"
 
 namespace blastcell::detonate {

@@ -6,6 +6,7 @@
 
 #include "base/install.h"
 #include "base/text.h"
+#include "base/text_file.h"
 
 namespace blastcell::detonate {
 namespace {

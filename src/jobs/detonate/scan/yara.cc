@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "base/text.h"
+#include "base/text_file.h"
 #include "jobs/detonate/scan/tasks.h"
 
 namespace blastcell::detonate {

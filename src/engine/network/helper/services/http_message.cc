@@ -1,8 +1,8 @@
 #include "engine/network/helper/services/http_message.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "engine/network/helper/bytes.h"
-#include "engine/network/helper/services/base64.h"
 #include "engine/network/helper/services/services.h"
 
 namespace blastcell::network::helper {
@@ -123,7 +123,8 @@ Receipt NoteRequest(const Conversation& conversation, const Request& request) {
   for (const char* header : {"authorization", "proxy-authorization"}) {
     const Command offered(request.head.Header(header));
     if (offered.verb == "BASIC") {
-      const std::string decoded = DecodeBase64(offered.argument);
+      // What is not Base64 is kept as it was sent: a credential is evidence either way.
+      const std::string decoded = FromBase64(offered.argument).value_or(offered.argument);
       Cursor cursor(decoded);
       std::string user = cursor.Until(':');
       conversation.NoteCredential("http", std::move(user), std::string(cursor.rest()));

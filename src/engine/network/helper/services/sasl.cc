@@ -1,7 +1,7 @@
 #include "engine/network/helper/services/sasl.h"
 
+#include "base/hash.h"
 #include "engine/network/helper/bytes.h"
-#include "engine/network/helper/services/base64.h"
 
 namespace blastcell::network::helper {
 
@@ -9,9 +9,13 @@ bool Authenticate(Conversation& conversation, const char* service, const char* p
                   std::string_view argument) {
   Command request(argument);
   const auto ask = [&](const char* challenge) {
-    if (!request.argument.empty()) return DecodeBase64(std::exchange(request.argument, {}));
-    conversation.stream.Say(prompt, challenge);
-    return DecodeBase64(conversation.stream.Line().value_or(""));
+    if (request.argument.empty()) {
+      conversation.stream.Say(prompt, challenge);
+      request.argument = conversation.stream.Line().value_or("");
+    }
+    // What is not Base64 is kept as it was sent: a credential is evidence either way.
+    const std::string answer = std::exchange(request.argument, {});
+    return FromBase64(answer).value_or(answer);
   };
   std::string user;
   std::string password;
