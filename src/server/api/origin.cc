@@ -7,13 +7,14 @@
 
 #include "base/text.h"
 #include "server/http/sockets.h"
+#include "server/http/url.h"
 
 namespace blastcell::api {
 namespace {
 
 // Of a Host or an Origin header; empty if it has none.
 std::string HostIn(std::string_view header) {
-  if (const size_t mark = header.find("://"); mark != header.npos) header.remove_prefix(mark + 3);
+  if (const auto url = http::ParseBaseUrl(header)) return url->host;
   return http::ParseAddress(header, 80).value_or(http::Address()).host;
 }
 

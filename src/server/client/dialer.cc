@@ -4,6 +4,7 @@
 
 #include "base/install.h"
 #include "base/text.h"
+#include "server/http/url.h"
 
 namespace blastcell::client {
 namespace {
@@ -22,19 +23,14 @@ Expected<Millis> Patience() {
 }
 
 Expected<Location> ParseUrl(const std::string& given) {
-  std::string url(Trim(given));
-  while (url.ends_with('/')) url.pop_back();
-  if (Lower(url).ends_with("/v1")) url.resize(url.size() - 3);
-  const bool secure = Lower(url).starts_with("https://");
-  const std::string rest = url.substr(std::min<size_t>(secure ? 8 : 7, url.size()));
-  const size_t slash = std::min(rest.find('/'), rest.size());
-  const auto address = http::ParseAddress(rest.substr(0, slash), secure ? 443 : 80);
-  if ((!secure && !Lower(url).starts_with("http://")) || !address || rest.find('@') < slash ||
-      rest.find_first_of("?# ") != std::string::npos || Printable(rest) != rest) {
+  std::optional<http::BaseUrl> url = http::ParseBaseUrl(Trim(given));
+  if (!url || (url->scheme != "http" && url->scheme != "https")) {
     return Fail(Fault::kBadInput, "'", Printable(given),
                 "' is not a server's address such as https://lab.example:8443");
   }
-  return Location{*address, secure, rest.substr(slash)};
+  if (Lower(url->path).ends_with("/v1")) url->path.resize(url->path.size() - 3);
+  const bool secure = url->scheme == "https";
+  return Location{{url->host, url->port.value_or(secure ? 443 : 80)}, secure, url->path};
 }
 
 }  // namespace

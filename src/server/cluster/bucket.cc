@@ -38,15 +38,6 @@ size_t Receive(char* bytes, size_t /*one*/, size_t count, void* into) {
   return count;
 }
 
-// The signature covers escapes in upper case.
-std::string Escape(std::string_view bytes) {
-  std::string text = http::Escape(bytes);
-  for (size_t at = 0; (at = text.find('%', at)) != std::string::npos; at += 3) {
-    for (const size_t digit : {at + 1, at + 2}) text[digit] = std::toupper(text[digit]);
-  }
-  return text;
-}
-
 // The text of the first such element. Our keys need no entities.
 std::string Element(std::string_view xml, std::string_view name) {
   const size_t tag = xml.find(Cat("<", name, ">"));
@@ -188,9 +179,9 @@ Expected<std::vector<Bucket::Object>> Bucket::List(const std::string& prefix) {
   std::vector<Object> all;
   for (std::string token;;) {
     // libcurl 7.88 signs the query as it is, so it must be sorted and escaped already.
-    const std::string page =
-        TRY(Call("GET", Cat("?", token.empty() ? "" : "continuation-token=" + Escape(token) + "&",
-                            "list-type=2&prefix=", Escape(root + prefix))));
+    const std::string page = TRY(
+        Call("GET", Cat("?", token.empty() ? "" : "continuation-token=" + http::Escape(token) + "&",
+                        "list-type=2&prefix=", http::Escape(root + prefix))));
     for (size_t at = 0; (at = page.find("<Contents>", at)) != std::string::npos; ++at) {
       const std::string_view rest = std::string_view(page).substr(at);
       const std::string key = Element(rest, "Key");

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "engine/templates/document.h"
+#include "server/http/url.h"
 
 namespace blastcell::cluster {
 namespace {
@@ -36,16 +37,15 @@ Path File(Fields& fields, const char* key, const Path& folder) {
 }
 
 std::string Url(Fields& fields, const Line& line, const char* plain, const char* secure) {
-  std::string url(Trim(line.text));
-  while (url.ends_with('/')) url.pop_back();
-  const size_t end = std::min(url.find("://"), url.size());
-  const std::string scheme = Lower(url.substr(0, end));
-  if ((scheme != plain && scheme != secure) || end == url.size() ||
-      url.find_first_of("@?#/ ", end + 3) != std::string::npos) {
+  const std::optional<http::BaseUrl> url = http::ParseBaseUrl(Trim(line.text));
+  if (!url || (url->scheme != plain && url->scheme != secure) || !url->path.empty()) {
     fields.Refuse(line.where, Cat("must be ", secure, "://HOST:PORT or ", plain,
                                   "://HOST:PORT, with no credentials or path in it"));
+    return "";
   }
-  return scheme + url.substr(end);
+  const bool is_v6 = url->host.find(':') != std::string::npos;
+  return Cat(url->scheme, "://", is_v6 ? Cat("[", url->host, "]") : url->host,
+             url->port ? Cat(":", *url->port) : "");
 }
 
 Status ReadNats(const templates::Node& table, const Path& folder, Settings::Nats& nats) {

@@ -1,1 +1,1 @@
-blastcell_library(http LINK bc_base wslay PKG libssl)
+blastcell_library(http LINK bc_base wslay PKG libssl liburiparser)

@@ -1,40 +1,37 @@
 #include "server/http/url.h"
 
+#include <uriparser/Uri.h>
+
 #include <algorithm>
-#include <cctype>
+#include <memory>
 
 #include "base/text.h"
 
 namespace blastcell::http {
+namespace {
 
+std::string_view TextOf(const UriTextRangeA& range) { return {range.first, range.afterLast}; }
+
+}  // namespace
+
+// uriparser takes a zero byte for the end, so both directions spell that one themselves.
 std::string Escape(std::string_view bytes) {
-  std::string text;
-  for (const char c : bytes) {
-    if (std::isalnum(static_cast<unsigned char>(c)) || c == '-' || c == '_' || c == '.') {
-      text += c;
-    } else {
-      text += "%" + Hex({&c, 1});
-    }
+  std::vector<std::string> parts = Split(bytes, '\0');
+  for (std::string& part : parts) {
+    std::string text(3 * part.size(), '\0');
+    text.resize(uriEscapeA(part.c_str(), text.data(), URI_FALSE, URI_FALSE) - text.data());
+    part = std::move(text);
   }
-  return text;
+  return Join(parts, "%00");
 }
 
 std::string Unescape(std::string_view text) {
-  const auto is_digit = [&](size_t at) {
-    return at < text.size() && std::isxdigit(static_cast<unsigned char>(text[at]));
-  };
-  std::string bytes;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '%' && is_digit(at + 1) && is_digit(at + 2)) {
-      bytes += static_cast<char>(*ParseInteger(text.substr(at + 1, 2), 16));
-      at += 2;
-    } else {
-      bytes += text[at];
-    }
-  }
+  std::string bytes = ReplaceAll(text, {"\0", 1}, "%00");
+  bytes.resize(uriUnescapeInPlaceA(bytes.data()) - bytes.data());
   return bytes;
 }
 
+// Not uriDissectQueryMalloc, which would cut a value short at %00.
 Query ParseQuery(std::string_view text) {
   Query query;
   for (std::string& pair : Split(text, '&')) {
@@ -53,6 +50,30 @@ std::string WithQuery(std::string path, const Query& query) {
     path += Cat(std::exchange(separator, '&'), Escape(name), "=", Escape(value));
   }
   return path;
+}
+
+std::optional<BaseUrl> ParseBaseUrl(std::string_view text) {
+  UriUriA uri;
+  if (text.empty() ||
+      uriParseSingleUriExA(&uri, text.begin(), text.end(), nullptr) != URI_SUCCESS) {
+    return std::nullopt;
+  }
+  const std::unique_ptr<UriUriA, void (*)(UriUriA*)> owner(&uri, uriFreeUriMembersA);
+  BaseUrl url{Lower(TextOf(uri.scheme)), Lower(TextOf(uri.hostText))};
+  if (url.scheme.empty() || url.host.empty() || uri.userInfo.first != nullptr ||
+      uri.query.first != nullptr || uri.fragment.first != nullptr) {
+    return std::nullopt;
+  }
+  if (uri.portText.first != nullptr) {
+    const std::optional<int64_t> port = ParseInteger(TextOf(uri.portText));
+    if (!port || *port > UINT16_MAX) return std::nullopt;
+    url.port = *port;
+  }
+  for (const UriPathSegmentA* segment = uri.pathHead; segment != nullptr; segment = segment->next) {
+    url.path.append("/").append(TextOf(segment->text));
+  }
+  while (url.path.ends_with('/')) url.path.pop_back();
+  return url;
 }
 
 }  // namespace blastcell::http

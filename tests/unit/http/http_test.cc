@@ -88,6 +88,25 @@ TEST(Url, AnyBytesSurviveAQuery) {
   EXPECT_EQ(ParseQuery("a=b+c%2F%zz%&d"), (Query{{"a", "b c/%zz%"}, {"d", ""}}));
 }
 
+TEST(Url, KeepsZeroBytesAndLineEnds) {
+  const std::string bytes("a\0/\r\n\xff", 6);
+  EXPECT_EQ(Escape(bytes), "a%00%2F%0D%0A%FF");
+  EXPECT_EQ(Unescape("a%00%2f%0d%0a%ff"), bytes);
+  EXPECT_EQ(Unescape(bytes), bytes);
+}
+
+TEST(Url, ReadsWhereAServiceIs) {
+  const BaseUrl url = ParseBaseUrl("HTTPS://Lab.Example:8443/a%20b/v1//").value();
+  EXPECT_EQ(std::tie(url.scheme, url.host, url.port, url.path),
+            std::tuple("https", "lab.example", 8443, "/a%20b/v1"));
+  EXPECT_EQ(ParseBaseUrl("nats://[::1]").value().host, "::1");
+  EXPECT_EQ(ParseBaseUrl("nats://[::1]").value().port, std::nullopt);
+  for (const char* text : {"", "lab:80", "http://", "http://a:", "http://a:65536", "http://u:p@a",
+                           "http://a?b", "http://a#b", "http://a/b c", "http://a\x1b"}) {
+    EXPECT_FALSE(ParseBaseUrl(text)) << text;
+  }
+}
+
 TEST(RelativeName, StaysBelowItsFolder) {
   for (const char* name : {"a", "a/b", "-rf", " ", "\xff\xfe", "..a", "a\\..\\b"}) {
     EXPECT_TRUE(CheckRelativeName(name)) << name;
