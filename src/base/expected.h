@@ -11,15 +11,16 @@ namespace blastcell {
 // Why an operation failed. What a sample did (exit, crash, timeout) is a value, never an Error.
 // Stored agents send these as numbers, so add new ones at the end.
 enum class Fault {
-  kBadInput,   // The caller's mistake.
-  kNotFound,   // No such sandbox, snapshot, template, job or guest file.
-  kConflict,   // Not possible in the present state.
-  kBusy,       // No room now; the same request may succeed later.
-  kNoSpace,    // The host's disk is full.
-  kTimeout,    // A deadline of ours passed.
-  kGuestLost,  // The VM or its agent died, or broke the protocol.
-  kLab,        // Any other failure of ours.
-  kCancelled,  // Whoever asked for it no longer wants it.
+  kBadInput,     // The caller's mistake.
+  kNotFound,     // No such sandbox, snapshot, template, job or guest file.
+  kConflict,     // Not possible in the present state.
+  kBusy,         // No room now; the same request may succeed later.
+  kNoSpace,      // The host's disk is full.
+  kTimeout,      // A deadline of ours passed.
+  kGuestLost,    // The VM or its agent died, or broke the protocol.
+  kLab,          // Any other failure of ours.
+  kCancelled,    // Whoever asked for it no longer wants it.
+  kUnreachable,  // A client got no connection to its server, or lost it.
 };
 
 struct Error {

@@ -68,7 +68,7 @@ Status Layer::AddChecksums(int file) const {
 Status Layer::Verify(const std::stop_token& stop) const {
   std::string chunk;
   for (uint64_t at = 0; at < file_size_; at += chunk.size()) {
-    if (stop.stop_requested()) return Fail(Fault::kTimeout, "the check of ", id_, " was stopped");
+    if (stop.stop_requested()) return Fail(Fault::kCancelled, "the check of ", id_, " was stopped");
     chunk.resize(std::min(64 * kPage, file_size_ - at));
     TRY(Read(at, chunk));
   }

@@ -97,6 +97,11 @@ void Channel::Close(const std::string& reason) {
   for (auto& [id, conversation] : conversations_) conversation.changed.notify_all();
 }
 
+void Channel::NoteHangUp() {
+  if (!closed_because()) hung_up_ = true;
+  Close(kGuestStopped);
+}
+
 std::optional<std::string> Channel::closed_because() const {
   const std::lock_guard lock(mutex_);
   return closed_;
@@ -119,7 +124,7 @@ void Channel::ReadFrames(int socket) {
   std::unique_lock lock(mutex_);
   if (may_break_) return;
   lock.unlock();
-  Close(kGuestStopped);
+  NoteHangUp();
 }
 
 Status Channel::AcceptControl(uint8_t type, std::string_view payload) {
@@ -196,8 +201,8 @@ Status Channel::Transmit(uint32_t stream, uint8_t type, std::string_view payload
   const Status written = WriteAll(socket_.get(), frame, deadline);
   // Half a frame cannot be taken back.
   if (!written) {
-    Close(written.error().fault == Fault::kTimeout ? "the guest's agent stopped reading"
-                                                   : kGuestStopped);
+    written.error().fault == Fault::kTimeout ? Close("the guest's agent stopped reading")
+                                             : NoteHangUp();
   }
   if (const auto reason = closed_because()) return Fail(Fault::kGuestLost, *reason);
   return {};

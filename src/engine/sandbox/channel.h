@@ -1,4 +1,5 @@
 #pragma once
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -32,6 +33,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
   Expected<Stream> Open(uint8_t request, std::string_view message);
 
   [[nodiscard]] std::optional<std::string> closed_because() const;
+  // Whether it closed because the VMM's end did.
+  [[nodiscard]] bool hung_up() const { return hung_up_; }
   // When a stream was last open; now, if one is.
   [[nodiscard]] Deadline last_busy() const;
 
@@ -51,6 +54,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   Status Accept(const protocol::FrameHeader& header, std::string payload);
   Status AcceptControl(uint8_t type, std::string_view payload);
   void StopReader();
+  void NoteHangUp();
   Status Transmit(uint32_t stream, uint8_t type, std::string_view payload, Deadline deadline);
   // As Transmit, but waits while the channel is quiet.
   Status Send(uint32_t stream, uint8_t type, std::string_view payload, Deadline deadline);
@@ -74,6 +78,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   int quiets_owed_ = 0;
   bool welcome_owed_ = false;
   std::optional<std::string> closed_;
+  std::atomic<bool> hung_up_ = false;
   Deadline last_busy_ = Now();
 };
 

@@ -55,7 +55,8 @@ Status GreetAgent(Instance& instance, protocol::Hello hello, int64_t clock_offse
 
 std::string CauseOfDeath(Instance& instance, const std::string& fallback) {
   // A VMM that has hung up is on its way out, which takes longer on a busy host.
-  if (!instance.vm->jail().Wait(After(fallback == kGuestStopped ? 3s : 200ms))) return fallback;
+  const bool hung_up = instance.channel && instance.channel->hung_up();
+  if (!instance.vm->jail().Wait(After(hung_up ? 3s : 200ms))) return fallback;
   if (std::string cause = instance.vm->CauseOfDeath(); !cause.empty()) return cause;
   const std::string words = instance.console->LastWords();
   return words.empty() ? kGuestStopped : Cat(kGuestStopped, " (", words, ")");

@@ -32,7 +32,7 @@ class StoredCatalog final : public Catalog {
     Stage stage = TRY(std::move(parent));
     const std::vector<Step> plan = TRY(PlanSteps(lab_, recipe, stage, watcher));
     for (const Step& step : plan) {
-      if (watcher.cancelled()) return Fail(Fault::kConflict, "the build was cancelled");
+      if (watcher.cancelled()) return Fail(Fault::kCancelled, "the build was cancelled");
       stage = TRY(steps_.Take(stage, step, recipe.name, watcher.progress));
     }
     return stage;
@@ -181,7 +181,7 @@ class StoredCatalog final : public Catalog {
     auto stage = Stored(name, "");
     // The name goes on standing for the original, which another host may be able to restore.
     if (!stage) stage = Revive(Text(*record, "generation"), watcher);
-    if (stage) return stage;
+    if (stage || stage.error().fault == Fault::kCancelled) return stage;
     return Fail(Fault::kConflict, "template ", name, " cannot run here: ", stage.error().message,
                 "; build it again with `blastcell template build`");
   }

@@ -73,7 +73,7 @@ void Node::Replace(std::string_view from, std::string_view to) {
   for (Node& child : children) child.Replace(from, to);
 }
 
-Expected<Node> ParseDocument(std::string_view bytes, const std::string& name) {
+Expected<Node> ParseDocument(std::string_view bytes, const std::string& name, Quoting quoting) {
   if (bytes.size() > kMaxDocumentBytes) {
     return Mistake(name, "larger than ", FormatSize(kMaxDocumentBytes));
   }
@@ -87,17 +87,18 @@ Expected<Node> ParseDocument(std::string_view bytes, const std::string& name) {
   } catch (const toml::parse_error& error) {
     const std::vector<std::string> lines = Split(*text, '\n');
     const size_t line = std::clamp<size_t>(error.source().begin.line, 1, lines.size());
-    return Mistake(Cat(name, ":", line), Printable(error.description()), ", in `",
-                   Printable(Trim(lines[line - 1]).substr(0, 80)), "`");
+    const std::string quote = Cat(", in `", Printable(Trim(lines[line - 1]).substr(0, 80)), "`");
+    return Mistake(Cat(name, ":", line), Printable(error.description()),
+                   quoting == Quoting::kLine ? quote : "");
   }
 }
 
-Expected<Node> ReadDocument(const Path& file, const std::string& name) {
+Expected<Node> ReadDocument(const Path& file, const std::string& name, Quoting quoting) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(file, error)) return Mistake(name, "no such file");
   const auto bytes = ReadFile(file, kMaxDocumentBytes);
   if (!bytes) return Mistake(name, bytes.error().message);
-  return ParseDocument(*bytes, name);
+  return ParseDocument(*bytes, name, quoting);
 }
 
 Fields::Fields(const Node& table) : table_(table) {

@@ -25,9 +25,14 @@ struct Node {
   void Replace(std::string_view from, std::string_view to);
 };
 
+// Whether an error quotes the line that it is in. A file may hold secrets.
+enum class Quoting { kLine, kNothing };
+
 // `name` stands for the file in messages. Every error is kBadInput.
-Expected<Node> ParseDocument(std::string_view bytes, const std::string& name);
-Expected<Node> ReadDocument(const Path& file, const std::string& name);
+Expected<Node> ParseDocument(std::string_view bytes, const std::string& name,
+                             Quoting quoting = Quoting::kLine);
+Expected<Node> ReadDocument(const Path& file, const std::string& name,
+                            Quoting quoting = Quoting::kLine);
 
 // A text of the file, which remembers its place for errors that only show later.
 struct Line {

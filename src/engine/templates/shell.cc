@@ -51,7 +51,7 @@ Expected<std::string> RunLine(sandbox::Sandbox& guest, const Line& line, Millis 
   const Deadline deadline = After(timeout + sandbox::kAgentPatience);
   std::string out, all, unshown;
   for (int shown = 0;;) {
-    if (watcher.cancelled()) return Fail(Fault::kConflict, "the build was cancelled");
+    if (watcher.cancelled()) return Fail(Fault::kCancelled, "the build was cancelled");
     if (Now() > deadline) return Fail(Fault::kGuestLost, line.where, ": the guest hangs");
     const auto event = stream.Read(After(250ms));
     if (!event && event.error().fault == Fault::kTimeout) continue;

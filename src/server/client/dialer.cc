@@ -58,7 +58,7 @@ Expected<std::shared_ptr<http::Connection>> Dialer::Dial(Deadline deadline) {
                                          : http::DialUnix(endpoint_.socket);
   if (!socket && socket.error().fault == Fault::kTimeout) return FoundFrozen();
   const std::string where = endpoint_.url.empty() ? "" : " at " + endpoint_.url;
-  if (!socket) return Fail(Fault::kLab, kLost, where, ": ", socket.error().message);
+  if (!socket) return Fail(Fault::kUnreachable, kLost, where, ": ", socket.error().message);
   auto connection = std::make_shared<http::Connection>(std::move(*socket));
   if (!tls_) return connection;
   const Status secured = connection->ConnectTls(tls_, location_.address.host, deadline);
@@ -112,9 +112,9 @@ Failure Dialer::Verdict() const {
 // Calls have no deadline of their own, so a timeout is that verdict.
 Failure Lost(const Error& cause) {
   if (cause.fault == Fault::kTimeout) return Failure(cause);
-  return Fail(Fault::kLab, kLost, ": ", cause.message);
+  return Fail(Fault::kUnreachable, kLost, ": ", cause.message);
 }
 
-bool ServerLost(const Error& error) { return error.message.starts_with(kLost); }
+bool ServerLost(const Error& error) { return error.fault == Fault::kUnreachable; }
 
 }  // namespace blastcell::client

@@ -100,13 +100,9 @@ Expected<std::string> CheckName(std::string_view name, std::string_view also_all
 }
 
 Expected<Settings> ReadSettings(const Path& file) {
-  const auto document = templates::ReadDocument(file, file);
-  if (!document) {  // Without the line that it quotes, which may be a secret's.
-    const std::string& message = document.error().message;
-    return Fail(Fault::kBadInput, message.substr(0, message.find(", in `")));
-  }
+  const auto document = TRY(templates::ReadDocument(file, file, templates::Quoting::kNothing));
   Settings settings;
-  Fields fields(*document);
+  Fields fields(document);
   settings.name = Name(fields, "name", settings.name, "-");
   settings.lease = Seconds(fields, "lease", settings.lease, 5);
   if (const uint64_t size = fields.Mebibytes("cache", 16, 1 << 30))

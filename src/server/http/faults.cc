@@ -14,7 +14,7 @@ constexpr Row kRows[] = {
     {Fault::kNotFound, 404, "not_found"},  {Fault::kConflict, 409, "conflict"},
     {Fault::kBusy, 429, "busy"},           {Fault::kNoSpace, 507, "no_space"},
     {Fault::kTimeout, 504, "timeout"},     {Fault::kGuestLost, 502, "guest_lost"},
-    {Fault::kCancelled, 409, "cancelled"},
+    {Fault::kCancelled, 409, "cancelled"}, {Fault::kUnreachable, 500, "lab_failure"},
 };
 
 const Row& RowOf(Fault fault) {

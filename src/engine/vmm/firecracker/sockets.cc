@@ -68,7 +68,9 @@ Status FirecrackerApi::Call(std::string_view method, std::string_view path, std:
     if (reply.starts_with("HTTP/1.1 204")) return {};
     if (const auto fault = ParseJson(reply.substr(end))) {
       const std::string message = Printable(Text(*fault, "fault_message").substr(0, 500));
-      const bool full = message.find("No space left") != std::string::npos;
+      // Firecracker has no error codes, but Rust shows an errno in one of these two ways.
+      const bool full = message.find(Cat("(os error ", ENOSPC, ")")) != std::string::npos ||
+                        message.find(Cat("code: ", ENOSPC, ",")) != std::string::npos;
       return Fail(full ? Fault::kNoSpace : Fault::kLab, "Firecracker refused ", path, ": ",
                   message);
     }
