@@ -13,6 +13,8 @@
 #include "engine/templates/downloads.h"
 #include "engine/vmm/host_cpu.h"
 #include "engine/vmm/qemu/qemu_vm.h"
+#include "engine/sandbox/manifest.h"
+#include "engine/templates/records.h"
 
 namespace blastcell::cli {
 namespace {
@@ -155,11 +157,11 @@ void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress
   if (!Exists(settings.home / "store.db")) return;
   const auto stale = [&]() -> Expected<std::string> {
     const auto store = TRY(sandbox::OpenStore(settings.home));
-    const std::vector<Json> records = TRY(store->List("template", {}));
-    for (const Json& record : records) {
-      const Json manifest = TRY(store->Get("snapshot", Text(record, "generation")));
-      const Status fits = backends.Fits(sandbox::SnapshotInfoFrom(manifest), {});
-      if (!fits) return Within(Text(record, "name"), fits.error());
+    const auto records = TRY(store::ReadAll<templates::TemplateRecord>(*store));
+    for (const templates::TemplateRecord& record : records) {
+      const auto manifest = TRY(store::Read<sandbox::Manifest>(*store, record.generation));
+      const Status fits = backends.Fits(manifest.Info(), {});
+      if (!fits) return Within(record.name, fits.error());
     }
     return Cat(records.size(), " baked, and all fit the back end");
   };

@@ -1,7 +1,6 @@
 // A snapshot as one file. Its parts are the manifest, every layer, the kernel and the initrd.
 #include <unistd.h>
 
-#include "base/json.h"
 #include "engine/sandbox/manifest.h"
 #include "engine/sandbox/packer.h"
 
@@ -10,6 +9,12 @@ namespace {
 
 constexpr uint64_t kMaxManifest = 1 << 20;
 constexpr uint64_t kMaxBootFile = 1 << 30;
+
+// All that a manifest of any format has.
+struct Versioned {
+  int64_t format = 0;
+};
+BOOST_DESCRIBE_STRUCT(Versioned, (), (format))
 
 }  // namespace
 
@@ -20,7 +25,7 @@ Status CheckBeforeExport(Snapshots& snapshots, const Snapshot& snapshot) {
 }
 
 Status PackSnapshot(Snapshots& snapshots, const Snapshot& snapshot, Packer& packer) {
-  TRY(packer.AddText(Dump(ManifestOf(snapshot))));
+  TRY(packer.AddText(codec::Encode(ManifestOf(snapshot))));
   for (const image::LayerPtr& layer : LayersOf(snapshot)) {
     TRY(packer.AddFile(std::bind_front(&image::Layer::Read, layer), layer->file_size()));
   }
@@ -31,7 +36,11 @@ Status PackSnapshot(Snapshots& snapshots, const Snapshot& snapshot, Packer& pack
 }
 
 Expected<std::shared_ptr<Snapshot>> UnpackSnapshot(Snapshots& snapshots, Unpacker& unpacker) {
-  const auto manifest = ParseJson(TRY(unpacker.TakeText(kMaxManifest)));
+  const std::string text = TRY(unpacker.TakeText(kMaxManifest));
+  if (const auto any = codec::Decode<Versioned>(text, "manifest", codec::Unknown::kSkip)) {
+    TRY(CheckManifestFormat(any->format));
+  }
+  const auto manifest = codec::Decode<Manifest>(text, "manifest", codec::Unknown::kSkip);
   if (!manifest) return unpacker.Damaged(manifest.error().message);
 
   // The file's own ids never name anything here: every part gets a new one.
@@ -56,7 +65,8 @@ Expected<std::shared_ptr<Snapshot>> UnpackSnapshot(Snapshots& snapshots, Unpacke
   snapshot->size_bytes = total;
   snapshot->expires_at = 0;
   // Nor does a file get to claim a place in this lab, or a way out of it.
-  snapshot->sandbox_id = snapshot->parent = snapshot->kept_for = snapshot->owner = "";
+  snapshot->sandbox_id = snapshot->parent = snapshot->owner = "";
+  snapshot->kept_for = KeptFor::kUser;
   snapshot->allow.clear();
   snapshot->network_mode = snapshot->network_mode == "none" ? "none" : "fake";
   return snapshot;

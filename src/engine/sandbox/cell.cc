@@ -50,7 +50,7 @@ Cell::Cell(Services services, Info info, const Options& options, SnapshotPtr ori
   if (!instance_) return;
   backend_ = instance_->backend;
   limited_by_ = instance_->vm->jail().limited_by();
-  Record("created", info_.snapshot);
+  Record(LifecycleChange::kCreated, info_.snapshot);
 }
 
 InstancePtr Cell::instance() const {
@@ -63,13 +63,13 @@ void Cell::Touch() {
   info_.last_used_at = SteadyMillis();
 }
 
-void Cell::Enter(State state, const std::string& happening, const std::string& detail) {
+void Cell::Enter(State state, LifecycleChange change, const std::string& detail) {
   {
     const std::lock_guard lock(mutex_);
     if (info_.state == State::kDeleted || info_.state == State::kFailed) return;
     info_.state = state;
   }
-  Record(happening, detail);
+  Record(change, detail);
 }
 
 void Cell::Stop(const std::string& reason) const {
@@ -82,7 +82,7 @@ void Cell::Stop(const std::string& reason) const {
   }
   if (dying && dying->channel) dying->channel->Close(reason);
   if (dying) dying->vm->jail().Kill();
-  Record("failed", reason);
+  Record(LifecycleChange::kFailed, reason);
 }
 
 void Cell::NoticeDeath() const {
@@ -108,7 +108,7 @@ Status Cell::Delete(const std::string& reason) {
   // Killing first cuts short whatever holds `lifecycle_`.
   if (dying && dying->channel) dying->channel->Close(reason);
   if (dying) dying->vm->jail().Kill();
-  Record("deleted", reason);
+  Record(LifecycleChange::kDeleted, reason);
 
   const std::lock_guard changing(lifecycle_);
   std::unique_lock lock(mutex_);
@@ -200,7 +200,7 @@ Status Cell::Pause() {
   const InstancePtr live = TRY(LiveInstance());
   if (halt_) return {};
   TRY(HaltGuest(*live, Purpose::kPause));
-  Enter(State::kPaused, "paused");
+  Enter(State::kPaused, LifecycleChange::kPaused);
   return {};
 }
 
@@ -209,7 +209,7 @@ Status Cell::Resume() {
   const InstancePtr live = TRY(LiveInstance());
   if (!halt_) return {};
   TRY(ReleaseGuest(*live));
-  Enter(State::kRunning, "resumed");
+  Enter(State::kRunning, LifecycleChange::kResumed);
   return {};
 }
 
@@ -247,7 +247,7 @@ Expected<std::shared_ptr<Snapshot>> Cell::Capture() {
   TRY(WhileHalted(Purpose::kSave, [&](Instance& instance) {
     return Save(instance).map([&](auto saved) { snapshot = std::move(saved); });
   }));
-  Record("snapshot", snapshot->id);
+  Record(LifecycleChange::kSnapshot, snapshot->id);
   return snapshot;
 }
 
@@ -280,7 +280,7 @@ Status Cell::Hibernate() {
   if (was_running) TRY(HaltGuest(*live, Purpose::kSave));
   std::string id;
   Status kept = Save(*live).and_then([&](const std::shared_ptr<Snapshot>& snapshot) -> Status {
-    snapshot->kept_for = "sandbox";
+    snapshot->kept_for = KeptFor::kSandbox;
     id = snapshot->id;
     NoteRoutes(*live->link);
     const StoredTraffic traffic(services_.home, id_);
@@ -300,7 +300,7 @@ Status Cell::Hibernate() {
     instance_.reset();
     ticket_.reset();
   }
-  Record("hibernated");
+  Record(LifecycleChange::kHibernated);
   halt_.reset();
   origin_.reset();
   if (live->channel) live->channel->Close("the sandbox went into hibernation");
@@ -326,7 +326,7 @@ Status Cell::WakeUp() {
     TRY(services_.snapshots.Remove(id, {HibernationRecord("")}));
   } else {
     const auto hand_over = [&](SnapshotInfo& stored) {
-      stored.kept_for.clear();
+      stored.kept_for = KeptFor::kUser;
       stored.owner = info.owner;
       stored.expires_at = info.expires_at;
     };
@@ -342,7 +342,7 @@ Status Cell::WakeUp() {
   limited_by_ = instance_->vm->jail().limited_by();
   if (!launched.fresh_boot.empty()) info_.lineage.fresh_boot = launched.fresh_boot;
   lock.unlock();
-  Enter(State::kRunning, "woke",
+  Enter(State::kRunning, LifecycleChange::kWoke,
         launched.fresh_boot.empty() ? "" : FreshBootNote(launched.fresh_boot));
   return {};
 }

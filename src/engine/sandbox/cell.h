@@ -2,7 +2,7 @@
 #include <deque>
 #include <mutex>
 
-#include "base/json_fwd.h"
+#include "engine/sandbox/hibernation.h"
 #include "engine/sandbox/launcher.h"
 
 namespace blastcell::sandbox {
@@ -30,7 +30,7 @@ class Cell final : public Sandbox {
   [[nodiscard]] const std::string& id() const override { return id_; }
   [[nodiscard]] Info Describe() const override;
   [[nodiscard]] model::Environment Environment() const override;
-  [[nodiscard]] std::vector<Happening> History() const override;
+  [[nodiscard]] std::vector<LifecycleEvent> History() const override;
   [[nodiscard]] std::string Console(uint64_t& from) const override;
   Expected<Stream> Open(uint8_t request, std::string_view message) override;
   Status Pause() override;
@@ -44,7 +44,7 @@ class Cell final : public Sandbox {
   [[nodiscard]] std::shared_ptr<network::Link> Network() const override;
 
   [[nodiscard]] network::Settings network_settings() const { return network_; }
-  void Record(const std::string& type, const std::string& detail = "") const;
+  void Record(LifecycleChange type, const std::string& detail = "") const;
   [[nodiscard]] std::string WhyOverdue() const;  // Empty while it may live.
   void Stop(const std::string& reason) const;    // Kills the guest, and keeps the evidence.
   Status Delete(const std::string& reason);
@@ -60,10 +60,10 @@ class Cell final : public Sandbox {
     Status saveable;
   };
 
-  static Expected<std::shared_ptr<Cell>> FromRecord(const Services& services, const Json& record);
+  static Expected<std::shared_ptr<Cell>> FromRecord(const Services& services, const Hibernation& record);
   [[nodiscard]] InstancePtr instance() const;
   void NoticeDeath() const;
-  void Enter(State state, const std::string& happening, const std::string& detail = "");
+  void Enter(State state, LifecycleChange change, const std::string& detail = "");
   void Touch();
 
   // These need `lifecycle_`.
@@ -91,7 +91,7 @@ class Cell final : public Sandbox {
 
   mutable std::mutex mutex_;
   mutable Info info_;  // Looking at a sandbox is how its death is noticed.
-  mutable std::deque<Happening> history_;
+  mutable std::deque<LifecycleEvent> history_;
   InstancePtr instance_;
   Admission::Ticket ticket_;
   std::string hibernated_as_;  // A snapshot's id.

@@ -1,7 +1,6 @@
 // What a cell says about itself: to callers, to reports, and to the store while it hibernates.
 #include "base/hash.h"
 #include "base/install.h"
-#include "base/json.h"
 #include "base/steady_clock.h"
 #include "base/wire.h"
 #include "engine/sandbox/cell.h"
@@ -10,15 +9,11 @@
 namespace blastcell::sandbox {
 namespace {
 
-constexpr char kKind[] = "sandbox";
 constexpr size_t kMaxHistory = 1000;
 
 }  // namespace
 
-std::string_view NameOf(State state) {
-  constexpr std::string_view kNames[] = {"running", "paused", "hibernated", "failed", "deleted"};
-  return kNames[static_cast<int>(state)];
-}
+std::string_view NameOf(State state) { return codec::WordFor(state); }
 
 Info Cell::Describe() const {
   NoticeDeath();
@@ -69,13 +64,13 @@ model::Environment Cell::Environment() const {
   return environment;
 }
 
-void Cell::Record(const std::string& type, const std::string& detail) const {
+void Cell::Record(LifecycleChange type, const std::string& detail) const {
   const std::lock_guard lock(mutex_);
   if (history_.size() == kMaxHistory) history_.pop_front();
   history_.push_back({WallMillis(), type, detail});
 }
 
-std::vector<Happening> Cell::History() const {
+std::vector<LifecycleEvent> Cell::History() const {
   NoticeDeath();
   const std::lock_guard lock(mutex_);
   return {history_.begin(), history_.end()};
@@ -92,59 +87,53 @@ std::shared_ptr<network::Link> Cell::Network() const {
 }
 
 store::Change Cell::HibernationRecord(const std::string& snapshot) const {
-  if (snapshot.empty()) return {kKind, id_, ""};
-  Json callbacks = Json::array();
-  for (const auto& [host, port] : callbacks_) callbacks.push_back({{"host", host}, {"port", port}});
+  if (snapshot.empty()) return {Hibernation::kKind, id_, ""};
   const std::lock_guard lock(mutex_);
-  return {kKind, id_,
-          Dump({{"id", id_},
-                {"hibernated_as", snapshot},
-                {"owner", info_.owner},
-                {"parent", info_.parent},
-                {"snapshot", info_.snapshot},
-                {"created_at", info_.created_at},
-                {"expires_at", info_.expires_at},
-                {"ttl_ms", info_.ttl.count()},
-                {"idle_ttl_ms", info_.idle_ttl.count()},
-                {"callbacks", callbacks},
-                {"links", peers_},
-                {"network", Base64(wire::Encode(network_))}})};
+  Hibernation record{.id = id_,
+                     .hibernated_as = snapshot,
+                     .owner = info_.owner,
+                     .parent = info_.parent,
+                     .snapshot = info_.snapshot,
+                     .created_at = info_.created_at,
+                     .expires_at = info_.expires_at,
+                     .ttl_ms = info_.ttl.count(),
+                     .idle_ttl_ms = info_.idle_ttl.count(),
+                     .links = peers_,
+                     .network = Base64(wire::Encode(network_))};
+  for (const auto& [host, port] : callbacks_) record.callbacks.push_back({host, port});
+  return store::ChangeOf(id_, record);
 }
 
-Expected<std::shared_ptr<Cell>> Cell::FromRecord(const Services& services, const Json& record) {
-  const auto manifest = services.store.Get("snapshot", Text(record, "hibernated_as"));
-  const auto network =
-      FromBase64(Text(record, "network")).and_then(wire::Decode<network::Settings>);
+Expected<std::shared_ptr<Cell>> Cell::FromRecord(const Services& services, const Hibernation& record) {
+  const auto manifest = store::Read<Manifest>(services.store, record.hibernated_as);
+  const auto network = FromBase64(record.network).and_then(wire::Decode<network::Settings>);
   if (!manifest || !network) {
-    return Fail(Fault::kLab, "the record of sandbox ", Text(record, "id"), " is damaged");
+    return Fail(Fault::kLab, "the record of sandbox ", record.id, " is damaged");
   }
-  const SnapshotInfo snapshot = SnapshotInfoFrom(*manifest);
-  const Info info{.id = Text(record, "id"),
+  const SnapshotInfo snapshot = manifest->Info();
+  const Info info{.id = record.id,
                   .state = State::kHibernated,
-                  .parent = Text(record, "parent"),
-                  .snapshot = Text(record, "snapshot"),
+                  .parent = record.parent,
+                  .snapshot = record.snapshot,
                   .lineage = snapshot.lineage,
                   .metadata = snapshot.metadata,
-                  .created_at = Integer(record, "created_at"),
-                  .expires_at = Integer(record, "expires_at"),
-                  .ttl = Millis(Integer(record, "ttl_ms")),
-                  .idle_ttl = Millis(Integer(record, "idle_ttl_ms")),
-                  .owner = Text(record, "owner", kUnknownOwner)};
+                  .created_at = record.created_at,
+                  .expires_at = record.expires_at,
+                  .ttl = Millis(record.ttl_ms),
+                  .idle_ttl = Millis(record.idle_ttl_ms),
+                  .owner = record.owner};
   auto cell =
       std::make_shared<Cell>(services, info, Options{.network = *network}, nullptr, Launched());
   cell->hibernated_as_ = snapshot.id;
-  cell->peers_ = MetadataFrom(Member(record, "links"));
-  for (const Json& callback : Member(record, "callbacks")) {
-    cell->callbacks_.push_back(
-        {Text(callback, "host"), static_cast<uint16_t>(Integer(callback, "port"))});
-  }
+  cell->peers_ = record.links;
+  for (const auto& [host, port] : record.callbacks) cell->callbacks_.push_back({host, port});
   cell->backend_ = {snapshot.backend, snapshot.backend_version, snapshot.backend != "qemu-tcg"};
   return cell;
 }
 
 Expected<std::vector<std::shared_ptr<Cell>>> Cell::LoadHibernated(const Services& services) {
   std::vector<std::shared_ptr<Cell>> cells;
-  for (const Json& record : TRY(services.store.List(kKind, {}))) {
+  for (const Hibernation& record : TRY(store::ReadAll<Hibernation>(services.store))) {
     if (auto cell = FromRecord(services, record)) {
       cells.push_back(std::move(*cell));
     } else {
@@ -156,9 +145,9 @@ Expected<std::vector<std::shared_ptr<Cell>>> Cell::LoadHibernated(const Services
 
 Expected<std::shared_ptr<Cell>> Cell::LoadHibernated(const Services& services,
                                                      const std::string& id, bool must_fit) {
-  const Json record = TRY(services.store.Get(kKind, id));
-  const Json manifest = TRY(services.store.Get("snapshot", Text(record, "hibernated_as")));
-  if (must_fit) TRY(services.launcher.Fits(SnapshotInfoFrom(manifest)));
+  const auto record = TRY(store::Read<Hibernation>(services.store, id));
+  const auto manifest = TRY(store::Read<Manifest>(services.store, record.hibernated_as));
+  if (must_fit) TRY(services.launcher.Fits(manifest.Info()));
   return FromRecord(services, record);
 }
 

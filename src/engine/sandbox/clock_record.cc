@@ -3,14 +3,24 @@
 #include <algorithm>
 
 #include "base/clock.h"
-#include "base/json.h"
 #include "base/steady_clock.h"
+#include "engine/store/typed.h"
 
 namespace blastcell::sandbox {
 namespace {
 
 constexpr char kId[] = "steady";
 constexpr Millis kRefreshTime = 10min;
+
+struct StoredClock {
+  static constexpr const char* kKind = ClockRecord::kKind;
+
+  std::string boot;
+  int64_t time_at_boot = 0;
+  int64_t wall_lead = 0;
+  int64_t written_at = 0;
+};
+BOOST_DESCRIBE_STRUCT(StoredClock, (), (boot, time_at_boot, wall_lead, written_at))
 
 }  // namespace
 
@@ -21,13 +31,13 @@ int64_t SteadyTimeAfterRestart(int64_t wall, int64_t wall_lead, int64_t last_see
 }
 
 ClockRecord::ClockRecord(store::Store& store) : store_(store) {
-  const Expected<Json> record = store_.Get(kKind, kId);
+  const auto record = store::Read<StoredClock>(store_, kId);
   if (!record) return;
-  boot_ = Text(*record, "boot");
-  wall_lead_ = Integer(*record, "wall_lead");
-  written_at_ = Integer(*record, "written_at");
+  boot_ = record->boot;
+  wall_lead_ = record->wall_lead;
+  written_at_ = record->written_at;
   SetSteadyMillis(boot_ == BootId() && !boot_.empty()
-                      ? Integer(*record, "time_at_boot") + MillisSinceBoot()
+                      ? record->time_at_boot + MillisSinceBoot()
                       : SteadyTimeAfterRestart(WallMillis(), wall_lead_, written_at_));
 }
 
@@ -39,11 +49,10 @@ void ClockRecord::Refresh() {
   boot_ = BootId();
   wall_lead_ = lead;
   written_at_ = now;
-  const Json record{{"boot", boot_},
-                    {"time_at_boot", now - MillisSinceBoot()},
-                    {"wall_lead", lead},
-                    {"written_at", now}};
-  if (const Status put = store_.Put(kKind, kId, record); !put) Log(put.error().message);
+  const StoredClock record{boot_, now - MillisSinceBoot(), lead, now};
+  if (const Status put = store_.Commit({store::ChangeOf(kId, record)}); !put) {
+    Log(put.error().message);
+  }
 }
 
 }  // namespace blastcell::sandbox

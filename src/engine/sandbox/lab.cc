@@ -95,11 +95,7 @@ class HostLab final : public Lab {
         LoseLayer(layer, damage.message);
       });
     }
-    // A record that is damaged may yet be put back.
-    StoredTraffic::Sweep(home, [&](const std::string& id) {
-      const Expected<Json> record = store().Get("sandbox", id);
-      return record || record.error().fault != Fault::kNotFound;
-    });
+    StoredTraffic::Sweep(home, [&](const std::string& id) { return store_.Has(Hibernation::kKind, id); });
     janitor_ = std::thread(&HostLab::KeepHouse, this);
     return {};
   }
@@ -140,7 +136,7 @@ class HostLab final : public Lab {
     }
     std::vector<SandboxPtr> children;
     for (ScopedSandbox& child : held) {
-      cell.Record("forked", child->id());
+      cell.Record(LifecycleChange::kForked, child->id());
       children.push_back(child.Release());
     }
     return children;

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/steady_clock.h"
+#include "engine/sandbox/file_records.h"
 
 namespace blastcell::sandbox {
 namespace {
@@ -21,9 +21,8 @@ std::string StampOf(const image::Layer& layer) {
   return Cat(info.st_ino, ":", info.st_size, ":", info.st_ctim.tv_sec, ".", info.st_ctim.tv_nsec);
 }
 
-// A layer has `stamp` from when it has checksums. It is empty after damage was found.
 store::Change RecordOf(const std::string& id, const std::string& stamp) {
-  return {LayerFiles::kKind, id, Dump({{"id", id}, {"stamp", stamp}, {"boot", BootId()}})};
+  return store::ChangeOf(id, LayerRecord{id, stamp, BootId()});
 }
 
 }  // namespace
@@ -57,15 +56,15 @@ Expected<image::LayerPtr> LayerFiles::Open(const std::string& id) {
   const std::lock_guard opening(opening_);
   if (image::LayerPtr layer = Find(id)) return layer;
   Fd file = TRY(OpenFile(folder_ / id, O_RDONLY));
-  const Json record = store_.Get(kKind, id).value_or(Json());
+  const auto record = store::Read<LayerRecord>(store_, id).value_or(LayerRecord());
   Expected<Fd> checksums = OpenFile(ChecksumsOf(folder_ / id), O_RDONLY);
   // Format 1 of the store had no checksums, so its layers get theirs now.
   const bool is_first_use =
-      !checksums && checksums.error().fault == Fault::kNotFound && !record.contains("stamp");
+      !checksums && checksums.error().fault == Fault::kNotFound && !record.stamp;
   if (!checksums && !is_first_use) return Failure(checksums.error());
   image::LayerPtr layer =
       TRY(image::Layer::Open(std::move(file), id, is_first_use ? Fd() : std::move(*checksums)));
-  Named named{layer, Text(record, "stamp"), Text(record, "boot")};
+  Named named{layer, record.stamp.value_or(""), record.boot.value_or("")};
   if (is_first_use) {
     named = {layer, StampOf(*layer), BootId()};
     TRY(AddChecksums(*layer));
@@ -139,24 +138,25 @@ Status LayerFiles::Sweep(const std::set<std::string>& needed, Freed& freed) {
     std::erase_if(named_, [](const auto& entry) { return entry.second.layer.expired(); });
   }
   std::vector<store::Change> gone;
-  for (const Json& record : TRY(store_.List(kKind, {}))) {
-    const std::string id = Text(record, "id");
+  for (const LayerRecord& record : TRY(store::ReadAll<LayerRecord>(store_))) {
+    const std::string& id = record.id;
     // A layer in use keeps its name, because a deleted file could not be given one again.
     if (needed.contains(id) || Find(id) || !IsId(id)) continue;
     freed.Delete(folder_ / id);
     Freed checksums;  // They count as a part of their layer.
     checksums.Delete(ChecksumsOf(folder_ / id));
     freed.bytes += checksums.bytes;
-    gone.push_back({kKind, id, ""});
+    gone.push_back({LayerRecord::kKind, id, ""});
   }
   return gone.empty() ? Status() : store_.Commit(gone);
 }
 
 void LayerFiles::AddMissingChecksums(const std::stop_token& stop) {
-  for (const Json& record : store_.List(kKind, {}).value_or(std::vector<Json>())) {
+  const auto records = store::ReadAll<LayerRecord>(store_);
+  if (!records) return;
+  for (const LayerRecord& record : *records) {
     if (stop.stop_requested()) return;
-    if (!record.contains("stamp"))
-      (void)Open(Text(record, "id"));  // Its next use reports a failure.
+    if (!record.stamp) (void)Open(record.id);  // Its next use reports a failure.
   }
 }
 

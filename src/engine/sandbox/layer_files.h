@@ -28,7 +28,6 @@ struct Freed {
 // background, for damage that leaves no trace there. Thread-safe.
 class LayerFiles {
  public:
-  static constexpr char kKind[] = "layer";
   using Alarm = std::function<void(const std::string& layer, const Error& damage)>;
 
   LayerFiles(Path folder, store::Store& store) : folder_(std::move(folder)), store_(store) {}

@@ -13,6 +13,7 @@
 namespace blastcell::sandbox {
 
 enum class State { kRunning, kPaused, kHibernated, kFailed, kDeleted };
+BOOST_DESCRIBE_ENUM(State, kRunning, kPaused, kHibernated, kFailed, kDeleted)
 std::string_view NameOf(State state);
 
 inline constexpr Millis kMaxTtl = std::chrono::days(30);
@@ -59,10 +60,12 @@ struct Info {
   std::string job;  // That it was made for.
 };
 
-struct Happening {
+enum class LifecycleChange { kCreated, kPaused, kResumed, kSnapshot, kForked, kHibernated, kWoke, kFailed, kDeleted };
+BOOST_DESCRIBE_ENUM(LifecycleChange, kCreated, kPaused, kResumed, kSnapshot, kForked, kHibernated, kWoke, kFailed, kDeleted)
+
+struct LifecycleEvent {
   int64_t time = 0;
-  std::string
-      type;  // created, paused, resumed, snapshot, forked, hibernated, woke, failed, deleted
+  LifecycleChange type = LifecycleChange::kCreated;
   std::string detail;
 };
 
@@ -75,7 +78,7 @@ class Sandbox {
   [[nodiscard]] virtual Info Describe() const = 0;
   // The `environment` of a report: generation, kernel, VMM, isolation, clock, network settings.
   [[nodiscard]] virtual model::Environment Environment() const = 0;
-  [[nodiscard]] virtual std::vector<Happening> History() const = 0;  // The last 1,000.
+  [[nodiscard]] virtual std::vector<LifecycleEvent> History() const = 0;  // The last 1,000.
   // The serial console from byte `from` on, and moves `from` past it. The last 256 KiB are kept.
   [[nodiscard]] virtual std::string Console(uint64_t& from) const = 0;
 

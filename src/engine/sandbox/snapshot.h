@@ -35,13 +35,16 @@ inline std::string FreshBootNote(const std::string& why) {
          why;
 }
 
+// A template's step and a hibernated sandbox each keep their snapshot from users.
+enum class KeptFor { kUser, kTemplate, kSandbox, kJob };
+std::string_view NameOf(KeptFor kept_for);  // As it is stored and shown; empty for kUser.
+
 // What is known of a snapshot without opening its files.
 struct SnapshotInfo {
   std::string id;
   std::string sandbox_id;  // Whom it was taken of.
   std::string parent;      // The snapshot which that sandbox was restored from, if any.
-  // Who keeps it: empty for a user, or "template", "sandbox" (hibernated) or "job".
-  std::string kept_for;
+  KeptFor kept_for = KeptFor::kUser;
   std::string owner;  // As in sandbox::Info.
   int64_t created_at = 0;
   int64_t expires_at = 0;   // On the steady clock (base/steady_clock.h). 0: never.

@@ -2,21 +2,20 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-
 #include <unistd.h>
+
 #include <mutex>
 #include <set>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/steady_clock.h"
 #include "engine/sandbox/manifest.h"
 #include "engine/sandbox/membership.h"
+#include "engine/sandbox/file_records.h"
+#include "base/json.h"
 
 namespace blastcell::sandbox {
 namespace {
-
-constexpr char kKind[] = "snapshot";
 
 std::vector<std::string> NamesIn(const Path& folder, bool (*fits)(std::string_view)) {
   std::vector<std::string> names;
@@ -48,10 +47,10 @@ struct Snapshots::State {
     if (depot != nullptr || !store.Get(store::kMigrationKind, "files")) return {};
     std::vector<store::Change> changes = {{store::kMigrationKind, "files", ""}};
     for (const std::string& id : NamesIn(layers.folder(), LayerFiles::IsId)) {
-      changes.push_back({LayerFiles::kKind, id, Dump({{"id", id}})});
+      changes.push_back(store::ChangeOf(id, LayerRecord{id}));
     }
     for (const std::string& id : NamesIn(files, IsSha256)) {
-      changes.push_back({kFileKind, id, Dump({{"id", id}})});
+      changes.push_back(store::ChangeOf(id, BootFileRecord{id}));
     }
     return store.Commit(changes);
   }
@@ -63,11 +62,10 @@ struct Snapshots::State {
       }
       return {};
     }
-    for (const Json& record : TRY(store.List(kFileKind, {}))) {
-      const std::string id = Text(record, "id");
+    for (const auto& [id] : TRY(store::ReadAll<BootFileRecord>(store))) {
       if (needed.contains(id) || !IsSha256(id)) continue;
       freed.Delete(files / id);
-      TRY(store.Delete(kFileKind, id));
+      TRY(store.Delete(BootFileRecord::kKind, id));
     }
     return {};
   }
@@ -86,7 +84,7 @@ Expected<std::unique_ptr<Snapshots>> Snapshots::Open(const Path& home, store::St
 }
 
 Status Snapshots::Keep(const SnapshotPtr& snapshot, std::vector<store::Change> also) {
-  also.push_back({kKind, snapshot->id, Dump(ManifestOf(*snapshot))});
+  also.push_back(store::ChangeOf(snapshot->id, ManifestOf(*snapshot)));
   if (state_->depot != nullptr) {
     std::vector<Path> files;
     for (const std::string& id : FileIdsOf(snapshot->lineage)) files.push_back(FilePath(id));
@@ -107,16 +105,16 @@ Expected<SnapshotPtr> Snapshots::Get(const std::string& id) {
   SnapshotPtr snapshot = found == state_->open.end() ? nullptr : found->second.lock();
   if (state_->depot != nullptr) {
     lock.unlock();
-    const Json manifest = TRY(state_->store.Get(kKind, id));
+    const auto manifest = TRY(store::Read<Manifest>(state_->store, id));
     auto opened = SnapshotFrom(manifest, std::bind_front(&Depot::OpenLayer, state_->depot));
     // Only if it is still there now that its layers are open can none of them be collected.
-    TRY(state_->store.Get(kKind, id));
+    TRY(store::Read<Manifest>(state_->store, id));
     if (!opened)
       return Fail(Fault::kLab, "cannot open snapshot ", id, ": ", opened.error().message);
     snapshot = *opened;
     lock.lock();
   } else if (!snapshot) {
-    const Json manifest = TRY(state_->store.Get(kKind, id));
+    const auto manifest = TRY(store::Read<Manifest>(state_->store, id));
     auto opened = SnapshotFrom(manifest, std::bind_front(&LayerFiles::Open, &state_->layers));
     if (!opened) return Fail(Fault::kLab, "snapshot ", id, " is damaged: ", opened.error().message);
     state_->open[id] = snapshot = *opened;
@@ -128,18 +126,18 @@ Expected<SnapshotPtr> Snapshots::Get(const std::string& id) {
 
 Expected<std::vector<SnapshotInfo>> Snapshots::List() {
   std::vector<SnapshotInfo> all;
-  for (const Json& manifest : TRY(state_->store.List(kKind, {}))) {
-    all.push_back(SnapshotInfoFrom(manifest));
+  for (const Manifest& manifest : TRY(store::ReadAll<Manifest>(state_->store))) {
+    all.push_back(manifest.Info());
   }
   return all;
 }
 
 Status Snapshots::Remove(const std::string& id, std::vector<store::Change> also) {
   const std::lock_guard lock(state_->mutex);
-  const Expected<Json> manifest = state_->store.Get(kKind, id);
+  const auto manifest = store::Read<Manifest>(state_->store, id);
   // One whose record is damaged can go too.
   if (!manifest && manifest.error().fault != Fault::kConflict) return Failure(manifest.error());
-  also.push_back({kKind, id, ""});
+  also.push_back({Manifest::kKind, id, ""});
   TRY(state_->store.Commit(also));
   state_->open.erase(id);
   return {};
@@ -148,11 +146,11 @@ Status Snapshots::Remove(const std::string& id, std::vector<store::Change> also)
 Status Snapshots::Change(const std::string& id, const std::function<void(SnapshotInfo&)>& change,
                          std::vector<store::Change> also) {
   const std::lock_guard lock(state_->mutex);
-  Json manifest = TRY(state_->store.Get(kKind, id));
-  SnapshotInfo info = SnapshotInfoFrom(manifest);
+  auto manifest = TRY(store::Read<Manifest>(state_->store, id));
+  SnapshotInfo info = manifest.Info();
   change(info);
-  manifest.update(ToJson(info));
-  also.push_back({kKind, id, Dump(manifest)});
+  manifest.SetInfo(info);
+  also.push_back(store::ChangeOf(id, manifest));
   TRY(state_->store.Commit(also));
   state_->open.erase(id);
   return {};
@@ -173,20 +171,20 @@ Status Snapshots::CheckMemory(const Snapshot& snapshot) {
 Expected<Freed> Snapshots::Collect() {
   const std::lock_guard changing(state_->changing);
   Freed freed;
-  const auto manifests = state_->store.List(kKind, {.strict = true});
+  const auto manifests = store::ReadAll<Manifest>(state_->store, {.strict = true});
   if (!manifests && manifests.error().fault == Fault::kConflict) {
     freed.notes.push_back("no layer was freed, as it may be needed: " + manifests.error().message);
     return freed;
   }
   if (!manifests) return Failure(manifests.error());
   std::set<std::string> needed;
-  for (const Json& manifest : *manifests) {
-    const SnapshotInfo info = SnapshotInfoFrom(manifest);
+  for (const Manifest& manifest : *manifests) {
+    const SnapshotInfo info = manifest.Info();
     if (HasExpired(info) && Remove(info.id)) {
       ++freed.snapshots;
       continue;
     }
-    for (const std::string& id : LayerIdsIn(manifest)) needed.insert(id);
+    for (const std::string& id : manifest.LayerIds()) needed.insert(id);
     for (const std::string& id : FileIdsOf(info.lineage)) needed.insert(id);
   }
   {
@@ -207,7 +205,7 @@ Expected<std::string> Snapshots::AddFile(const Path& file) {
     const Fd copy = TRY(UnnamedFile(state_->files));
     TRY(Pump(SourceFrom(source.get()), SinkTo(copy.get())));
     fchmod(copy.get(), 0444);  // A jail's user reads it through a bind mount.
-    if (state_->depot == nullptr) TRY(state_->store.Put(kFileKind, id, {{"id", id}}));
+    if (state_->depot == nullptr) TRY(state_->store.Commit({store::ChangeOf(id, BootFileRecord{id})}));
     unlink(FilePath(id).c_str());  // A damaged copy.
     TRY(NameFile(copy.get(), FilePath(id)));
   }

@@ -14,8 +14,6 @@ class Depot;
 // The durable snapshots of one host, and the files behind them. Thread-safe.
 class Snapshots {
  public:
-  static constexpr char kFileKind[] = "file";
-
   // With a depot (engine/sandbox/membership.h), the files are kept there and not in `home`.
   static Expected<std::unique_ptr<Snapshots>> Open(const Path& home, store::Store& store,
                                                    Depot* depot = nullptr);
@@ -51,9 +49,6 @@ class Snapshots {
   explicit Snapshots(std::unique_ptr<State> state);
   std::unique_ptr<State> state_;
 };
-
-Json ToJson(const SnapshotInfo& info);
-SnapshotInfo SnapshotInfoFrom(const Json& json);
 
 // One checksummed file that holds a snapshot and all that it needs (docs/formats.md).
 Status ExportSnapshot(Snapshots& snapshots, const Snapshot& snapshot, const Sink& sink);

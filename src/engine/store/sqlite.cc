@@ -123,6 +123,11 @@ Expected<Json> Decode(const Change& record) {
               " is damaged, and is set aside; run `blastcell check`");
 }
 
+bool Store::Has(std::string_view kind, std::string_view id) {
+  const Expected<Json> record = Get(kind, id);
+  return record || record.error().fault != Fault::kNotFound;
+}
+
 Status Store::Put(std::string_view kind, std::string_view id, const Json& body) {
   return Commit({{std::string(kind), std::string(id), Dump(body)}});
 }

@@ -51,6 +51,8 @@ class Store {
     return nullptr;
   }
 
+  // False only if there is no such record: a damaged one may yet be put back.
+  bool Has(std::string_view kind, std::string_view id);
   Status Put(std::string_view kind, std::string_view id, const Json& body);
   Status Delete(std::string_view kind, std::string_view id);  // A missing record is no error.
 };

@@ -12,24 +12,24 @@ Expected<sandbox::Platform> ChoosePlatform(sandbox::Lab& lab, const Progress& pr
   return lab.ChoosePlatform(kernel / "vmlinux");
 }
 
-Expected<std::string> AddInitrd(sandbox::Lab& lab, const Modules& modules) {
+Expected<std::string> AddInitrd(const BuildContext& context, const Modules& modules) {
   const std::string agent = TRY(ReadFile(Libexec("blastcell-agent")));
-  const TempFolder folder = TRY(TempFolder::Create(lab.scratch()));
+  const TempFolder folder = TRY(TempFolder::Create(context.scratch));
   TRY(WriteFile(folder.path() / "initrd", MakeInitrd(agent, modules)));
-  return lab.snapshots().AddFile(folder.path() / "initrd");
+  return context.snapshots.AddFile(folder.path() / "initrd");
 }
 
-Expected<Bootable> PrepareBase(sandbox::Lab& lab, const Progress& progress) {
-  TRY(ChoosePlatform(lab, progress));
+Expected<Bootable> PrepareBase(const BuildContext& context, const Progress& progress) {
+  TRY(ChoosePlatform(context.lab, progress));
   const Path kernel = TRY(DebianKernel(kBaseKernel, progress));
   const Path root = TRY(BaseRoot(progress));
   const Modules modules = TRY(ReadModules(kernel / "boot"));
   Bootable base;
   base.lineage.template_name = "base";
-  base.lineage.kernel = TRY(lab.snapshots().AddFile(kernel / "vmlinux"));
-  base.lineage.initrd = TRY(AddInitrd(lab, modules));
+  base.lineage.kernel = TRY(context.snapshots.AddFile(kernel / "vmlinux"));
+  base.lineage.initrd = TRY(AddInitrd(context, modules));
   base.lineage.kernel_release = TRY(ReadFile(kernel / "release"));
-  base.disk = TRY(image::Image::FromRaw(root / "root.ext4", lab.snapshots().layer_folder()));
+  base.disk = TRY(image::Image::FromRaw(root / "root.ext4", context.snapshots.layer_folder()));
   return base;
 }
 

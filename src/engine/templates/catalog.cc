@@ -3,21 +3,19 @@
 #include <algorithm>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "engine/templates/base.h"
 #include "engine/templates/built_in.h"
 #include "engine/templates/plan.h"
 #include "engine/templates/transfer.h"
+#include "engine/templates/records.h"
 
 namespace blastcell::templates {
 namespace {
 
-constexpr char kKind[] = "template";
-
 class StoredCatalog final : public Catalog {
  public:
-  explicit StoredCatalog(sandbox::Lab& lab) : lab_(lab), steps_(lab) {}
+  explicit StoredCatalog(BuildContext context) : context_(std::move(context)) {}
 
   Expected<sandbox::SnapshotPtr> Resolve(const std::string& name,
                                          const Progress& progress) override {
@@ -30,7 +28,7 @@ class StoredCatalog final : public Catalog {
       return Within(recipe.parent.where, parent.error());
     }
     Stage stage = TRY(std::move(parent));
-    const std::vector<Step> plan = TRY(PlanSteps(lab_, recipe, stage, watcher));
+    const std::vector<Step> plan = TRY(PlanSteps(context_, recipe, stage, watcher));
     for (const Step& step : plan) {
       if (watcher.cancelled()) return Fail(Fault::kCancelled, "the build was cancelled");
       stage = TRY(steps_.Take(stage, step, recipe.name, watcher.progress));
@@ -48,31 +46,31 @@ class StoredCatalog final : public Catalog {
   }
 
   Expected<Stage> Revive(const std::string& generation, const Watcher& watcher) override {
-    TRY(ChoosePlatform(lab_, watcher.progress));
+    TRY(ChoosePlatform(context_.lab, watcher.progress));
     const auto stage = steps_.Find(generation);
     if (!stage && stage.error().fault == Fault::kNotFound) {
       return Fail(Fault::kNotFound, "generation ", Printable(generation), " is not on this server");
     }
     if (!stage) return stage;
-    const Status fits = lab_.Fits(*stage->snapshot);
+    const Status fits = context_.lab.Fits(*stage->snapshot);
     if (fits) return stage;
     const std::string& name = stage->snapshot->lineage.template_name;
     watcher.progress(Cat(name, ": ", sandbox::FreshBootNote(fits.error().message)));
-    return steps_.Take(*stage, RebootStep(lab_, fits.error().message, watcher), name,
+    return steps_.Take(*stage, RebootStep(context_.lab, fits.error().message, watcher), name,
                        watcher.progress);
   }
 
   Status Export(const std::string& written, const Sink& sink) override {
     const std::string name = Lower(written);
     if (IsBuiltIn(name)) return ExportBuiltIn(name, sink);
-    const auto record = lab_.store().Get(kKind, name);
+    const auto record = Record(name);
     if (!record) return Fail(Fault::kNotFound, "there is no template ", Printable(name));
-    const Stage stage = TRY(steps_.Find(Text(*record, "generation")));
-    return ExportStage(lab_, name, stage, sink);
+    const Stage stage = TRY(steps_.Find(record->generation));
+    return ExportStage(context_, name, stage, sink);
   }
 
   Expected<std::string> Import(const Source& source, const Watcher& watcher) override {
-    const Arrival arrival = TRY(ReadExported(lab_, source, watcher));
+    const Arrival arrival = TRY(ReadExported(context_, source, watcher));
     if (arrival.step) {
       const Stage stage = TRY(steps_.Take({}, *arrival.step, arrival.name, watcher.progress));
       TRY(Name(arrival.name, stage, ""));
@@ -83,12 +81,12 @@ class StoredCatalog final : public Catalog {
   Expected<std::vector<TemplateInfo>> List() override {
     std::map<std::string, TemplateInfo> all;
     for (const std::string& name : BuiltInNames()) all[name] = {name, true};
-    const bool platform_known = lab_.ChoosePlatform({}).has_value();
-    const std::vector<Json> records = TRY(lab_.store().List(kKind, {}));
-    for (const Json& record : records) {
-      TemplateInfo& info = all[Text(record, "name")];
-      info.name = Text(record, "name");
-      info.generation = Text(record, "generation");
+    const bool platform_known = context_.lab.ChoosePlatform({}).has_value();
+    const auto records = TRY(store::ReadAll<TemplateRecord>(context_.store, {}));
+    for (const TemplateRecord& record : records) {
+      TemplateInfo& info = all[record.name];
+      info.name = record.name;
+      info.generation = record.generation;
       const auto stage = steps_.Find(info.generation);
       if (!stage) {
         info.misfit = stage.error().message;
@@ -101,7 +99,7 @@ class StoredCatalog final : public Catalog {
       for (const image::Image* image : {&snapshot.memory, &snapshot.disk}) {
         for (const auto& layer : image->layers()) info.size_bytes += layer->file_size();
       }
-      const Status fits = platform_known ? lab_.Fits(snapshot) : Status();
+      const Status fits = platform_known ? context_.lab.Fits(snapshot) : Status();
       if (!fits) info.misfit = fits.error().message;
     }
     std::vector<TemplateInfo> list;
@@ -115,41 +113,45 @@ class StoredCatalog final : public Catalog {
     if (IsBuiltIn(name)) return Fail(Fault::kConflict, name, " is built in, and cannot be removed");
     const std::lock_guard lock(mutex_);
     // One whose record is damaged can go too.
-    if (const auto record = lab_.store().Get(kKind, name);
+    if (const auto record = Record(name);
         !record && record.error().fault != Fault::kConflict) {
       return Fail(Fault::kNotFound, "there is no template ", Printable(name));
     }
     current_.erase(name);
-    return lab_.store().Delete(kKind, name);
+    return context_.store.Delete(TemplateRecord::kKind, name);
   }
 
   Status Prune(const std::vector<std::string>& generations_in_use) override {
     std::set<std::string> wanted(generations_in_use.begin(), generations_in_use.end());
     const std::lock_guard lock(mutex_);
-    const std::vector<Json> records = TRY(lab_.store().List(kKind, {.strict = true}));
-    for (const Json& record : records) wanted.insert(Text(record, "generation"));
+    const auto records = TRY(store::ReadAll<TemplateRecord>(context_.store, {.strict = true}));
+    for (const TemplateRecord& record : records) wanted.insert(record.generation);
     return steps_.Prune(std::move(wanted));
   }
 
  private:
+  Expected<TemplateRecord> Record(const std::string& name) {
+    return store::Read<TemplateRecord>(context_.store, name);
+  }
+
   std::optional<Stage> Remembered(const std::string& name) {
     std::unique_lock lock(mutex_);
     const auto found = current_.find(name);
     if (found == current_.end()) return {};
     Stage stage = found->second;
-    if (lab_.store().shared()) {  // Another host may have built it again, or removed it.
-      const auto record = lab_.store().Get(kKind, name);
-      if (!record || Text(*record, "generation") != stage.snapshot->id) return {};
+    if (context_.store.shared()) {  // Another host may have built it again, or removed it.
+      const auto record = Record(name);
+      if (!record || record->generation != stage.snapshot->id) return {};
     }
     lock.unlock();
-    if (!lab_.Fits(*stage.snapshot)) return {};  // It has been damaged since.
+    if (!context_.lab.Fits(*stage.snapshot)) return {};  // It has been damaged since.
     return stage;
   }
 
   Status Name(const std::string& name, const Stage& stage, const std::string& stamp) {
     const std::lock_guard lock(mutex_);
-    TRY(lab_.store().Put(kKind, name,
-                         {{"name", name}, {"generation", stage.snapshot->id}, {"stamp", stamp}}));
+    const TemplateRecord record{name, stage.snapshot->id, stamp};
+    TRY(context_.store.Commit({store::ChangeOf(name, record)}));
     current_[name] = stage;
     return {};
   }
@@ -158,29 +160,29 @@ class StoredCatalog final : public Catalog {
   // kNotFound if there is none.
   Expected<Stage> Stored(const std::string& name, const std::string& stamp) {
     const std::lock_guard lock(mutex_);
-    const Json record = TRY(lab_.store().Get(kKind, name));
-    if (Text(record, "stamp") != stamp) {
+    const TemplateRecord record = TRY(Record(name));
+    if (record.stamp != stamp) {
       return Fail(Fault::kConflict, "its agent, its files or the template below it have changed");
     }
-    const auto stage = steps_.Find(Text(record, "generation"));
+    const auto stage = steps_.Find(record.generation);
     if (!stage) return Fail(Fault::kConflict, stage.error().message);
-    TRY(lab_.Fits(*stage->snapshot));
+    TRY(context_.lab.Fits(*stage->snapshot));
     return current_[name] = *stage;
   }
 
   Expected<Stage> Current(const std::string& name, const Watcher& watcher) {
     if (auto stage = Remembered(name)) return std::move(*stage);
     if (IsBuiltIn(name)) return CurrentBuiltIn(name, watcher);
-    const auto record = lab_.store().Get(kKind, name);
+    const auto record = Record(name);
     if (!record) {
       if (record.error().fault != Fault::kNotFound) return Failure(record.error());
       return Fail(Fault::kBadInput, "there is no template ", Printable(name),
                   "; `blastcell template ls` lists them");
     }
-    TRY(ChoosePlatform(lab_, watcher.progress));
+    TRY(ChoosePlatform(context_.lab, watcher.progress));
     auto stage = Stored(name, "");
     // The name goes on standing for the original, which another host may be able to restore.
-    if (!stage) stage = Revive(Text(*record, "generation"), watcher);
+    if (!stage) stage = Revive(record->generation, watcher);
     if (stage || stage.error().fault == Fault::kCancelled) return stage;
     return Fail(Fault::kConflict, "template ", name, " cannot run here: ", stage.error().message,
                 "; build it again with `blastcell template build`");
@@ -189,11 +191,11 @@ class StoredCatalog final : public Catalog {
   Expected<Stage> CurrentBuiltIn(const std::string& name, const Watcher& watcher) {
     const auto baking = baking_.Lock(name, watcher.progress);
     if (auto stage = Remembered(name)) return std::move(*stage);
-    TRY(ChoosePlatform(lab_, watcher.progress));
+    TRY(ChoosePlatform(context_.lab, watcher.progress));
     std::string stamp = TRY(BuiltInStamp(name));
     Recipe recipe;
     if (name == kBase) {
-      stamp += Sha256(lab_.internet().certificate());
+      stamp += Sha256(context_.certificate);
     } else {
       recipe = TRY(BuiltInRecipe(name));
       stamp += TRY(Current(recipe.parent.text, watcher)).snapshot->id;
@@ -203,7 +205,7 @@ class StoredCatalog final : public Catalog {
     watcher.progress(stage.error().fault == Fault::kNotFound
                          ? Cat("baking the ", name, " template (first use only)")
                          : Cat("baking the ", name, " template again: ", stage.error().message));
-    stage = name == kBase ? steps_.Take({}, BaseStep(lab_, stamp, watcher), name, watcher.progress)
+    stage = name == kBase ? steps_.Take({}, BaseStep(context_, stamp, watcher), name, watcher.progress)
                           : Bake(recipe, watcher);
     // The user wrote none of it, so no failure is theirs.
     if (!stage) {
@@ -215,8 +217,8 @@ class StoredCatalog final : public Catalog {
     return stage;
   }
 
-  sandbox::Lab& lab_;
-  StepCache steps_;
+  const BuildContext context_;
+  StepCache steps_{context_};
   NamedLocks baking_;
   std::mutex mutex_;  // Over `current_` and the templates' records.
   std::map<std::string, Stage> current_;
@@ -224,21 +226,8 @@ class StoredCatalog final : public Catalog {
 
 }  // namespace
 
-Expected<std::unique_ptr<Catalog>> Catalog::Open(sandbox::Lab& lab) {
-  return std::make_unique<StoredCatalog>(lab);
-}
-
-Json ToJson(const TemplateInfo& info) {
-  return {{"name", info.name},
-          {"is_global", info.built_in},
-          {"generation", info.generation},
-          {"cpu", info.machine.cpus},
-          {"memory_mb", info.machine.memory_mb},
-          {"disk_bytes", info.disk_bytes},
-          {"size_bytes", info.size_bytes},
-          {"rootfs_path", ""},
-          {"created_at", info.created_at != 0 ? FormatTime(info.created_at) : ""},
-          {"misfit", info.misfit}};
+Expected<std::unique_ptr<Catalog>> Catalog::Open(BuildContext context) {
+  return std::make_unique<StoredCatalog>(std::move(context));
 }
 
 }  // namespace blastcell::templates

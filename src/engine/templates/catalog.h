@@ -23,12 +23,10 @@ struct TemplateInfo {
   std::string misfit;  // Why the generation cannot run on this host's back end, if so.
 };
 
-Json ToJson(const TemplateInfo& info);
-
 // The named templates of one lab. Thread-safe: two builds of the same thing share the work.
 class Catalog {
  public:
-  static Expected<std::unique_ptr<Catalog>> Open(sandbox::Lab& lab);
+  static Expected<std::unique_ptr<Catalog>> Open(BuildContext context);
   virtual ~Catalog() = default;
 
   // A template's current generation. A built-in template is baked on first need, and again, with

@@ -1,22 +1,23 @@
 #include "engine/templates/generations.h"
 
-#include "base/json.h"
 #include "base/text.h"
+#include "engine/sandbox/manifest.h"
+#include "engine/templates/records.h"
 
 namespace blastcell::templates {
 
 std::string GenerationOf(store::Store& store, const std::string& name) {
-  return Text(store.Get("template", Lower(name)).value_or(Json()), "generation");
+  return store::Read<TemplateRecord>(store, Lower(name)).value_or(TemplateRecord()).generation;
 }
 
 bool IsCurrent(store::Store& store, std::string generation) {
   constexpr int kMaxSteps = 1000;
   for (int steps = 0; steps < kMaxSteps; ++steps) {
-    const Expected<Json> manifest = store.Get("snapshot", generation);
+    const auto manifest = store::Read<sandbox::Manifest>(store, generation);
     if (!manifest) return false;
-    const std::string current = GenerationOf(store, Text(*manifest, "template"));
+    const std::string current = GenerationOf(store, manifest->template_);
     if (!current.empty()) return current == generation;
-    generation = Text(store.Get("template-step", generation).value_or(Json()), "before");
+    generation = store::Read<StepRecord>(store, generation).value_or(StepRecord()).before;
   }
   return false;
 }

@@ -48,9 +48,9 @@ Status FetchBootFiles(Sandbox& guest, const Path& folder,
 }
 
 // Puts the kernel's modules on the guest's disk, and the kernel in the lineage.
-Status InstallKernel(sandbox::Lab& lab, Sandbox& guest, const Recipe& recipe,
+Status InstallKernel(const BuildContext& context, Sandbox& guest, const Recipe& recipe,
                      sandbox::Lineage& lineage, const Watcher& watcher) {
-  const TempFolder scratch = TRY(TempFolder::Create(lab.scratch()));
+  const TempFolder scratch = TRY(TempFolder::Create(context.scratch));
   Path kernel = scratch.path();
   if (recipe.HasKernelFile()) {
     TRY(RunToolOn(guest, recipe, "unpack-kernel", recipe.kernel, kWork, watcher));
@@ -69,16 +69,16 @@ Status InstallKernel(sandbox::Lab& lab, Sandbox& guest, const Recipe& recipe,
   const Modules modules = TRY(ReadModules(kernel / "boot"));
   // A bare rebuild of the parent's release goes on using the parent's modules.
   if (!modules.empty() || release != lineage.kernel_release) {
-    lineage.initrd = TRY(AddInitrd(lab, modules));
+    lineage.initrd = TRY(AddInitrd(context, modules));
   }
-  lineage.kernel = TRY(lab.snapshots().AddFile(kernel / "vmlinux"));
+  lineage.kernel = TRY(context.snapshots.AddFile(kernel / "vmlinux"));
   lineage.kernel_release = release;
   return {};
 }
 
 // Gives the lineage an initrd with the drivers of the q35 board, from the modules on the guest's
 // disk.
-Status InstallDrivers(sandbox::Lab& lab, Sandbox& guest, const Recipe& recipe,
+Status InstallDrivers(const BuildContext& context, Sandbox& guest, const Recipe& recipe,
                       sandbox::Lineage& lineage, const Watcher& watcher) {
   constexpr char kCollect[] = R"(count=10
     wanted="virtio_pci virtio_console ahci sd_mod e1000e xhci_pci crc32c_generic ext4 binfmt_misc"
@@ -93,11 +93,11 @@ Status InstallDrivers(sandbox::Lab& lab, Sandbox& guest, const Recipe& recipe,
   const std::string script = Cat("mkdir -p ", kWork, "/boot; cd ", kWork,
                                  "; release=", ShellQuote(lineage.kernel_release), "\n", kCollect);
   TRY(RunLine(guest, {script, where}, recipe.timeout, watcher));
-  const TempFolder scratch = TRY(TempFolder::Create(lab.scratch()));
+  const TempFolder scratch = TRY(TempFolder::Create(context.scratch));
   TRY(FetchBootFiles(guest, scratch.path(), {}));
   TRY(sandbox::RemovePath(guest, kWork));
   const Modules modules = TRY(ReadModules(scratch.path() / "boot"));
-  lineage.initrd = TRY(AddInitrd(lab, modules));
+  lineage.initrd = TRY(AddInitrd(context, modules));
   return {};
 }
 
@@ -130,7 +130,7 @@ Expected<Draft> ColdBoot(sandbox::Lab& lab, const sandbox::Lineage& lineage,
   return draft;
 }
 
-Expected<Draft> Refit(sandbox::Lab& lab, const Recipe& recipe, const Stage& stage,
+Expected<Draft> Refit(const BuildContext& context, const Recipe& recipe, const Stage& stage,
                       const Watcher& watcher) {
   sandbox::Lineage lineage = stage.snapshot->lineage;
   image::Image disk = stage.snapshot->disk;
@@ -139,16 +139,16 @@ Expected<Draft> Refit(sandbox::Lab& lab, const Recipe& recipe, const Stage& stag
   if (!recipe.board.empty()) lineage.machine.board = recipe.board;
   const bool is_q35 = lineage.machine.board == "q35";
   if (recipe.kernel || !recipe.board.empty()) {
-    const sandbox::ScopedSandbox guest = TRY(Restore(lab, stage, BuildOptions(watcher)));
-    if (recipe.kernel) TRY(InstallKernel(lab, *guest, recipe, lineage, watcher));
-    if (is_q35) TRY(InstallDrivers(lab, *guest, recipe, lineage, watcher));
+    const sandbox::ScopedSandbox guest = TRY(Restore(context.lab, stage, BuildOptions(watcher)));
+    if (recipe.kernel) TRY(InstallKernel(context, *guest, recipe, lineage, watcher));
+    if (is_q35) TRY(InstallDrivers(context, *guest, recipe, lineage, watcher));
     TRY(sandbox::FlushDisk(*guest, 10min));
     disk = TRY(guest->FreezeDisk());
   }
   const bool grows = (recipe.disk_mb << 20) > disk.size();
   if (grows) disk = image::Image(recipe.disk_mb << 20, disk.layers());
 
-  auto draft = ColdBoot(lab, lineage, disk, stage, watcher);
+  auto draft = ColdBoot(context.lab, lineage, disk, stage, watcher);
   if (!draft && recipe.kernel) return Within(recipe.kernel.where, draft.error());
   if (draft && grows) {
     const char* resize = is_q35 ? "resize2fs /dev/sda" : "resize2fs /dev/vda";

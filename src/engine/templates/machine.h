@@ -15,7 +15,7 @@ Expected<Draft> ColdBoot(sandbox::Lab& lab, const sandbox::Lineage& lineage,
                          const image::Image& disk, const Stage& stage, const Watcher& watcher);
 
 // The recipe's kernel, CPUs, memory and disk size.
-Expected<Draft> Refit(sandbox::Lab& lab, const Recipe& recipe, const Stage& stage,
+Expected<Draft> Refit(const BuildContext& context, const Recipe& recipe, const Stage& stage,
                       const Watcher& watcher);
 
 // The recipe's `rootfs` or `image`, as the new root or into a folder.

@@ -38,8 +38,8 @@ Status Age(Sandbox& guest, Millis uptime) {
 
 class Planner {
  public:
-  Planner(sandbox::Lab& lab, const Recipe& recipe, const Watcher& watcher)
-      : lab_(lab), recipe_(recipe), watcher_(watcher) {}
+  Planner(const BuildContext& context, const Recipe& recipe, const Watcher& watcher)
+      : context_(context), recipe_(recipe), watcher_(watcher) {}
 
   Status AddMachine(const sandbox::Snapshot& parent);
   Status AddArchive();
@@ -58,7 +58,7 @@ class Planner {
     return FindInput(recipe_.folder, file).and_then(HashTree);
   }
 
-  sandbox::Lab& lab_;
+  const BuildContext& context_;
   const Recipe& recipe_;
   const Watcher& watcher_;
 };
@@ -66,7 +66,7 @@ class Planner {
 void Planner::AddInGuest(std::string label, std::string key,
                          std::function<Status(Sandbox&, Stage&)> work,
                          std::vector<std::string> allow, std::vector<std::string> env) {
-  auto run = [&lab = lab_, &watcher = watcher_, work = std::move(work), allow = std::move(allow),
+  auto run = [&lab = context_.lab, &watcher = watcher_, work = std::move(work), allow = std::move(allow),
               env = std::move(env)](Stage& stage) -> Expected<Draft> {
     sandbox::Options options = BuildOptions(watcher);
     options.network.allow = allow;
@@ -97,8 +97,8 @@ Status Planner::AddMachine(const sandbox::Snapshot& parent) {
                                 board.empty() ? "" : ", on the board ", board);
   steps.push_back({Cat("booting with ", shape, recipe_.kernel ? ", " : "", recipe_.kernel.text),
                    KeyOf({"machine", shape, kernel}),
-                   [&lab = lab_, &recipe = recipe_, &watcher = watcher_](Stage& stage) {
-                     return Refit(lab, recipe, stage, watcher);
+                   [&context = context_, &recipe = recipe_, &watcher = watcher_](Stage& stage) {
+                     return Refit(context, recipe, stage, watcher);
                    }});
   return {};
 }
@@ -107,7 +107,7 @@ Status Planner::AddArchive() {
   const std::string hash = TRY(HashOf(recipe_.archive));
   steps.push_back({Cat("unpacking ", recipe_.archive.text),
                    KeyOf({recipe_.is_image ? "image" : "rootfs", hash, recipe_.into}),
-                   [&lab = lab_, &recipe = recipe_, &watcher = watcher_](Stage& stage) {
+                   [&lab = context_.lab, &recipe = recipe_, &watcher = watcher_](Stage& stage) {
                      return UnpackArchive(lab, recipe, stage, watcher);
                    }});
   return {};
@@ -189,19 +189,19 @@ void Planner::AddService() {
 
 }  // namespace
 
-Step BaseStep(sandbox::Lab& lab, const std::string& stamp, const Watcher& watcher) {
+Step BaseStep(const BuildContext& context, const std::string& stamp, const Watcher& watcher) {
   return {"booting Debian and warming it up", KeyOf({"base", stamp}),
-          [&lab, &watcher](Stage& stage) -> Expected<Draft> {
-            const Bootable base = TRY(PrepareBase(lab, watcher.progress));
-            Draft draft = TRY(ColdBoot(lab, base.lineage, base.disk, stage, watcher));
-            TRY(TrustLab(lab, *draft.guest, watcher));
+          [&context, &watcher](Stage& stage) -> Expected<Draft> {
+            const Bootable base = TRY(PrepareBase(context, watcher.progress));
+            Draft draft = TRY(ColdBoot(context.lab, base.lineage, base.disk, stage, watcher));
+            TRY(TrustLab(context.certificate, *draft.guest, watcher));
             return draft;
           }};
 }
 
-Expected<std::vector<Step>> PlanSteps(sandbox::Lab& lab, const Recipe& recipe, const Stage& parent,
+Expected<std::vector<Step>> PlanSteps(const BuildContext& context, const Recipe& recipe, const Stage& parent,
                                       const Watcher& watcher) {
-  Planner planner(lab, recipe, watcher);
+  Planner planner(context, recipe, watcher);
   TRY(planner.AddMachine(*parent.snapshot));
   // Packages go first, since they can only be on a root that the archive does not replace.
   for (const auto& group : recipe.packages) planner.AddPackages(group);

@@ -4,15 +4,15 @@
 #include "engine/templates/recipe.h"
 #include "engine/templates/steps.h"
 
-// Turns a recipe into steps. The steps borrow the lab, the recipe and the watcher.
+// Turns a recipe into steps. The steps borrow the context, the recipe and the watcher.
 namespace blastcell::templates {
 
 // Boots Debian from nothing. `stamp` stands for all that a server can change about it.
-Step BaseStep(sandbox::Lab& lab, const std::string& stamp, const Watcher& watcher);
+Step BaseStep(const BuildContext& context, const std::string& stamp, const Watcher& watcher);
 
 // From the rarely changed to the often changed: machine, packages, archive, copies, commands, and
 // last the service, which is always a step.
-Expected<std::vector<Step>> PlanSteps(sandbox::Lab& lab, const Recipe& recipe, const Stage& parent,
+Expected<std::vector<Step>> PlanSteps(const BuildContext& context, const Recipe& recipe, const Stage& parent,
                                       const Watcher& watcher);
 
 // Boots a stage's own disk from cold and starts its services.

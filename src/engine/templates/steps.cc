@@ -3,13 +3,10 @@
 #include <algorithm>
 
 #include "base/hash.h"
-#include "base/json.h"
+#include "engine/templates/records.h"
 
 namespace blastcell::templates {
 namespace {
-
-constexpr char kKind[] = "template-step";
-constexpr char kKeeper[] = "template";
 
 void SetVariable(std::vector<std::string>& env, const std::string& entry) {
   const std::string name = entry.substr(0, entry.find('=') + 1);
@@ -19,28 +16,22 @@ void SetVariable(std::vector<std::string>& env, const std::string& entry) {
 
 }  // namespace
 
-Json Describe(const Stage& stage) {
-  Json services = Json::array();
+StoredStage StoredStageOf(const Stage& stage) {
+  StoredStage stored{.debian = stage.debian, .version = stage.version};
   for (const Service& service : stage.services) {
-    services.push_back({{"start", service.start.text},
-                        {"start_where", service.start.where},
-                        {"ready", service.ready.text},
-                        {"ready_where", service.ready.where},
-                        {"patience_ms", service.patience.count()}});
+    stored.services.push_back({service.start.text, service.start.where, service.ready.text,
+                               service.ready.where, service.patience.count()});
   }
-  return {{"services", services}, {"debian", stage.debian}, {"version", stage.version}};
+  return stored;
 }
 
-Stage StageFrom(const Json& description, sandbox::SnapshotPtr snapshot) {
-  Stage stage{.snapshot = std::move(snapshot),
-              .debian = Flag(description, "debian"),
-              .version = Text(description, "version")};
-  for (const Json& service : Member(description, "services")) {
-    const Millis patience(std::clamp<int64_t>(Integer(service, "patience_ms"), 0, 86'400'000));
+Stage StageFrom(const StoredStage& stored, sandbox::SnapshotPtr snapshot) {
+  Stage stage{.snapshot = std::move(snapshot), .debian = stored.debian, .version = stored.version};
+  for (const StoredService& service : stored.services) {
     stage.services.push_back({static_cast<int>(stage.services.size()) + 1,
-                              {Text(service, "start"), Text(service, "start_where")},
-                              {Text(service, "ready"), Text(service, "ready_where")},
-                              patience});
+                              {service.start, service.start_where},
+                              {service.ready, service.ready_where},
+                              Millis(std::clamp<int64_t>(service.patience_ms, 0, 86'400'000))});
   }
   return stage;
 }
@@ -60,12 +51,12 @@ std::shared_ptr<void> NamedLocks::Lock(const std::string& name, const Progress& 
   return {named.get(), [named](void*) { named->unlock(); }};
 }
 
-Expected<Stage> StepCache::Load(const Json& record) {
-  const std::string id = Text(record, "snapshot");
+Expected<Stage> StepCache::Load(const StepRecord& record) {
+  const std::string& id = record.snapshot;
   sandbox::SnapshotPtr snapshot = held_[id].lock();
   if (!snapshot) {
     // A pointer with a count of its own, which tells Prune whether a caller still has it.
-    const auto owner = std::make_shared<sandbox::SnapshotPtr>(TRY(lab_.snapshots().Get(id)));
+    const auto owner = std::make_shared<sandbox::SnapshotPtr>(TRY(context_.snapshots.Get(id)));
     held_[id] = snapshot = sandbox::SnapshotPtr(owner, owner->get());
   }
   return StageFrom(record, std::move(snapshot));
@@ -73,7 +64,7 @@ Expected<Stage> StepCache::Load(const Json& record) {
 
 Expected<Stage> StepCache::Find(const std::string& snapshot_id) {
   const std::lock_guard lock(mutex_);
-  const Json record = TRY(lab_.store().Get(kKind, snapshot_id));
+  const auto record = TRY(store::Read<StepRecord>(context_.store, snapshot_id));
   return Load(record);
 }
 
@@ -82,11 +73,11 @@ Expected<Stage> StepCache::Take(const Stage& before, const Step& step,
   const std::string before_id = before.snapshot ? before.snapshot->id : "";
   const std::string key = Sha256(Cat(before_id, "\n", step.key));
   const auto running = running_.Lock(key, progress);
-  const auto running_anywhere = TRY(lab_.store().Lock("step-" + key, progress));
-  const std::vector<Json> records = TRY(lab_.store().List(kKind, {"key", key}));
-  for (const Json& record : records) {
-    auto stage = Find(Text(record, "snapshot"));
-    if (!stage || !lab_.Fits(*stage->snapshot)) continue;
+  const auto running_anywhere = TRY(context_.store.Lock("step-" + key, progress));
+  const auto records = TRY(store::ReadAll<StepRecord>(context_.store, {"key", key}));
+  for (const StepRecord& record : records) {
+    auto stage = Find(record.snapshot);
+    if (!stage || !context_.lab.Fits(*stage->snapshot)) continue;
     progress(Cat(template_name, ": ", step.label, " (cached)"));
     return stage;
   }
@@ -96,7 +87,7 @@ Expected<Stage> StepCache::Take(const Stage& before, const Step& step,
   const Draft draft = TRY(step.run(stage));
   TRY(sandbox::FlushDisk(*draft.guest, 10min));
   const std::shared_ptr<sandbox::Snapshot> snapshot = TRY(draft.guest->Capture());
-  snapshot->kept_for = kKeeper;
+  snapshot->kept_for = sandbox::KeptFor::kTemplate;
   snapshot->metadata.clear();
   snapshot->network_mode = network::Settings().mode;
   snapshot->allow.clear();  // What a build may reach, its sandboxes may not.
@@ -104,10 +95,9 @@ Expected<Stage> StepCache::Take(const Stage& before, const Step& step,
   snapshot->lineage.generation = snapshot->id;
   for (const std::string& entry : draft.env) SetVariable(snapshot->lineage.env, entry);
 
-  Json record = Describe(stage);
-  record.update({{"snapshot", snapshot->id}, {"key", key}, {"before", before_id}});
+  const StepRecord record{StoredStageOf(stage), snapshot->id, key, before_id};
   const std::lock_guard lock(mutex_);
-  TRY(lab_.snapshots().Keep(snapshot, {{kKind, snapshot->id, Dump(record)}}));
+  TRY(context_.snapshots.Keep(snapshot, {store::ChangeOf(snapshot->id, record)}));
   return Load(record);
 }
 
@@ -116,16 +106,16 @@ Status StepCache::Prune(std::set<std::string> wanted) {
   std::erase_if(held_, [](const auto& entry) { return entry.second.expired(); });
   for (const auto& entry : held_) wanted.insert(entry.first);
   // A stage is younger than the one before it, so one pass finds every ancestor.
-  const std::vector<Json> records = TRY(lab_.store().List(kKind, {.newest_first = true}));
-  for (const Json& record : records) {
-    const std::string id = Text(record, "snapshot");
+  const auto records = TRY(store::ReadAll<StepRecord>(context_.store, {.newest_first = true}));
+  for (const StepRecord& record : records) {
+    const std::string& id = record.snapshot;
     if (wanted.contains(id)) {
-      wanted.insert(Text(record, "before"));
+      wanted.insert(record.before);
       continue;
     }
-    const Status removed = lab_.snapshots().Remove(id, {{kKind, id, ""}});
+    const Status removed = context_.snapshots.Remove(id, {{StepRecord::kKind, id, ""}});
     if (!removed && removed.error().fault != Fault::kNotFound) return removed;
-    if (!removed) TRY(lab_.store().Delete(kKind, id));
+    if (!removed) TRY(context_.store.Delete(StepRecord::kKind, id));
   }
   return {};
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/sandbox/lab.h"
+#include "engine/templates/build_context.h"
 #include "engine/templates/service.h"
 
 namespace blastcell::templates {
@@ -18,9 +18,10 @@ struct Stage {
   std::string version;  // What the file's `version` command printed.
 };
 
-// All of a stage but its snapshot, as it is stored and exported.
-Json Describe(const Stage& stage);
-Stage StageFrom(const Json& description, sandbox::SnapshotPtr snapshot);
+struct StoredStage;
+struct StepRecord;
+StoredStage StoredStageOf(const Stage& stage);
+Stage StageFrom(const StoredStage& stored, sandbox::SnapshotPtr snapshot);
 
 // What a step leaves to be frozen.
 struct Draft {
@@ -49,7 +50,7 @@ class NamedLocks {
 // Every stage that a lab has built, by the stage before it and the step's key. Thread-safe.
 class StepCache {
  public:
-  explicit StepCache(sandbox::Lab& lab) : lab_(lab) {}
+  explicit StepCache(const BuildContext& context) : context_(context) {}
 
   // Runs `step`, unless its result is at hand and fits the back end. The stage is durable.
   Expected<Stage> Take(const Stage& before, const Step& step, const std::string& template_name,
@@ -59,9 +60,9 @@ class StepCache {
   Status Prune(std::set<std::string> wanted);
 
  private:
-  Expected<Stage> Load(const Json& record);
+  Expected<Stage> Load(const StepRecord& record);
 
-  sandbox::Lab& lab_;
+  const BuildContext& context_;
   NamedLocks running_;
   std::mutex mutex_;  // Over `held_`, and between loading or keeping a stage and pruning.
   std::map<std::string, std::weak_ptr<const sandbox::Snapshot>> held_;

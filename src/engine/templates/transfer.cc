@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/install.h"
-#include "base/json.h"
 #include "base/relative_name.h"
 #include "base/text.h"
 #include "engine/sandbox/packer.h"
@@ -11,6 +10,7 @@
 #include "engine/templates/downloads.h"
 #include "engine/templates/machine.h"
 #include "engine/templates/trust.h"
+#include "engine/templates/records.h"
 
 namespace blastcell::templates {
 namespace {
@@ -23,12 +23,18 @@ constexpr char kWhat[] = "template";
 constexpr uint64_t kMaxHeader = 1 << 20;
 constexpr uint64_t kMaxDownload = uint64_t{16} << 30;
 
-Status UnpackFiles(Unpacker& unpacker, const Json& downloads, const Path& into) {
-  for (const auto& part : downloads.items()) {
-    if (!IsPartName(part.key())) return unpacker.Damaged("it names an unknown download");
-    TRY(MakeFolders(into / part.key()));
-    for (const std::string& name : Texts(downloads, part.key())) {
-      TRY(CheckRelativeName(name));
+using Downloads = std::map<std::string, std::vector<std::string>>;  // Each part's files.
+
+// The first part of the file. What follows is each download if it has them, or else a snapshot.
+struct ExportHeader {
+  std::string name;
+  std::string release;
+  std::optional<Downloads> downloads;
+};
+BOOST_DESCRIBE_STRUCT(ExportHeader, (), (name, release, downloads))
+
+Status UnpackFiles(Unpacker& unpacker, const Downloads& downloads, const Path& into) {
+@@      TRY(CheckRelativeName(name));
       const Path path = into / part.key() / name;
       const Fd file = TRY(unpacker.TakeFile(into, kMaxDownload));
       if (Exists(path) || !MakeFolders(path.parent_path())) {
@@ -53,15 +59,15 @@ Status UnpackDownloads(Unpacker& unpacker, const Json& header) {
   return AdoptParts(folder.path());
 }
 
-Step ArrivalStep(sandbox::Lab& lab, Stage foreign, std::string authority, const Watcher& watcher) {
+Step ArrivalStep(const BuildContext& context, Stage foreign, std::string authority, const Watcher& watcher) {
   const std::string key = "import " + foreign.snapshot->id;
-  auto run = [&lab, &watcher, foreign = std::move(foreign),
+  auto run = [&context, &watcher, foreign = std::move(foreign),
               authority = std::move(authority)](Stage& stage) -> Expected<Draft> {
     const sandbox::Snapshot& snapshot = *foreign.snapshot;
     stage = foreign;
     Draft draft =
-        TRY(ColdBoot(lab, snapshot.lineage, snapshot.disk, {.debian = stage.debian}, watcher));
-    TRY(ReplaceTrust(lab, *draft.guest, authority));
+        TRY(ColdBoot(context.lab, snapshot.lineage, snapshot.disk, {.debian = stage.debian}, watcher));
+    TRY(ReplaceTrust(context.certificate, *draft.guest, authority));
     for (const Service& service : stage.services) TRY(StartService(*draft.guest, service, watcher));
     return draft;
   };
@@ -92,18 +98,18 @@ Status ExportBuiltIn(const std::string& name, const Sink& sink) {
   return packer.Finish();
 }
 
-Status ExportStage(sandbox::Lab& lab, const std::string& name, const Stage& stage,
+Status ExportStage(const BuildContext& context, const std::string& name, const Stage& stage,
                    const Sink& sink) {
-  TRY(CheckBeforeExport(lab.snapshots(), *stage.snapshot));
+  TRY(CheckBeforeExport(context.snapshots, *stage.snapshot));
   Json header = Describe(stage);
   header.update(
-      {{"name", name}, {"release", Version()}, {"authority", lab.internet().certificate()}});
+      {{"name", name}, {"release", Version()}, {"authority", context.certificate}});
   Packer packer = TRY(Packer::Begin(kWhat, sink));
   TRY(packer.AddText(Dump(header)));
-  return PackSnapshot(lab.snapshots(), *stage.snapshot, packer);
+  return PackSnapshot(context.snapshots, *stage.snapshot, packer);
 }
 
-Expected<Arrival> ReadExported(sandbox::Lab& lab, const Source& source, const Watcher& watcher) {
+Expected<Arrival> ReadExported(const BuildContext& context, const Source& source, const Watcher& watcher) {
   Unpacker unpacker = TRY(Unpacker::Begin(kWhat, source));
   const auto header = ParseJson(TRY(unpacker.TakeText(kMaxHeader)));
   if (!header) return unpacker.Damaged(header.error().message);
@@ -116,11 +122,11 @@ Expected<Arrival> ReadExported(sandbox::Lab& lab, const Source& source, const Wa
   if (header->contains("downloads")) {
     return Fail(Fault::kBadInput, "this release has no built-in template ", name);
   }
-  const sandbox::SnapshotPtr snapshot = TRY(UnpackSnapshot(lab.snapshots(), unpacker));
+  const sandbox::SnapshotPtr snapshot = TRY(UnpackSnapshot(context.snapshots, unpacker));
   if (snapshot->lineage.kernel.empty()) return unpacker.Damaged("it has no kernel");
-  TRY(lab.ChoosePlatform(lab.snapshots().FilePath(snapshot->lineage.kernel)));
+  TRY(context.lab.ChoosePlatform(context.snapshots.FilePath(snapshot->lineage.kernel)));
   return Arrival{
-      name, ArrivalStep(lab, StageFrom(*header, snapshot), Text(*header, "authority"), watcher)};
+      name, ArrivalStep(context, StageFrom(*header, snapshot), Text(*header, "authority"), watcher)};
 }
 
 }  // namespace blastcell::templates

@@ -10,7 +10,7 @@ namespace blastcell::templates {
 // bake it again after any upgrade, and build on it.
 Status ExportBuiltIn(const std::string& name, const Sink& sink);
 // Any other travels as its snapshot.
-Status ExportStage(sandbox::Lab& lab, const std::string& name, const Stage& stage,
+Status ExportStage(const BuildContext& context, const std::string& name, const Stage& stage,
                    const Sink& sink);
 
 struct Arrival {
@@ -20,7 +20,7 @@ struct Arrival {
   std::optional<Step> step;
 };
 
-// The file may be hostile. The step borrows the lab and the watcher.
-Expected<Arrival> ReadExported(sandbox::Lab& lab, const Source& source, const Watcher& watcher);
+// The file may be hostile. The step borrows the context and the watcher.
+Expected<Arrival> ReadExported(const BuildContext& context, const Source& source, const Watcher& watcher);
 
 }  // namespace blastcell::templates

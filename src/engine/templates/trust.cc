@@ -11,8 +11,7 @@ constexpr char kOwnFile[] = "/usr/local/share/ca-certificates/local.crt";
 }  // namespace
 
 // As update-ca-certificates would, without its minute of hashing under emulation.
-Status TrustLab(sandbox::Lab& lab, Sandbox& guest, const Watcher& watcher) {
-  const std::string certificate = lab.internet().certificate();
+Status TrustLab(const std::string& certificate, Sandbox& guest, const Watcher& watcher) {
   TRY(sandbox::PutFile(guest, {kOwnFile}, SourceFrom(certificate)));
   const char* script = R"(cd /etc/ssl/certs
     ln -s /usr/local/share/ca-certificates/local.crt local.pem
@@ -22,7 +21,7 @@ Status TrustLab(sandbox::Lab& lab, Sandbox& guest, const Watcher& watcher) {
   return {};
 }
 
-Status ReplaceTrust(sandbox::Lab& lab, Sandbox& guest, const std::string& earlier) {
+Status ReplaceTrust(const std::string& certificate, Sandbox& guest, const std::string& earlier) {
   if (earlier.empty()) return {};
   for (const char* path :
        {kOwnFile, "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"}) {
@@ -31,16 +30,16 @@ Status ReplaceTrust(sandbox::Lab& lab, Sandbox& guest, const std::string& earlie
     if (!text) return Within(path, text.error());
     const size_t at = text->find(earlier);
     if (at == std::string::npos) continue;
-    text->replace(at, earlier.size(), lab.internet().certificate());
+    text->replace(at, earlier.size(), certificate);
     TRY(sandbox::PutFile(guest, {path}, SourceFrom(*text)));
   }
   return {};
 }
 
-Status AdoptTrust(sandbox::Lab& lab, Sandbox& guest) {
+Status AdoptTrust(const std::string& certificate, Sandbox& guest) {
   const auto earlier = sandbox::GetSmallFile(guest, kOwnFile, 1 << 20);
-  if (!earlier || *earlier == lab.internet().certificate()) return {};
-  return ReplaceTrust(lab, guest, *earlier);
+  if (!earlier || *earlier == certificate) return {};
+  return ReplaceTrust(certificate, guest, *earlier);
 }
 
 }  // namespace blastcell::templates

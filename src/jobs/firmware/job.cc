@@ -28,7 +28,7 @@ Expected<sandbox::SnapshotPtr> Freeze(jobs::Context& context, const Booted& boot
     TRY(Forward(*booted.guest, service.reachable_at, service.port));
   }
   const auto snapshot = TRY(booted.guest->Capture());
-  snapshot->kept_for = "job";
+  snapshot->kept_for = sandbox::KeptFor::kJob;
   snapshot->expires_at = SteadyMillis() + kSnapshotLifetime.count();
   TRY(context.snapshots.Keep(snapshot));
   return snapshot;

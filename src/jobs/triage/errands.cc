@@ -34,7 +34,7 @@ Expected<std::string> Trial::Brief() {
   const std::vector<sandbox::SnapshotPtr> needed = {rig_->target, rig_->peer};
   while (lent_.size() < needed.size() && needed[lent_.size()]) {
     const auto loan = std::make_shared<sandbox::Snapshot>(*needed[lent_.size()]);
-    loan->kept_for = "job";
+    loan->kept_for = sandbox::KeptFor::kJob;
     loan->expires_at = SteadyMillis() + kLoanTime.count();
     TRY(setting_.context.snapshots.Keep(loan));
     lent_.push_back(loan->id);

@@ -71,7 +71,7 @@ Status CheckNeighbours(Fleet& fleet, const std::string& id, const std::string& p
 Expected<std::vector<Json>> WorkersFor(Fleet& fleet, const Json& body) {
   std::vector<std::string> needs = {Lower(Text(body, "template", "base"))};
   if (const std::string id = Text(body, "from_snapshot"); !id.empty()) {
-    needs = sandbox::LayerIdsIn(TRY(fleet.store.Get("snapshot", id)));
+    needs = TRY(store::Read<sandbox::Manifest>(fleet.store, id)).LayerIds();
   }
   std::vector<Json> workers = TRY(fleet.Candidates(needs));
   const std::string named = Lower(Text(body, "worker"));

@@ -50,7 +50,7 @@ Json SnapshotJson(const sandbox::SnapshotInfo& info) {
             {"parent_id", info.parent == info.lineage.generation ? "" : info.parent},
             {"template", info.lineage.template_name},
             {"generation", info.lineage.generation},
-            {"keeper", info.kept_for},
+            {"keeper", NameOf(info.kept_for)},
             {"owner", info.owner},
             {"backend", info.backend},
             {"metadata", info.metadata},

@@ -23,8 +23,9 @@ class Marks {
     std::set<std::string> needed;
     // Before the pins: whoever opens a snapshot pins it, and then checks that it is still there.
     for (const Records::Entry& snapshot : TRY(fleet_.records.List("snapshot"))) {
-      for (const std::string& id : sandbox::LayerIdsIn(snapshot.body)) needed.insert(id);
-      needed.insert({Text(snapshot.body, "kernel"), Text(snapshot.body, "initrd")});
+      const auto manifest = TRY(store::FromBody<sandbox::Manifest>(snapshot.body, snapshot.id));
+      for (const std::string& id : manifest.LayerIds()) needed.insert(id);
+      needed.insert({manifest.kernel, manifest.initrd});
     }
     for (const Records::Entry& pins : TRY(fleet_.leases.Live(kPinsKind))) {
       for (const std::string& id : Texts(pins.body, "blobs")) needed.insert(id);

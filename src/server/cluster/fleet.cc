@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "engine/sandbox/manifest.h"
 #include "server/cluster/job_records.h"
+#include "engine/sandbox/hibernation.h"
 
 namespace blastcell::cluster {
 namespace {
@@ -90,10 +91,10 @@ Expected<bool> Fleet::IsAlive(const std::string& worker, const std::string& run)
 }
 
 Status Fleet::Rehome(const std::string& sandbox, const std::string& state, bool must_fit) {
-  const Json record = TRY(store.Get("sandbox", sandbox));
-  const Json manifest = TRY(store.Get("snapshot", Text(record, "hibernated_as")));
+  const auto record = TRY(store::Read<sandbox::Hibernation>(store, sandbox));
+  const auto manifest = TRY(store::Read<sandbox::Manifest>(store, record.hibernated_as));
   Status taken = Fail(Fault::kBusy, "no worker is ready");
-  for (const Json& worker : TRY(Candidates(sandbox::LayerIdsIn(manifest)))) {
+  for (const Json& worker : TRY(Candidates(manifest.LayerIds()))) {
     const auto reply =
         switchboard.Call(Text(worker, "run"), "take-up",
                          {{"id", sandbox}, {"state", state}, {"must_fit", must_fit}}, 2min);

@@ -2,7 +2,6 @@
 #include <zstd.h>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "engine/sandbox/launcher.h"
 #include "engine/sandbox/manifest.h"
 #include "tests/fuzz/seeds.h"
@@ -52,6 +51,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string page(image::kPage, '\0');
   (void)(*snapshot)->disk.Read(0, page);
   (void)LoadDevices(**snapshot);
-  (void)Dump(ManifestOf(**snapshot));
+  (void)codec::Encode(ManifestOf(**snapshot));
   return 0;
 }

@@ -1,7 +1,7 @@
 #include <zstd.h>
 
 #include "base/hash.h"
-#include "base/json.h"
+#include "codec/json.h"
 #include "engine/sandbox/launcher.h"
 #include "engine/sandbox/manifest.h"
 #include "tests/unit/support.h"
@@ -16,7 +16,7 @@ class Archive : public testing::Test {
   Archive() {
     const Path& layers = snapshots->layer_folder();
     original.id = "snap_original";
-    original.kept_for = "template";
+    original.kept_for = KeptFor::kTemplate;
     original.allow = {"way-out.example:443"};
     original.lineage.machine.memory_mb = 16;
     Must(WriteFile(folder.path() / "kernel", "a kernel"));
@@ -41,7 +41,7 @@ class Archive : public testing::Test {
     plain.resize(ZSTD_decompress(plain.data(), plain.size(), &file[kHeading.size()],
                                  file.size() - kHeading.size()) -
                  64);
-    Json manifest = ManifestOf(original);
+    Json manifest = codec::ToJson(ManifestOf(original));
     plain.erase(0, 8 + Dump(manifest).size());
     manifest[Json::json_pointer(pointer)] = value;
     plain = Cat(BytesOf(uint64_t{Dump(manifest).size()}), Dump(manifest), plain);
@@ -72,7 +72,7 @@ TEST_F(Archive, CarriesTheContentButNoRights) {
   EXPECT_EQ(Must(LoadDevices(*copy)), "devices");
   EXPECT_EQ(Must(ReadFile(snapshots->FilePath(copy->lineage.kernel))), "a kernel");
   EXPECT_NE(id, original.id);
-  EXPECT_EQ(copy->kept_for, "");
+  EXPECT_EQ(copy->kept_for, KeptFor::kUser);
   EXPECT_TRUE(copy->allow.empty());
 }
 
@@ -89,6 +89,8 @@ TEST_F(Archive, RefusesEveryCutAndLeavesNothing) {
 TEST_F(Archive, RefusesImpossibleManifests) {
   const std::tuple<const char*, Json, const char*> forgeries[] = {
       {"/format", 2, "reads format 1"},
+      {"/keeper", "nobody", "manifest.keeper must be one of"},
+      {"/env", "A=b", "manifest.env must be a list"},
       {"/cpus", 100000, "processors"},
       {"/board", "microvm,firmware=/etc/passwd", "no board"},
       {"/memory/size", 4096, "do not fit"},
@@ -98,6 +100,28 @@ TEST_F(Archive, RefusesImpossibleManifests) {
   for (const auto& [pointer, value, cause] : forgeries) {
     EXPECT_THAT(ErrorOf(Import(Forge(pointer, value))), HasSubstr(cause)) << pointer;
   }
+}
+
+TEST_F(Archive, ReadsAManifestFromBeforeOwners) {
+  Must(snapshots->Keep(std::make_shared<Snapshot>(original)));
+  Json manifest = Must(store->Get("snapshot", original.id));
+  EXPECT_EQ(manifest["keeper"], "template");
+  manifest.erase("owner");
+  manifest.erase("fresh_boot");
+  Must(store->Put("snapshot", original.id, manifest));
+  EXPECT_EQ(Must(snapshots->List()).at(0).owner, kUnknownOwner);
+}
+
+TEST_F(Archive, AManifestThatLostAMemberKeepsItsLayers) {
+  Must(snapshots->Keep(Must(Import(file))));
+  Json manifest = Must(store->List("snapshot", {})).at(0);
+  manifest.erase("disk");
+  Must(store->Put("snapshot", Text(manifest, "id"), manifest));
+  const Freed freed = Must(snapshots->Collect());
+  EXPECT_EQ(freed.files, 0);
+  EXPECT_THAT(freed.notes.at(0), HasSubstr("snapshot needs 'disk'"));
+  Must(snapshots->Remove(Text(manifest, "id")));
+  EXPECT_EQ(Must(snapshots->Collect()).files, 3);
 }
 
 TEST_F(Archive, NeverUsesItsNamesAsPaths) {

@@ -44,7 +44,7 @@ class StandIn : public Sandbox {
   [[nodiscard]] const std::string& id() const override { return bytes_; }
   [[nodiscard]] Info Describe() const override { return {}; }
   [[nodiscard]] model::Environment Environment() const override { return {}; }
-  [[nodiscard]] std::vector<Happening> History() const override { return {}; }
+  [[nodiscard]] std::vector<LifecycleEvent> History() const override { return {}; }
   [[nodiscard]] std::string Console(uint64_t&) const override { return {}; }
   [[nodiscard]] std::shared_ptr<network::Link> Network() const override { return {}; }
   Status Pause() override { return NoMachine(); }

@@ -71,7 +71,7 @@ Status Promote(Services& services, Call& call, Sandbox& winner) {
 Status Tree(Services& services, Call& call) {
   std::vector<Json> nodes;
   for (const sandbox::SnapshotInfo& info : TRY(services.snapshots.List())) {
-    if (info.kept_for == "template" || info.kept_for == "sandbox") continue;
+    if (info.kept_for == sandbox::KeptFor::kTemplate || info.kept_for == sandbox::KeptFor::kSandbox) continue;
     nodes.push_back(SnapshotJson(info));
     nodes.back().update({{"kind", "snapshot"}, {"origin", info.sandbox_id}});
   }

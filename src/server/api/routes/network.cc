@@ -26,8 +26,8 @@ Status Traffic(Services& services, Call& call, Sandbox& box) {
   Json report = codec::ToJson(TRY(LinkOf(box))->Report());
   const auto earlier = TRY(sandbox::StoredTraffic(services.settings.home, box.id()).Reports());
   if (!earlier.empty()) report["earlier"] = codec::ToJson(earlier);
-  const std::vector<sandbox::Happening> history = box.History();
-  if (std::ranges::count(history, "woke", &sandbox::Happening::type) > std::ssize(earlier)) {
+  const std::vector<sandbox::LifecycleEvent> history = box.History();
+  if (std::ranges::count(history, sandbox::LifecycleChange::kWoke, &sandbox::LifecycleEvent::type) > std::ssize(earlier)) {
     report["cut"].push_back("traffic from before the sandbox's hibernation is not on this host");
   }
   return call.Reply(200, report);

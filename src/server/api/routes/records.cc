@@ -23,27 +23,27 @@ Status Follow(Call& call, Sandbox& box, const std::function<Status()>& send_news
   return send_news();
 }
 
-Json EventJson(const Sandbox& box, const sandbox::Happening& happening) {
-  return {{"time", FormatTime(happening.time)},
+Json EventJson(const Sandbox& box, const sandbox::LifecycleEvent& event) {
+  return {{"time", FormatTime(event.time)},
           {"sandbox_id", box.id()},
-          {"type", happening.type},
-          {"payload", {{"detail", happening.detail}}}};
+          {"type", codec::WordFor(event.type)},
+          {"payload", {{"detail", event.detail}}}};
 }
 
 Status Events(Services&, Call& call, Sandbox& box) {
-  std::vector<sandbox::Happening> seen = box.History();
+  std::vector<sandbox::LifecycleEvent> seen = box.History();
   const size_t tail = std::min<size_t>(call.QueryInteger("tail", 50), seen.size());
   if (!call.QueryFlag("follow")) {
     Json events = Json::array();
-    for (const auto& happening : std::span(seen).last(tail)) {
-      events.push_back(EventJson(box, happening));
+    for (const auto& event : std::span(seen).last(tail)) {
+      events.push_back(EventJson(box, event));
     }
     return call.Reply(200, {{"events", events}});
   }
   seen.resize(seen.size() - tail);
   return Follow(call, box, [&]() -> Status {
     // The history drops its oldest entries, so the news begins where the overlap ends.
-    std::vector<sandbox::Happening> history = box.History();
+    std::vector<sandbox::LifecycleEvent> history = box.History();
     const auto same = [](const auto& a, const auto& b) {
       return a.time == b.time && a.type == b.type && a.detail == b.detail;
     };

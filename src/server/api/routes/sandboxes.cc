@@ -19,7 +19,7 @@ Expected<sandbox::SnapshotPtr> Origin(Services& services, Call& call, const Prog
   const Json& body = call.body();
   if (const std::string id = Text(body, "from_snapshot"); !id.empty()) {
     sandbox::SnapshotPtr snapshot = TRY(services.snapshots.Get(id));
-    if (snapshot->kept_for != "template")
+    if (snapshot->kept_for != sandbox::KeptFor::kTemplate)
       TRY(RequireOwner(call, snapshot->owner, "snapshot " + id));
     return snapshot;
   }

@@ -5,6 +5,8 @@
 #include "engine/sandbox/guest.h"
 #include "server/api/ownership.h"
 #include "server/api/sandboxes.h"
+#include "engine/sandbox/hibernation.h"
+#include "engine/sandbox/manifest.h"
 
 namespace blastcell::api {
 namespace {
@@ -14,7 +16,7 @@ constexpr uint64_t kMaxImportBytes = uint64_t{256} << 30;
 Status KeepAndReply(Services& services, Call& call,
                     const std::shared_ptr<sandbox::Snapshot>& snapshot) {
   const auto ttl = Seconds(call.body(), "ttl_seconds");
-  snapshot->kept_for.clear();
+  snapshot->kept_for = sandbox::KeptFor::kUser;
   snapshot->owner = call.caller().name;
   snapshot->expires_at = ttl ? SteadyMillis() + ttl->count() : 0;
   for (const auto& [key, value] : RequestedOptions(call).metadata) {
@@ -40,7 +42,7 @@ Status Import(Services& services, Call& call) {
 Status List(Services& services, Call& call) {
   Json all = Json::array();
   for (const sandbox::SnapshotInfo& info : TRY(services.snapshots.List())) {
-    const bool internal = info.kept_for == "template" || info.kept_for == "sandbox";
+    const bool internal = info.kept_for == sandbox::KeptFor::kTemplate || info.kept_for == sandbox::KeptFor::kSandbox;
     Json one = SnapshotJson(info);
     if ((!internal || call.QueryFlag("all")) && MatchesMetaQuery(call, one) &&
         call.Query("sandbox_id", info.sandbox_id) == info.sandbox_id) {
@@ -58,7 +60,7 @@ Status Show(Services& services, Call& call) {
 Status Export(Services& services, Call& call) {
   sandbox::Snapshots& snapshots = services.snapshots;
   const sandbox::SnapshotPtr snapshot = TRY(snapshots.Get(call.Param("id")));
-  if (snapshot->kept_for != "template") {
+  if (snapshot->kept_for != sandbox::KeptFor::kTemplate) {
     TRY(RequireOwner(call, snapshot->owner, "snapshot " + snapshot->id));
   }
   call.SetHeader("Content-Disposition", "attachment");
@@ -68,18 +70,18 @@ Status Export(Services& services, Call& call) {
 Status Delete(Services& services, Call& call) {
   const std::string& id = call.Param("id");
   // By its record, so that one whose files are damaged can go too, and by an admin even without it.
-  const Expected<Json> manifest = services.store.Get("snapshot", id);
+  const auto manifest = store::Read<sandbox::Manifest>(services.store, id);
   if (!manifest && manifest.error().fault != Fault::kConflict) return Failure(manifest.error());
-  const sandbox::SnapshotInfo info = sandbox::SnapshotInfoFrom(manifest.value_or(Json()));
+  const sandbox::SnapshotInfo info = manifest.value_or(sandbox::Manifest()).Info();
   std::vector<store::Change> also;
   if (info.kept_for ==
-      "sandbox") {  // One whose record is damaged cannot be deleted in any other way.
-    const Expected<Json> sleeper = services.store.Get("sandbox", info.sandbox_id);
+      sandbox::KeptFor::kSandbox) {  // One whose record is damaged cannot be deleted in any other way.
+    const auto sleeper = store::Read<sandbox::Hibernation>(services.store, info.sandbox_id);
     if (!sleeper && sleeper.error().fault == Fault::kConflict)
       also = {{"sandbox", info.sandbox_id, ""}};
   }
-  if (info.kept_for == "template" || (info.kept_for == "sandbox" && also.empty())) {
-    return Fail(Fault::kConflict, "this snapshot belongs to a ", info.kept_for, "; remove that");
+  if (info.kept_for == sandbox::KeptFor::kTemplate || (info.kept_for == sandbox::KeptFor::kSandbox && also.empty())) {
+    return Fail(Fault::kConflict, "this snapshot belongs to a ", NameOf(info.kept_for), "; remove that");
   }
   TRY(RequireOwner(call, info.owner, "snapshot " + id));
   return services.snapshots.Remove(id, std::move(also));

@@ -8,6 +8,19 @@
 namespace blastcell::api {
 namespace {
 
+Json ToJson(const templates::TemplateInfo& info) {
+  return {{"name", info.name},
+          {"is_global", info.built_in},
+          {"generation", info.generation},
+          {"cpu", info.machine.cpus},
+          {"memory_mb", info.machine.memory_mb},
+          {"disk_bytes", info.disk_bytes},
+          {"size_bytes", info.size_bytes},
+          {"rootfs_path", ""},
+          {"created_at", info.created_at != 0 ? FormatTime(info.created_at) : ""},
+          {"misfit", info.misfit}};
+}
+
 Status List(Services& services, Call& call) {
   const auto all = TRY(services.catalog.List());
   Json list = Json::array();
