@@ -1,11 +1,5 @@
 #pragma once
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "engine/network/internet.h"
-#include "jobs/clock.h"
+#include "jobs/guest_options.h"
 
 namespace blastcell::detonate {
 
@@ -17,44 +11,54 @@ inline constexpr char kYaraInput[] = "yara";
 inline constexpr uint64_t kMaxSampleBytes = 256 << 20;
 inline constexpr int kDefaultTimeoutSeconds = 60;
 inline constexpr int kMaxTimeoutSeconds = 3600;
-
+inline constexpr int kMaxKeepSeconds = 86'400;
 inline constexpr size_t kMaxBranches = 8;
 
 enum class Tier { kFast, kDeep, kAuto };
+BOOST_DESCRIBE_ENUM(Tier, kFast, kDeep, kAuto)
 
-// Another way for the run to go on from its fork.
-struct Branch {
+// The network options that a branch leaves out are those of the run.
+struct BranchOptions {
   std::string name;
-  network::Settings network;
-  std::string setup;  // A shell command, run as root before the sample goes on.
-};
+  std::optional<std::string> network;
+  std::optional<std::string> net_profile;
+  std::optional<std::string> setup;
 
-// A detonation job's `options`, as docs/detonate.md lists them.
-struct Options {
-  std::string name = "sample";  // Any bytes, but a valid file name.
+  static void Annotate(codec::Notes<BranchOptions>& notes);
+};
+BOOST_DESCRIBE_STRUCT(BranchOptions, (), (name, network, net_profile, setup))
+
+// A job's options as they are sent and stored. Settings (settings.h) is what they come to.
+struct Options : jobs::GuestOptions {
+  std::string name;
+  std::string name_base64;
   std::vector<std::string> args;
-  std::string user;  // Empty: the ordinary user, or root for a package.
-  Millis timeout = std::chrono::seconds(kDefaultTimeoutSeconds);
-  std::string template_name;  // Empty: the built-in one that suits the sample.
+  std::string user;
+  double timeout = kDefaultTimeoutSeconds;
+  std::string template_;
   std::vector<std::string> passwords;
   bool memory = false;
   bool skip_sleeps = true;
   bool reboot = false;
   bool database = false;
-  Tier tier = Tier::kFast;
-  double deep_share = 0;  // The percentage of samples that get the deep tier and `long_timeout`.
-  Millis long_timeout{};
-  std::string fork_at;  // "start", "dns", "vm-check" or milliseconds; empty without branches.
-  std::vector<Branch> branches;
-  Millis keep{};
+  double keep = 0;
   std::optional<uint32_t> seed;
-  jobs::Clock clock;
-  network::Settings network;
+  Tier tier = Tier::kFast;
+  double deep_share = 0;
+  std::optional<double> long_timeout;
+  std::optional<std::variant<std::string, double>> fork_at;
+  std::optional<std::vector<BranchOptions>> branches;
 
-  static Expected<Options> Read(const Json& options);  // kBadInput names the mistake.
+  static void Annotate(codec::Notes<Options>& notes);
 };
+BOOST_DESCRIBE_STRUCT(Options, (jobs::GuestOptions),
+                      (name, name_base64, args, user, timeout, template_, passwords, memory,
+                       skip_sleeps, reboot, database, keep, seed, tier, deep_share, long_timeout,
+                       fork_at, branches))
 
 // The last component of `path`, made fit to name a file in the guest.
 std::string FileName(std::string_view path);
 
 }  // namespace blastcell::detonate
+
+extern template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::detonate::Options>();

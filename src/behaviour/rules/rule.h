@@ -2,9 +2,9 @@
 #include <string>
 #include <vector>
 
-#include "jobs/detonate/rules/detection.h"
+#include "behaviour/rules/detection.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 
 // A Sigma rule. Ours use the same format with a few more keys (docs/signatures.md).
 struct Rule {
@@ -12,10 +12,10 @@ struct Rule {
   std::string title;
   std::string description;
   std::string author;
-  std::string severity;             // "low", "medium" or "high".
+  model::Severity severity = model::Severity::kMedium;
   std::vector<std::string> attack;  // Such as "T1053.003".
   std::string tactic;               // The first that it names.
-  std::string source;
+  model::RuleSource source = model::RuleSource::kBlastcell;
   std::vector<std::string> categories;
   Test test;
   std::string after;     // Only facts after that rule's first match count.
@@ -37,8 +37,8 @@ struct RuleSet {
   std::vector<UnsupportedRule> unsupported;
 
   // Adds the rules of one YAML file, or of all that are below a folder.
-  void AddText(const std::string& file, std::string_view bytes, const std::string& source);
-  Status AddFolder(const Path& folder, const std::string& source);
+  void AddText(const std::string& file, std::string_view bytes, model::RuleSource source);
+  Status AddFolder(const Path& folder, model::RuleSource source);
 };
 
 // Our own signatures. An error if any of them cannot be read.
@@ -48,4 +48,4 @@ Expected<const RuleSet*> BuiltInRules();
 Expected<std::vector<Path>> RuleFiles(const Path& folder,
                                       const std::vector<std::string>& extensions);
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -4,11 +4,11 @@
 #include <string>
 #include <string_view>
 
-#include "jobs/detonate/activity.h"
+#include "behaviour/activity.h"
 #include "protocol/trace_events.h"
 
 // Decodes the stream of protocol/trace_events.h, which may be hostile.
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 
 struct Record : bc_event {
   std::array<std::string_view, 4> texts;
@@ -30,4 +30,4 @@ class TraceReader {
   bool broken_ = false;
 };
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "base/clock.h"
+#include "model/behaviour.h"
 
 // What the tracer saw. Every text in here is the guest's, and may hold any bytes. Times are
 // milliseconds on the guest's clock since the sample started, so they include skipped sleeps.
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 
 // One program that ran. A process that executes a second program becomes the parent of a new entry
 // with the same pid.
@@ -23,7 +23,7 @@ struct Process {
   std::string cwd;
   std::vector<std::string> argv;
   std::string emulator;  // What really runs a foreign program.
-  std::string origin;    // "sample", "service" (such as cron), "kernel" or "boot".
+  model::ProcessOrigin origin = model::ProcessOrigin::kSample;
   bool forked = false;   // It still runs its parent's program.
   bool argv_cut = false;
   bool network_input = false;
@@ -33,8 +33,11 @@ struct Process {
   std::optional<int> wait_status;
   int64_t skipped_before_ms = 0;  // Of the run's sleeps, when it started.
   int64_t skipped_ms = 0;         // While it lived. This and the next are set at its exit.
-  Deadline exit_heard;            // On the host's clock.
+  int64_t exit_heard_ms = 0;      // On the host's steady clock.
+
+  static void Annotate(codec::Notes<Process>& notes) { notes.HasDefaults(); }
 };
+BOOST_DESCRIBE_STRUCT(Process, (), (id, parent, pid, uid, euid, exe, invoked, cwd, argv, emulator, origin, forked, argv_cut, network_input, has_children, start_ms, end_ms, wait_status, skipped_before_ms, skipped_ms, exit_heard_ms))
 
 struct FileEvent {
   enum class Op {
@@ -42,13 +45,15 @@ struct FileEvent {
     kWrite,
     kCreate,
     kTruncate,
-    kRemove,
+    kDelete,
     kRename,
     kLink,
     kSymlink,
     kMkdir,
     kChmod
   };
+  BOOST_DESCRIBE_NESTED_ENUM(Op, kRead, kWrite, kCreate, kTruncate, kDelete, kRename, kLink, kSymlink, kMkdir, kChmod)
+
   Op op = Op::kRead;
   int process = 0;
   int64_t time_ms = 0;
@@ -57,18 +62,24 @@ struct FileEvent {
   uint32_t mode = 0;    // st_mode, or the new mode for kChmod; 0 if unknown.
   bool stored = false;  // It is on the disk or a tmpfs, unlike a file of /proc.
   int error = 0;        // Why it failed.
+
+  static void Annotate(codec::Notes<FileEvent>& notes) { notes.HasDefaults(); }
 };
+BOOST_DESCRIBE_STRUCT(FileEvent, (), (op, process, time_ms, path, other, mode, stored, error))
 
 struct SocketEvent {
   int process = 0;
   int64_t time_ms = 0;
-  std::string action;    // "connect", "send", "bind" or "listen".
-  std::string protocol;  // "tcp", "udp", "icmp", "raw" or "unix".
+  model::SocketAction action = model::SocketAction::kConnect;
+  model::SocketProtocol protocol = model::SocketProtocol::kTcp;
   std::string address;
   int port = 0;
   uint64_t count = 1;
+
   [[nodiscard]] bool LeavesGuest() const;
+  static void Annotate(codec::Notes<SocketEvent>& notes) { notes.HasDefaults(); }
 };
+BOOST_DESCRIBE_STRUCT(SocketEvent, (), (process, time_ms, action, protocol, address, port, count))
 
 // A system call that was refused or that matters in itself, or an act against the lab: "tamper",
 // or "change_cgroup".
@@ -79,17 +90,23 @@ struct CallEvent {
   std::string text;  // Its path, or what the tampering was.
   int64_t argument = 0;
   int error = 0;
+
+  static void Annotate(codec::Notes<CallEvent>& notes) { notes.HasDefaults(); }
 };
+BOOST_DESCRIBE_STRUCT(CallEvent, (), (process, time_ms, name, text, argument, error))
 
 // Bytes that exist nowhere on the disk.
 struct Content {
   enum class Origin { kDeleted = 1, kTmpfs, kMemfd, kMemory };
+  BOOST_DESCRIBE_NESTED_ENUM(Origin, kDeleted, kTmpfs, kMemfd, kMemory)
+
   Origin origin = Origin::kDeleted;
   int process = 0;
   std::string path;
   std::string bytes;
   uint64_t size = 0;  // More than `bytes` has, if it was cut.
 };
+BOOST_DESCRIBE_STRUCT(Content, (), (origin, process, path, bytes, size))
 
 struct Activity {
   std::vector<Process> processes;
@@ -105,7 +122,12 @@ struct Activity {
   int64_t skipped_ms = 0;
 
   [[nodiscard]] const Process* Find(int id) const { return id > 0 ? &processes[id - 1] : nullptr; }
+  static void Annotate(codec::Notes<Activity>& notes) { notes.HasDefaults(); }
 };
+BOOST_DESCRIBE_STRUCT(Activity, (), (processes, files, sockets, calls, contents, events, lost_events, dropped_events, missed_contents, most_alive, skipped_ms))
+
+// A process as a report refers to it.
+codec::Nullable<int> IdOrNull(int process);
 
 // "/a/b" for ("/a", "./c/../b"). Purely by the text.
 std::string AbsolutePath(const std::string& cwd, const std::string& path);
@@ -116,4 +138,4 @@ std::string DescribeError(int error);
 std::string Describe(const FileEvent& event);
 std::string Describe(const CallEvent& event);
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -1,13 +1,12 @@
-#include "jobs/detonate/rules/signatures.h"
+#include "behaviour/rules/signatures.h"
 
 #include <algorithm>
 #include <set>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "report/terminal.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 namespace {
 
 struct Hits {
@@ -58,55 +57,51 @@ class Matching {
   std::map<std::string, int64_t> earliest_;
 };
 
-Json& EntryOf(Json& signatures, const Rule& rule) {
-  for (Json& entry : signatures) {
-    if (entry["id"] == ValidUtf8(rule.id)) return entry;
-  }
-  return signatures.emplace_back(Json{{"id", ValidUtf8(rule.id)},
-                                      {"title", ValidUtf8(rule.title)},
-                                      {"severity", rule.severity},
-                                      {"attack", rule.attack},
-                                      {"tactic", ValidUtf8(rule.tactic)},
-                                      {"description", ValidUtf8(rule.description)},
-                                      {"source", rule.source},
-                                      {"author", ValidUtf8(rule.author)},
-                                      {"matches", 0},
-                                      {"evidence", Json::array()}});
+model::Signature& EntryOf(std::vector<model::Signature>& signatures, const Rule& rule) {
+  const std::string id = ValidUtf8(rule.id);
+  const auto known = std::ranges::find(signatures, id, &model::Signature::id);
+  if (known != signatures.end()) return *known;
+  model::Signature& entry = signatures.emplace_back();
+  entry.id = id;
+  entry.title = ValidUtf8(rule.title);
+  entry.severity = rule.severity;
+  entry.attack = rule.attack;
+  entry.tactic = ValidUtf8(rule.tactic);
+  entry.description = ValidUtf8(rule.description);
+  entry.source = rule.source;
+  entry.author = ValidUtf8(rule.author);
+  return entry;
 }
 
 }  // namespace
 
-void AddMatch(Json& signatures, const Rule& rule, const Fact& fact) {
-  Json& entry = EntryOf(signatures, rule);
-  entry["matches"] = Integer(entry, "matches") + 1;
-  Json& evidence = entry["evidence"];
+void AddMatch(std::vector<model::Signature>& signatures, const Rule& rule, const Fact& fact) {
+  model::Signature& entry = EntryOf(signatures, rule);
+  ++entry.matches;
   const std::string text = ValidUtf8(report::Shorten(fact.text, 1000));
-  const auto same = [&](const Json& item) { return item["text"] == text; };
-  if (evidence.size() == kMaxEvidence || std::any_of(evidence.begin(), evidence.end(), same))
-    return;
-  evidence.push_back({{"text", text},
-                      {"process", fact.process == 0 ? Json() : Json(fact.process)},
-                      {"time_ms", fact.time_ms}});
+  if (entry.evidence.size() < kMaxEvidence &&
+      std::ranges::count(entry.evidence, text, &model::SignatureMatch::text) == 0) {
+    entry.evidence.push_back({text, IdOrNull(fact.process), fact.time_ms});
+  }
 }
 
-Json MatchRules(const std::vector<const RuleSet*>& sets, const Observations& seen) {
+std::vector<model::Signature> MatchRules(const std::vector<const RuleSet*>& sets, const Observations& seen) {
   std::array<std::vector<const Rule*>, 2> passes;
   for (const RuleSet* set : sets) {
     for (const Rule& rule : set->rules) passes.at(rule.after.empty() ? 0 : 1).push_back(&rule);
   }
   Matching matching;
   for (const auto& rules : passes) matching.Pass(rules, seen);
-  Json signatures = Json::array();
+  std::vector<model::Signature> signatures;
   for (const RuleSet* set : sets) {
     for (const Rule& rule : set->rules) {
       if (rule.hidden || !matching.Fired(rule)) continue;
       const Hits& hits = matching.hits[&rule];
       for (const Fact& fact : hits.first) AddMatch(signatures, rule, fact);
-      Json& entry = EntryOf(signatures, rule);
-      entry["matches"] = Integer(entry, "matches") + hits.count - hits.first.size();
+      EntryOf(signatures, rule).matches += hits.count - hits.first.size();
     }
   }
   return signatures;
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -1,4 +1,4 @@
-#include "jobs/detonate/rules/rule.h"
+#include "behaviour/rules/rule.h"
 
 #include <yaml-cpp/yaml.h>
 
@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/text_file.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 namespace {
 
 using YAML::Node;
@@ -113,9 +113,9 @@ Expected<Rule> ReadRule(const Node& document) {
   if (rule.id.empty()) rule.id = rule.title;
   if (rule.id.empty()) return Fail(Fault::kBadInput, "it has neither id nor title");
   const std::string level = Lower(TextOf(document, "level"));
-  rule.severity = level == "critical" || level == "high"       ? "high"
-                  : level == "low" || level == "informational" ? "low"
-                                                               : "medium";
+  rule.severity = level == "critical" || level == "high"       ? model::Severity::kHigh
+                  : level == "low" || level == "informational" ? model::Severity::kLow
+                                                               : model::Severity::kMedium;
   rule.hidden = level == "hidden";
   ReadTags(TRY(TextsOf(document["tags"])), rule);
   TRY(ReadSource(document["logsource"], rule));
@@ -147,7 +147,7 @@ std::vector<std::string> Documents(std::string_view text) {
 
 }  // namespace
 
-void RuleSet::AddText(const std::string& file, std::string_view bytes, const std::string& source) {
+void RuleSet::AddText(const std::string& file, std::string_view bytes, model::RuleSource source) {
   const auto text = NormalizeText(bytes);
   if (!text) return unsupported.push_back({file, "", text.error().message});
   const size_t before = rules.size() + unsupported.size();
@@ -168,7 +168,7 @@ void RuleSet::AddText(const std::string& file, std::string_view bytes, const std
   if (rules.size() + unsupported.size() == before) unsupported.push_back({file, "", "it is empty"});
 }
 
-Status RuleSet::AddFolder(const Path& folder, const std::string& source) {
+Status RuleSet::AddFolder(const Path& folder, model::RuleSource source) {
   const std::vector<Path> files = TRY(RuleFiles(folder, {".yml", ".yaml"}));
   for (const Path& file : files) {
     const std::string name = file.lexically_relative(folder);
@@ -182,7 +182,7 @@ Status RuleSet::AddFolder(const Path& folder, const std::string& source) {
 Expected<const RuleSet*> BuiltInRules() {
   static const Expected<RuleSet> kRules = []() -> Expected<RuleSet> {
     RuleSet set;
-    TRY(set.AddFolder(Libexec("signatures"), "blastcell"));
+    TRY(set.AddFolder(Libexec("signatures"), model::RuleSource::kBlastcell));
     if (set.rules.empty()) return Fail(Fault::kLab, "the built-in signatures are missing");
     if (set.unsupported.empty()) return set;
     return Fail(Fault::kLab, "the signature ", set.unsupported[0].file,
@@ -206,4 +206,4 @@ Expected<std::vector<Path>> RuleFiles(const Path& folder,
   return files;
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -4,11 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "jobs/detonate/activity.h"
-#include "jobs/job.h"
-#include "model/lag.h"
+#include "behaviour/activity.h"
+#include "behaviour/outcome.h"
+#include "engine/sandbox/sandbox.h"
+#include "model/progress.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 
 inline constexpr size_t kMaxOutputBytes = 1 << 20;  // Of each stream.
 
@@ -19,7 +20,7 @@ using CheckpointPtr = std::shared_ptr<const Checkpoint>;
 struct WatchSettings {
   sandbox::Command command;
   Millis timeout{};  // On the host's clock, which the guest cannot move.
-  std::string origin = "sample";
+  model::ProcessOrigin origin = model::ProcessOrigin::kSample;
   std::string mac;     // Given to the guest's network card first, unless empty.
   std::string volume;  // The same for its root filesystem's UUID.
   bool user_is_present = false;
@@ -38,22 +39,6 @@ struct WatchSettings {
   std::function<void(CheckpointPtr checkpoint, int64_t time_ms)> on_fork;
 };
 
-// How a watched command went.
-struct Run {
-  std::string ending = "not_started";  // As in a report.
-  std::optional<int> exit_code;
-  std::optional<int> signal;
-  std::string reason;  // For not_started and guest_lost.
-  std::string out;
-  std::string err;
-  int64_t duration_ms = 0;
-  bool finished_early = false;
-  bool guest_alive = true;
-  model::Lag lag;                     // While it was watched in this guest.
-  std::vector<std::string> problems;  // Why the record is not complete.
-  std::vector<std::string> notes;
-};
-
 // Runs a command under the tracer until all of its descendants have exited, adding to `activity`.
 // An error means that the command never ran, or that the job was cancelled.
 Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Activity& activity);
@@ -61,4 +46,4 @@ Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Acti
 Expected<Run> ResumeWatch(sandbox::Sandbox& guest, const WatchSettings& settings,
                           const Checkpoint& checkpoint, Activity& activity);
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

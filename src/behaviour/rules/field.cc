@@ -6,9 +6,9 @@
 #include <set>
 
 #include "base/text.h"
-#include "jobs/detonate/rules/detection.h"
+#include "behaviour/rules/detection.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 namespace {
 
 using Matcher = std::function<bool(const std::string&)>;
@@ -138,4 +138,4 @@ Expected<Test> CompileField(const std::string& key,
   return modifiers.contains("all") ? AllOf(std::move(tests)) : AnyOf(std::move(tests));
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -1,35 +1,19 @@
-#include "jobs/detonate/changes.h"
+#include "behaviour/changes.h"
 
 #include <sys/stat.h>
 
-#include <algorithm>
+#include <tuple>
+#include <utility>
 
-#include "base/hash.h"
-#include "jobs/detonate/helpers/client.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 namespace {
 
+using model::ChangeKind;
 using Op = FileEvent::Op;
 using Files = std::map<std::string, FileChange>;
 
-Status AskForDiff(Helper& helper, const image::Image& before, const image::Image& after) {
-  DiffRequest request{after.size()};
-  std::vector<int> fds;
-  const auto indexes = [&](const image::Image& image) {
-    std::vector<uint32_t> list;
-    for (const image::LayerPtr& layer : image.layers()) {
-      list.push_back(std::ranges::find(fds, layer->fd()) - fds.begin());
-      if (list.back() == fds.size()) fds.push_back(layer->fd());
-    }
-    return list;
-  };
-  request.before = indexes(before);
-  request.after = indexes(after);
-  return helper.Ask(wire::Encode(request), fds);
-}
-
-void Note(Files& files, const FileEvent& event, const std::string& path, const char* change) {
+void Note(Files& files, const FileEvent& event, const std::string& path, ChangeKind change) {
   const auto [entry, fresh] = files.try_emplace(path);
   FileChange& file = entry->second;
   if (fresh)
@@ -37,22 +21,22 @@ void Note(Files& files, const FileEvent& event, const std::string& path, const c
   if (event.mode != 0) file.mode = event.mode;
   if (event.op == Op::kMkdir) file.mode = S_IFDIR;
   if (event.op == Op::kSymlink) file.mode = S_IFLNK, file.target = event.other;
-  if (std::string_view(change) == "deleted") {
-    file.transient = file.transient || file.change == "created";
+  if (change == ChangeKind::kDeleted) {
+    file.transient = file.transient || file.change == ChangeKind::kCreated;
     file.change = change;
-  } else if (file.change == "deleted") {
-    file.change = std::exchange(file.transient, false) ? "created" : "modified";
+  } else if (file.change == ChangeKind::kDeleted) {
+    file.change = std::exchange(file.transient, false) ? ChangeKind::kCreated : ChangeKind::kModified;
   }
 }
 
 void Rename(Files& files, const FileEvent& event) {
-  Note(files, event, event.path, "created");
+  Note(files, event, event.path, ChangeKind::kCreated);
   const auto old = files.find(event.other);
   if (old != files.end()) files[event.path].mode = old->second.mode;
-  if (old != files.end() && old->second.change == "created") {
+  if (old != files.end() && old->second.change == ChangeKind::kCreated) {
     files.erase(old);
   } else {
-    Note(files, event, event.other, "deleted");
+    Note(files, event, event.other, ChangeKind::kDeleted);
   }
   std::vector<FileChange> below;
   const std::string prefix = event.other + '/';
@@ -76,9 +60,9 @@ Files Replay(const Activity& activity) {
       const bool modifies =
           event.op == Op::kWrite || event.op == Op::kTruncate || event.op == Op::kChmod;
       Note(files, event, event.path,
-           event.op == Op::kRemove ? "deleted"
-           : modifies              ? "modified"
-                                   : "created");
+           event.op == Op::kDelete ? ChangeKind::kDeleted
+           : modifies              ? ChangeKind::kModified
+                                   : ChangeKind::kCreated);
     }
   }
   return files;
@@ -88,49 +72,13 @@ bool IsInMemory(std::string_view path) {
   return path.starts_with("/dev/") || path.starts_with("/run/");
 }
 
-// Only a limit leaves a file out; a fault of the host's disk is an error.
-Expected<std::optional<report::StoredFile>> Kept(Expected<report::StoredFile> stored,
-                                                 size_t& unkept) {
+}  // namespace
+
+Expected<std::optional<report::StoredFile>> Changes::Kept(Expected<report::StoredFile> stored) {
   if (stored) return *stored;
   if (stored.error().fault != Fault::kConflict) return Failure(stored.error());
   ++unkept;
   return std::nullopt;
-}
-
-}  // namespace
-
-Status Changes::AddDisk(const image::Image& before, const image::Image& after,
-                        report::EvidenceWriter& evidence) {
-  Helper helper = TRY(Helper::Start("examine", "diff"));
-  TRY(AskForDiff(helper, before, after));
-  for (size_t count = 0; count <= kMaxDiskChanges; ++count) {
-    std::optional<DiskChange> change = TRY(helper.Next<DiskChange>());
-    if (!change) break;
-    if (change->path.empty()) {
-      problems = std::move(change->problems);
-      return {};
-    }
-    FileChange file{.path = change->path.substr(0, 8192),
-                    .change = change->change,
-                    .aspects = change->aspects,
-                    .on_disk = true,
-                    .random = change->random,
-                    .mode = change->mode,
-                    .uid = change->uid,
-                    .size = change->size,
-                    .mtime = change->mtime,
-                    .target = change->target.substr(0, 4096)};
-    if (change->has_content) {
-      const auto copy = [&](const Sink& sink) {
-        return helper.ReadData(change->size, sink).map([](auto) {});
-      };
-      file.content = TRY(Kept(evidence.Add(copy), unkept));
-    } else if (S_ISREG(file.mode) && file.change != "deleted") {
-      ++unkept;
-    }
-    files[file.path] = file;
-  }
-  return Fail(Fault::kLab, "the list of changes broke off");
 }
 
 void Changes::Discount(const std::map<std::string, std::string>& placed, bool disk_is_current,
@@ -139,24 +87,24 @@ void Changes::Discount(const std::map<std::string, std::string>& placed, bool di
   for (const auto& [path, sha256] : placed) {
     for (Path folder = Path(path).parent_path(); folder != "/"; folder = folder.parent_path()) {
       const auto made = files.find(folder);
-      if (made != files.end() && made->second.change == "created") files.erase(made);
+      if (made != files.end() && made->second.change == ChangeKind::kCreated) files.erase(made);
     }
     const auto found = files.find(path);
     if (found == files.end()) {
       if (disk_is_current)
-        files[path] = {.path = path, .change = "deleted", .on_disk = true, .mode = S_IFREG};
+        files[path] = {.path = path, .change = ChangeKind::kDeleted, .on_disk = true, .mode = S_IFREG};
       continue;
     }
     FileChange& file = found->second;
     // A guest that died may have left our own write half done.
     const bool same = file.content ? file.content->sha256 == sha256 : file.size > kMaxDiskFileBytes;
-    if (file.change != "deleted" && (same || !disk_is_current)) {
+    if (file.change != ChangeKind::kDeleted && (same || !disk_is_current)) {
       if (!file.content && unkept > 0) --unkept;
       if (file.content) ours[file.content->sha256] = *file.content;
       files.erase(found);
-    } else if (file.change != "deleted") {
-      file.change = "modified";
-      file.aspects = {"content"};
+    } else if (file.change != ChangeKind::kDeleted) {
+      file.change = ChangeKind::kModified;
+      file.aspects = {model::ChangeAspect::kContent};
     }
   }
   for (const auto& [path, file] : files) {
@@ -167,7 +115,7 @@ void Changes::Discount(const std::map<std::string, std::string>& placed, bool di
 
 void Changes::Discount(const Changes& ours) {
   const auto state = [](const FileChange& file) {
-    const bool gone = file.change == "deleted";
+    const bool gone = file.change == ChangeKind::kDeleted;
     return std::tuple(gone, gone ? 0 : file.mode, gone ? "" : file.target,
                       file.content ? file.content->sha256 : "");
   };
@@ -182,7 +130,7 @@ void Changes::AddTrace(const Activity& activity, bool disk_is_current) {
     if (const auto known = files.find(path); known != files.end()) {
       known->second.process = traced.process;
       known->second.time_ms = traced.time_ms;
-    } else if (!disk_is_current || traced.change != "modified" || IsInMemory(path)) {
+    } else if (!disk_is_current || traced.change != ChangeKind::kModified || IsInMemory(path)) {
       files[path] = std::move(traced);
     }
   }
@@ -195,11 +143,11 @@ Status Changes::AddContents(const Activity& activity, report::EvidenceWriter& ev
     const bool deleted = content.origin == Content::Origin::kDeleted;
     const auto known = files.find(content.path);
     FileChange* file = known == files.end() ? nullptr : &known->second;
-    if (file == nullptr || file->content || deleted != (file->change == "deleted")) {
+    if (file == nullptr || file->content || deleted != (file->change == ChangeKind::kDeleted)) {
       const int64_t time_ms =
           file != nullptr ? file->time_ms : activity.Find(content.process)->start_ms;
       file = &others.emplace_back(FileChange{.path = content.path,
-                                             .change = deleted ? "deleted" : "created",
+                                             .change = deleted ? ChangeKind::kDeleted : ChangeKind::kCreated,
                                              .transient = deleted,
                                              .process = content.process,
                                              .time_ms = time_ms,
@@ -208,7 +156,7 @@ Status Changes::AddContents(const Activity& activity, report::EvidenceWriter& ev
     file->size = content.size;
     // The hash of a part would pass for that of the file.
     if (content.bytes.size() == content.size) {
-      file->content = TRY(Kept(evidence.AddBytes(content.bytes), unkept));
+      file->content = TRY(Kept(evidence.AddBytes(content.bytes)));
     } else {
       ++unkept;
     }
@@ -224,4 +172,4 @@ std::vector<const FileChange*> Changes::All() const {
   return all;
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -1,14 +1,13 @@
-#include "jobs/detonate/output/graphs.h"
+#include "behaviour/graphs.h"
 
 #include <algorithm>
 #include <map>
 
-#include "base/json.h"
 #include "base/text.h"
-#include "jobs/detonate/output/view.h"
+#include "behaviour/view.h"
 #include "report/terminal.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 namespace {
 
 using report::Html;
@@ -37,13 +36,13 @@ Html Stroke(const std::string& path) { return Tag("path", {{"d", path}, {"class"
 
 }  // namespace
 
-Html ProcessGraph(const Json& report) {
+Html ProcessGraph(const model::Behaviour& behaviour) {
   size_t left_out = 0;
-  const std::vector<TreeLine> lines = ProcessTree(report, kMaxLines, left_out);
+  const std::vector<TreeLine> lines = ProcessTree(behaviour, kMaxLines, left_out);
   if (lines.empty()) return {};
   int64_t span = 1;
-  for (const Json& process : Member(report, "processes")) {
-    span = std::max({span, Integer(process, "start_ms"), Integer(process, "end_ms")});
+  for (const model::Process& process : behaviour.processes) {
+    span = std::max({span, process.start_ms, process.end_ms.value_or(0)});
   }
   const auto x_of = [&](int64_t time) {
     return kBarsFrom + std::min(time, span) * kBarsWidth / span;
@@ -57,33 +56,33 @@ Html ProcessGraph(const Json& report) {
   std::map<size_t, int64_t> y_of_depth;
   int64_t y = kTop + kRow / 2;
   for (const TreeLine& line : lines) {
-    const Json& process = *line.process;
+    const model::Process& process = *line.process;
     const int64_t x = 6 + kIndent * std::min<int64_t>(line.depth, 20);
     if (line.depth > 0)
       drawing +=
           Stroke(Cat('M', x - kIndent, ' ', y_of_depth[line.depth - 1] + 4, 'V', y, 'H', x - 4));
-    y_of_depth[line.depth] = y_of_process[Integer(process, "id")] = y;
+    y_of_depth[line.depth] = y_of_process[process.id] = y;
     const std::string command = report::Shorten(CommandLine(process), 500);
     const std::string remarks = ProcessRemarks(process);
     const std::string text =
         Printable(remarks.empty() ? command : Cat('(', remarks, ") ", command));
-    const int64_t start = x_of(Integer(process, "start_ms"));
+    const int64_t start = x_of(process.start_ms);
     drawing +=
         {Box(x - 3, y - 3, 6, 6, "mark", command),
          Label(x + 9, y + 4,
                {report::Shorten(text, (kBarsFrom - x - 20) * 10 / 73), Tag("title", command)}),
-         Box(start, y - 3, std::max<int64_t>(x_of(Integer(process, "end_ms", span)) - start, 2), 6,
+         Box(start, y - 3, std::max<int64_t>(x_of(process.end_ms.value_or(span)) - start, 2), 6,
              "mark", command)};
     y += kRow;
   }
-  for (const Json& signature : Member(report, "signatures")) {
-    if (Text(signature, "severity") == "low") continue;
-    for (const Json& evidence : Member(signature, "evidence")) {
-      const auto row = y_of_process.find(Integer(evidence, "process"));
+  for (const model::Signature& signature : behaviour.signatures) {
+    if (signature.severity == model::Severity::kLow) continue;
+    for (const model::SignatureMatch& evidence : signature.evidence) {
+      const auto row = y_of_process.find(evidence.process.value_or(0));
       if (row == y_of_process.end()) continue;
-      drawing += Box(x_of(Integer(evidence, "time_ms")) - 3, row->second - 8, 6, 16,
-                     Text(signature, "severity") == "high" ? "mark bad" : "mark warn",
-                     Text(signature, "title"));
+      drawing += Box(x_of(evidence.time_ms) - 3, row->second - 8, 6, 16,
+                     signature.severity == model::Severity::kHigh ? "mark bad" : "mark warn",
+                     signature.title);
     }
   }
   return {
@@ -98,29 +97,24 @@ Html ProcessGraph(const Json& report) {
                    left_out == 0 ? "" : Cat(' ', left_out, " more processes are not drawn."))))};
 }
 
-Html Timeline(const Json& report) {
+Html Timeline(const model::Behaviour& behaviour) {
   std::multimap<int64_t, report::Row> events;
   const auto add = [&](int64_t time, const Html& kind, const std::string& text) {
     events.emplace(time, report::Row{report::FormatDuration(time), kind,
                                      report::Code(report::Shorten(text, 300))});
   };
-  for (const Json& process : Member(report, "processes")) {
-    if (!Flag(process, "forked"))
-      add(Integer(process, "start_ms"), "process", CommandLine(process));
+  for (const model::Process& process : behaviour.processes) {
+    if (!process.forked) add(process.start_ms, "process", CommandLine(process));
   }
-  for (const Json& file : Member(report, "files")) {
-    if (file.contains("time_ms"))
-      add(Integer(file, "time_ms"), "file", Cat(DescribeChange(file), ' ', Text(file, "path")));
+  for (const model::FileChange& file : behaviour.files) {
+    if (file.time_ms) add(*file.time_ms, "file", Cat(DescribeChange(file), ' ', file.path));
   }
-  for (const Json& socket : Member(report, "sockets")) {
-    add(Integer(socket, "time_ms"), "socket",
-        Cat(Text(socket, "action"), ' ', Text(socket, "protocol"), ' ', Text(socket, "address"),
-            " port ", Integer(socket, "port")));
+  for (const model::SocketUse& socket : behaviour.sockets) {
+    add(socket.time_ms, "socket",
+        Cat(codec::WordFor(socket.action), ' ', codec::WordFor(socket.protocol), ' ', socket.address, " port ", socket.port));
   }
-  for (const Json& signature : Member(report, "signatures")) {
-    const std::string severity = Text(signature, "severity");
-    add(Integer(signature["evidence"][0], "time_ms"),
-        report::Badge(severity, SeverityTone(severity)), Text(signature, "title"));
+  for (const model::Signature& signature : behaviour.signatures) {
+    add(signature.evidence.at(0).time_ms, SeverityBadge(signature.severity), signature.title);
   }
   std::vector<report::Row> rows;
   rows.reserve(events.size());
@@ -130,4 +124,4 @@ Html Timeline(const Json& report) {
                          report::Table({"time", "kind", "what"}, rows), rows.size() <= 40);
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

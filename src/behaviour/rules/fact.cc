@@ -1,14 +1,13 @@
-#include "jobs/detonate/rules/fact.h"
+#include "behaviour/rules/fact.h"
 
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <set>
 
-#include "base/json.h"
 #include "base/text.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 namespace {
 
 using Op = FileEvent::Op;
@@ -42,18 +41,18 @@ class FactMaker {
   FactMaker(const Observations& seen, const Handler& handle)
       : seen_(seen), activity_(seen.activity), handle_(handle) {
     for (const FileEvent& event : activity_.files) {
-      if (event.error == 0 && event.stored && event.op != Op::kRead && event.op != Op::kRemove &&
+      if (event.error == 0 && event.stored && event.op != Op::kRead && event.op != Op::kDelete &&
           event.op != Op::kChmod && event.op != Op::kSymlink) {
         written_.try_emplace(event.path, event.time_ms);
       }
     }
     for (const Process& process : activity_.processes)
       children_[process.parent].push_back(process.id);
-    for (const Json& entry : Member(seen.network, "connections")) {
-      names_[Text(entry, "address")] = Text(entry, "name");
+    for (const model::Connection& entry : seen.network.connections) {
+      names_[entry.address] = entry.name;
     }
     for (const auto& [path, file] : seen.changes.files) {
-      if (file.change == "deleted" && !file.transient) gone_.insert(path);
+      if (file.change == model::ChangeKind::kDeleted && !file.transient) gone_.insert(path);
     }
   }
 
@@ -131,14 +130,12 @@ class FactMaker {
   }
 
   void OnFile(const FileEvent& event) {
-    constexpr std::array kNames = {"read",   "write", "create",  "truncate", "delete",
-                                   "rename", "link",  "symlink", "mkdir",    "chmod"};
     Fact fact{"file_write",
               event.process,
               event.time_ms,
               Describe(event),
               {{"TargetFilename", event.path},
-               {"Operation", kNames.at(static_cast<size_t>(event.op))},
+               {"Operation", codec::WordFor(event.op)},
                {"Result", event.error == 0         ? "done"
                           : IsRefusal(event.error) ? "refused"
                                                    : "failed"},
@@ -147,7 +144,7 @@ class FactMaker {
                {"LinkTarget", event.other}}};
     AddMode(event.mode, fact);
     if (event.op == Op::kRead) fact.category = "file_access";
-    if (event.op == Op::kRemove) fact.category = "file_delete";
+    if (event.op == Op::kDelete) fact.category = "file_delete";
     Emit(fact);
     if (event.op == Op::kCreate || event.op == Op::kRename || event.op == Op::kTruncate) {
       fact.category = "file_event";
@@ -167,15 +164,17 @@ class FactMaker {
     Fact fact{"disk_change",
               file.process,
               file.time_ms,
-              Cat(file.change, ' ', file.path),
+              Cat(codec::WordFor(file.change), ' ', file.path),
               {{"TargetFilename", file.path},
-               {"Operation", file.change},
+               {"Operation", codec::WordFor(file.change)},
                {"Sample", Truth(file.path == seen_.sample_path)},
                {"Random", Truth(file.random)}}};
-    for (const std::string& aspect : file.aspects) fact.fields.emplace_back("Aspect", aspect);
+    for (const model::ChangeAspect aspect : file.aspects) {
+ fact.fields.emplace_back("Aspect", codec::WordFor(aspect));
+}
     AddMode(file.mode, fact);
-    const bool rewritten = std::ranges::count(file.aspects, "content") != 0;
-    const bool is_new = rewritten || file.change == "created";
+    const bool rewritten = std::ranges::count(file.aspects, model::ChangeAspect::kContent) != 0;
+    const bool is_new = rewritten || file.change == model::ChangeKind::kCreated;
     const bool old_time = file.mtime && *file.mtime < seen_.started_at / 1000 - 60;
     fact.fields.emplace_back("Backdated", Truth(is_new && old_time && S_ISREG(file.mode)));
     // As when notes.txt gives way to notes.txt.locked or notes.locked.
@@ -187,18 +186,18 @@ class FactMaker {
   }
 
   void OnSocket(const SocketEvent& event) {
-    if (event.protocol == "unix" || event.action == "bind") return;
-    const bool listens = event.action == "listen";
+    if (event.protocol == model::SocketProtocol::kUnix || event.action == model::SocketAction::kBind) return;
+    const bool listens = event.action == model::SocketAction::kListen;
     Emit({listens ? "network_listen" : "network_connection",
           event.process,
           event.time_ms,
           listens ? Cat("listened on port ", event.port)
-                  : Cat("contacted ", event.address, " on ", event.protocol, " port ", event.port),
+                  : Cat("contacted ", event.address, " on ", codec::WordFor(event.protocol), " port ", event.port),
           {{"DestinationIp", event.address},
            {"DestinationPort", Cat(event.port)},
            {"Destination", Cat(event.address, ' ', event.port)},
            {"DestinationHostname", names_[event.address]},
-           {"Protocol", event.protocol},
+           {"Protocol", codec::WordFor(event.protocol)},
            {"Initiated", Truth(!listens)},
            {"Outbound", Truth(event.LeavesGuest())}}});
   }
@@ -218,31 +217,18 @@ class FactMaker {
   }
 
   void OnNetwork() {
-    const auto each = [&](const char* list, const std::function<Fact(const Json&)>& make) {
-      for (const Json& entry : Member(seen_.network, list)) {
-        Fact fact = make(entry);
-        fact.time_ms = std::max<int64_t>(Integer(entry, "time_ms") - seen_.started_at, 0);
-        handle_(fact);
-      }
+    const auto since_start = [&](const model::TrafficEntry& entry) {
+      return std::max<int64_t>(entry.time_ms - seen_.started_at, 0);
     };
-    each("dns", [](const Json& entry) -> Fact {
-      return {"dns_query",
-              0,
-              0,
-              "looked up " + Text(entry, "name"),
-              {{"QueryName", Text(entry, "name")}}};
-    });
-    each("connections", [](const Json& entry) -> Fact {
-      const std::string host =
-          Text(entry, "name").empty() ? Text(entry, "address") : Text(entry, "name");
-      const std::string data = Text(entry, "data_preview");
-      return {"conversation",
-              0,
-              0,
-              Cat("talked to ", host, " on port ", Integer(entry, "port"), data.empty() ? "" : ": ",
-                  data),
-              {{"Service", Text(entry, "service")}, {"Data", data}}};
-    });
+    for (const model::Lookup& lookup : seen_.network.dns) {
+      handle_({"dns_query", 0, since_start(lookup), "looked up " + lookup.name, {{"QueryName", lookup.name}}});
+    }
+    for (const model::Connection& entry : seen_.network.connections) {
+      const std::string& data = entry.data_preview;
+      handle_({"conversation", 0, since_start(entry),
+               Cat("talked to ", entry.name.empty() ? entry.address : entry.name, " on port ", entry.port, data.empty() ? "" : ": ", data),
+               {{"Service", entry.service}, {"Data", data}}});
+    }
   }
 
   const Observations& seen_;
@@ -279,4 +265,4 @@ bool IsKnownField(std::string_view field) {
 
 void ForEachFact(const Observations& seen, const Handler& handle) { FactMaker(seen, handle).Run(); }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -1,4 +1,4 @@
-#include "jobs/detonate/recorder.h"
+#include "behaviour/recorder.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -6,9 +6,10 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "base/text.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 namespace {
 
 using Op = FileEvent::Op;
@@ -48,8 +49,8 @@ Op OpOfOpen(int64_t flags, bool created) {
 std::optional<Op> OpOfCall(std::string_view name, int64_t flags) {
   if (name.starts_with("open")) return OpOfOpen(flags, false);
   constexpr std::array<std::pair<std::string_view, Op>, 10> kOps = {{{"creat", Op::kCreate},
-                                                                     {"unlink", Op::kRemove},
-                                                                     {"rmdir", Op::kRemove},
+                                                                     {"unlink", Op::kDelete},
+                                                                     {"rmdir", Op::kDelete},
                                                                      {"rename", Op::kRename},
                                                                      {"link", Op::kLink},
                                                                      {"symlink", Op::kSymlink},
@@ -65,8 +66,8 @@ std::optional<Op> OpOfCall(std::string_view name, int64_t flags) {
 
 }  // namespace
 
-Recorder::Recorder(Activity& activity, std::string origin, bool with_services)
-    : activity_(&activity), origin_(std::move(origin)), with_services_(with_services) {
+Recorder::Recorder(Activity& activity, model::ProcessOrigin origin, bool with_services)
+    : activity_(&activity), origin_(origin), with_services_(with_services) {
   for (const Process& process : activity.processes) {
     start_ms_ = std::max(start_ms_, process.end_ms.value_or(process.start_ms));
   }
@@ -114,7 +115,7 @@ Recorder::Task* Recorder::Shown(const Record& record) {
       task.process = AddProcess({.pid = record.pid,
                                  .uid = record.uid,
                                  .euid = record.euid,
-                                 .origin = "service",
+                                 .origin = model::ProcessOrigin::kService,
                                  .forked = true,
                                  .start_ms = TimeOf(record)});
     }
@@ -183,7 +184,7 @@ void Recorder::OnExec(const Record& record) {
   const bool is_sample = task.role == Task::Role::kNotYet;
   program.start_ms = TimeOf(record);
   program.skipped_before_ms = skipped_ms();
-  program.origin = task.role != Task::Role::kService ? origin_ : from_kernel ? "kernel" : "service";
+  program.origin = task.role != Task::Role::kService ? origin_ : from_kernel ? model::ProcessOrigin::kKernel : model::ProcessOrigin::kService;
   if (task.role == Task::Role::kService) service_ran_ = true;
   Show(task);
   if (task.process != 0) {
@@ -212,11 +213,11 @@ void Recorder::OnExit(const Record& record) {
   process.end_ms = TimeOf(record);
   process.wait_status = static_cast<uint16_t>(record.a);
   process.skipped_ms = skipped_ms() - process.skipped_before_ms;
-  process.exit_heard = Now();
+  process.exit_heard_ms = std::chrono::floor<Millis>(Now().time_since_epoch()).count();
 }
 
 void Recorder::OnFile(const Record& record, Task& task) {
-  constexpr std::array kOps = {Op::kRemove, Op::kRename, Op::kLink,    Op::kSymlink,
+  constexpr std::array kOps = {Op::kDelete, Op::kRename, Op::kLink,    Op::kSymlink,
                                Op::kMkdir,  Op::kChmod,  Op::kTruncate};
   FileEvent event{.process = task.process, .time_ms = TimeOf(record), .path = record.Walk(0)};
   event.op =
@@ -248,9 +249,9 @@ void Recorder::OnCall(const Record& record, Task& task) {
   // The kernel asks its security hooks before it checks permissions.
   if (const size_t last = std::exchange(task.last_file, SIZE_MAX);
       last != SIZE_MAX && error != ENOENT) {
-    FileEvent& attempt = activity_->files[last];
-    if (attempt.op == *op && BaseName(attempt.path) == BaseName(path)) {
-      attempt.error = error;
+    FileEvent& announced = activity_->files[last];
+    if (announced.op == *op && BaseName(announced.path) == BaseName(path)) {
+      announced.error = error;
       return;
     }
   }
@@ -311,7 +312,6 @@ void Recorder::OnContent(const Record& record) {
 }
 
 void Recorder::OnStop(const Record& record) {
-  can_stop_ = true;
   if (record.a == 0 && !stopped_at_ms_) stopped_at_ms_ = start_ns_ == 0 ? 0 : TimeOf(record);
 }
 
@@ -327,4 +327,4 @@ void Recorder::OnTally(const Record& record) {
   health_ = record.c;
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -1,4 +1,4 @@
-#include "jobs/detonate/trace_reader.h"
+#include "behaviour/trace_reader.h"
 
 #include <arpa/inet.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/cat.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 namespace {
 
 std::string_view UntilZero(std::string_view text) { return text.substr(0, text.find('\0')); }
@@ -42,25 +42,27 @@ std::string_view Record::CallName() const {
 }
 
 std::optional<SocketEvent> Record::Socket() const {
+  using Action = model::SocketAction;
+  using Protocol = model::SocketProtocol;
   SocketEvent event;
-  event.action = kind == BC_CONNECT ? "connect"
-                 : kind == BC_SEND  ? "send"
-                 : kind == BC_BIND  ? "bind"
-                                    : "listen";
+  event.action = kind == BC_CONNECT ? Action::kConnect
+                 : kind == BC_SEND  ? Action::kSend
+                 : kind == BC_BIND  ? Action::kBind
+                                    : Action::kListen;
   const std::string_view address = texts[0];
   if (a == AF_UNIX) {
     if (address.size() < 4) return std::nullopt;
-    event.protocol = "unix";
+    event.protocol = Protocol::kUnix;
     event.address = address[2] == '\0' ? Cat('@', UntilZero(address.substr(3)))
                                        : Cat(UntilZero(address.substr(2)));
     // The C library tries this one for every look-up of a name or a user.
     return event.address.ends_with("/nscd/socket") ? std::nullopt : std::optional(event);
   }
   if (a != AF_INET && a != AF_INET6) return std::nullopt;
-  event.protocol = c == IPPROTO_ICMP || c == IPPROTO_ICMPV6 ? "icmp"
-                   : b == SOCK_STREAM                       ? "tcp"
-                   : b == SOCK_DGRAM                        ? "udp"
-                                                            : "raw";
+  event.protocol = c == IPPROTO_ICMP || c == IPPROTO_ICMPV6 ? Protocol::kIcmp
+                   : b == SOCK_STREAM                       ? Protocol::kTcp
+                   : b == SOCK_DGRAM                        ? Protocol::kUdp
+                                                            : Protocol::kRaw;
   if (kind == BC_LISTEN) {
     event.port = static_cast<uint16_t>(d);
     return event;
@@ -69,7 +71,7 @@ std::optional<SocketEvent> Record::Socket() const {
   event.address = AddressText(address[0] == AF_INET6 ? AF_INET6 : AF_INET, address);
   event.port = static_cast<uint8_t>(address[2]) << 8 | static_cast<uint8_t>(address[3]);
   // Connecting a datagram socket sends nothing; the resolver does so to sort its answers.
-  if (event.protocol == "udp" && event.port == 0) return std::nullopt;
+  if (event.protocol == Protocol::kUdp && event.port == 0) return std::nullopt;
   return event;
 }
 
@@ -96,4 +98,4 @@ bool TraceReader::Feed(std::string_view bytes, const std::function<void(const Re
   return true;
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "jobs/detonate/rules/fact.h"
+#include "behaviour/rules/fact.h"
 
 // The `detection` of a Sigma rule. Errors are kBadInput, and say what is not supported.
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 
 using Test = std::function<bool(const Fact&)>;
 Test AllOf(std::vector<Test> tests);
@@ -20,4 +20,4 @@ Expected<Test> CompileField(const std::string& key,
 Expected<Test> CompileCondition(const std::string& condition,
                                 const std::map<std::string, Test>& selections);
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "jobs/detonate/trace_reader.h"
+#include "behaviour/trace_reader.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 
 // Turns a trace into an Activity. The first child of the agent is the sample. The agent's other
 // children are left out, and so is what a service does before it starts a program.
@@ -20,7 +20,7 @@ class Recorder {
   static constexpr size_t kMaxContents = 1000;
 
   // Adds to `activity`, so that a second boot can follow a first.
-  Recorder(Activity& activity, std::string origin, bool with_services);
+  Recorder(Activity& activity, model::ProcessOrigin origin, bool with_services);
   // Goes on from where `other` is, in a copy of its activity.
   Recorder(Recorder other, Activity& copy) : Recorder(std::move(other)) { activity_ = &copy; }
   void Feed(std::string_view bytes);
@@ -33,7 +33,6 @@ class Recorder {
   [[nodiscard]] bool intact() const { return health_ == BC_STOPPED_INTACT && !garbled_; }
   // Whether the guest waits, with the sample about to exit, for its memory to be copied.
   bool TakeHold() { return std::exchange(holding_, false); }
-  [[nodiscard]] bool can_stop() const { return can_stop_; }  // The tracer knows the option "stop".
   [[nodiscard]] std::optional<int64_t> stopped_at_ms() const { return stopped_at_ms_; }
 
  private:
@@ -61,19 +60,18 @@ class Recorder {
   [[nodiscard]] int64_t TimeOf(const Record& record) const;
 
   Activity* activity_;
-  std::string origin_;
+  model::ProcessOrigin origin_;
   bool with_services_;
   TraceReader reader_;
   std::unordered_map<uint32_t, Task> tasks_;
   std::unordered_map<uint32_t, int> last_process_;  // Outlasts the task.
-  std::map<std::tuple<int, std::string, std::string, std::string, int>, size_t> sockets_;
+  std::map<std::tuple<int, model::SocketAction, model::SocketProtocol, std::string, int>, size_t> sockets_;
   uint32_t sample_pid_ = 0;
   int sample_ = 0;
   bool sample_ended_ = false;
   bool service_ran_ = false;
   bool holding_ = false;
   bool garbled_ = false;
-  bool can_stop_ = false;
   std::optional<int64_t> stopped_at_ms_;
   int64_t health_ = BC_RUNNING;
   size_t alive_ = 0;
@@ -86,4 +84,4 @@ class Recorder {
   std::array<uint64_t, 3> tally_{};
 };
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -1,4 +1,4 @@
-#include "jobs/detonate/activity.h"
+#include "behaviour/activity.h"
 
 #include <array>
 #include <system_error>
@@ -6,12 +6,18 @@
 #include "base/files.h"
 #include "base/text.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 
 bool SocketEvent::LeavesGuest() const {
-  return (action == "connect" || action == "send") && protocol != "unix" &&
+  using enum model::SocketAction;
+  return (action == kConnect || action == kSend) && protocol != model::SocketProtocol::kUnix &&
          !address.starts_with("127.") && address != "::1" && address != "0.0.0.0" &&
          address != "::";
+}
+
+codec::Nullable<int> IdOrNull(int process) {
+  if (process == 0) return std::nullopt;
+  return process;
 }
 
 std::string AbsolutePath(const std::string& cwd, const std::string& path) {
@@ -42,4 +48,4 @@ std::string Describe(const CallEvent& event) {
              event.error == 0 ? "" : Cat(" (", DescribeError(event.error), ')'));
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -1,4 +1,4 @@
-#include "jobs/detonate/watch.h"
+#include "behaviour/watch.h"
 
 #include <algorithm>
 #include <condition_variable>
@@ -11,10 +11,10 @@
 #include "base/wire.h"
 #include "engine/sandbox/guest.h"
 #include "engine/sandbox/lag_monitor.h"
-#include "jobs/detonate/recorder.h"
+#include "behaviour/recorder.h"
 #include "protocol/frames.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 
 struct WatchState {
   Recorder recorder;
@@ -46,7 +46,7 @@ constexpr Millis kFollowGuest = 65min;
 
 bool SchedulesWork(const FileEvent& event) {
   return event.error == 0 && event.op != FileEvent::Op::kRead &&
-         event.op != FileEvent::Op::kRemove &&
+         event.op != FileEvent::Op::kDelete &&
          (event.path.starts_with("/var/spool/cron/") || event.path.starts_with("/etc/cron"));
 }
 
@@ -184,7 +184,7 @@ class Watcher {
       const model::Request request =
           settings_.request ? settings_.request() : model::Request::kNone;
       if (request == model::Request::kCancel)
-        return Fail(Fault::kConflict, "the job was cancelled");
+        return Fail(Fault::kCancelled, "the job was cancelled");
       state_.run.finished_early = request == model::Request::kFinish;
       if (state_.run.finished_early || !lost_.empty() || Now() >= deadline) return false;
       changed_.wait_until(lock, std::min(deadline, After(kPoll)));
@@ -263,15 +263,20 @@ class Watcher {
   }
 
   void SetEnding(bool ended) {
-    using enum sandbox::Ending::Kind;
-    state_.run.ending = !lost_.empty() ? "guest_lost" : "timed_out";
-    if (state_.ending && state_.ending->kind == kExited) state_.run.exit_code = state_.ending->code;
+    using Kind = sandbox::Ending::Kind;
+    Run& run = state_.run;
+    run.ending = !lost_.empty() ? model::RunEnding::kGuestLost : model::RunEnding::kTimedOut;
+    if (state_.ending && state_.ending->kind == Kind::kExited) run.exit_code = state_.ending->code;
     if (!ended || !lost_.empty()) return;
-    state_.run.ending = state_.ending->kind == kExited       ? "exited"
-                        : state_.ending->kind == kNotStarted ? "not_started"
-                                                             : "signaled";
-    if (state_.run.ending == "signaled") state_.run.signal = state_.ending->code;
-    if (state_.run.ending == "not_started") state_.run.reason = DescribeError(state_.ending->code);
+    if (state_.ending->kind == Kind::kExited) {
+      run.ending = model::RunEnding::kExited;
+    } else if (state_.ending->kind == Kind::kNotStarted) {
+      run.ending = model::RunEnding::kNotStarted;
+      run.start_error = state_.ending->code;
+    } else {
+      run.ending = model::RunEnding::kSignaled;
+      run.signal = state_.ending->code;
+    }
   }
 
   void Conclude(bool ended) {
@@ -279,16 +284,10 @@ class Watcher {
     state_.run.guest_alive = lost_.empty();
     if (!state_.run.guest_alive) {
       const std::string panic = PanicLine(guest_);
-      state_.run.reason = panic.empty() ? lost_ : panic;
-      state_.run.problems.push_back("the guest was lost: " + state_.run.reason);
+      state_.run.problems.push_back("the guest was lost: " + (panic.empty() ? lost_ : panic));
     } else if (!state_.recorder.intact() ||
-               (state_.run.ending != "not_started" && !state_.recorder.sample_seen())) {
+               (state_.run.ending != model::RunEnding::kNotStarted && !state_.recorder.sample_seen())) {
       state_.run.problems.emplace_back("the tracer did not work throughout the run");
-    }
-    if (settings_.on_fork && state_.run.guest_alive && !state_.recorder.can_stop() &&
-        state_.run.ending != "not_started") {
-      state_.run.problems.emplace_back(
-          "the template's agent is too old to fork a run; build it again");
     }
     if (state_.following && state_.run.finished_early) {
       state_.run.problems.emplace_back(
@@ -333,7 +332,7 @@ Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Acti
   if (!settings.fork_at.empty()) options.push_back("stop=" + settings.fork_at);
   if (!settings.volume.empty()) options.push_back("volume=" + settings.volume);
   if (!settings.mac.empty())
-    options.push_back("mac=" + settings.mac);  // Older agents want it last.
+    options.push_back("mac=" + settings.mac);
   Watcher watcher(guest, settings, activity,
                   {Recorder(activity, settings.origin, settings.with_services)});
   TRY(watcher.Start(Join(options, " ")));
@@ -350,4 +349,4 @@ Expected<Run> ResumeWatch(sandbox::Sandbox& guest, const WatchSettings& settings
   return watcher.Go();
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

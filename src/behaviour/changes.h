@@ -4,17 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "engine/image/image.h"
-#include "jobs/detonate/activity.h"
+#include "behaviour/activity.h"
 #include "report/evidence.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 
 // What became of one path.
 struct FileChange {
   std::string path;
-  std::string change;  // "created", "modified" or "deleted".
-  std::vector<std::string> aspects;
+  model::ChangeKind change = model::ChangeKind::kCreated;
+  std::vector<model::ChangeAspect> aspects;
   bool on_disk = false;    // Read from the disk, so it does not rest on the guest's word.
   bool transient = false;  // Made and deleted within the run.
   bool random = false;
@@ -28,15 +27,14 @@ struct FileChange {
   std::optional<report::StoredFile> content;
 };
 
+inline constexpr uint64_t kMaxDiskFileBytes = 64 << 20;  // No larger file is read from a disk.
+
 struct Changes {
   std::map<std::string, FileChange> files;
   std::vector<FileChange> others;  // Earlier contents of a path, and memfd files.
   std::vector<std::string> problems;
   size_t unkept = 0;  // Files whose content is past a limit.
 
-  // Compares the disks in a jail. What was read before an error stays.
-  Status AddDisk(const image::Image& before, const image::Image& after,
-                 report::EvidenceWriter& evidence);
   // Takes the lab's own files, given by path and SHA-256, as the state before the run.
   void Discount(const std::map<std::string, std::string>& placed, bool disk_is_current,
                 report::EvidenceWriter& evidence);
@@ -46,7 +44,9 @@ struct Changes {
   // may not have reached it.
   void AddTrace(const Activity& activity, bool disk_is_current);
   Status AddContents(const Activity& activity, report::EvidenceWriter& evidence);
+  // Nothing for a file that a limit left out, which is counted. A fault of the host's disk is an error.
+  Expected<std::optional<report::StoredFile>> Kept(Expected<report::StoredFile> stored);
   [[nodiscard]] std::vector<const FileChange*> All() const;
 };
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

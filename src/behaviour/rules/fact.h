@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "base/json_fwd.h"
-#include "jobs/detonate/changes.h"
+#include "behaviour/changes.h"
+#include "model/traffic.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 
 // One thing that happened, in the terms that rules use (docs/signatures.md).
 struct Fact {
@@ -25,11 +25,11 @@ bool IsKnownField(std::string_view field);
 struct Observations {
   const Activity& activity;
   const Changes& changes;
-  const Json& network;
+  const model::Traffic& network;
   std::string sample_path;
   int64_t started_at = 0;  // The guest's wall clock, in milliseconds.
 };
 
 void ForEachFact(const Observations& seen, const std::function<void(const Fact&)>& handle);
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -1,9 +1,9 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
-#include "jobs/detonate/rules/detection.h"
+#include "behaviour/rules/detection.h"
 
-namespace blastcell::detonate {
+namespace blastcell::behaviour {
 namespace {
 
 constexpr size_t kMaxTokens = 256;
@@ -85,4 +85,4 @@ Expected<Test> CompileCondition(const std::string& condition,
   return Parser(std::move(tokens), selections).Whole();
 }
 
-}  // namespace blastcell::detonate
+}  // namespace blastcell::behaviour

@@ -1,0 +1,92 @@
+#include "behaviour/page.h"
+
+#include "base/text.h"
+#include "behaviour/graphs.h"
+#include "behaviour/view.h"
+#include "report/terminal.h"
+
+namespace blastcell::behaviour {
+namespace {
+
+using report::Code;
+using report::Html;
+using report::Muted;
+using report::Row;
+using report::Tag;
+
+Html ProcessLink(const std::optional<int>& id) {
+  return id ? report::Link(Cat("#p", *id), Cat('#', *id)) : Html();
+}
+
+Html SignatureDetails(const model::Signature& signature, const std::vector<std::string>& hosts) {
+  Html evidence;
+  for (const model::SignatureMatch& match : signature.evidence) {
+    evidence += Tag("li", {Code(DefangWithin(match.text, hosts)), " ", ProcessLink(match.process)});
+  }
+  if (signature.matches > signature.evidence.size()) {
+    evidence += Tag("li", Muted({signature.matches, " matches in all"}));
+  }
+  const Html about = Muted({signature.description, " Rule ", Code(signature.id),
+                            signature.author.empty() ? "" : ", by " + signature.author, "."});
+  return report::Details({SeverityBadge(signature.severity), " ", Tag("strong", signature.title), " ",
+                          Muted(Cat(signature.tactic, ' ', Join(signature.attack, " ")))},
+                         {Tag("p", about), Tag("ul", evidence)},
+                         signature.severity != model::Severity::kLow);
+}
+
+Row RowOf(const model::Process& process) {
+  return {Tag("span", {{"id", Cat('p', process.id)}}, Cat('#', process.id)),
+          process.parent ? Html(*process.parent) : Html(),
+          process.pid,
+          process.uid,
+          Code(process.exe),
+          {Code(report::Shorten(CommandLine(process), 2000)), " ", Muted(ProcessRemarks(process))}};
+}
+
+Row RowOf(const model::FileChange& file) {
+  const std::string sha256 = file.sha256.value_or("");
+  return {DescribeChange(file),
+          Code(DescribePath(file) + (file.target ? " -> " + *file.target : "")),
+          file.size && file.type == model::ChangedType::kFile ? FormatSize(*file.size) : "",
+          Tag("code", {{"title", sha256}}, sha256.substr(0, 16)),
+          ProcessLink(file.process),
+          codec::WordFor(file.source)};
+}
+
+Row RowOf(const model::SocketUse& socket) {
+  return {codec::WordFor(socket.action), codec::WordFor(socket.protocol), Code(socket.address),
+          socket.port, socket.count, ProcessLink(socket.process)};
+}
+
+Row RowOf(const model::Refusal& refusal) { return {refusal.text, ProcessLink(refusal.process)}; }
+
+template <typename T>
+Html TableOfEntries(const std::vector<T>& list, const std::vector<std::string>& headings) {
+  std::vector<Row> rows(list.size());  // Those past the limit are only counted.
+  for (size_t i = 0; i < std::min(list.size(), report::kMaxRows); ++i) rows[i] = RowOf(list[i]);
+  return report::Table(headings, rows);
+}
+
+Html ProcessesInFull(const model::Behaviour& behaviour) {
+  if (behaviour.processes.empty()) return {};
+  const Html table =
+      TableOfEntries(behaviour.processes, {"id", "parent", "pid", "uid", "program", "arguments"});
+  return {ProcessGraph(behaviour),
+          report::Details(report::Count(behaviour.processes.size(), "process"), table)};
+}
+
+}  // namespace
+
+Html BehaviourSections(const model::Behaviour& behaviour, const std::vector<std::string>& hosts) {
+  using report::Section;
+  Html signatures;
+  for (const model::Signature& signature : behaviour.signatures) {
+    signatures += SignatureDetails(signature, hosts);
+  }
+  return {Section("Signatures", signatures), Section("Processes", ProcessesInFull(behaviour)),
+          Section("Files", TableOfEntries(behaviour.files, {"change", "path", "size", "SHA-256", "process", "source"})),
+          Section("Refused", TableOfEntries(behaviour.refusals, {"what", "process"})),
+          Section("Sockets", TableOfEntries(behaviour.sockets, {"action", "protocol", "address", "port", "count", "process"}))};
+}
+
+}  // namespace blastcell::behaviour

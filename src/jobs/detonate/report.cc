@@ -1,0 +1,79 @@
+#include "jobs/detonate/report.h"
+
+#include "base/text.h"
+
+template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::detonate::Report>();
+
+namespace blastcell::detonate {
+namespace {
+
+template <typename SomeReport>
+std::vector<SomeReport*> ReportsWithin(SomeReport& report) {
+  std::vector<SomeReport*> parts;
+  if (report.first_run) parts.push_back(&*report.first_run);
+  for (auto* list : {&report.members, &report.branches}) {
+    if (!*list) continue;
+    for (SomeReport& part : **list) parts.push_back(&part);
+  }
+  return parts;
+}
+
+}  // namespace
+
+Report Report::Of(SampleInfo sample) {
+  Report report;
+  report.Begin(kJobName, report.environment);
+  report.sample = std::move(sample);
+  return report;
+}
+
+void Report::AddNote(std::string_view note) { notes.push_back(ValidUtf8(note)); }
+
+const model::Traffic& Report::traffic() const {
+  static const auto* const none = new model::Traffic();
+  const auto* recorded = std::get_if<model::Traffic>(&network);
+  return recorded != nullptr ? *recorded : *none;
+}
+
+std::vector<const Report*> Report::Parts() const { return ReportsWithin(*this); }
+std::vector<Report*> Report::Parts() { return ReportsWithin(*this); }
+
+void SampleInfo::Annotate(codec::Notes<SampleInfo>& notes) {
+  notes(&SampleInfo::md5).Size(32, 32);
+  notes(&SampleInfo::sha1).Size(40, 40);
+  notes(&SampleInfo::sha256).Sha256();
+  notes(&SampleInfo::adjustments).About("What was changed so that it runs, such as its line ends.");
+  notes(&SampleInfo::path).About("Within its archive.");
+}
+
+void Environment::Annotate(codec::Notes<Environment>& notes) {
+  notes(&Environment::window_ms).About("The timeout, with what the seed added to it.");
+  notes(&Environment::waited_ms).About("The time that the guest lost to its host.");
+  notes(&Environment::drawn).About("Whether `deep_share` drew it for a long run.");
+}
+
+void NoTraffic::Annotate(codec::Notes<NoTraffic>& notes) {
+  notes.About("The network of a report that has no run of its own, or whose run failed early.");
+  notes(&NoTraffic::dns).Size(0, 0);
+  notes(&NoTraffic::connections).Size(0, 0);
+  notes(&NoTraffic::http).Size(0, 0);
+  notes(&NoTraffic::smtp).Size(0, 0);
+  notes(&NoTraffic::irc).Size(0, 0);
+  notes(&NoTraffic::tls_failures).Size(0, 0);
+}
+
+void Report::Annotate(codec::Notes<Report>& notes) {
+  notes.About("A blastcell detonation report.");
+  notes(&Report::schema).OneOf({"blastcell/detonation/1"});
+  notes(&Report::kind).OneOf({kJobName});
+  notes(&Report::database).About("The decoy database. Its log is in network.queries and network.credentials.");
+  notes(&Report::container).About("The archive or mail that the sample came in.");
+  notes(&Report::members).About("A report for each member, if an archive has several to run.");
+  notes(&Report::branches).About("Each has `branch`, `folder` and `differences`.");
+  notes(&Report::escalation).About("Why --tier auto went on to the deep tier.");
+  notes(&Report::first_run).About("The run before that. It has `folder` and `differences`.");
+  notes(&Report::folder).About("Of its evidence, below that of the report that holds it.");
+  notes(&Report::differences).About("Between this run and the one whose report holds it.");
+}
+
+}  // namespace blastcell::detonate

@@ -1,0 +1,189 @@
+#pragma once
+#include "jobs/detonate/judge/verdict.h"
+#include "jobs/detonate/sample_type.h"
+#include "model/behaviour.h"
+#include "model/traffic.h"
+
+namespace blastcell::detonate {
+
+inline constexpr char kJobName[] = "detonation";
+
+struct SampleInfo {
+  std::string name;
+  uint64_t size = 0;
+  std::string md5;
+  std::string sha1;
+  std::string sha256;
+  SampleType type = SampleType::kScript;
+  codec::Nullable<std::string> arch;
+  codec::Nullable<std::string> language;
+  std::vector<std::string> adjustments;
+  std::optional<std::string> path;
+
+  static void Annotate(codec::Notes<SampleInfo>& notes);
+};
+BOOST_DESCRIBE_STRUCT(SampleInfo, (),
+                      (name, size, md5, sha1, sha256, type, arch, language, adjustments, path))
+
+enum class TierUsed { kFast, kDeep };
+BOOST_DESCRIBE_ENUM(TierUsed, kFast, kDeep)
+
+struct Environment : model::Environment {
+  std::optional<TierUsed> tier;
+  std::optional<std::string> user;
+  std::optional<int64_t> timeout_ms;
+  std::optional<int64_t> window_ms;
+  std::optional<bool> skip_sleeps;
+  std::optional<uint32_t> seed;
+  std::optional<std::string> hostname;
+  std::optional<std::string> mac;
+  std::optional<std::string> machine_id;
+  std::optional<std::string> volume_serial;
+  std::optional<int64_t> waited_ms;
+  std::optional<bool> drawn;
+
+  static void Annotate(codec::Notes<Environment>& notes);
+};
+BOOST_DESCRIBE_STRUCT(Environment, (model::Environment),
+                      (tier, user, timeout_ms, window_ms, skip_sleeps, seed, hostname, mac,
+                       machine_id, volume_serial, waited_ms, drawn))
+
+enum class IocType { kSha256, kDomain, kUrl, kIpv4, kIpv6, kEmail };
+BOOST_DESCRIBE_ENUM(IocType, kSha256, kDomain, kUrl, kIpv4, kIpv6, kEmail)
+
+// An indicator of compromise.
+struct Ioc {
+  IocType type = IocType::kSha256;
+  std::string value;
+  std::string context;
+};
+BOOST_DESCRIBE_STRUCT(Ioc, (), (type, value, context))
+
+struct NoTraffic {
+  std::vector<model::Lookup> dns;
+  std::vector<model::Connection> connections;
+  std::vector<model::HttpExchange> http;
+  std::vector<model::Mail> smtp;
+  std::vector<model::IrcSession> irc;
+  std::vector<model::TlsFailure> tls_failures;
+
+  static void Annotate(codec::Notes<NoTraffic>& notes);
+};
+BOOST_DESCRIBE_STRUCT(NoTraffic, (), (dns, connections, http, smtp, irc, tls_failures))
+
+struct TraceCounts {
+  uint64_t events = 0;
+  uint64_t lost = 0;  // The guest's buffer was full.
+  uint64_t cut = 0;   // Past our caps.
+  int64_t skipped_ms = 0;
+};
+BOOST_DESCRIBE_STRUCT(TraceCounts, (), (events, lost, cut, skipped_ms))
+
+// A file of an archive that was not run.
+struct SkippedMember {
+  std::string path;
+  std::string sha256;
+  std::string reason;
+
+  static void Annotate(codec::Notes<SkippedMember>& notes) { notes(&SkippedMember::sha256).Sha256(); }
+};
+BOOST_DESCRIBE_STRUCT(SkippedMember, (), (path, sha256, reason))
+
+struct UnusedRule {
+  std::string file;
+  std::string id;
+  std::string reason;
+};
+BOOST_DESCRIBE_STRUCT(UnusedRule, (), (file, id, reason))
+
+struct SigmaUse {
+  uint64_t loaded = 0;
+  std::vector<UnusedRule> unsupported;
+};
+BOOST_DESCRIBE_STRUCT(SigmaUse, (), (loaded, unsupported))
+
+struct ProcessMemory {
+  int process = 0;
+  std::string stored;
+  uint64_t size = 0;
+};
+BOOST_DESCRIBE_STRUCT(ProcessMemory, (), (process, stored, size))
+
+// The texts are names of files of the evidence.
+struct Memory {
+  std::optional<std::string> image;
+  std::optional<std::string> symbols;
+  std::optional<std::vector<ProcessMemory>> processes;
+};
+BOOST_DESCRIBE_STRUCT(Memory, (), (image, symbols, processes))
+
+struct RebootRun {
+  model::RunEnding ending = model::RunEnding::kNotStarted;
+  int64_t duration_ms = 0;
+};
+BOOST_DESCRIBE_STRUCT(RebootRun, (), (ending, duration_ms))
+
+struct BranchInfo {
+  std::string name;
+  std::string setup;
+};
+BOOST_DESCRIBE_STRUCT(BranchInfo, (), (name, setup))
+
+struct Differences {
+  std::vector<std::string> only_here;
+  std::vector<std::string> only_in_main;
+};
+BOOST_DESCRIBE_STRUCT(Differences, (), (only_here, only_in_main))
+
+struct DecoyDatabase {
+  std::string host;
+  model::Environment environment;
+};
+BOOST_DESCRIBE_STRUCT(DecoyDatabase, (), (host, environment))
+
+struct Report : model::Envelope, Judgement, model::Behaviour {
+  Environment environment;
+  SampleInfo sample;
+  std::vector<std::string> notes;
+  std::vector<Ioc> iocs;
+  std::variant<model::Traffic, NoTraffic> network = NoTraffic();  // Read it with traffic().
+  std::optional<TraceCounts> trace;
+  std::optional<SigmaUse> sigma;
+  std::optional<Memory> memory;
+  std::optional<RebootRun> reboot;
+  std::optional<DecoyDatabase> database;
+  std::optional<std::string> kept_sandbox;
+
+  // For an archive or a mail.
+  std::optional<SampleInfo> container;
+  std::optional<std::vector<Report>> members;
+  std::optional<std::vector<SkippedMember>> not_run;
+
+  // For a run that forked, or that ran again on the deep tier.
+  std::optional<int64_t> forked_at_ms;
+  std::optional<std::vector<Report>> branches;
+  std::optional<std::string> escalation;
+  codec::Boxed<Report> first_run;
+
+  // For a report within a report.
+  std::optional<std::string> folder;
+  std::optional<BranchInfo> branch;
+  std::optional<Differences> differences;
+
+  static Report Of(SampleInfo sample);  // Made now, and saying nothing else yet.
+  void AddNote(std::string_view note);
+  [[nodiscard]] const model::Traffic& traffic() const;  // Empty if none was recorded.
+  // The reports directly within this one: the first run, the members and the branches.
+  [[nodiscard]] std::vector<const Report*> Parts() const;
+  std::vector<Report*> Parts();
+
+  static void Annotate(codec::Notes<Report>& notes);
+};
+BOOST_DESCRIBE_STRUCT(Report, (model::Envelope, Judgement, model::Behaviour),
+                      (environment, sample, notes, iocs, network, trace, sigma, memory, reboot,
+                       database, kept_sandbox, container, members, not_run, forked_at_ms, branches,
+                       escalation, first_run, folder, branch, differences))
+
+}  // namespace blastcell::detonate
+
+extern template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::detonate::Report>();
