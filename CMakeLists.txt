@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
+# Clang compiles this project faster than GCC does. These are its names in Debian 12 and 13.
+find_program(CMAKE_CXX_COMPILER NAMES clang++-16 clang++-19 clang++ REQUIRED)
 project(blastcell VERSION 0.1.0 LANGUAGES CXX)
 
 include(cmake/Toolchain.cmake)

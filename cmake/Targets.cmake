@@ -11,12 +11,6 @@ function(blastcell_sanitize target)
   endif()
 endfunction()
 
-# One precompiled header serves every library, and saves two fifths of the compiler's time.
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/precompiled.cc CONTENT "")
-add_library(precompiled OBJECT ${PROJECT_BINARY_DIR}/generated/precompiled.cc)
-target_precompile_headers(precompiled PRIVATE <cmake/precompiled.h>)
-blastcell_sanitize(precompiled)
-
 # blastcell_library(NAME [GLOB pattern...] [EXCEPT file...] [LINK target...] [PKG pkg-config-module...])
 # The static library bc_NAME, from the folder's *.cc unless GLOB says otherwise.
 function(blastcell_library name)
@@ -34,7 +28,6 @@ function(blastcell_library name)
     target_link_libraries(bc_${name} PUBLIC PkgConfig::pkg_${name})
   endif()
   blastcell_sanitize(bc_${name})
-  target_precompile_headers(bc_${name} REUSE_FROM precompiled)
 endfunction()
 
 # blastcell_helper(NAME [STATIC] GLOB pattern... [LINK target...])

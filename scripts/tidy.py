@@ -17,7 +17,7 @@ from pathlib import Path
 # From release 22 on, the checks skip system headers, which makes them several times faster.
 TIDY = "clang-tidy-22"
 COMPILER = "clang++-22"
-PRECOMPILED = Path("cmake/precompiled.h")
+PRECOMPILED = Path("scripts/tidy_precompiled.h")
 FLAGS = ["-std=gnu++20", "-Isrc", "-I.", "-w"]
 
 
@@ -40,12 +40,20 @@ def content_key(file: Path, generated: Path, salt: bytes) -> str:
 
 
 def own_flags(entry: dict[str, str]) -> list[str]:
-    """The folders and macros of a compile command. Its other flags are GCC's."""
+    """The folders and macros of a compile command."""
     command = entry["command"].replace("-isystem ", "-isystem")
     kept = ("-I", "-isystem", "-D")
     return [
         word for word in shlex.split(command) if word.startswith(kept) and "FORTIFY" not in word
     ]
+
+
+def sources_of(entry: dict[str, str]) -> list[Path]:
+    """The files of a compile command. In a unity build, that is all that its one file includes."""
+    file = Path(entry["file"])
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name) for name in re.findall(r'#include "(.+)"', file.read_text())]
 
 
 def main() -> int:
@@ -54,7 +62,7 @@ def main() -> int:
     version = subprocess.check_output([TIDY, "--version"]).splitlines()[0]
     salt = version + Path(".clang-tidy").read_bytes() + " ".join(FLAGS).encode()
     entries = json.loads((build / "compile_commands.json").read_text())
-    flags = {Path(entry["file"]): own_flags(entry) for entry in entries}
+    flags = {file: own_flags(entry) for entry in entries for file in sources_of(entry)}
     stamps = {
         file: passed / content_key(file, build / "generated", salt)
         for file in map(Path, sys.argv[3:])

@@ -23,6 +23,8 @@ std::string ErrorOf(const Expected<T>& result) {
 
 inline TempFolder TestFolder() { return Must(TempFolder::Create(testing::TempDir())); }
 
+inline Path Fixtures() { return BLASTCELL_FIXTURES; }  // tests/fixtures
+
 using testing::HasSubstr;
 
 }  // namespace blastcell

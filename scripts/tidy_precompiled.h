@@ -1,5 +1,4 @@
-// The system headers that nearly every file includes, parsed once for the compiler and once for
-// clang-tidy. A file must still include what it uses.
+// The system headers that nearly every file includes, which tidy.py has parsed once for all files.
 #include <algorithm>
 #include <boost/describe.hpp>
 #include <chrono>
