@@ -26,6 +26,11 @@ Expected<T> Decode(std::string_view text, const std::string& where,
   return value;
 }
 
+template <typename T>
+Any AsAny(const T& value) {
+  return {Encode(value)};
+}
+
 bool IsNull(View value);  // Whether it is written as null, or left out.
 
 }  // namespace blastcell::codec

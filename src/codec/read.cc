@@ -80,13 +80,11 @@ bool HasShape(const Json& json, Shape shape) {
 }
 
 Status CheckRange(double number, const Rules& rules, const Place& place) {
-  if (rules.minimum && number < *rules.minimum) {
-    return Must(place, "be at least " + Spell(*rules.minimum));
-  }
-  if (rules.maximum && number > *rules.maximum) {
-    return Must(place, "be at most " + Spell(*rules.maximum));
-  }
-  return {};
+  if (number >= rules.minimum.value_or(number) && number <= rules.maximum.value_or(number))
+    return {};
+  if (!rules.maximum) return Must(place, "be at least " + Spell(rules.minimum.value_or(0)));
+  if (!rules.minimum) return Must(place, "be at most " + Spell(*rules.maximum));
+  return Must(place, Cat("be from ", Spell(*rules.minimum), " to ", Spell(*rules.maximum)));
 }
 
 Status CheckSize(size_t size, std::string_view unit, const Rules& rules, const Place& place) {
