@@ -9,9 +9,10 @@
 #include "base/guarded.h"
 #include "base/text.h"
 #include "base/wire.h"
+#include "behaviour/recorder.h"
 #include "engine/sandbox/guest.h"
 #include "engine/sandbox/lag_monitor.h"
-#include "behaviour/recorder.h"
+#include "model/kernel_log.h"
 #include "protocol/frames.h"
 
 namespace blastcell::behaviour {
@@ -48,15 +49,6 @@ bool SchedulesWork(const FileEvent& event) {
   return event.error == 0 && event.op != FileEvent::Op::kRead &&
          event.op != FileEvent::Op::kDelete &&
          (event.path.starts_with("/var/spool/cron/") || event.path.starts_with("/etc/cron"));
-}
-
-std::string PanicLine(const sandbox::Sandbox& guest) {
-  uint64_t from = 0;
-  const std::string console = guest.Console(from);
-  const size_t start = console.rfind("Kernel panic");
-  if (start == std::string::npos) return "";
-  const size_t size = std::min<size_t>(console.find_first_of("\r\n", start) - start, 200);
-  return Printable(console.substr(start, size));
 }
 
 class Watcher {
@@ -283,10 +275,11 @@ class Watcher {
     SetEnding(ended);
     state_.run.guest_alive = lost_.empty();
     if (!state_.run.guest_alive) {
-      const std::string panic = PanicLine(guest_);
+      uint64_t from = 0;
+      const std::string panic = model::FindKernelPanic(guest_.Console(from));
       state_.run.problems.push_back("the guest was lost: " + (panic.empty() ? lost_ : panic));
-    } else if (!state_.recorder.intact() ||
-               (state_.run.ending != model::RunEnding::kNotStarted && !state_.recorder.sample_seen())) {
+    } else if (!state_.recorder.intact() || (state_.run.ending != model::RunEnding::kNotStarted &&
+                                             !state_.recorder.sample_seen())) {
       state_.run.problems.emplace_back("the tracer did not work throughout the run");
     }
     if (state_.following && state_.run.finished_early) {
@@ -331,8 +324,7 @@ Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Acti
   if (settings.user_is_present) options.emplace_back("present");
   if (!settings.fork_at.empty()) options.push_back("stop=" + settings.fork_at);
   if (!settings.volume.empty()) options.push_back("volume=" + settings.volume);
-  if (!settings.mac.empty())
-    options.push_back("mac=" + settings.mac);
+  if (!settings.mac.empty()) options.push_back("mac=" + settings.mac);
   Watcher watcher(guest, settings, activity,
                   {Recorder(activity, settings.origin, settings.with_services)});
   TRY(watcher.Start(Join(options, " ")));

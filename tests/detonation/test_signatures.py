@@ -3,7 +3,7 @@ import pytest
 from tests.support import ROOT
 from tests.support.detonation import signatures
 
-RULES = (ROOT / "src/jobs/detonate/signatures").glob("*.yml")
+RULES = (ROOT / "src/behaviour/signatures").glob("*.yml")
 
 
 @pytest.mark.parametrize("name", sorted(r.stem for r in RULES if "hidden" not in r.read_text()))

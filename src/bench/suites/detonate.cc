@@ -4,15 +4,17 @@
 #include "base/text.h"
 #include "bench/bench.h"
 #include "jobs/detonate/launch.h"
+#include "jobs/detonate/report.h"
+#include "server/client/messages/server.h"
 
 namespace blastcell::bench {
 namespace {
 
-constexpr int kParallel = 2;
+constexpr int kParallelSamples = 2;
 
 // Forks, executes, and makes and deletes files. It warms up first, and then prints the microseconds
 // that its work takes.
-constexpr char kSpecimen[] = R"(#!/bin/bash
+constexpr char kBusySpecimen[] = R"(#!/bin/bash
 work() { for ((i = 0; i < $1; i++)); do echo "$i" >/tmp/a; cp /tmp/a /tmp/b; rm /tmp/a /tmp/b; done; }
 work $(($1 / 10 + 1)); start=${EPOCHREALTIME/./}; work "$1"; echo $((${EPOCHREALTIME/./} - start))
 )";
@@ -25,23 +27,22 @@ Expected<double> AsMillis(const std::string& output) {
 
 Expected<double> InSandbox(Bench& bench, std::string_view prefix) {
   TRY(bench.Settle());
-  const Box box = TRY(bench.Create({{"template", detonate::kPersonaTemplate}}));
-  return box.Run(Cat(prefix, " bash -c ", ShellQuote(kSpecimen), " busy ", bench.Rounds(100)))
+  const Box box = TRY(bench.Create({.template_ = detonate::kPersonaTemplate}));
+  return box.Run(Cat(prefix, " bash -c ", ShellQuote(kBusySpecimen), " busy ", bench.Rounds(100)))
       .and_then(AsMillis);
 }
 
 Status CompareTracing(Bench& bench) {
   bench.progress("timing a specimen plain, under the tracer and under strace");
   const Path sample = bench.scratch() / "busy.sh";
-  TRY(WriteFile(sample, kSpecimen));
+  TRY(WriteFile(sample, kBusySpecimen));
   Samples ours;
   Samples baseline;
   for (int round = 0; round < std::min(bench.Rounds(5), 5); ++round) {
     TRY(bench.Settle());
-    const std::string text = TRY(bench.Cli({"detonate", "--json", "--user", "root", "--timeout",
-                                            "600", sample, "--", Cat(bench.Rounds(100))}));
-    const Json report = TRY(ParseJson(text));
-    const double traced = TRY(AsMillis(Text(Member(report, "run"), "stdout")));
+    const detonate::Report report = TRY(bench.CliJson<detonate::Report>(
+        {"detonate", "--user", "root", "--timeout", "600", sample, "--", Cat(bench.Rounds(100))}));
+    const double traced = TRY(AsMillis(report.run.stdout_));
     const double plain = TRY(InSandbox(bench, ""));
     ours.Add(std::max(traced - plain, 0.0));
     baseline.Add(TRY(InSandbox(bench, "strace -f -o /dev/null")) - plain);
@@ -59,7 +60,7 @@ double PrivateMemory(pid_t pid) {
 
 struct QueueCost {
   double millis = 0;
-  double peak_mib = 0;  // Of the server. Guests are bounded by kParallel.
+  double peak_mib = 0;  // Of the server. Guests are bounded by kParallelSamples.
 };
 
 // What one command costs for `count` samples that are new to the server.
@@ -70,7 +71,7 @@ Expected<QueueCost> RunQueue(Bench& bench, int count) {
                   Cat("#!/bin/sh\necho ", WallMillis(), ' ', n, '\n')));
   }
   TRY(bench.Settle());
-  const auto server = static_cast<pid_t>(Integer(TRY(bench.api.Get("/v1/server")), "pid"));
+  const auto server = static_cast<pid_t>(TRY(bench.api.Get<api::ServerInfo>("/v1/server")).pid);
   QueueCost cost;
   {
     const std::jthread meter([&](const std::stop_token& stop) {
@@ -79,8 +80,8 @@ Expected<QueueCost> RunQueue(Bench& bench, int count) {
       }
     });
     cost.millis = TRY(Time([&]() -> Status {
-      TRY(bench.Cli(
-          {"detonate", "--jobs", Cat(kParallel), "--fail-on", "inconclusive", folder.path()}));
+      TRY(bench.Cli({"detonate", "--jobs", Cat(kParallelSamples), "--fail-on", "inconclusive",
+                     folder.path()}));
       return {};
     }));
   }
@@ -97,12 +98,12 @@ Status CompareQueue(Bench& bench) {
   const QueueCost longer = TRY(RunQueue(bench, 10 * count));
   const QueueCost after = TRY(RunQueue(bench, count));  // So that a drift of the host cancels out.
   const double short_millis = (before.millis + after.millis) / 2;
-  bench.details().update({{"queue_samples", count},
-                          {"ten_times_the_queue_takes", longer.millis / short_millis},
-                          {"queue_server_peak_mib", before.peak_mib},
-                          {"ten_times_the_queue_server_peak_mib", longer.peak_mib}});
+  bench.AddDetail("queue_samples", int64_t{count});
+  bench.AddDetail("ten_times_the_queue_takes", longer.millis / short_millis);
+  bench.AddDetail("queue_server_peak_mib", before.peak_mib);
+  bench.AddDetail("ten_times_the_queue_server_peak_mib", longer.peak_mib);
   TRY(bench.Settle());
-  const double boots = TRY(bench.ColdBoots(count, kParallel));
+  const double boots = TRY(bench.ColdBoots(count, kParallelSamples));
   bench.Compare("queue", Samples(short_millis), Samples(boots), "ms", 0.2);
   return {};
 }

@@ -7,14 +7,14 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "behaviour/rules/rule.h"
 #include "cli/jobs.h"
+#include "codec/codec.h"
 #include "engine/network/profile.h"
-#include "jobs/detonate/options.h"
 #include "jobs/detonate/output/summary.h"
-#include "jobs/detonate/rules/rule.h"
 #include "jobs/detonate/sample.h"
+#include "jobs/detonate/settings.h"
 #include "report/terminal.h"
-#include "server/http/faults.h"
 
 namespace blastcell::cli {
 namespace {
@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 constexpr size_t kMaxSamples = 100'000;
 constexpr size_t kMaxFullSummaries = 5;
 
-struct Flags : JobFlags {
+struct DetonateFlags : JobFlags {
   std::vector<std::string> paths;
   std::vector<std::string> args;
   std::vector<std::string> passwords;
@@ -87,7 +87,7 @@ Status AddRules(Job& job, const std::string& given, const std::string& input,
   if (given.empty()) return {};
   std::error_code error;
   const bool folder = fs::is_directory(given, error);
-  const auto files = folder ? detonate::RuleFiles(given, extensions) : std::vector<Path>{given};
+  const auto files = folder ? behaviour::RuleFiles(given, extensions) : std::vector<Path>{given};
   if (!files) return Fail(Fault::kBadInput, "--", input, ": ", files.error().message);
   if (files->empty())
     return Fail(Fault::kBadInput, "--", input, ": ", given, " holds no ", Join(extensions, " or "),
@@ -104,8 +104,9 @@ Status AddRules(Job& job, const std::string& given, const std::string& input,
 }
 
 // Words such as "offline:network=none". Those with the same name make one branch.
-Expected<Json> ParseBranches(const std::vector<std::string>& words) {
-  Json branches = Json::array();
+Expected<std::vector<detonate::BranchOptions>> ParseBranches(
+    const std::vector<std::string>& words) {
+  std::vector<detonate::BranchOptions> branches;
   for (const std::string& word : words) {
     const size_t colon = word.find(':');
     const size_t equals = word.find('=', colon);
@@ -120,62 +121,67 @@ Expected<Json> ParseBranches(const std::vector<std::string>& words) {
     std::string value = word.substr(equals + 1);
     if (key == "network") value = Lower(Trim(value));
     if (key == "net_profile") value = TRY(network::LoadProfile(value));
-    const auto known = std::find_if(branches.begin(), branches.end(),
-                                    [&](const Json& branch) { return branch["name"] == name; });
-    Json& branch = known != branches.end() ? *known : branches.emplace_back(Json{{"name", name}});
-    if (branch.contains(key))
-      return Fail(Fault::kBadInput, "--branch ", name, " has `", key, "` twice");
-    branch[key] = value;
+    auto branch = std::ranges::find(branches, name, &detonate::BranchOptions::name);
+    if (branch == branches.end()) branch = branches.insert(branch, {.name = name});
+    std::optional<std::string>& setting = key == "network" ? branch->network
+                                          : key == "setup" ? branch->setup
+                                                           : branch->net_profile;
+    if (setting) return Fail(Fault::kBadInput, "--branch ", name, " has `", key, "` twice");
+    setting = value;
   }
   return branches;
 }
 
-Expected<Job> CommonJob(const Flags& flags) {
-  Job job{.kind = "detonation"};
-  job.options = {{"timeout", flags.timeout},     {"args", flags.args},
-                 {"user", flags.user},           {"template", flags.template_name},
-                 {"passwords", flags.passwords}, {"tier", flags.tier},
-                 {"memory", flags.memory},       {"skip_sleeps", !flags.real_sleeps},
-                 {"reboot", flags.reboot},       {"keep", flags.keep}};
-  if (flags.deep_share > 0) job.options["deep_share"] = flags.deep_share;
-  if (flags.long_timeout > 0) job.options["long_timeout"] = flags.long_timeout;
-  if (!flags.branches.empty()) job.options["branches"] = TRY(ParseBranches(flags.branches));
-  if (!flags.fork_at.empty()) {
-    const Json number = ParseJson(flags.fork_at).value_or(Json());
-    job.options["fork_at"] = number.is_number() ? number : Json(flags.fork_at);
+// The options that all samples share.
+Expected<detonate::Options> DetonateOptions(const DetonateFlags& flags) {
+  detonate::Options options{
+      .args = flags.args,
+      .user = flags.user,
+      .timeout = flags.timeout,
+      .template_ = flags.template_name,
+      .passwords = flags.passwords,
+      .memory = flags.memory,
+      .skip_sleeps = !flags.real_sleeps,
+      .reboot = flags.reboot,
+      .database = flags.database,
+      .keep = static_cast<double>(flags.keep),
+      .tier = codec::FromWord<detonate::Tier>(Lower(flags.tier)).value_or(detonate::Tier::kFast),
+      .deep_share = flags.deep_share};
+  if (flags.long_timeout > 0) options.long_timeout = flags.long_timeout;
+  if (!flags.branches.empty()) options.branches = TRY(ParseBranches(flags.branches));
+  if (const auto seconds = codec::Decode<double>(flags.fork_at, "--fork-at")) {
+    options.fork_at = *seconds;
+  } else if (!flags.fork_at.empty()) {
+    options.fork_at = flags.fork_at;
   }
-  if (flags.database) job.options["database"] = true;
-  if (flags.seed >= 0) job.options["seed"] = flags.seed;
-  TRY(detonate::Options::Read(job.options));
+  if (flags.seed >= 0) options.seed = flags.seed;
+  TRY(flags.AddTo(options));
+  TRY(detonate::Settings::From(options));
   for (const std::string& word : flags.args) {
     if (ValidUtf8(word) != word) return Fail(Fault::kBadInput, "arguments must be valid UTF-8");
   }
-  TRY(AddRules(job, flags.sigma, detonate::kSigmaInput, {".yml", ".yaml"}));
-  TRY(AddRules(job, flags.yara, detonate::kYaraInput, {".yar", ".yara"}));
-  return job;
+  return options;
 }
 
-Job JobFor(Job job, const Path& path) {
+Job JobForSample(Job job, detonate::Options options, const Path& path) {
   job.label = path;
-  job.options["name_base64"] = Base64(path.filename().native());
+  options.name_base64 = Base64(path.filename().native());
+  job.options = codec::AsAny(options);
   job.inputs.push_back({detonate::kSampleInput, path});
   if (const Status usable = CheckSample(path); !usable) job.refusal = usable.error();
   return job;
 }
 
 // The closing table of a batch.
-class Tally {
+class BatchTable {
  public:
-  void Add(const Json& report) {
-    const Json& signatures = Member(report, "signatures");
-    const std::string verdict = Text(report, "verdict");
-    const bool alarming = verdict == "malicious" || verdict == "suspicious";
+  void Add(const detonate::Report& report) {
+    const std::string& verdict = codec::WordFor(report.verdict);
     ++counts_[verdict];
-    rows_.push_back({Text(Member(report, "sample"), "name"),
-                     Text(Member(report, "sample"), "sha256").substr(0, 12), verdict,
-                     verdict == "no_findings" ? ""
-                     : alarming               ? Text(signatures[0], "title")
-                                : report::Shorten(Texts(report, "reasons").at(0), 70)});
+    rows_.push_back({report.sample.name, report.sample.sha256.substr(0, 12), verdict,
+                     report.verdict == detonate::Verdict::kNoFindings ? ""
+                     : IsAlarming(report.verdict) ? report.signatures.at(0).title
+                                                  : report::Shorten(report.reasons.at(0), 70)});
   }
 
   void Show(size_t samples) const {
@@ -196,41 +202,48 @@ class Tally {
   std::map<std::string, size_t> counts_;
 };
 
-Expected<int> Detonate(Session& session, const Flags& flags) {
+Expected<int> Detonate(Session& session, const DetonateFlags& flags) {
   const std::vector<Path> samples = TRY(FindSamples(flags.paths));
-  Job common = TRY(CommonJob(flags));
+  detonate::Options options = TRY(DetonateOptions(flags));
+  Job common{.kind = detonate::kJobName};
+  TRY(AddRules(common, flags.sigma, detonate::kSigmaInput, {".yml", ".yaml"}));
+  TRY(AddRules(common, flags.yara, detonate::kYaraInput, {".yar", ".yara"}));
   const bool batch = samples.size() > 1;
   // As an option, the seed is the same in a replay.
-  if (!batch && flags.seed < 0) common.options["seed"] = std::random_device()();
+  if (!batch && flags.seed < 0) options.seed = std::random_device()();
   common.reuse = batch && !flags.again && flags.keep == 0;
   std::vector<Job> jobs;
   jobs.reserve(samples.size());
-  for (const Path& path : samples) jobs.push_back(JobFor(common, path));
+  for (const Path& path : samples) jobs.push_back(JobForSample(common, options, path));
   if (!batch && jobs[0].refusal) return Failure(*jobs[0].refusal);
 
-  Tally tally;
-  ReportView view{.summary = detonate::Summary,
-                  .known_outcomes = {"malicious", "suspicious", "no_findings", "inconclusive"},
-                  .json_lines = true};
+  using detonate::Report;
+  BatchTable table;
+  ReportView<Report> view{.summary = detonate::Summary, .json_lines = true};
+  for (const auto& [word, number] : codec::TypeOf<detonate::Verdict>().enumerators) {
+    view.known_outcomes.push_back(word);
+  }
   if (samples.size() > kMaxFullSummaries) {
-    view.summary = [](const Json& report) {
-      return Printable(Cat(Text(report["sample"], "name"), ": ", Text(report, "verdict")));
+    view.summary = [](const Report& report) {
+      return Printable(Cat(report.sample.name, ": ", codec::WordFor(report.verdict)));
     };
   }
-  view.outcomes = [&](const Json& report) {
-    tally.Add(report);
-    if (batch) Say(Cat(tally.done(), " of ", samples.size(), " done"));
-    std::vector<std::string> verdicts = {Text(report, "verdict")};
-    for (const Json& member : Member(report, "members"))
-      verdicts.push_back(Text(member, "verdict"));
+  view.outcomes = [&](const Report& report) {
+    table.Add(report);
+    if (batch) Say(Cat(table.done(), " of ", samples.size(), " done"));
+    std::vector<std::string> verdicts = {codec::WordFor(report.verdict)};
+    for (const Report& member : report.Members())
+      verdicts.push_back(codec::WordFor(member.verdict));
     return verdicts;
   };
-  view.lines = [](const Json& report) {
-    return report.contains("members") ? report["members"].get<std::vector<Json>>()
-                                      : std::vector<Json>(1, report);
+  view.lines = [](const Report& report) {
+    std::vector<codec::Any> lines;
+    for (const Report& member : report.Members()) lines.push_back(codec::AsAny(member));
+    if (lines.empty()) lines.push_back(codec::AsAny(report));
+    return lines;
   };
-  const int status = TRY(RunJobs(session, flags, std::move(jobs), view));
-  if (batch && !session.json() && !flags.detach) tally.Show(samples.size());
+  const int status = TRY(RunJobs(session, flags, jobs, view));
+  if (batch && !session.json() && !flags.detach) table.Show(samples.size());
   return status;
 }
 
@@ -238,7 +251,7 @@ Expected<int> Detonate(Session& session, const Flags& flags) {
 
 void AddDetonateCommand(Command& root) {
   Command& command = root.Add("detonate", "Run files in a guest, and report what they did");
-  auto& flags = command.Keep<Flags>();
+  auto& flags = command.Keep<DetonateFlags>();
   command
       .Option("PATH", flags.paths,
               "Programs, scripts, packages, archives or mail, or folders of them")
@@ -282,7 +295,7 @@ void AddDetonateCommand(Command& root) {
                  "Link a decoy PostgreSQL, and report the queries that it gets");
   command.Option("--keep", flags.keep, "Keep the guest for so many seconds, for a shell")
       .Shown("S")
-      .Range(1, 86'400);
+      .Range(1, detonate::kMaxKeepSeconds);
   command.Option("--seed", flags.seed, "Gives the guest's identity (default: random)")
       .Shown("N")
       .Range(0, UINT32_MAX);

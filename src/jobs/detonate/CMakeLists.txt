@@ -1,7 +1,7 @@
 blastcell_library(detonate
-  GLOB *.cc rules/*.cc output/*.cc helpers/client.cc
-  LINK bc_base bc_image bc_jail bc_report bc_jobs bc_replay bc_sandbox
-  PKG re2 yaml-cpp)
+  GLOB *.cc judge/*.cc output/*.cc helpers/client.cc
+  LINK bc_behaviour bc_image bc_jail bc_jobs
+  PKG re2)
 
 # The programs that parse hostile bytes, each run in a jail (helpers/client.h).
 pkg_check_modules(ext2fs REQUIRED QUIET IMPORTED_TARGET ext2fs com_err)
@@ -11,5 +11,3 @@ blastcell_helper(scan GLOB scan/*.cc helpers/service.cc LINK bc_base PkgConfig::
 blastcell_helper(symbols GLOB symbols/*.cc helpers/service.cc LINK bc_base static_bpf)
 target_compile_options(blastcell-examine PRIVATE -O2)
 add_dependencies(bc_detonate blastcell-examine blastcell-scan blastcell-symbols)
-
-blastcell_data(signatures signatures)

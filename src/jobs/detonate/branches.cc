@@ -2,81 +2,74 @@
 
 #include <algorithm>
 
-#include "base/json.h"
-#include "jobs/detonate/compose.h"
-#include "jobs/detonate/output/members.h"
-#include "report/envelope.h"
+#include "jobs/detonate/comparison.h"
+#include "jobs/detonate/judge/escalation.h"
+#include "jobs/detonate/judge/lift.h"
+#include "jobs/detonate/parts.h"
 
 namespace blastcell::detonate {
-
 namespace {
 
-// A run that found something is kept, and a real host is not called a second time.
-bool WorthRepeating(const Trial& trial, const Json& report) {
-  const auto alarming = [](const Json& signature) { return Text(signature, "severity") != "low"; };
-  const Json& signatures = Member(report, "signatures");
-  return std::none_of(signatures.begin(), signatures.end(), alarming) &&
-         Text(Member(report, "run"), "ending") != "timed_out" &&
-         trial.options.network.allow.empty() &&
-         trial.bench.context.request() == model::Request::kNone;
-}
-
-// Runs the sample, and once more if the lab did not keep up and nothing was found.
-Expected<Json> RunUnstarved(const Trial& trial, std::vector<Doubt>& doubts, Fork& fork) {
-  const jobs::Context& context = trial.bench.context;
+// Runs the sample, and once more if the lab did not keep up and nothing was found. A real host is
+// not called a second time.
+Expected<Report> RunUnstarved(const RunSetup& setup, std::vector<Doubt>& doubts, Fork& fork) {
+  const jobs::Context& context = setup.job.context;
   std::vector<Doubt> own;
-  Json report = TRY(RunSample(trial, own, fork));
+  Report report = TRY(RunSample(setup, own, fork));
   const auto starved = std::ranges::find(own, true, &Doubt::starved);
-  if (starved == own.end() || !WorthRepeating(trial, report)) {
+  if (starved == own.end() || !WorthRepeating(report) || !setup.settings.network.allow.empty() ||
+      context.request() != model::Request::kNone) {
     doubts.insert(doubts.end(), own.begin(), own.end());
     return report;
   }
   context.progress(starved->reason + "; running it again");
-  if (report.contains("kept_sandbox")) (void)context.lab.Delete(Text(report, "kept_sandbox"));
+  if (report.kept_sandbox) (void)context.lab.Delete(*report.kept_sandbox);
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(trial.output, error)) {
+  for (const auto& entry : std::filesystem::directory_iterator(setup.output, error)) {
     if (entry.path().filename() != kFirstRunFolder) RemoveTree(entry.path());
   }
   fork = {};
-  report = TRY(RunSample(trial, doubts, fork));
-  AddNote(report, "this is a second run, since in the first " + starved->reason);
+  report = TRY(RunSample(setup, doubts, fork));
+  report.AddNote("this is a second run, since in the first " + starved->reason);
   return report;
 }
 
 }  // namespace
 
-Expected<Json> RunWithBranches(const Trial& trial, std::vector<Doubt>& doubts) {
+Expected<Report> RunWithBranches(const RunSetup& setup, std::vector<Doubt>& doubts) {
   Fork fork;
-  Json report = TRY(RunUnstarved(trial, doubts, fork));
-  if (trial.options.branches.empty()) return report;
-  Json branches = Json::array();
-  if (!report.contains("forked_at_ms")) {
-    AddNote(report, "the run never came to the point of its fork, so no branch ran");
+  Report report = TRY(RunUnstarved(setup, doubts, fork));
+  if (setup.settings.branches.empty()) return report;
+  if (!report.forked_at_ms) {
+    report.AddNote("the run never came to the point of its fork, so no branch ran");
   }
-  const jobs::Context& context = trial.bench.context;
-  for (const Branch& branch : trial.options.branches) {
+  const jobs::Context& context = setup.job.context;
+  std::vector<Report> parts;
+  std::vector<std::string> titles;
+  for (const Branch& branch : setup.settings.branches) {
     if (!fork.guest) break;
+    const std::string title = "the branch " + branch.name;
     if (context.request() == model::Request::kFinish) {
-      report::MarkIncomplete(report, Cat("the branch ", branch.name,
-                                         " was not run, since the job was finished on request"));
+      report.MarkIncomplete(title + " was not run, since the job was finished on request");
       continue;
     }
-    context.progress("running the branch " + branch.name);
-    const std::string folder = "branches/" + branch.name;
-    const Trial own{trial.bench, trial.options, trial.sample, trial.output / folder};
+    context.progress("running " + title);
+    const std::string folder = Cat(kBranchesFolder, '/', branch.name);
+    const RunSetup own{setup.job, setup.settings, setup.sample, setup.output / folder};
     std::vector<Doubt> own_doubts;
-    Json part = TRY(RunBranch(own, own_doubts, fork, branch));
-    part["branch"] = {{"name", branch.name}, {"setup", branch.setup}};
-    part["differences"] = Differences(part, report);
-    TRY(PublishPart(part, own_doubts, trial.output, folder));
-    branches.push_back(std::move(part));
+    Report part = TRY(RunBranch(own, own_doubts, fork, branch));
+    part.branch = {branch.name, branch.setup};
+    part.differences = CompareRuns(part, report);
+    TRY(PublishPart(part, own_doubts, setup.output, folder));
+    parts.push_back(std::move(part));
+    titles.push_back(title);
   }
-  for (const Json& part : branches) {
-    const std::string name = "the branch " + Text(part["branch"], "name");
-    LiftFindings(report, part, name);
-    LiftDoubt(doubts, part, name);
+  // Only now, so that each branch is compared with the run alone.
+  for (size_t i = 0; i < parts.size(); ++i) {
+    LiftFindings(report, parts[i], titles[i]);
+    LiftDoubt(doubts, parts[i], titles[i]);
   }
-  report["branches"] = std::move(branches);
+  report.branches = std::move(parts);
   return report;
 }
 

@@ -1,24 +1,26 @@
 #pragma once
-#include "jobs/detonate/options.h"
-#include "jobs/detonate/rules/rule.h"
-#include "jobs/detonate/rules/yara.h"
+#include "behaviour/rules/rule.h"
+#include "behaviour/watch.h"
+#include "jobs/detonate/report.h"
 #include "jobs/detonate/sample.h"
-#include "jobs/detonate/verdict.h"
+#include "jobs/detonate/settings.h"
+#include "jobs/detonate/yara.h"
+#include "jobs/job.h"
 
 namespace blastcell::detonate {
 
 // What all samples of one job share.
-struct Bench {
+struct JobSetup {
   jobs::Context& context;
-  Options options;  // With a seed.
-  std::vector<const RuleSet*> rules;
+  Settings settings;
+  std::vector<const behaviour::RuleSet*> rules;
   std::optional<Yara> yara;
 };
 
 // One run of one sample, with its branches.
-struct Trial {
-  Bench& bench;
-  const Options& options;  // With a seed, and the fast or the deep tier.
+struct RunSetup {
+  JobSetup& job;
+  const Settings& settings;  // With the fast or the deep tier.
   const Sample& sample;
   Path output;  // For its evidence.
 };
@@ -27,18 +29,18 @@ struct Trial {
 struct Fork {
   sandbox::SnapshotPtr origin;  // The template.
   sandbox::SnapshotPtr guest;   // Null if the run did not fork.
-  CheckpointPtr checkpoint;
-  std::shared_ptr<const Json> report;
+  behaviour::CheckpointPtr checkpoint;
+  std::shared_ptr<const Report> report;
   std::map<std::string, std::string> placed;
   int64_t started_at = 0;
 };
 
 // Runs the sample in a guest of its own. A failure of the lab is a report with the status "failed";
-// an error is bad input or a cancelled job. `doubts` gains the run's own, and Judge is left to the
-// caller.
-Expected<Json> RunSample(const Trial& trial, std::vector<Doubt>& doubts, Fork& fork);
+// an error is bad input or a cancelled job. `doubts` gains the run's own, and the verdict is left
+// to the caller.
+Expected<Report> RunSample(const RunSetup& setup, std::vector<Doubt>& doubts, Fork& fork);
 // The same for a copy of that guest. The report covers the run from its start.
-Expected<Json> RunBranch(const Trial& trial, std::vector<Doubt>& doubts, const Fork& fork,
-                         const Branch& branch);
+Expected<Report> RunBranch(const RunSetup& setup, std::vector<Doubt>& doubts, const Fork& fork,
+                           const Branch& branch);
 
 }  // namespace blastcell::detonate

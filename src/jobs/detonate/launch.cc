@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <random>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -15,7 +14,7 @@
 namespace blastcell::detonate {
 namespace {
 
-constexpr char kFolder[] = "/home/user/Downloads";
+constexpr char kSampleFolder[] = "/home/user/Downloads";
 constexpr char kPasswordFile[] = "/home/user/.pgpass";
 
 // Where Debian's cross packages put a foreign architecture's libraries.
@@ -33,7 +32,7 @@ bool IsForeign(const Identity& identity) {
 
 // A library has no main function, so it is preloaded into a program that does nothing of note: the
 // C library itself, which prints its version.
-std::vector<std::string> HostOf(const Identity& identity) {
+std::vector<std::string> HostProgramOf(const Identity& identity) {
   if (identity.arch == "x86_64") return {"/usr/bin/true"};
   if (identity.arch == "x86") return {"/usr/lib32/libc.so.6"};
   return {LibraryRoot(identity) + "/lib/libc.so.6"};
@@ -70,44 +69,42 @@ Expected<sandbox::SnapshotPtr> ResolveGuest(jobs::Context& context, const Launch
   templates::Recipe recipe = TRY(templates::BuiltInRecipe(kDeepTemplate));
   recipe.name = name + "-deep";
   recipe.parent.text = name;
-  const templates::Watcher watcher{context.progress,
-                                   [&] { return context.request() == model::Request::kCancel; }};
-  const auto baked = context.catalog.Bake(recipe, watcher);
+  const auto baked = context.catalog.Bake(recipe, context.watcher());
   if (!baked)
     return Fail(Fault::kLab, "cannot put ", name, " on the deep tier: ", baked.error().message);
   return baked->snapshot;
 }
 
-Launch Launch::Plan(const Sample& sample, const Options& options) {
+Launch Launch::Plan(const Sample& sample, const Settings& settings) {
   const Identity& identity = sample.identity;
-  Launch launch{.template_name = options.template_name,
-                .path = Cat(kFolder, '/', sample.folder, sample.name)};
+  Launch launch{.template_name = settings.template_name,
+                .path = Cat(kSampleFolder, '/', sample.folder, sample.name)};
   if (launch.template_name.empty()) {
     launch.template_name = IsForeign(identity) ? "persona-foreign" : kPersonaTemplate;
   }
-  launch.seed = options.seed.value_or(std::random_device()());
+  launch.seed = settings.seed;
   ChooseIdentity(launch);
-  launch.window = options.timeout +
-                  std::chrono::floor<Millis>(options.timeout * Draw(launch.seed, "window") / 10);
+  launch.window = settings.timeout +
+                  std::chrono::floor<Millis>(settings.timeout * Draw(launch.seed, "window") / 10);
 
   sandbox::Command& command = launch.command;
-  command.user = !options.user.empty()    ? options.user
-                 : identity.type == "deb" ? "root"
-                                          : templates::kGuestUser;
+  command.user = !settings.user.empty()              ? settings.user
+                 : identity.type == SampleType::kDeb ? "root"
+                                                     : templates::kGuestUser;
   command.cwd = Path(launch.path).parent_path();
   command.wait_for_descendants = true;
-  launch.database = options.database;
-  if (options.database) command.env.push_back("DATABASE_URL=" + network::decoy::Url());
+  launch.database = settings.database;
+  if (settings.database) command.env.push_back("DATABASE_URL=" + network::decoy::Url());
   if (IsForeign(identity)) command.env.push_back("QEMU_LD_PREFIX=" + LibraryRoot(identity));
-  if (identity.type == "shared-object") {
+  if (identity.type == SampleType::kSharedObject) {
     // The loader splits its list at these.
     std::ranges::replace_if(
         launch.path, [](char c) { return c == ' ' || c == ':' || c == ',' || c == '$'; }, '_');
-    command.cwd = kFolder;
+    command.cwd = kSampleFolder;
     command.env.push_back(
         Cat(IsForeign(identity) ? "QEMU_SET_ENV=" : "", "LD_PRELOAD=", launch.path));
-    command.argv = HostOf(identity);
-  } else if (identity.type == "deb") {
+    command.argv = HostProgramOf(identity);
+  } else if (identity.type == SampleType::kDeb) {
     command.argv = {"dpkg",
                     "--force-depends",
                     "--force-architecture",
@@ -122,7 +119,7 @@ Launch Launch::Plan(const Sample& sample, const Options& options) {
     if (!identity.interpreter.empty()) command.argv = {identity.interpreter};
     command.argv.push_back(launch.path);
   }
-  command.argv.insert(command.argv.end(), options.args.begin(), options.args.end());
+  command.argv.insert(command.argv.end(), settings.args.begin(), settings.args.end());
   return launch;
 }
 
@@ -132,7 +129,7 @@ Expected<std::map<std::string, std::string>> Launch::Prepare(sandbox::Sandbox& g
   lseek(sample.runnable.get(), 0, SEEK_SET);
   TRY(sandbox::PutFile(guest, {path, 0755, command.user}, SourceFrom(sample.runnable.get())));
   for (const Companion& companion : sample.companions) {
-    const std::string target = Cat(kFolder, '/', companion.guest_path);
+    const std::string target = Cat(kSampleFolder, '/', companion.guest_path);
     if (!written.emplace(target, companion.sha256).second) continue;
     const Fd file = TRY(OpenFile(companion.path, O_RDONLY));
     TRY(sandbox::PutFile(guest, {target, 0755, command.user}, SourceFrom(file.get())));

@@ -2,8 +2,8 @@
 #include <map>
 #include <string>
 
-#include "jobs/detonate/options.h"
 #include "jobs/detonate/sample.h"
+#include "jobs/detonate/settings.h"
 #include "jobs/job.h"
 
 namespace blastcell::detonate {
@@ -21,7 +21,7 @@ struct Launch {
   Millis window{};  // The timeout, and up to a tenth more, so that no sample can count on it.
   bool database = false;
 
-  static Launch Plan(const Sample& sample, const Options& options);
+  static Launch Plan(const Sample& sample, const Settings& settings);
   // Puts the sample and the identity in place. Returns the SHA-256 of each file that it wrote.
   Expected<std::map<std::string, std::string>> Prepare(sandbox::Sandbox& guest,
                                                        const Sample& sample) const;

@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "engine/sandbox/guest.h"
 #include "jobs/detonate/helpers/client.h"
+#include "jobs/guest.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -13,14 +13,13 @@ namespace {
 constexpr size_t kMaxKernelFileBytes = 64 << 20;
 constexpr size_t kMaxSymbolsBytes = 128 << 20;
 
+Memory& MemoryOf(Report& report) {
+  return report.memory ? *report.memory : report.memory.emplace();
+}
+
 Expected<std::string> MakeSymbols(jobs::Context& context, const sandbox::SnapshotPtr& origin) {
   context.progress("making Volatility's symbols for this kernel (first use only)");
-  const sandbox::Options options{.ttl = 1h,
-                                 .metadata = {{"job", context.id}},
-                                 .network = {.mode = "none"},
-                                 .patience = 10min,
-                                 .progress = context.progress};
-  const sandbox::ScopedSandbox guest(context.lab, TRY(context.lab.Create(origin, options)));
+  const jobs::Guest guest = TRY(jobs::StartGuest(context, origin, {.ttl = 1h}));
   std::vector<Fd> files;
   std::vector<int> fds;
   for (const char* path : {"/sys/kernel/btf/vmlinux", "/proc/kallsyms", "/proc/version"}) {
@@ -46,7 +45,7 @@ Expected<std::string> MakeSymbols(jobs::Context& context, const sandbox::Snapsho
 }  // namespace
 
 Status KeepSymbols(jobs::Context& context, const sandbox::SnapshotPtr& origin, const Path& output,
-                   Json& report) {
+                   Report& report) {
   const Path cached = context.settings.home / "symbols" / (origin->lineage.kernel + ".json");
   if (!Exists(cached)) {
     const std::string table = TRY(MakeSymbols(context, origin));
@@ -58,11 +57,11 @@ Status KeepSymbols(jobs::Context& context, const sandbox::SnapshotPtr& origin, c
   std::error_code error;
   std::filesystem::copy_file(cached, output / kName, error);
   if (error) return FailWithCode(error.value(), "cannot copy them");
-  report["memory"]["symbols"] = kName;
+  MemoryOf(report).symbols = kName;
   return {};
 }
 
-Status KeepGuestMemory(sandbox::Sandbox& guest, const Path& output, Json& report) {
+Status KeepGuestMemory(sandbox::Sandbox& guest, const Path& output, Report& report) {
   const bool paused = guest.Pause().has_value();  // A dead guest is still enough.
   const Status dumped = [&]() -> Status {
     const Fd file = TRY(OpenFile(output / "memory.raw", O_RDWR | O_CREAT | O_TRUNC, 0644));
@@ -72,16 +71,17 @@ Status KeepGuestMemory(sandbox::Sandbox& guest, const Path& output, Json& report
     return WriteAt(file.get(), std::string(image::kPage, '\0'), 0);
   }();
   if (paused) TRY(guest.Resume());
-  if (dumped) report["memory"]["image"] = "memory.raw";
+  if (dumped) MemoryOf(report).image = "memory.raw";
   return dumped;
 }
 
-Status KeepProcessMemory(const Activity& activity, report::EvidenceWriter& evidence, Json& report) {
-  Json& list = report["memory"]["processes"] = Json::array();
-  for (const Content& content : activity.contents) {
-    if (content.origin != Content::Origin::kMemory) continue;
+Status KeepProcessMemory(const behaviour::Activity& activity, report::EvidenceWriter& evidence,
+                         Report& report) {
+  std::vector<ProcessMemory>& list = MemoryOf(report).processes.emplace();
+  for (const behaviour::Content& content : activity.contents) {
+    if (content.origin != behaviour::Content::Origin::kMemory) continue;
     const report::StoredFile stored = TRY(evidence.AddBytes(content.bytes));
-    list.push_back({{"process", content.process}, {"stored", stored.name}, {"size", stored.size}});
+    list.push_back({content.process, stored.name, stored.size});
   }
   return {};
 }

@@ -1,10 +1,11 @@
 #pragma once
-#include "jobs/detonate/watch.h"
+#include "behaviour/watch.h"
 
 namespace blastcell::detonate {
 
 // Watches a guest that has just booted from the sample's disk. Its process 1 is our agent, so a
 // script of the template stands in for the init system and for the user's login.
-Expected<Run> WatchBoot(sandbox::Sandbox& guest, WatchSettings settings, Activity& activity);
+Expected<behaviour::Run> WatchBoot(sandbox::Sandbox& guest, behaviour::WatchSettings settings,
+                                   behaviour::Activity& activity);
 
 }  // namespace blastcell::detonate

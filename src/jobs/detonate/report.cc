@@ -35,6 +35,31 @@ const model::Traffic& Report::traffic() const {
   return recorded != nullptr ? *recorded : *none;
 }
 
+void Report::SetVerdict(const std::vector<Doubt>& doubts) {
+  Evidence evidence{.status = status, .doubts = doubts};
+  for (const model::Signature& signature : signatures) {
+    evidence.signatures.push_back({signature.id, signature.severity, signature.tactic});
+  }
+  static_cast<Judgement&>(*this) = Judge(evidence);
+}
+
+std::span<const Report> Report::Members() const {
+  return members ? std::span<const Report>(*members) : std::span<const Report>();
+}
+
+std::span<const Report> Report::Branches() const {
+  return branches ? std::span<const Report>(*branches) : std::span<const Report>();
+}
+
+std::vector<const Report*> Report::WithAllParts() const {
+  std::vector<const Report*> all = {this};
+  for (const Report* part : Parts()) {
+    const std::vector<const Report*> within = part->WithAllParts();
+    all.insert(all.end(), within.begin(), within.end());
+  }
+  return all;
+}
+
 std::vector<const Report*> Report::Parts() const { return ReportsWithin(*this); }
 std::vector<Report*> Report::Parts() { return ReportsWithin(*this); }
 
@@ -66,7 +91,8 @@ void Report::Annotate(codec::Notes<Report>& notes) {
   notes.About("A blastcell detonation report.");
   notes(&Report::schema).OneOf({"blastcell/detonation/1"});
   notes(&Report::kind).OneOf({kJobName});
-  notes(&Report::database).About("The decoy database. Its log is in network.queries and network.credentials.");
+  notes(&Report::database)
+      .About("The decoy database. Its log is in network.queries and network.credentials.");
   notes(&Report::container).About("The archive or mail that the sample came in.");
   notes(&Report::members).About("A report for each member, if an archive has several to run.");
   notes(&Report::branches).About("Each has `branch`, `folder` and `differences`.");

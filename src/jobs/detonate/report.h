@@ -1,4 +1,6 @@
 #pragma once
+#include <span>
+
 #include "jobs/detonate/judge/verdict.h"
 #include "jobs/detonate/sample_type.h"
 #include "model/behaviour.h"
@@ -85,7 +87,9 @@ struct SkippedMember {
   std::string sha256;
   std::string reason;
 
-  static void Annotate(codec::Notes<SkippedMember>& notes) { notes(&SkippedMember::sha256).Sha256(); }
+  static void Annotate(codec::Notes<SkippedMember>& notes) {
+    notes(&SkippedMember::sha256).Sha256();
+  }
 };
 BOOST_DESCRIBE_STRUCT(SkippedMember, (), (path, sha256, reason))
 
@@ -173,9 +177,14 @@ struct Report : model::Envelope, Judgement, model::Behaviour {
   static Report Of(SampleInfo sample);  // Made now, and saying nothing else yet.
   void AddNote(std::string_view note);
   [[nodiscard]] const model::Traffic& traffic() const;  // Empty if none was recorded.
+  void SetVerdict(const std::vector<Doubt>& doubts);  // From those, its status and its signatures.
+  // These two are empty if it has none.
+  [[nodiscard]] std::span<const Report> Members() const;
+  [[nodiscard]] std::span<const Report> Branches() const;
   // The reports directly within this one: the first run, the members and the branches.
   [[nodiscard]] std::vector<const Report*> Parts() const;
   std::vector<Report*> Parts();
+  [[nodiscard]] std::vector<const Report*> WithAllParts() const;  // Itself first, and at any depth.
 
   static void Annotate(codec::Notes<Report>& notes);
 };
@@ -186,4 +195,5 @@ BOOST_DESCRIBE_STRUCT(Report, (model::Envelope, Judgement, model::Behaviour),
 
 }  // namespace blastcell::detonate
 
-extern template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::detonate::Report>();
+extern template const blastcell::codec::Type&
+blastcell::codec::TypeOf<blastcell::detonate::Report>();

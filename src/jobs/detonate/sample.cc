@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "jobs/detonate/helpers/client.h"
 #include "jobs/detonate/options.h"
@@ -52,12 +51,14 @@ Expected<Sample> Sample::Examine(const Path& path, std::string name) {
   sample.runnable = TRY(OpenFile(path, O_RDONLY));
   const Fd theirs = TRY(OpenFile(path, O_RDONLY));
   sample.size = lseek(theirs.get(), 0, SEEK_END);
-  sample.identity.refusal = "empty";
+  sample.identity = {.refusal = "empty", .inert = true};
   if (sample.size == 0) return sample;
   Helper helper = TRY(Helper::Start("examine", "identify"));
   TRY(helper.Ask(sample.name, std::array{theirs.get()}));
   TRY(AddHashes(sample, sample.runnable.get()));
-  sample.identity = TRY(helper.Next<Identity>()).value_or(Identity());
+  std::optional<Identity> identity = TRY(helper.Next<Identity>());
+  if (!identity) return Fail(Fault::kLab, "a jailed helper did not say what the file is");
+  sample.identity = std::move(*identity);
   if (!sample.identity.adjustments.empty()) TRY(TakeAdjusted(sample, helper));
   return sample;
 }
@@ -69,30 +70,25 @@ Expected<Sample> Sample::Load(const Path& path, std::string name) {
   }
   TRY(CheckSampleSize(info.st_size));
   Sample sample = TRY(Examine(path, std::move(name)));
-  if (!sample.identity.type.empty()) return sample;
+  if (sample.identity.refusal.empty()) return sample;
   return Fail(
       Fault::kBadInput, "the sample is ", Printable(sample.identity.refusal),
       "; blastcell runs Linux programs, scripts and packages, and unpacks archives and mail");
 }
 
-bool Sample::IsContainer() const {
-  const std::string& type = identity.type;
-  return type != "elf" && type != "shared-object" && type != "script" && type != "deb";
-}
+bool Sample::IsContainer() const { return identity.type >= SampleType::kZip; }
 
-Json Sample::ToJson() const {
-  const auto or_null = [](const std::string& text) {
-    return text.empty() ? Json() : Json(ValidUtf8(text));
-  };
-  return {{"name", ValidUtf8(name)},
-          {"size", size},
-          {"md5", md5},
-          {"sha1", sha1},
-          {"sha256", sha256},
-          {"type", identity.type},
-          {"arch", or_null(identity.arch)},
-          {"language", or_null(identity.language)},
-          {"adjustments", identity.adjustments}};
+SampleInfo Sample::Info() const {
+  SampleInfo info{.name = ValidUtf8(name),
+                  .size = size,
+                  .md5 = md5,
+                  .sha1 = sha1,
+                  .sha256 = sha256,
+                  .type = identity.type,
+                  .adjustments = identity.adjustments};
+  if (!identity.arch.empty()) info.arch = ValidUtf8(identity.arch);
+  if (!identity.language.empty()) info.language = ValidUtf8(identity.language);
+  return info;
 }
 
 }  // namespace blastcell::detonate

@@ -2,8 +2,8 @@
 #include <string>
 
 #include "base/files.h"
-#include "base/json_fwd.h"
-#include "jobs/detonate/helpers/messages.h"
+#include "jobs/detonate/identity.h"
+#include "jobs/detonate/report.h"
 
 namespace blastcell::detonate {
 
@@ -30,7 +30,7 @@ struct Sample {
   // As Examine, and kBadInput if it is nothing that the lab can run or unpack.
   static Expected<Sample> Load(const Path& path, std::string name);
   [[nodiscard]] bool IsContainer() const;
-  [[nodiscard]] Json ToJson() const;
+  [[nodiscard]] SampleInfo Info() const;
 };
 
 // Refuses an empty or oversized sample.

@@ -6,27 +6,43 @@
 #include <set>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "codec/codec.h"
 #include "engine/sandbox/guest.h"
+#include "jobs/detonate/options.h"
+#include "jobs/guest.h"
 #include "report/evidence.h"
 
 namespace blastcell::detonate {
+
+// What guest/templates/unpack/unpack.py prints.
+struct UnpackedFile {
+  std::string path;  // Within the archive, in Base64.
+  std::string file;  // In the guest.
+};
+BOOST_DESCRIBE_STRUCT(UnpackedFile, (), (path, file))
+
+struct UnpackListing {
+  std::vector<UnpackedFile> files;
+  std::vector<std::string> problems;
+};
+BOOST_DESCRIBE_STRUCT(UnpackListing, (), (files, problems))
+
 namespace {
 
 // guest/templates/unpack/unpack.py has the same limits, and explains them to the user.
-constexpr size_t kMaxFiles = 500;
-constexpr size_t kMaxDepth = 32;
-constexpr size_t kMaxProblems = 20;
+constexpr size_t kMaxUnpackedFiles = 500;
+constexpr size_t kMaxUnpackedDepth = 32;
+constexpr size_t kMaxUnpackProblems = 20;
 constexpr size_t kMaxListingBytes = 4 << 20;
-constexpr Millis kPatience = 10min;
+constexpr Millis kTimeToUnpack = 10min;
 
 // A relative path that stays inside its folder and collides with no earlier one.
 std::string SafePath(std::string_view given, std::set<std::string>& taken) {
   std::vector<std::string> parts = Split(given.substr(0, 2000), '/');
   std::erase_if(
       parts, [](const std::string& part) { return part.empty() || part == "." || part == ".."; });
-  if (parts.size() > kMaxDepth) parts.erase(parts.begin(), parts.end() - kMaxDepth);
+  if (parts.size() > kMaxUnpackedDepth) parts.erase(parts.begin(), parts.end() - kMaxUnpackedDepth);
   if (parts.empty()) parts.emplace_back();
   std::string path;
   for (size_t i = 0; i < parts.size(); ++i) {
@@ -63,51 +79,49 @@ Expected<std::optional<sandbox::Result>> RunUnlessEnded(const jobs::Context& con
     kept.append(event->bytes, 0, kMaxListingBytes - kept.size());
   }
   if (context.request() == model::Request::kFinish) return std::nullopt;
-  return Fail(Fault::kConflict, "the job was cancelled");
+  return Fail(Fault::kCancelled, "the job was cancelled");
 }
 
 }  // namespace
 
-Expected<Unpacked> Unpack(jobs::Context& context, const Sample& container, const Options& options) {
+Expected<Unpacked> Unpack(jobs::Context& context, const Sample& container,
+                          const std::vector<std::string>& passwords) {
   const sandbox::SnapshotPtr from = TRY(context.catalog.Resolve("unpack", context.progress));
   context.progress("unpacking it in a guest");
-  sandbox::Options settings{.ttl = 3 * kPatience,
-                            .metadata = {{"job", context.id}},
-                            .network = {.mode = "none"},
-                            .patience = kPatience,
-                            .progress = context.progress};
-  const sandbox::ScopedSandbox guest(context.lab, TRY(context.lab.Create(from, settings)));
+  const jobs::Guest guest = TRY(jobs::StartGuest(context, from, {.ttl = 3 * kTimeToUnpack}));
   lseek(container.runnable.get(), 0, SEEK_SET);
   TRY(sandbox::PutFile(*guest, {"/var/tmp/input"}, SourceFrom(container.runnable.get())));
   sandbox::Command command{.argv = {"python3", "/opt/unpack.py", "/var/tmp/input",
-                                    container.identity.type, container.name},
+                                    codec::WordFor(container.identity.type), container.name},
                            .user = "user",
-                           .timeout_ms = kPatience.count()};
-  command.argv.insert(command.argv.end(), options.passwords.begin(), options.passwords.end());
+                           .timeout_ms = kTimeToUnpack.count()};
+  command.argv.insert(command.argv.end(), passwords.begin(), passwords.end());
   const std::optional<sandbox::Result> ran = TRY(RunUnlessEnded(context, *guest, command));
   if (!ran) return Unpacked{.finished_early = true};
   const sandbox::Result& result = *ran;
-  const auto listing = ParseJson(result.out);
+  const auto listing = codec::Decode<UnpackListing>(result.out, "the listing");
   if (sandbox::ExitStatus(result.ending) != 0 || !listing) {
     return Fail(
         Fault::kLab, "unpacking ended with status ", sandbox::ExitStatus(result.ending), ": ",
         Printable(result.err.substr(result.err.size() - std::min<size_t>(result.err.size(), 300))));
   }
 
-  Unpacked unpacked{.problems = Texts(*listing, "problems")};
-  if (const size_t count = unpacked.problems.size(); count > kMaxProblems) {
-    unpacked.problems.resize(kMaxProblems);
-    unpacked.problems.push_back(Cat("unpacking met ", count - kMaxProblems, " more problems"));
+  Unpacked unpacked{.problems = listing->problems};
+  if (const size_t count = unpacked.problems.size(); count > kMaxUnpackProblems) {
+    unpacked.problems.resize(kMaxUnpackProblems);
+    unpacked.problems.push_back(
+        Cat("unpacking met ", count - kMaxUnpackProblems, " more problems"));
   }
-  report::EvidenceWriter writer(context.work, {kMaxSampleBytes, 2 * kMaxSampleBytes, kMaxFiles});
+  report::EvidenceWriter writer(context.work,
+                                {kMaxSampleBytes, 2 * kMaxSampleBytes, kMaxUnpackedFiles});
   std::set<std::string> taken;
-  for (const Json& entry : Member(*listing, "files")) {
-    if (unpacked.files.size() == kMaxFiles)
+  for (const UnpackedFile& entry : listing->files) {
+    if (unpacked.files.size() == kMaxUnpackedFiles)
       return Fail(Fault::kLab, "unpacking gave too many files");
     const report::StoredFile stored = TRY(writer.Add([&](const Sink& sink) {
-      return sandbox::GetFile(*guest, Text(entry, "file"), sink, kMaxSampleBytes).map([](auto) {});
+      return sandbox::GetFile(*guest, entry.file, sink, kMaxSampleBytes).map([](auto) {});
     }));
-    const std::string path = SafePath(FromBase64(Text(entry, "path")).value_or(""), taken);
+    const std::string path = SafePath(FromBase64(entry.path).value_or(""), taken);
     unpacked.files.push_back({path, writer.PathOf(stored), stored.sha256});
   }
   return unpacked;

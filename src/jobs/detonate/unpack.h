@@ -2,7 +2,6 @@
 #include <string>
 #include <vector>
 
-#include "jobs/detonate/options.h"
 #include "jobs/detonate/sample.h"
 #include "jobs/job.h"
 
@@ -15,6 +14,7 @@ struct Unpacked {
 };
 
 // Opens an archive or a mail in a guest with no network, and copies its files to the job's `work`.
-Expected<Unpacked> Unpack(jobs::Context& context, const Sample& container, const Options& options);
+Expected<Unpacked> Unpack(jobs::Context& context, const Sample& container,
+                          const std::vector<std::string>& passwords);
 
 }  // namespace blastcell::detonate

@@ -1,15 +1,15 @@
-#include "jobs/detonate/rules/yara.h"
+#include "jobs/detonate/yara.h"
 
 #include <fcntl.h>
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "jobs/detonate/rules/signatures.h"
+#include "behaviour/rules/signatures.h"
 
 namespace blastcell::detonate {
 namespace {
-constexpr size_t kMaxMatches = 1000;  // In one file.
+constexpr size_t kMaxYaraMatches = 1000;  // In one file.
 
 // Reads the reply to a file of rules. Nothing is included, since every file is loaded anyway; so an
 // included file that was not given would be left out unnoticed.
@@ -26,7 +26,7 @@ Status CheckIncludes(Helper& helper, const std::vector<Path>& files) {
 }  // namespace
 
 Expected<Yara> Yara::Load(const Path& folder) {
-  const std::vector<Path> files = TRY(RuleFiles(folder, {".yar", ".yara"}));
+  const std::vector<Path> files = TRY(behaviour::RuleFiles(folder, {".yar", ".yara"}));
   if (files.empty())
     return Fail(Fault::kBadInput, "there is no .yar or .yara file among the YARA rules");
   Helper helper = TRY(Helper::Start("scan", "yara"));
@@ -41,26 +41,28 @@ Expected<Yara> Yara::Load(const Path& folder) {
   return Yara(std::move(helper));
 }
 
-Status Yara::Scan(int file, const std::string& what, int process, Json& signatures) {
+Status Yara::Scan(int file, const std::string& what, int process,
+                  std::vector<model::Signature>& signatures) {
   TRY(helper_.Ask(wire::Encode(ScanRequest()), std::array{file}));
   for (size_t count = 0;; ++count) {
     const std::optional<YaraMatch> match = TRY(helper_.Next<YaraMatch>());
     if (!match) return {};
-    if (count == kMaxMatches) break;
+    if (count == kMaxYaraMatches) break;
     const std::string& level = match->severity;
-    const Rule rule{.id = "yara:" + match->rule,
-                    .title = "Matches the YARA rule " + match->rule,
-                    .description = match->description,
-                    .author = match->author,
-                    .severity = level == "high" || level == "critical" ? "high"
-                                : level == "low"                       ? "low"
-                                                                       : "medium",
-                    .source = "yara"};
+    const behaviour::Rule rule{.id = "yara:" + match->rule,
+                               .title = "Matches the YARA rule " + match->rule,
+                               .description = match->description,
+                               .author = match->author,
+                               .severity = level == "high" || level == "critical"
+                                               ? model::Severity::kHigh
+                                           : level == "low" ? model::Severity::kLow
+                                                            : model::Severity::kMedium,
+                               .source = model::RuleSource::kYara};
     const std::string strings = match->strings.empty() ? "" : ": " + Join(match->strings, ", ");
-    AddMatch(signatures, rule, {.process = process, .text = Cat("in ", what, strings)});
+    behaviour::AddMatch(signatures, rule, {.process = process, .text = Cat("in ", what, strings)});
   }
   TRY(helper_.Finish());
-  return Fail(Fault::kLab, "only the first ", kMaxMatches, " rules that match it are listed");
+  return Fail(Fault::kLab, "only the first ", kMaxYaraMatches, " rules that match it are listed");
 }
 
 }  // namespace blastcell::detonate

@@ -1,17 +1,24 @@
-#include "jobs/detonate/starvation.h"
+#include "jobs/detonate/judge/starvation.h"
 
 #include <sys/wait.h>
 
 #include <csignal>
 
-#include "base/json.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::detonate {
 namespace {
 
-constexpr char kServed[] = R"({"connections": [{"protocol": "tcp", "address": "198.18.0.1",
-  "port": 443, "source_port": 4000, "outcome": "faked", "tls": true, "service": "http"}]})";
+model::Traffic OneServedConnection() {
+  model::Traffic traffic;
+  traffic.connections = {{.address = "198.18.0.1",
+                          .port = 443,
+                          .source_port = 4000,
+                          .outcome = model::ConnectionOutcome::kFaked,
+                          .service = "http",
+                          .tls = true}};
+  return traffic;
+}
 
 // One process that lives for five seconds, on a host that takes `percent` of them.
 struct Scene {
@@ -19,30 +26,37 @@ struct Scene {
   int status = 0;
   int percent = 60;
   std::vector<int> ports = {53, 443};
-  Json network = Must(ParseJson(kServed));
+  model::Traffic network = OneServedConnection();
   int64_t skipped_ms = 0;
 
   [[nodiscard]] std::string Cause() const {
     const Deadline start = Deadline() + 1h;
-    detonate::Run run{.ending = "exited", .lag = model::Lag(start)};
+    behaviour::Run run{.lag = model::Lag(start)};
+    run.ending = model::RunEnding::kExited;
     for (Millis at = 100ms; at <= 5s; at += 100ms) run.lag.Add({start + at, Millis(percent)});
-    Activity activity;
+    behaviour::Activity activity;
     activity.processes = {{.id = 1,
                            .exe = exe,
                            .end_ms = 5000 + skipped_ms,
                            .wait_status = status,
                            .skipped_ms = skipped_ms,
-                           .exit_heard = start + 5s}};
+                           .exit_heard_ms = Millis(1h + 5s).count()}};
     for (const int port : ports) {
-      activity.sockets.push_back({1, 0, "connect", port == 53 ? "udp" : "tcp", "198.18.0.1", port});
+      activity.sockets.push_back(
+          {.process = 1,
+           .protocol = port == 53 ? model::SocketProtocol::kUdp : model::SocketProtocol::kTcp,
+           .address = "198.18.0.1",
+           .port = port});
     }
     return FindStarvation(run, activity, network);
   }
 };
 
-Json WithTlsFailure(const char* reason) {
-  Json network = Must(ParseJson(kServed));
-  network["tls_failures"].push_back({{"source_port", 4000}, {"reason", reason}});
+model::Traffic WithTlsFailure(const char* reason) {
+  model::Traffic network = OneServedConnection();
+  model::TlsFailure& failure = network.tls_failures.emplace_back();
+  failure.source_port = 4000;
+  failure.reason = reason;
   return network;
 }
 
@@ -73,7 +87,7 @@ TEST(Starvation, AStarvedGuestNeedsNoOtherSign) {
 TEST(Starvation, SkippingMustNotOutrunARealPeer) {
   Scene scene{.status = W_EXITCODE(1, 0), .percent = 0, .skipped_ms = 30'000};
   EXPECT_EQ(scene.Cause(), "");
-  scene.network["connections"][0]["outcome"] = "allowed";
+  scene.network.connections[0].outcome = model::ConnectionOutcome::kAllowed;
   EXPECT_THAT(scene.Cause(), HasSubstr("sleeps were skipped while it waited for a real peer"));
 }
 

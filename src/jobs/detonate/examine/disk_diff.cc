@@ -8,12 +8,15 @@
 #include <set>
 
 #include "base/text.h"
+#include "behaviour/changes.h"
 #include "jobs/detonate/examine/filesystem.h"
 #include "jobs/detonate/helpers/service.h"
 
 namespace blastcell::detonate {
 namespace {
 
+using Aspect = model::ChangeAspect;
+using model::ChangeKind;
 using Entries = std::map<std::string, ext2_ino_t>;
 constexpr size_t kMaxPath = 4096;
 constexpr uint32_t kTellingFlags = EXT2_IMMUTABLE_FL | EXT2_APPEND_FL;
@@ -85,7 +88,8 @@ class Differ {
     if (old_number != 0) old = TRY(before_.ReadInode(old_number));
     const bool was_folder = old && S_ISDIR(old->mode());
     const bool same_blocks = old && HasSameBlocks(*old, *now);
-    DiskChange change{.path = path.empty() ? "/" : path, .change = old ? "modified" : "created"};
+    DiskChange change{.path = path.empty() ? "/" : path,
+                      .change = old ? ChangeKind::kModified : ChangeKind::kCreated};
     if (old) change.aspects = Aspects(*old, *now, same_blocks);
     if (!old || !change.aspects.empty()) TRY(Send(std::move(change), *now));
 
@@ -115,20 +119,21 @@ class Differ {
            !after_.Touches(now, written_);
   }
 
-  std::vector<std::string> Aspects(const Inode& old, const Inode& now, bool same_blocks) {
-    std::vector<std::string> aspects;
+  std::vector<Aspect> Aspects(const Inode& old, const Inode& now, bool same_blocks) {
+    std::vector<Aspect> aspects;
     const bool folder = S_ISDIR(now.mode());
     if ((old.mode() & S_IFMT) != (now.mode() & S_IFMT) ||
         (!folder && !same_blocks && !HasSameBytes(old, now))) {
-      aspects.emplace_back("content");
+      aspects.push_back(Aspect::kContent);
     }
-    if (old.mode() != now.mode()) aspects.emplace_back("mode");
-    if (old.uid() != now.uid() || old.gid() != now.gid()) aspects.emplace_back("owner");
-    if (!folder && old.disk.core.i_mtime != now.disk.core.i_mtime) aspects.emplace_back("times");
+    if (old.mode() != now.mode()) aspects.push_back(Aspect::kMode);
+    if (old.uid() != now.uid() || old.gid() != now.gid()) aspects.push_back(Aspect::kOwner);
+    if (!folder && old.disk.core.i_mtime != now.disk.core.i_mtime)
+      aspects.push_back(Aspect::kTimes);
     if (((old.disk.core.i_flags ^ now.disk.core.i_flags) & kTellingFlags) != 0 ||
         old.disk.attributes != now.disk.attributes ||
         old.disk.core.i_file_acl != now.disk.core.i_file_acl) {
-      aspects.emplace_back("attributes");
+      aspects.push_back(Aspect::kAttributes);
     }
     return aspects;
   }
@@ -146,12 +151,13 @@ class Differ {
     change.uid = inode.uid();
     change.size = inode.size();
     change.mtime = static_cast<int32_t>(inode.disk.core.i_mtime);
-    if (change.change == "deleted") return SendMessage(change);
+    if (change.change == ChangeKind::kDeleted) return SendMessage(change);
     if (S_ISLNK(inode.mode()) && inode.size() <= kMaxPath) {
       change.target = Readable(change.path, after_.Content(inode)).value_or("");
     }
     std::optional<std::string> content;
-    if (S_ISREG(inode.mode()) && inode.size() <= std::min(kMaxDiskFileBytes, bytes_left_)) {
+    if (S_ISREG(inode.mode()) &&
+        inode.size() <= std::min(behaviour::kMaxDiskFileBytes, bytes_left_)) {
       content = Readable(change.path, after_.Content(inode));
       bytes_left_ -= inode.size();
     }
@@ -163,7 +169,7 @@ class Differ {
 
   Status SendDeleted(const std::string& path, ext2_ino_t number) {
     const Inode inode = TRY(before_.ReadInode(number));
-    TRY(Send({.path = path, .change = "deleted"}, inode));
+    TRY(Send({.path = path, .change = ChangeKind::kDeleted}, inode));
     if (!S_ISDIR(inode.mode())) return {};
     const Entries entries = TRY(before_.List(inode));
     for (const auto& [name, child] : entries) TRY(SendDeleted(Cat(path, '/', name), child));

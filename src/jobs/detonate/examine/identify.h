@@ -2,7 +2,7 @@
 #include <string>
 #include <string_view>
 
-#include "jobs/detonate/helpers/messages.h"
+#include "jobs/detonate/identity.h"
 
 namespace blastcell::detonate {
 

@@ -109,7 +109,7 @@ std::string GuessLanguage(std::string_view name, const Lines& lines) {
 
 Identity FromShebang(std::string_view line) {
   line = Trim(line.substr(2, 255));
-  Identity identity{.type = "script",
+  Identity identity{.type = SampleType::kScript,
                     .loader = std::string(line.substr(0, line.find_first_of(" \t")))};
   std::string_view program = identity.loader;
   if (program.ends_with("/env")) program = line.substr(line.find_last_of(" \t") + 1);
@@ -123,17 +123,18 @@ Identity FromShebang(std::string_view line) {
 Identity Classify(std::string_view name, std::string_view head) {
   const Lines lines = Split(head, '\n');
   if (head.starts_with("#!")) return FromShebang(lines[0]);
-  if (IsBinary(head.substr(0, 512))) return {.refusal = "data of no known type"};
-  if (Trim(head).empty()) return {.refusal = "nothing but white space"};
-  if (IsMail(lines)) return {.type = "eml"};
+  if (IsBinary(head.substr(0, 512))) return {.refusal = "data of no known type", .inert = true};
+  if (Trim(head).empty()) return {.refusal = "nothing but white space", .inert = true};
+  if (IsMail(lines)) return {.type = SampleType::kEml};
   if (Starting(Split(Lower(head), '\n'), {"@echo off", "powershell", "param(", "invoke-", "iex ",
                                           "iex(", "set-executionpolicy", "on error resume next",
                                           "dim ", "cmd /c", "cmd.exe", "write-host"}) > 0) {
     return {.refusal = "a Windows script"};
   }
-  Identity identity{.type = "script", .language = GuessLanguage(Lower(name), lines)};
+  Identity identity{.type = SampleType::kScript, .language = GuessLanguage(Lower(name), lines)};
   if (identity.language.empty()) {
-    return {.refusal = "text that does not look like a script (give it a #! line if it is one)"};
+    return {.refusal = "text that does not look like a script (give it a #! line if it is one)",
+            .inert = true};
   }
   identity.interpreter = identity.language == "shell"    ? "bash"
                          : identity.language == "python" ? "python3"
@@ -152,7 +153,7 @@ Identity IdentifyText(std::string_view name, std::string& bytes) {
     adjustments.emplace_back("removed white space before the #! line");
   }
   Identity identity = Classify(name, std::string_view(bytes).substr(0, kHead));
-  if (identity.type == "script" || identity.type == "eml") identity.adjustments = adjustments;
+  if (identity.refusal.empty()) identity.adjustments = adjustments;
   return identity;
 }
 

@@ -7,7 +7,7 @@
 
 namespace blastcell::detonate {
 namespace {
-constexpr Millis kPatience = 300s;  // For one whole reply.
+constexpr Millis kTimeForReply = 300s;
 }
 
 Expected<Helper> Helper::Start(std::string_view program, std::string task) {
@@ -22,7 +22,7 @@ Expected<Helper> Helper::Start(std::string_view program, std::string task) {
 }
 
 Status Helper::Ask(std::string_view request, std::span<const int> fds) {
-  deadline_ = After(kPatience);
+  deadline_ = After(kTimeForReply);
   ended_ = false;
   return SendPacket(socket_.get(), Cat(static_cast<char>(Tag::kMessage), request), fds, deadline_);
 }

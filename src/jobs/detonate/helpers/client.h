@@ -21,7 +21,11 @@ class Helper {
   Expected<std::optional<T>> Next() {
     const std::optional<std::string> bytes = TRY(Receive(Tag::kMessage));
     if (!bytes) return std::nullopt;
-    return TRY(wire::Decode<T>(*bytes));
+    T message = TRY(wire::Decode<T>(*bytes));
+    if constexpr (requires { message.IsValid(); }) {
+      if (!message.IsValid()) return Fail(Fault::kLab, "a jailed helper's message is malformed");
+    }
+    return message;
   }
   // Passes on data until `size` bytes have come or the reply ends. Returns the count.
   Expected<uint64_t> ReadData(uint64_t size, const Sink& sink);

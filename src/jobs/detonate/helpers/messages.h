@@ -1,7 +1,12 @@
 #pragma once
+#include <algorithm>
+#include <boost/describe/enum_to_string.hpp>
 #include <cstdint>
 #include <string>
 #include <vector>
+
+#include "jobs/detonate/identity.h"
+#include "model/behaviour.h"
 
 // What the server and its jailed helpers say to each other, in the encoding of base/wire.h. Each
 // packet starts with a Tag. A request is one packet, and its reply ends with kEnd or kError.
@@ -13,19 +18,6 @@ inline constexpr size_t kDataPiece = 64 << 10;
 
 // `examine identify`: the request carries the file. The reply is an Identity, and then, if there
 // are adjustments, the adjusted file as data.
-struct Identity {
-  // "elf", "shared-object", "script", "deb", "zip", "7z", "tar", "compressed" or "eml".
-  std::string type;
-  std::string refusal;  // If it cannot be run: what it is instead.
-  std::string arch;
-  std::string loader;       // What an ELF file or a #! line asks for.
-  std::string language;     // Of a script.
-  std::string interpreter;  // For a script that names none.
-  std::vector<std::string> adjustments;
-  void Fields(auto& field) {
-    field(type, refusal, arch, loader, language, interpreter, adjustments);
-  }
-};
 
 // `examine diff`: the request carries every layer of both disks. The reply is a DiskChange for
 // each path, with `size` bytes of data if `has_content`, and last one with an empty path.
@@ -36,13 +28,12 @@ struct DiffRequest {
   void Fields(auto& field) { field(size, before, after); }
 };
 inline constexpr size_t kMaxDiskChanges = 20'000;
-inline constexpr uint64_t kMaxDiskFileBytes = 64 << 20;
 inline constexpr uint64_t kMaxDiskBytes = 256 << 20;
 
 struct DiskChange {
   std::string path;
-  std::string change;                // "created", "modified" or "deleted".
-  std::vector<std::string> aspects;  // Of "modified": content, mode, owner, times, attributes.
+  model::ChangeKind change = model::ChangeKind::kCreated;
+  std::vector<model::ChangeAspect> aspects;  // Of one that is modified.
   uint32_t mode = 0;
   uint32_t uid = 0;
   uint64_t size = 0;
@@ -51,6 +42,13 @@ struct DiskChange {
   bool has_content = false;
   bool random = false;                // The content looks encrypted.
   std::vector<std::string> problems;  // In the last message.
+
+  [[nodiscard]] bool IsValid() const {
+    const auto named = [](auto value) {
+      return boost::describe::enum_to_string(value, nullptr) != nullptr;
+    };
+    return named(change) && std::ranges::all_of(aspects, named);
+  }
   void Fields(auto& field) {
     field(path, change, aspects, mode, uid, size, mtime, target, has_content, random, problems);
   }

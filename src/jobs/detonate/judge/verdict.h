@@ -1,9 +1,18 @@
 #pragma once
-#include "jobs/detonate/judge/doubt.h"
 #include "model/envelope.h"
 #include "model/finding.h"
 
 namespace blastcell::detonate {
+
+// A reason why the sample may not have shown what it can do.
+struct Doubt {
+  std::string reason;
+  std::string suggestion;
+  bool starved = false;  // The lab did not keep up, so another run may well do better.
+
+  static void Annotate(codec::Notes<Doubt>& notes) { notes(&Doubt::starved).Defaulted(); }
+};
+BOOST_DESCRIBE_STRUCT(Doubt, (), (reason, suggestion, starved))
 
 enum class Verdict { kMalicious, kSuspicious, kNoFindings, kInconclusive };
 BOOST_DESCRIBE_ENUM(Verdict, kMalicious, kSuspicious, kNoFindings, kInconclusive)

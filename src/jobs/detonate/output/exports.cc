@@ -7,7 +7,6 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "jobs/detonate/output/members.h"
 #include "jobs/detonate/output/zip.h"
 
 namespace blastcell::detonate {
@@ -25,12 +24,12 @@ std::string AsUuid(std::string digits, char version) {
 std::string Uuid() { return AsUuid(Hex(RandomBytes(16)), '4'); }
 
 // STIX derives a file's id from its name and one hash, so that all producers agree on it.
-std::string StixIdOf(const Json& sample) {
+std::string StixIdOf(const SampleInfo& sample) {
   constexpr std::string_view kNamespace{
       "\x00\xab\xed\xb4\xaa\x42\x46\x6c\x9c\x01\xfe\xd2\x33\x15\xa9\xb7", 16};
   Hasher hasher(Hasher::Kind::kSha1);
   hasher.Add(kNamespace);
-  hasher.Add(Dump({{"hashes", {{"MD5", Text(sample, "md5")}}}, {"name", Text(sample, "name")}}));
+  hasher.Add(Dump({{"hashes", {{"MD5", sample.md5}}}, {"name", sample.name}}));
   return "file--" + AsUuid(hasher.Finish(), '5');
 }
 
@@ -48,15 +47,15 @@ struct Vocabulary {
   const char* misp_category;
 };
 
-const Vocabulary& WordsFor(const Json& ioc) {
-  static const std::map<std::string, Vocabulary> kWords = {
-      {"sha256", {"file:hashes.'SHA-256'", "sha256", "Artifacts dropped"}},
-      {"domain", {"domain-name:value", "domain", "Network activity"}},
-      {"url", {"url:value", "url", "Network activity"}},
-      {"ipv4", {"ipv4-addr:value", "ip-dst", "Network activity"}},
-      {"ipv6", {"ipv6-addr:value", "ip-dst", "Network activity"}},
-      {"email", {"email-addr:value", "email-dst", "Network activity"}}};
-  return kWords.at(Text(ioc, "type"));
+const Vocabulary& WordsFor(const Ioc& ioc) {
+  static const std::map<IocType, Vocabulary> kWords = {
+      {IocType::kSha256, {"file:hashes.'SHA-256'", "sha256", "Artifacts dropped"}},
+      {IocType::kDomain, {"domain-name:value", "domain", "Network activity"}},
+      {IocType::kUrl, {"url:value", "url", "Network activity"}},
+      {IocType::kIpv4, {"ipv4-addr:value", "ip-dst", "Network activity"}},
+      {IocType::kIpv6, {"ipv6-addr:value", "ip-dst", "Network activity"}},
+      {IocType::kEmail, {"email-addr:value", "email-dst", "Network activity"}}};
+  return kWords.at(ioc.type);
 }
 
 std::string StixLiteral(std::string_view text) {
@@ -65,22 +64,19 @@ std::string StixLiteral(std::string_view text) {
   return literal + "'";
 }
 
-std::set<std::string> Techniques(const Json& report) {
+std::set<std::string> Techniques(const Report& report) {
   std::set<std::string> techniques;
-  for (const Json& signature : Member(report, "signatures")) {
-    for (const std::string& id : Texts(signature, "attack")) techniques.insert(id);
+  for (const model::Signature& signature : report.signatures) {
+    techniques.insert(signature.attack.begin(), signature.attack.end());
   }
   return techniques;
 }
 
-bool IsAlarming(const Json& report) {
-  return Text(report, "verdict") == "malicious" || Text(report, "verdict") == "suspicious";
-}
-
-Status WriteDropped(const Json& report, const Path& output) {
+Status WriteDropped(const Report& report, const Path& output) {
   std::set<std::string> names;
-  for (const Json& file : Member(report, "files")) names.insert(Text(file, "stored"));
-  names.erase("");
+  for (const model::FileChange& file : report.files) {
+    if (file.stored) names.insert(*file.stored);
+  }
   if (names.empty()) return {};
   std::vector<ZipMember> members;
   members.reserve(names.size());
@@ -94,19 +90,19 @@ Status WriteDropped(const Json& report, const Path& output) {
 
 }  // namespace
 
-std::string IocsAsCsv(const Json& report) {
+std::string IocsAsCsv(const Report& report) {
   std::string csv = "type,value,context,verdict\r\n";
-  for (const Json& ioc : Member(report, "iocs")) {
-    csv += Cat(Text(ioc, "type"), ',', CsvCell(Text(ioc, "value")), ',',
-               CsvCell(Text(ioc, "context")), ',', Text(report, "verdict"), "\r\n");
+  for (const Ioc& ioc : report.iocs) {
+    csv += Cat(codec::WordFor(ioc.type), ',', CsvCell(ioc.value), ',', CsvCell(ioc.context), ',',
+               codec::WordFor(report.verdict), "\r\n");
   }
   return csv;
 }
 
-Json AsStix(const Json& report) {
-  const std::string time = Text(report, "created_at");
-  const std::string verdict = Text(report, "verdict");
-  const Json& sample = Member(report, "sample");
+std::string AsStix(const Report& report) {
+  const std::string& time = report.created_at;
+  const std::string& verdict = codec::WordFor(report.verdict);
+  const SampleInfo& sample = report.sample;
   Json objects = Json::array();
   const auto add = [&](const std::string& type, const Json& members) {
     Json object = {{"type", type}, {"spec_version", "2.1"}, {"id", Cat(type, "--", Uuid())}};
@@ -115,80 +111,79 @@ Json AsStix(const Json& report) {
     objects.push_back(object);
     return object["id"];
   };
-  const Json file = add("file", {{"id", StixIdOf(sample)},
-                                 {"name", Text(sample, "name")},
-                                 {"size", Integer(sample, "size")},
-                                 {"hashes",
-                                  {{"MD5", Text(sample, "md5")},
-                                   {"SHA-1", Text(sample, "sha1")},
-                                   {"SHA-256", Text(sample, "sha256")}}}});
+  const Json file =
+      add("file",
+          {{"id", StixIdOf(sample)},
+           {"name", sample.name},
+           {"size", sample.size},
+           {"hashes", {{"MD5", sample.md5}, {"SHA-1", sample.sha1}, {"SHA-256", sample.sha256}}}});
   add("malware-analysis", {{"product", "blastcell"},
-                           {"version", Text(Member(report, "environment"), "blastcell")},
-                           {"result", IsAlarming(report) ? verdict : "unknown"},
+                           {"version", report.environment.blastcell.value_or("")},
+                           {"result", IsAlarming(report.verdict) ? verdict : "unknown"},
                            {"result_name", verdict},
                            {"sample_ref", file}});
-  for (const Json& ioc : Member(report, "iocs")) {
-    const char* type = verdict == "malicious"    ? "malicious-activity"
-                       : verdict == "suspicious" ? "anomalous-activity"
-                                                 : "unknown";
-    add("indicator", {{"name", Text(ioc, "value")},
-                      {"description", Text(ioc, "context")},
-                      {"indicator_types", Json::array({type})},
-                      {"pattern", Cat('[', WordsFor(ioc).stix_path, " = ",
-                                      StixLiteral(Text(ioc, "value")), ']')},
-                      {"pattern_type", "stix"},
-                      {"valid_from", time}});
+  for (const Ioc& ioc : report.iocs) {
+    const char* type = report.verdict == Verdict::kMalicious    ? "malicious-activity"
+                       : report.verdict == Verdict::kSuspicious ? "anomalous-activity"
+                                                                : "unknown";
+    add("indicator",
+        {{"name", ioc.value},
+         {"description", ioc.context},
+         {"indicator_types", Json::array({type})},
+         {"pattern", Cat('[', WordsFor(ioc).stix_path, " = ", StixLiteral(ioc.value), ']')},
+         {"pattern_type", "stix"},
+         {"valid_from", time}});
   }
   for (const std::string& id : Techniques(report)) {
     const Json reference = {{"source_name", "mitre-attack"}, {"external_id", id}};
     add("attack-pattern", {{"name", id}, {"external_references", Json::array({reference})}});
   }
-  return {{"type", "bundle"}, {"id", "bundle--" + Uuid()}, {"objects", std::move(objects)}};
+  return Dump({{"type", "bundle"}, {"id", "bundle--" + Uuid()}, {"objects", std::move(objects)}},
+              2);
 }
 
-Json AsMisp(const Json& report) {
-  const std::string verdict = Text(report, "verdict");
-  const Json& sample = Member(report, "sample");
+std::string AsMisp(const Report& report) {
+  const std::string& verdict = codec::WordFor(report.verdict);
+  const SampleInfo& sample = report.sample;
   Json attributes = Json::array();
-  for (const Json& ioc : Member(report, "iocs")) {
-    const bool is_sample = Text(ioc, "value") == Text(sample, "sha256");
+  for (const Ioc& ioc : report.iocs) {
+    const bool is_sample = ioc.value == sample.sha256;
     attributes.push_back(
         {{"uuid", Uuid()},
          {"type", WordsFor(ioc).misp_type},
          {"category", is_sample ? "Payload delivery" : WordsFor(ioc).misp_category},
-         {"value", Text(ioc, "value")},
-         {"comment", Text(ioc, "context")},
-         {"to_ids", verdict == "malicious"}});
+         {"value", ioc.value},
+         {"comment", ioc.context},
+         {"to_ids", report.verdict == Verdict::kMalicious}});
   }
   Json tags = Json::array();
   tags.push_back({{"name", Cat("blastcell:verdict=\"", verdict, '"')}});
   for (const std::string& id : Techniques(report))
     tags.push_back({{"name", Cat("blastcell:attack=\"", id, '"')}});
-  const Json event = {
-      {"uuid", Uuid()},
-      {"info", Cat("Detonation of ", Printable(Text(sample, "name")), ": ", verdict)},
-      {"date", Text(report, "created_at").substr(0, 10)},
-      {"threat_level_id", verdict == "malicious"    ? "1"
-                          : verdict == "suspicious" ? "2"
-                                                    : "4"},
-      {"analysis", "2"},
-      {"distribution", "0"},
-      {"published", false},
-      {"Attribute", std::move(attributes)},
-      {"Tag", std::move(tags)}};
-  return {{"Event", event}};
+  const Json event = {{"uuid", Uuid()},
+                      {"info", Cat("Detonation of ", Printable(sample.name), ": ", verdict)},
+                      {"date", report.created_at.substr(0, 10)},
+                      {"threat_level_id", report.verdict == Verdict::kMalicious    ? "1"
+                                          : report.verdict == Verdict::kSuspicious ? "2"
+                                                                                   : "4"},
+                      {"analysis", "2"},
+                      {"distribution", "0"},
+                      {"published", false},
+                      {"Attribute", std::move(attributes)},
+                      {"Tag", std::move(tags)}};
+  return Dump({{"Event", event}}, 2);
 }
 
-Status WriteIndicators(const Json& report, const Path& output) {
+Status WriteIndicators(const Report& report, const Path& output) {
   TRY(WriteFile(output / "iocs.csv", IocsAsCsv(report)));
-  TRY(WriteFile(output / "stix.json", Dump(AsStix(report), 2)));
-  return WriteFile(output / "misp.json", Dump(AsMisp(report), 2));
+  TRY(WriteFile(output / "stix.json", AsStix(report)));
+  return WriteFile(output / "misp.json", AsMisp(report));
 }
 
-void WriteExports(Json& report, const Path& output) {
+void WriteExports(Report& report, const Path& output) {
   const Status written =
       WriteIndicators(report, output).and_then([&] { return WriteDropped(report, output); });
-  if (!written) AddNote(report, "the exports are not whole: " + written.error().message);
+  if (!written) report.AddNote("the exports are not whole: " + written.error().message);
 }
 
 }  // namespace blastcell::detonate

@@ -1,12 +1,8 @@
 #pragma once
-#include <string>
-
-#include "report/html.h"
+#include "jobs/detonate/report.h"
 
 namespace blastcell::detonate {
 
-std::string ReportPage(const Json& report);
-// Signatures, processes, files and sockets: all that a result of TraceCommand has.
-report::Html BehaviourSections(const Json& report);
+std::string ReportPage(const Report& report);  // report.html.
 
 }  // namespace blastcell::detonate

@@ -1,7 +1,7 @@
 #include "jobs/detonate/output/summary.h"
 
-#include "base/json.h"
 #include "base/text.h"
+#include "behaviour/view.h"
 #include "jobs/detonate/output/view.h"
 #include "report/terminal.h"
 
@@ -10,115 +10,114 @@ namespace {
 
 using report::Block;
 using report::Columns;
-using report::Shorten;
-using Rows = std::vector<std::vector<std::string>>;
+using Hosts = std::vector<std::string>;
+using TextRows = std::vector<std::vector<std::string>>;
 
-constexpr size_t kWidth = 110;
+constexpr size_t kLineWidth = 110;
 constexpr size_t kTreeLines = 40;
 constexpr size_t kOutputLines = 8;
 
-std::string Line(const std::string& text, const Json& report) {
-  return Shorten(Printable(DefangWithin(Shorten(text, 4 * kWidth), report)), kWidth);
+std::string SafeLine(const std::string& text, const Hosts& hosts) {
+  const std::string defanged =
+      behaviour::DefangWithin(report::Shorten(text, 4 * kLineWidth), hosts);
+  return report::Shorten(Printable(defanged), kLineWidth);
 }
 
-std::string Heading(const Json& report) {
-  const Json& sample = Member(report, "sample");
-  const std::string verdict = Text(report, "verdict");
-  std::string text = Cat(Printable(Text(sample, "name")), ": ",
-                         report::Paint(verdict, VerdictTone(verdict)), '\n');
+std::string HeadingBlock(const Report& report) {
+  std::string text =
+      Cat(Printable(report.sample.name), ": ",
+          report::Paint(codec::WordFor(report.verdict), VerdictTone(report.verdict)), '\n');
   const auto add = [&](const char* label, const std::string& value) {
     if (!value.empty()) text += Cat("  ", label, Printable(value), '\n');
   };
-  for (const std::string& reason : Texts(report, "reasons")) add("why       ", reason);
-  for (const std::string& suggestion : Texts(report, "suggestions")) add("next      ", suggestion);
-  add("sample    ", DescribeSample(sample));
-  add("sha256    ", Text(sample, "sha256"));
-  add("from      ", Text(Member(report, "container"), "name"));
-  add("adjusted  ", Join(Texts(sample, "adjustments"), "; "));
-  if (!report.contains("members")) add("run       ", DescribeRun(report));
-  for (const std::string& note : Texts(report, "notes")) add("note      ", note);
-  if (report.contains("kept_sandbox"))
-    add("kept      ", "blastcell sandbox shell " + Text(report, "kept_sandbox"));
+  for (const std::string& reason : report.reasons) add("why       ", reason);
+  for (const std::string& suggestion : report.suggestions) add("next      ", suggestion);
+  add("sample    ", DescribeSample(report.sample));
+  add("sha256    ", report.sample.sha256);
+  if (report.container) add("from      ", report.container->name);
+  add("adjusted  ", Join(report.sample.adjustments, "; "));
+  if (!report.members) add("run       ", DescribeRun(report));
+  for (const std::string& note : report.notes) add("note      ", note);
+  if (report.kept_sandbox) add("kept      ", "blastcell sandbox shell " + *report.kept_sandbox);
   return text;
 }
 
-std::string Signatures(const Json& report) {
+std::string SignaturesBlock(const Report& report, const Hosts& hosts) {
   std::string lines;
-  for (const Json& signature : Member(report, "signatures")) {
-    const std::string severity = Text(signature, "severity");
-    std::vector<std::string> tags = Texts(signature, "attack");
-    if (!Text(signature, "author").empty()) tags.push_back("by " + Text(signature, "author"));
-    lines += Cat("  ", report::Paint(severity, SeverityTone(severity)),
-                 std::string(8 - std::min<size_t>(severity.size(), 6), ' '),
-                 Printable(Text(signature, "title")),
+  for (const model::Signature& signature : report.signatures) {
+    const std::string& severity = codec::WordFor(signature.severity);
+    std::vector<std::string> tags = signature.attack;
+    if (!signature.author.empty()) tags.push_back("by " + signature.author);
+    lines += Cat("  ", report::Paint(severity, behaviour::SeverityTone(signature.severity)),
+                 std::string(8 - severity.size(), ' '), Printable(signature.title),
                  tags.empty() ? "" : Cat(" (", Printable(Join(tags, ", ")), ')'), '\n');
-    const Json& evidence = Member(signature, "evidence");
-    for (size_t i = 0; i < std::min<size_t>(evidence.size(), 2); ++i) {
-      lines += Cat("            ", Line(Text(evidence[i], "text"), report), '\n');
+    for (size_t i = 0; i < std::min<size_t>(signature.evidence.size(), 2); ++i) {
+      lines += Cat("            ", SafeLine(signature.evidence[i].text, hosts), '\n');
     }
   }
   return Block("Signatures", lines);
 }
 
-std::string Processes(const Json& report) {
+std::string ProcessesBlock(const Report& report, const Hosts& hosts) {
   size_t left_out = 0;
   std::string lines;
-  for (const TreeLine& line : ProcessTree(report, kTreeLines, left_out)) {
-    const std::string remarks = Printable(ProcessRemarks(*line.process));
-    lines += Cat("  ", line.branches, Line(CommandLine(*line.process), report),
+  for (const behaviour::TreeLine& line : behaviour::ProcessTree(report, kTreeLines, left_out)) {
+    const std::string remarks = Printable(behaviour::ProcessRemarks(*line.process));
+    lines += Cat("  ", line.branches, SafeLine(behaviour::CommandLine(*line.process), hosts),
                  remarks.empty() ? "" : Cat("  (", remarks, ')'), '\n');
   }
   if (left_out > 0) lines += Cat("  and ", left_out, " more\n");
   return Block("Processes", lines);
 }
 
-std::string Files(const Json& report) {
-  Rows rows;
-  for (const Json& file : Member(report, "files")) {
-    rows.push_back({DescribeChange(file),
-                    Shorten(Text(file, "path"), 70) + (Text(file, "type") == "folder" ? "/" : ""),
-                    Text(file, "sha256").substr(0, 12)});
+std::string FilesBlock(const Report& report) {
+  TextRows rows;
+  for (const model::FileChange& file : report.files) {
+    rows.push_back({behaviour::DescribeChange(file), behaviour::DescribePath(file, 70),
+                    file.sha256.value_or("").substr(0, 12)});
   }
   return Block("Files", Columns(rows));
 }
 
-std::string Output(const Json& report, const char* stream, const char* title) {
-  const std::string text = Text(Member(report, "run"), stream);
+std::string OutputBlock(const char* title, const std::string& text, const Hosts& hosts) {
   if (Trim(text).empty()) return "";
-  Rows rows;
+  TextRows rows;
   for (const std::string& line : Split(text.substr(0, text.find_last_not_of('\n') + 1), '\n')) {
-    rows.push_back({rows.size() < kOutputLines ? Line(line, report) : ""});
+    rows.push_back({rows.size() < kOutputLines ? SafeLine(line, hosts) : ""});
   }
   return Block(title, Columns(rows, kOutputLines));
 }
 
-std::string Comparisons(const Json& report) {
+std::string OtherRunBlocks(const Report& report, const Hosts& hosts) {
   std::string text;
   for (const auto& [title, run] : OtherRuns(report)) {
-    Rows rows;
-    for (const auto& [list, label] :
-         {std::pair{"only_here", "only there"}, {"only_in_main", "not there"}}) {
-      for (const std::string& fact : Texts(Member(*run, "differences"), list)) {
-        rows.push_back({label, Line(fact, report)});
-      }
+    const Differences differences = run->differences.value_or(Differences());
+    TextRows rows;
+    for (const std::string& line : differences.only_here) {
+      rows.push_back({"only there", SafeLine(line, hosts)});
+    }
+    for (const std::string& line : differences.only_in_main) {
+      rows.push_back({"not there", SafeLine(line, hosts)});
     }
     if (rows.empty()) rows.push_back({"it did the same"});
-    text += Block(Cat(title, ": ", Text(*run, "verdict")), Columns(rows));
+    text += Block(Cat(title, ": ", codec::WordFor(run->verdict)), Columns(rows));
   }
   return text;
 }
 
 }  // namespace
 
-std::string Summary(const Json& report) {
-  std::string text = Heading(report) + report::ProblemsBlock(report);
-  if (report.contains("members")) {
-    for (const Json& member : report["members"]) text += Cat("\n--- ", Summary(member));
+std::string Summary(const Report& report) {
+  std::string text = HeadingBlock(report) + report::ProblemsBlock(report);
+  if (report.members) {
+    for (const Report& member : *report.members) text += Cat("\n--- ", Summary(member));
     return text;
   }
-  return Cat(text, Signatures(report), Processes(report), Files(report),
-             report::NetworkBlock(Member(report, "network")), Output(report, "stdout", "Output"),
-             Output(report, "stderr", "Error output"), Comparisons(report));
+  const Hosts hosts = HostsOf(report);
+  return Cat(text, SignaturesBlock(report, hosts), ProcessesBlock(report, hosts),
+             FilesBlock(report), report::NetworkBlock(report.traffic()),
+             OutputBlock("Output", report.run.stdout_, hosts),
+             OutputBlock("Error output", report.run.stderr_, hosts), OtherRunBlocks(report, hosts));
 }
 
 }  // namespace blastcell::detonate

@@ -1,11 +1,9 @@
 #pragma once
-#include <string>
-
-#include "base/json_fwd.h"
+#include "jobs/detonate/report.h"
 
 namespace blastcell::detonate {
 
 // A report for a terminal: printable, defanged, and about a screen long.
-std::string Summary(const Json& report);
+std::string Summary(const Report& report);
 
 }  // namespace blastcell::detonate

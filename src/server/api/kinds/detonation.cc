@@ -1,16 +1,8 @@
-#include "base/json.h"
 #include "jobs/detonate/job.h"
+#include "jobs/erase.h"
 
 namespace blastcell::api {
 
-jobs::Kind DetonationKind() {
-  jobs::Kind kind = detonate::JobKind();
-  kind.disturb = [](Json& report, const std::string& problem, const Path& output) {
-    detonate::MarkDisturbed(report, problem);
-    return detonate::RewriteExports(report, output);
-  };
-  kind.templates = [](const Json& options) { return std::vector{Text(options, "template")}; };
-  return kind;
-}
+jobs::Kind DetonationKind() { return jobs::Erase(detonate::Job()); }
 
 }  // namespace blastcell::api

@@ -1,11 +1,11 @@
 // The events of a tracer that has been taken over, all the way into the report.
-#include "base/json.h"
-#include "jobs/detonate/output/members.h"
-#include "jobs/detonate/recorder.h"
+#include "behaviour/listing.h"
+#include "behaviour/recorder.h"
+#include "codec/json.h"
 #include "tests/fuzz/seeds.h"
 
 using namespace blastcell;
-using namespace blastcell::detonate;
+using namespace blastcell::behaviour;
 
 namespace {
 
@@ -25,11 +25,10 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Activity activity;
-  Recorder recorder(activity, "sample", true);
+  Recorder recorder(activity, model::ProcessOrigin::kSample, true);
   recorder.Feed(Event(BC_FORK, 1, 10) + Event(BC_EXEC, 10, 1));
   recorder.Feed(Input(data, size));
-  Json report = EmptyReport();
-  AddBehaviour(report, {}, activity, {});
-  (void)report.dump();  // Throws on invalid UTF-8.
+  const model::TracedCommand traced = List({}, activity, {});
+  (void)codec::ToJson(traced).dump();  // Throws on invalid UTF-8.
   return 0;
 }

@@ -1,9 +1,9 @@
 // A Sigma rule: its fields, modifiers and condition.
-#include "jobs/detonate/rules/rule.h"
+#include "behaviour/rules/rule.h"
 #include "tests/fuzz/seeds.h"
 
 using namespace blastcell;
-using namespace blastcell::detonate;
+using namespace blastcell::behaviour;
 
 extern "C" int LLVMFuzzerInitialize(int*, char***) {
   return WriteSeeds({R"(id: r
@@ -20,7 +20,7 @@ detection:
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   RuleSet set;
-  set.AddText("file", Input(data, size), "sigma");
+  set.AddText("file", Input(data, size), model::RuleSource::kSigma);
   for (const Rule& rule : set.rules) {
     rule.test({.fields = {{"CommandLine", "a bc"}, {"DestinationIp", "192.0.2.9"}}});
   }

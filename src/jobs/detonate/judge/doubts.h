@@ -1,0 +1,20 @@
+#pragma once
+#include "behaviour/activity.h"
+#include "behaviour/outcome.h"
+#include "jobs/detonate/identity.h"
+#include "jobs/detonate/judge/verdict.h"
+
+namespace blastcell::detonate {
+
+// What the sample was allowed.
+struct Conditions {
+  std::string user;
+  int64_t window_ms = 0;  // After which it was killed.
+};
+BOOST_DESCRIBE_STRUCT(Conditions, (), (user, window_ms))
+
+// The signs that the sample lacked something, crashed, was refused, or did not get to its end.
+std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& conditions,
+                              const behaviour::Outcome& run, const behaviour::Activity& activity);
+
+}  // namespace blastcell::detonate

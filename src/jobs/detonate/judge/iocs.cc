@@ -1,0 +1,120 @@
+#include "jobs/detonate/judge/iocs.h"
+
+#include <re2/re2.h>
+
+#include <set>
+
+#include "base/text.h"
+
+namespace blastcell::detonate {
+namespace {
+
+class Iocs {
+ public:
+  void Exclude(std::string value) { seen_.insert(std::move(value)); }
+  [[nodiscard]] bool IsMadeUp(const std::string& host) const { return made_up.contains(host); }
+
+  void Add(IocType type, const std::string& value, const std::string& context) {
+    if (value.empty() || IsMadeUp(value) || !seen_.insert(value).second) return;
+    list.push_back({type, value, context});
+  }
+
+  std::set<std::string> made_up;  // Hosts, addresses and hashes.
+  std::vector<Ioc> list;
+
+ private:
+  std::set<std::string> seen_;
+};
+
+bool IsDomain(const std::string& name) {
+  static const RE2 kDomain(
+      R"(([a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9_])?\.)+[a-z][a-z0-9-]{0,61}[a-z0-9])");
+  return RE2::FullMatch(name, kDomain) && !name.ends_with(".arpa");
+}
+
+// The guest's own networks, and addresses that mean the same everywhere.
+bool IsLocal(const std::string& address) {
+  static const RE2 kLocal(
+      R"((10\.0\.2\.|fd00:2:|127\.|0\.|22[4-9]\.|2[3-5]\d\.|fe80:|ff..:).*|::1?)");
+  return RE2::FullMatch(address, kLocal);
+}
+
+void AddNetworkIocs(Iocs& iocs, const model::Traffic& network) {
+  static const RE2 kMailbox(R"([A-Za-z0-9._%+-]+@([A-Za-z0-9-]+\.)+[A-Za-z]{2,})");
+  static const RE2 kHost(R"(\[([0-9a-f:.]+)\](?::\d+)?|([^:/\s]+)(?::\d+)?)");
+  for (const model::Lookup& entry : network.dns) {
+    const std::string name = Lower(entry.name);
+    if (IsDomain(name)) iocs.Add(IocType::kDomain, name, "looked up");
+  }
+  for (const model::HttpExchange& entry : network.http) {
+    const std::string host = Lower(entry.host);
+    std::string six;
+    std::string name;
+    if (!RE2::FullMatch(host, kHost, &six, &name) || iocs.IsMadeUp(six + name) ||
+        IsLocal(six + name))
+      continue;
+    const uint64_t port = entry.port;
+    const bool tls = entry.tls;
+    const bool plain = port == 0 || port == (tls ? 443U : 80U);
+    const std::string& path = entry.path;
+    const bool cut = path.size() >= kRecordedPathBytes && path.ends_with("...");
+    iocs.Add(IocType::kUrl,
+             Cat(tls ? "https://" : "http://", six.empty() ? name : Cat('[', six, ']'),
+                 plain ? "" : Cat(':', port), Printable(path)),
+             Cat(entry.method, " request", cut ? ", whose path was cut" : ""));
+  }
+  for (const model::Connection& entry : network.connections) {
+    const std::string& address = entry.address;
+    if (IsLocal(address)) continue;
+    iocs.Add(address.find(':') == std::string::npos ? IocType::kIpv4 : IocType::kIpv6, address,
+             Cat(codec::WordFor(entry.protocol), " port ", entry.port));
+  }
+  for (const model::Mail& entry : network.smtp) {
+    for (const std::string& recipient : entry.to) {
+      if (RE2::FullMatch(recipient, kMailbox))
+        iocs.Add(IocType::kEmail, recipient, "mail recipient");
+    }
+  }
+}
+
+// A file that mostly holds the guest's own content has a hash that no other machine will see.
+bool IsOwnWork(const model::FileChange& file) {
+  const std::string& path = file.path;
+  const bool is_new = file.change == model::ChangeKind::kCreated || file.transient;
+  return is_new && file.size.value_or(0) > 0 && !path.starts_with("/var/lib/dpkg/") &&
+         !path.starts_with("/var/log/") && !path.starts_with("/var/spool/") &&
+         path.find("/__pycache__/") == std::string::npos && !path.ends_with("/.wget-hsts");
+}
+
+}  // namespace
+
+std::vector<Ioc> FindIocs(const Report& report, const std::string& hostname,
+                          const std::map<std::string, std::string>& placed) {
+  Iocs iocs;
+  iocs.Add(IocType::kSha256, report.sample.sha256, "the sample");
+  iocs.made_up = {hostname, "localhost"};
+  for (const auto& [path, sha256] : placed) iocs.Exclude(sha256);
+  const model::Traffic& network = report.traffic();
+  for (const std::string& link : network.links) iocs.made_up.insert(link);
+  for (const model::Lookup& entry : network.dns) {
+    for (const std::string& answer : entry.answers) iocs.made_up.insert(answer);
+  }
+  for (const model::Connection& entry : network.connections) {
+    if (entry.address_made_up) iocs.made_up.insert(entry.address);
+    iocs.made_up.insert(entry.reply_sha256.value_or(""));
+  }
+  for (const model::HttpExchange& entry : network.http) {
+    if (entry.response_made_up) iocs.made_up.insert(entry.response_sha256.value_or(""));
+  }
+  for (const model::Transfer& entry : network.transfers) {
+    if (entry.direction == model::Direction::kDownload)
+      iocs.made_up.insert(entry.content_sha256.value_or(""));
+  }
+  AddNetworkIocs(iocs, network);
+  for (const model::FileChange& file : report.files) {
+    if (IsOwnWork(file)) iocs.Add(IocType::kSha256, file.sha256.value_or(""), file.path);
+  }
+  return iocs.list;
+}
+
+}  // namespace blastcell::detonate

@@ -1,0 +1,14 @@
+#pragma once
+#include "jobs/detonate/report.h"
+
+namespace blastcell::detonate {
+
+// The fake internet keeps this much of a request's path, and ends a longer one with "...".
+inline constexpr size_t kRecordedPathBytes = 8 << 10;
+
+// The `iocs` of a report: what the sample itself chose, and nothing that the lab made up. `placed`
+// holds the SHA-256 of each file that the lab put in the guest.
+std::vector<Ioc> FindIocs(const Report& report, const std::string& hostname,
+                          const std::map<std::string, std::string>& placed);
+
+}  // namespace blastcell::detonate
