@@ -10,7 +10,8 @@
 #include "base/install.h"
 #include "base/text.h"
 #include "engine/sandbox/backends.h"
-#include "report/envelope.h"
+#include "server/client/messages/exec.h"
+#include "server/client/messages/snapshots.h"
 
 namespace blastcell::bench {
 
@@ -40,7 +41,8 @@ std::string ProcessorModel() {
 // While a baseline runs, the private server has nothing to watch. It would leave, and the next one
 // would empty the folder that holds our files.
 void KeepServer(const std::stop_token& stop, client::Client& api) {
-  for (; !stop.stop_requested(); std::this_thread::sleep_for(500ms)) (void)api.Get("/v1/server");
+  for (; !stop.stop_requested(); std::this_thread::sleep_for(500ms))
+    (void)api.Get<void>("/v1/server");
 }
 
 }  // namespace
@@ -50,10 +52,18 @@ Box::~Box() {
 }
 
 Expected<std::string> Box::Run(const std::string& script) const {
-  const Json result = TRY(api_->Post(path_ + "/exec", {{"cmd", script}, {"timeout_seconds", 600}}));
-  if (Integer(result, "exit_code", -1) == 0) return Text(result, "stdout");
-  return Fail(Fault::kLab, "`", script,
-              "` failed in a sandbox: ", Printable(Text(result, "stderr")));
+  api::ExecRequest request;
+  request.cmd = script;
+  request.timeout_seconds = 600;
+  const auto result = TRY(api_->Post<api::ExecResult>(path_ + "/exec", request));
+  if (result.exit_code == 0) return result.stdout_;
+  return Fail(Fault::kLab, "`", script, "` failed in a sandbox: ", Printable(result.stderr_));
+}
+
+Expected<std::string> Box::Snapshot() const {
+  return TRY(api_->Post<api::Snapshot>(path_ + "/snapshots",
+                                       api::SnapshotRequest{.ttl_seconds = 3600}))
+      .id;
 }
 
 std::vector<std::string> Bench::Suites() {
@@ -62,8 +72,8 @@ std::vector<std::string> Bench::Suites() {
   return names;
 }
 
-Expected<Json> Bench::RunSuite(const std::string& name, client::Client& api, int rounds,
-                               const Progress& progress) {
+Expected<Report> Bench::RunSuite(const std::string& name, client::Client& api, int rounds,
+                                 const Progress& progress) {
   if (!Environment("BLASTCELL_API").empty()) {
     return Fail(Fault::kBadInput,
                 "a benchmark and its baseline need one host; unset BLASTCELL_API");
@@ -73,22 +83,22 @@ Expected<Json> Bench::RunSuite(const std::string& name, client::Client& api, int
     const std::jthread caller(KeepServer, std::ref(api));
     TempFolder scratch = TRY(TempFolder::Create(HomeFolder() / "scratch"));
     Bench bench(api, progress, rounds, std::move(scratch));
-    bench.report_ = report::NewReport("bench");
-    bench.report_["suite"] = name;
+    bench.report_.Begin("bench", bench.report_.environment);
+    bench.report_.suite = name;
     TRY(bench.Prepare());
     TRY(suite.run(bench));
-    return Expected<Json>(tl::in_place, std::move(bench.report_));
+    return std::move(bench.report_);
   }
   return Fail(Fault::kBadInput, "there is no benchmark ", name, "; there are ",
               Join(Suites(), ", "));
 }
 
 Status Bench::Prepare() {
-  Json created;
-  const Box keeps_base = TRY(Create(Json::object(), &created));
+  api::Sandbox created;
+  const Box keeps_base = TRY(Create({}, &created));
   const auto store = TRY(store::OpenSqlite(HomeFolder() / "store.db"));
   const auto snapshots = TRY(sandbox::Snapshots::Open(HomeFolder(), *store));
-  const sandbox::SnapshotPtr base = TRY(snapshots->Get(Text(created, "generation")));
+  const sandbox::SnapshotPtr base = TRY(snapshots->Get(created.generation));
   const sandbox::Lineage& lineage = base->lineage;
   guest_ = {lineage.machine,
             {snapshots->FilePath(lineage.kernel), snapshots->FilePath(lineage.initrd),
@@ -98,26 +108,25 @@ Status Bench::Prepare() {
   const Fd raw = TRY(OpenFile(guest_.raw_disk, O_WRONLY | O_CREAT));
   TRY(base->disk.WriteRaw(raw.get()));
   TRY(SyncPath(guest_.raw_disk));
-  report_["environment"] = {
-      {"blastcell", Version()},
-      {"generation", base->id},
-      {"kernel", lineage.kernel_release},
-      {"memory_mb", lineage.machine.memory_mb},
-      {"vmm", base->backend},
-      {"vmm_version", base->backend_version},
-      {"hardware_isolation", guest_.with_kvm},
-      {"isolation", sandbox::DescribeIsolation({.hardware_isolation = guest_.with_kvm})},
-      {"host_processor", ProcessorModel()},
-      {"host_cpus", std::thread::hardware_concurrency()}};
+  Host& host = report_.environment;
+  host.generation = base->id;
+  host.kernel = lineage.kernel_release;
+  host.memory_mb = lineage.machine.memory_mb;
+  host.vmm = base->backend;
+  host.vmm_version = base->backend_version;
+  host.hardware_isolation = guest_.with_kvm;
+  host.isolation = sandbox::DescribeIsolation({.hardware_isolation = guest_.with_kvm});
+  host.host_processor = ProcessorModel();
+  host.host_cpus = std::thread::hardware_concurrency();
   return {};
 }
 
-Expected<Box> Bench::Create(Json request, Json* reply) {
-  request.emplace("ttl_seconds", 3600);
-  const Json created =
-      TRY(api.Post("/v1/sandboxes", request, reply != nullptr ? progress : Progress()));
+Expected<Box> Bench::Create(api::SandboxRequest request, api::Sandbox* reply) {
+  if (!request.ttl_seconds) request.ttl_seconds = 3600;
+  const auto created = TRY(
+      api.Post<api::Sandbox>("/v1/sandboxes", request, reply != nullptr ? progress : Progress()));
   if (reply != nullptr) *reply = created;
-  return Box(api, Text(created, "id"));
+  return Box(api, created.id);
 }
 
 Expected<std::string> Bench::Cli(std::vector<std::string> words) {
@@ -128,7 +137,7 @@ Expected<std::string> Bench::Cli(std::vector<std::string> words) {
 }
 
 Status Bench::Settle() {
-  TRY(api.Post("/v1/gc"));
+  TRY(api.Post<void>("/v1/gc"));
   // The kernel takes network namespaces apart after their last user has gone.
   std::this_thread::sleep_for(100ms);
   return {};
@@ -153,12 +162,13 @@ Expected<double> Bench::ColdBoots(int count, int parallel) {
 void Bench::Compare(const std::string& name, const Samples& ours, const Samples& baseline,
                     const std::string& unit, double at_most) {
   const double ratio = ours.Median() / baseline.Median();
-  report_["ratios"][name] = Rounded(ratio);
-  report_["figures"][name] = {{"unit", unit},
-                              {"ours", ours.Summary()},
-                              {"baseline", baseline.Summary()},
-                              {"target", at_most},
-                              {"met", ratio <= at_most}};
+  report_.ratios[name] = Rounded(ratio);
+  report_.figures[name] = {unit, ours.Summary(), baseline.Summary(), at_most, ratio <= at_most};
+}
+
+void Bench::AddDetail(const std::string& name, Detail detail) {
+  if (!report_.details) report_.details.emplace();
+  (*report_.details)[name] = std::move(detail);
 }
 
 Expected<double> Time(const std::function<Status()>& work) {

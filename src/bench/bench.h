@@ -4,13 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "base/json.h"
 #include "bench/plain_vm.h"
-#include "bench/samples.h"
+#include "bench/report.h"
 #include "server/client/client.h"
+#include "server/client/messages/sandboxes.h"
 
 // A benchmark is added by adding a file: suites/fork.cc defines `Status ForkSuite(Bench&)`.
 namespace blastcell::bench {
+
+// Gives a guest memory of its own, as work would.
+inline constexpr char kMakeDirty[] = "head -c 20M /dev/urandom >/dev/shm/dirty";
 
 // Deletes its sandbox when it goes out of scope.
 class Box {
@@ -22,6 +25,7 @@ class Box {
   [[nodiscard]] const std::string& path() const { return path_; }
   // Runs a shell script that must succeed, and returns its output.
   [[nodiscard]] Expected<std::string> Run(const std::string& script) const;
+  [[nodiscard]] Expected<std::string> Snapshot() const;  // Its id. It lasts for an hour.
 
  private:
   client::Client* api_;
@@ -32,8 +36,8 @@ class Box {
 class Bench {
  public:
   // `rounds` of 0 leaves the number to the suite.
-  static Expected<Json> RunSuite(const std::string& name, client::Client& api, int rounds,
-                                 const Progress& progress);
+  static Expected<Report> RunSuite(const std::string& name, client::Client& api, int rounds,
+                                   const Progress& progress);
   static std::vector<std::string> Suites();
 
   client::Client& api;
@@ -43,9 +47,15 @@ class Bench {
   [[nodiscard]] const PlainGuest& guest() const { return guest_; }
 
   // `request` goes to POST /v1/sandboxes; `reply` gets the answer.
-  Expected<Box> Create(Json request = Json::object(), Json* reply = nullptr);
+  Expected<Box> Create(api::SandboxRequest request = {}, api::Sandbox* reply = nullptr);
   // Runs this very program, and returns its standard output.
   Expected<std::string> Cli(std::vector<std::string> words);
+  // The same with --json, for a command that prints one document.
+  template <typename Document>
+  Expected<Document> CliJson(std::vector<std::string> words) {
+    words.insert(words.begin(), "--json");
+    return client::ReadReply<Document>(TRY(Cli(std::move(words))));
+  }
   // Waits until the server has nothing left to prepare or clean up, so that neither side's
   // measurement pays for the other's.
   Status Settle();
@@ -55,7 +65,7 @@ class Bench {
   // Records the ratio of the medians, the figures behind it, and its target.
   void Compare(const std::string& name, const Samples& ours, const Samples& baseline,
                const std::string& unit, double at_most);
-  Json& details() { return report_["details"]; }  // Anything else worth reporting.
+  void AddDetail(const std::string& name, Detail detail);  // Anything else worth reporting.
 
  private:
   Bench(client::Client& client, const Progress& say, int rounds, TempFolder scratch)
@@ -65,7 +75,7 @@ class Bench {
   int rounds_;
   TempFolder scratch_;
   PlainGuest guest_;
-  Json report_;
+  Report report_;
 };
 
 // The milliseconds that `work` takes.

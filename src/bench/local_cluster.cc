@@ -6,7 +6,6 @@
 
 #include "base/hash.h"
 #include "base/install.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "server/http/sockets.h"
 
@@ -107,13 +106,13 @@ Expected<std::unique_ptr<LocalCluster>> LocalCluster::Start(const Path& folder) 
                            "--listen", Cat(kLoopback, ":0")}));
   cluster->api_ = TRY(client::Client::Open({.socket = folder / "api/api.sock"}));
   TRY(Until(cluster->processes_.at("api"), folder / "api.log",
-            [&] { return cluster->api_->Get("/v1/server").has_value(); }));
+            [&] { return cluster->api_->Get<void>("/v1/server").has_value(); }));
   return cluster;
 }
 
-Expected<Json> LocalCluster::DescribeWorker(const std::string& name) {
-  for (const Json& worker : TRY(api_->Get("/v1/workers"))) {
-    if (Text(worker, "id") == name) return worker;
+Expected<cluster::WorkerStatus> LocalCluster::DescribeWorker(const std::string& name) {
+  for (const auto& worker : TRY(api_->Get<std::vector<cluster::WorkerStatus>>("/v1/workers"))) {
+    if (worker.id == name) return worker;
   }
   return Fail(Fault::kLab, "there is no worker ", name);
 }
@@ -121,12 +120,14 @@ Expected<Json> LocalCluster::DescribeWorker(const std::string& name) {
 Status LocalCluster::AddWorker(const std::string& name, bool stream) {
   TRY(Run(name, {OwnExecutable(), "worker", "--name", name, "--cluster",
                  folder_ / (stream ? "cluster.toml" : "whole.toml")}));
-  return Until(processes_.at(name), folder_ / (name + ".log"),
-               [&] { return Text(DescribeWorker(name).value_or(Json()), "state") == "ready"; });
+  return Until(processes_.at(name), folder_ / (name + ".log"), [&] {
+    const auto worker = DescribeWorker(name);
+    return worker && worker->state == cluster::WorkerState::kReady;
+  });
 }
 
 Status LocalCluster::RemoveWorker(const std::string& name) {
-  TRY(api_->Post(Cat("/v1/workers/", name, "/drain")));
+  TRY(api_->Post<void>(Cat("/v1/workers/", name, "/drain")));
   TRY(processes_.at(name).Wait(After(5min)));
   processes_.erase(name);
   RemoveTree(folder_ / name);

@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "server/client/client.h"
+#include "server/cluster/worker_records.h"
 
 namespace blastcell::bench {
 
@@ -16,7 +17,7 @@ class LocalCluster {
   // A new name has a cold cache. Without `stream` it downloads snapshots whole.
   Status AddWorker(const std::string& name, bool stream = true);
   Status RemoveWorker(const std::string& name);
-  Expected<Json> DescribeWorker(const std::string& name);
+  Expected<cluster::WorkerStatus> DescribeWorker(const std::string& name);
 
   // The milliseconds of processor time that they have used so far.
   [[nodiscard]] double NatsTime() const;

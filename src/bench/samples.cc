@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/json.h"
-
 namespace blastcell::bench {
 
 double Rounded(double value) { return std::round(value * 1000) / 1000; }
@@ -17,8 +15,8 @@ double Samples::Percentile(double percent) const {
   return sorted.at(std::max<size_t>(rank, 1) - 1);
 }
 
-Json Samples::Summary() const {
-  return {{"p50", Rounded(Median())}, {"p99", Rounded(Percentile(99))}, {"n", values_.size()}};
+Percentiles Samples::Summary() const {
+  return {Rounded(Median()), Rounded(Percentile(99)), values_.size()};
 }
 
 }  // namespace blastcell::bench

@@ -1,9 +1,20 @@
 #pragma once
 #include <vector>
 
-#include "base/json_fwd.h"
+#include "codec/describe.h"
 
 namespace blastcell::bench {
+
+struct Percentiles {
+  double p50 = 0;
+  double p99 = 0;
+  uint64_t n = 0;
+
+  static void Annotate(codec::Notes<Percentiles>& notes) {
+    notes(&Percentiles::p99).About("By nearest rank: of up to 99 measurements, the largest.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(Percentiles, (), (p50, p99, n))
 
 // Repeated measurements of one thing.
 class Samples {
@@ -13,7 +24,7 @@ class Samples {
   void Add(double value) { values_.push_back(value); }
   [[nodiscard]] double Percentile(double percent) const;  // By nearest rank.
   [[nodiscard]] double Median() const { return Percentile(50); }
-  [[nodiscard]] Json Summary() const;  // p50, p99 and n.
+  [[nodiscard]] Percentiles Summary() const;
 
  private:
   std::vector<double> values_;

@@ -9,17 +9,15 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/sandbox/backends.h"
+#include "engine/sandbox/manifest.h"
 #include "engine/sandbox/state_folder.h"
 #include "engine/templates/downloads.h"
+#include "engine/templates/records.h"
 #include "engine/vmm/host_cpu.h"
 #include "engine/vmm/qemu/qemu_vm.h"
-#include "engine/sandbox/manifest.h"
-#include "engine/templates/records.h"
 
 namespace blastcell::cli {
 namespace {
-
-using Level = Finding::Level;
 
 constexpr char kGetFirecracker[] =
     "curl -LO https://github.com/firecracker-microvm/firecracker/releases/download/v1.15.1/"
@@ -30,13 +28,13 @@ constexpr char kGetFirecracker[] =
     "export BLASTCELL_FIRECRACKER=$PWD/release-v1.15.1-x86_64/firecracker-v1.15.1-x86_64";
 constexpr uint64_t kRoomForBase = uint64_t{2} << 30;
 
-Finding Judge(const char* name, const Expected<std::string>& outcome, const std::string& fix,
-              Level otherwise = Level::kProblem) {
+HostCheck Judge(const char* name, const Expected<std::string>& outcome, const std::string& fix,
+                Level otherwise = Level::kProblem) {
   if (outcome) return {name, Level::kOk, *outcome};
   return {name, otherwise, outcome.error().message, fix};
 }
 
-Finding CheckStateFolder(const sandbox::LabSettings& settings) {
+HostCheck CheckStateFolder(const sandbox::LabSettings& settings) {
   const auto usable = [&]() -> Expected<std::string> {
     TRY(sandbox::CheckStoreIsThere(settings.home));
     TRY(MakeFolders(settings.home / "scratch"));
@@ -55,7 +53,7 @@ Finding CheckStateFolder(const sandbox::LabSettings& settings) {
                "run `blastcell gc`, or set BLASTCELL_HOME to a folder on a local disk with room");
 }
 
-Finding CheckTools() {
+HostCheck CheckTools() {
   std::vector<std::string> missing;
   for (const auto& [program, package] : {std::pair{"mmdebstrap", "mmdebstrap"},
                                          {"mke2fs", "e2fsprogs"},
@@ -70,7 +68,7 @@ Finding CheckTools() {
           "sudo apt-get install " + Join(missing, " ")};
 }
 
-Finding CheckJail() {
+HostCheck CheckJail() {
   const auto works = []() -> Expected<std::string> {
     const Path program = TRY(FindProgram("true"));
     const jail::Jail jail = TRY(jail::Jail::Start({.program = program}, {}));
@@ -90,7 +88,7 @@ Finding CheckJail() {
   return Judge("jail", works(), fix);
 }
 
-Finding CheckLimits() {
+HostCheck CheckLimits() {
   if (!ReadFile("/proc/self/cgroup").value_or("").starts_with("0::/")) {
     return {"limits", Level::kWarning, "rlimits only: the host does not use cgroup v2",
             "boot it with systemd.unified_cgroup_hierarchy=1"};
@@ -100,7 +98,7 @@ Finding CheckLimits() {
               geteuid() == 0 ? "" : "--user ", "--scope -p Delegate=yes blastcell serve`")};
 }
 
-Finding CheckNetwork(const sandbox::LabSettings& settings) {
+HostCheck CheckNetwork(const sandbox::LabSettings& settings) {
   const auto works = [&]() -> Expected<std::string> {
     const TempFolder folder = TRY(TempFolder::Create(settings.home / "scratch"));
     const auto internet =
@@ -115,7 +113,7 @@ Finding CheckNetwork(const sandbox::LabSettings& settings) {
                    : "sudo modprobe -a tun nf_tables nft_tproxy");
 }
 
-Finding CheckSnapshotting() {
+HostCheck CheckSnapshotting() {
   // Yama's scope 2 still lets the owner of a user namespace look into it.
   const bool forbidden = ReadFile("/proc/sys/kernel/yama/ptrace_scope").value_or("") == "3\n";
   if (!forbidden) return {"snapshots", Level::kOk, "the server may read its guests' memory"};
@@ -136,22 +134,22 @@ void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress
     return backends.Choose(kernel / "vmlinux");
   }();
   if (!platform) {
-    checkup.findings.push_back({"back end", Level::kProblem, platform.error().message,
-                                "mend that, or allow emulation with BLASTCELL_ACCEL=auto"});
+    checkup.checks.push_back({"back end", Level::kProblem, platform.error().message,
+                              "mend that, or allow emulation with BLASTCELL_ACCEL=auto"});
     return;
   }
   checkup.platform = *platform;
   std::string detail = Cat(platform->backend, " ", platform->version);
   for (const std::string& reason : platform->reasons) detail += "\nnot " + reason;
-  checkup.findings.push_back({"back end", Level::kOk, detail});
-  checkup.findings.push_back(
+  checkup.checks.push_back({"back end", Level::kOk, detail});
+  checkup.checks.push_back(
       {"isolation", platform->hardware_isolation ? Level::kOk : Level::kWarning,
        platform->isolation,
        platform->hardware_isolation ? "" : "for real malware, use a host where KVM works"});
   if (platform->backend != "firecracker") {
     const auto version =
         vmm::FindFirecracker(settings.firecracker).and_then(vmm::FirecrackerVersion);
-    checkup.findings.push_back(Judge("firecracker", version, kGetFirecracker, Level::kWarning));
+    checkup.checks.push_back(Judge("firecracker", version, kGetFirecracker, Level::kWarning));
   }
 
   if (!Exists(settings.home / "store.db")) return;
@@ -165,7 +163,7 @@ void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress
     }
     return Cat(records.size(), " baked, and all fit the back end");
   };
-  checkup.findings.push_back(
+  checkup.checks.push_back(
       Judge("templates", stale(),
             "at its next use a built-in one is baked again, and your own is booted from its disk",
             Level::kWarning));
@@ -175,7 +173,7 @@ void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress
 
 Checkup CheckHost(const sandbox::LabSettings& settings, const Progress& progress) {
   Checkup checkup;
-  checkup.findings = {
+  checkup.checks = {
       CheckStateFolder(settings),
       Judge("qemu", vmm::FindQemu({}).map([](const Path& path) { return path.native(); }),
             "sudo apt-get install qemu-system-x86"),
@@ -184,7 +182,7 @@ Checkup CheckHost(const sandbox::LabSettings& settings, const Progress& progress
       CheckLimits(),
       CheckNetwork(settings),
       CheckSnapshotting()};
-  if (std::ranges::count(checkup.findings, Level::kProblem, &Finding::level) == 0) {
+  if (std::ranges::count(checkup.checks, Level::kProblem, &HostCheck::status) == 0) {
     CheckBackend(settings, progress, checkup);
   }
   return checkup;

@@ -3,20 +3,24 @@
 #include <string>
 #include <vector>
 
+#include "codec/describe.h"
 #include "engine/sandbox/lab.h"
 
 namespace blastcell::cli {
 
-struct Finding {
-  enum class Level { kOk, kWarning, kProblem };  // With a problem, no guest can run.
+enum class Level { kOk, kWarning, kProblem };  // With a problem, no guest can run.
+BOOST_DESCRIBE_ENUM(Level, kOk, kWarning, kProblem)
+
+struct HostCheck {
   std::string name;
-  Level level = Level::kOk;
+  Level status = Level::kOk;
   std::string detail;
   std::string fix;
 };
+BOOST_DESCRIBE_STRUCT(HostCheck, (), (name, status, detail, fix))
 
 struct Checkup {
-  std::vector<Finding> findings;
+  std::vector<HostCheck> checks;
   std::optional<sandbox::Platform> platform;
 };
 

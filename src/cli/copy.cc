@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/json.h"
 #include "base/relative_name.h"
 #include "base/text.h"
 #include "cli/guest_command.h"
+#include "server/client/messages/files.h"
 
 namespace blastcell::cli {
 namespace {
@@ -30,8 +30,8 @@ class Copier {
 
   Status In(const Path& local, Path remote) {
     if (local == "-") return Put(STDIN_FILENO, remote, 0644);
-    const auto there = api_.Get(Target("/stat", remote));
-    if (!remote.has_filename() || (there && Flag(*there, "is_dir"))) remote /= LastName(local);
+    const auto there = api_.Get<api::FileEntry>(Target("/stat", remote));
+    if (!remote.has_filename() || (there && there->is_dir)) remote /= LastName(local);
     std::error_code error;
     if (!fs::is_directory(local, error)) return PutFile(local, remote);
     TRY(MakeGuestFolder(remote));
@@ -55,28 +55,29 @@ class Copier {
     if (std::error_code ignored; !local.has_filename() || fs::is_directory(local, ignored)) {
       local /= LastName(remote);
     }
-    const Json entry = TRY(api_.Get(Target("/stat", remote)));
-    return Flag(entry, "is_dir") ? GetFolder(remote, local, 0) : GetFile(remote, local);
+    const auto entry = TRY(api_.Get<api::FileEntry>(Target("/stat", remote)));
+    return entry.is_dir ? GetFolder(remote, local, 0) : GetFile(remote, local);
   }
 
   uint64_t bytes = 0;
 
  private:
   [[nodiscard]] std::string Target(const char* route, const Path& path) const {
-    return http::WithQuery(Cat(base_, "/fs", route), {{"path", path}});
+    return client::WithQuery(Cat(base_, "/fs", route), api::PathQuery{path});
   }
 
   Status MakeGuestFolder(const Path& path) {
-    const Json done =
-        TRY(api_.Post(base_ + "/exec", {{"cmd", "mkdir -p " + ShellQuote(path.native())}}));
-    if (Integer(done, "exit_code") == 0) return {};
-    return Fail(Fault::kBadInput, Trim(Text(done, "stderr")));
+    api::ExecRequest request;
+    request.cmd = "mkdir -p " + ShellQuote(path.native());
+    const auto done = TRY(api_.Post<api::ExecResult>(base_ + "/exec", request));
+    if (done.exit_code == 0) return {};
+    return Fail(Fault::kBadInput, Trim(done.stderr_));
   }
 
   Status Put(int fd, const Path& remote, mode_t mode) {
-    const std::string target =
-        Cat(Target("", remote), "&mode=", mode >> 6 & 7, mode >> 3 & 7, mode & 7);
-    bytes += Integer(TRY(api_.Upload("PUT", target, SourceFrom(fd))), "bytes");
+    const api::WriteQuery query{{remote}, Cat(mode >> 6 & 7, mode >> 3 & 7, mode & 7)};
+    const std::string target = client::WithQuery(base_ + "/fs", query);
+    bytes += TRY(api_.Upload<api::WrittenFile>("PUT", target, SourceFrom(fd))).bytes;
     return {};
   }
 
@@ -103,16 +104,16 @@ class Copier {
   Status GetFolder(const Path& remote, const Path& local, int depth) {
     if (depth > kMaxDepth) return Fail(Fault::kBadInput, "deeper than ", kMaxDepth, " folders");
     if (const Status made = MakePrivateFolders(local); !made) return BadLocalPath(made.error());
-    const Json listing = TRY(api_.Get(Target("/dir", remote)));
-    for (const Json& entry : Member(listing, "entries")) {
+    const auto listing = TRY(api_.Get<api::FolderListing>(Target("/dir", remote)));
+    for (const api::FileEntry& entry : listing.entries) {
       if (++entries_ > kMaxEntries) return Fail(Fault::kBadInput, "over ", kMaxEntries, " files");
-      const std::string name = http::Unescape(Text(entry, "escaped_name"));
+      const std::string name = http::Unescape(entry.escaped_name);
       const bool plain = CheckRelativeName(name) && name.find('/') == std::string::npos;
       if (std::error_code ignored; !plain || fs::is_symlink(local / name, ignored)) {
         Say(Cat("skipped ", remote, "/", name, ": it would land outside the folder"));
-      } else if (Flag(entry, "is_dir")) {
+      } else if (entry.is_dir) {
         TRY(GetFolder(remote / name, local / name, depth + 1));
-      } else if (Text(entry, "mode").starts_with('-')) {
+      } else if (entry.mode.starts_with('-')) {
         TRY(GetFile(remote / name, local / name));
       } else {
         Say(Cat("skipped ", remote / name, ": not a regular file"));

@@ -1,10 +1,8 @@
 #include "cli/flags.h"
 
-#include "base/json.h"
 #include "base/text.h"
+#include "engine/network/internet.h"
 #include "engine/network/profile.h"
-#include "jobs/options.h"
-#include "server/http/url.h"
 
 namespace blastcell::cli {
 
@@ -18,16 +16,26 @@ void GuestFlags::Declare(Command& command) {
   command.Option("--require-kvm", require_kvm, "Refuse to run without hardware isolation");
 }
 
-Status GuestFlags::AddNetworkTo(Json& options) const {
-  if (!network.empty()) options["network"] = network;
-  if (!allow.empty()) options["allow"] = allow;
-  if (!net_profile.empty()) options["net_profile"] = TRY(network::LoadProfile(net_profile));
-  TRY(jobs::NetworkSettings(options));
+Status GuestFlags::AddNetworkTo(jobs::NetworkOptions& options) const {
+  if (!network.empty()) options.network = network;
+  if (!allow.empty()) options.allow = allow;
+  if (!net_profile.empty()) options.net_profile = TRY(network::LoadProfile(net_profile));
+  TRY(options.NetworkSettings());
   return {};
 }
 
-Expected<Json> ParsePairs(const std::vector<std::string>& words, std::string_view option) {
-  Json pairs = Json::object();
+Status GuestFlags::AddNetworkTo(api::SandboxRequest& request) const {
+  jobs::NetworkOptions options;
+  TRY(AddNetworkTo(options));
+  // Without the flag, a restored snapshot keeps the network that it had.
+  if (!network.empty()) request.network = network;
+  request.allow = options.allow;
+  request.net_profile = options.net_profile;
+  return {};
+}
+
+Expected<Pairs> ParsePairs(const std::vector<std::string>& words, std::string_view option) {
+  Pairs pairs;
   for (const std::string& word : words) {
     const size_t equals = word.find('=');
     if (equals == 0 || equals == std::string::npos) {
@@ -38,17 +46,10 @@ Expected<Json> ParsePairs(const std::vector<std::string>& words, std::string_vie
   return pairs;
 }
 
-http::Query MetaQuery(const std::vector<std::string>& words) {
-  http::Query query;
-  for (const std::string& word : words) query.emplace_back("meta", word);
-  return query;
-}
-
-std::string FormatPairs(const Json& pairs) {
+std::string FormatPairs(const Pairs& pairs) {
   std::vector<std::string> words;
-  for (const auto& entry : pairs.items()) {
-    words.push_back(Cat(entry.key(), "=", Text(pairs, entry.key())));
-  }
+  words.reserve(pairs.size());
+  for (const auto& [key, value] : pairs) words.push_back(Cat(key, "=", value));
   return Join(words, " ");
 }
 

@@ -1,8 +1,11 @@
 #pragma once
+#include <map>
 #include <string>
 #include <vector>
 
 #include "cli/command.h"
+#include "jobs/guest_options.h"
+#include "server/client/messages/sandboxes.h"
 
 // Options that several commands share.
 namespace blastcell::cli {
@@ -15,13 +18,14 @@ struct GuestFlags {
   bool require_kvm = false;
 
   void Declare(Command& command);
-  // Sets the members that jobs::NetworkSettings reads, for the options that were given.
-  Status AddNetworkTo(Json& options) const;
+  Status AddNetworkTo(jobs::NetworkOptions& options) const;  // Only what was given.
+  Status AddNetworkTo(api::SandboxRequest& request) const;
 };
 
-// KEY=VALUE words as an object. `option` names them in an error.
-Expected<Json> ParsePairs(const std::vector<std::string>& words, std::string_view option);
-std::string FormatPairs(const Json& pairs);
-http::Query MetaQuery(const std::vector<std::string>& words);  // For --meta as a filter.
+using Pairs = std::map<std::string, std::string>;
+
+// Reads KEY=VALUE words. `option` names them in an error.
+Expected<Pairs> ParsePairs(const std::vector<std::string>& words, std::string_view option);
+std::string FormatPairs(const Pairs& pairs);
 
 }  // namespace blastcell::cli

@@ -5,17 +5,16 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <mutex>
 #include <thread>
 
 #include "base/hash.h"
 #include "base/install.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/flags.h"
 #include "server/api/commands.h"
 #include "server/api/terminal_filter.h"
-#include "server/http/faults.h"
 
 namespace blastcell::cli {
 namespace {
@@ -38,8 +37,8 @@ void SendInput(const SocketPtr& socket, const http::WebSocket::Message& at_end) 
     if (const winsize size = WindowSize();
         size.ws_row != known.ws_row || size.ws_col != known.ws_col) {
       known = size;
-      (void)socket->Send(
-          {true, Dump({{"resize", {{"rows", size.ws_row}, {"cols", size.ws_col}}}})});
+      const api::CommandControl resize{.resize = api::TerminalSize{size.ws_row, size.ws_col}};
+      (void)socket->Send({true, codec::Encode(resize)});
     }
     if (!count && count.error().fault == Fault::kTimeout) continue;
     if (count.value_or(0) == 0) break;
@@ -49,15 +48,15 @@ void SendInput(const SocketPtr& socket, const http::WebSocket::Message& at_end) 
 }
 
 // Hands on binary messages, and returns the closing one.
-Expected<Json> Receive(http::WebSocket& socket, const Sink& sink) {
+Expected<api::CommandExit> Receive(http::WebSocket& socket, const Sink& sink) {
   while (const auto message = socket.Read()) {
     if (!message->text) {
       TRY(sink(message->bytes));
       continue;
     }
-    Json last = TRY(ParseJson(message->bytes));
-    if (last.contains("error")) return Fail(http::FaultOf(Text(last, "code")), Text(last, "error"));
-    if (last.contains("exit")) return last;
+    const auto last = TRY(client::ReadReply<api::LastMessage>(message->bytes));
+    if (const auto* exit = std::get_if<api::CommandExit>(&last)) return *exit;
+    return Failure(client::ErrorOf(std::get<api::Refusal>(last)));
   }
   const Status read = socket.ReadStatus();
   if (!read && read.error().fault == Fault::kTimeout) return Failure(read.error());
@@ -154,58 +153,59 @@ void ExecFlags::Declare(Command& command) {
   command.passes_status = true;
 }
 
-Expected<Json> ExecFlags::Request() const {
-  Json request{{"argv_base64", true},
-               {"timeout_seconds", timeout},
-               {"cwd", cwd},
-               {"with_input", !no_stdin && isatty(STDIN_FILENO) == 0}};
-  for (const std::string& word : argv) request["argv"].push_back(Base64(word));
-  request["env"] = TRY(ParsePairs(env, "--env"));
-  if (!user.empty()) request["user"] = user;
+Expected<api::PipesRequest> ExecFlags::Request() const {
+  api::PipesRequest request;
+  request.argv_base64 = true;
+  std::ranges::transform(argv, std::back_inserter(request.argv.emplace()),
+                         [](const std::string& word) { return Base64(word); });
+  request.timeout_seconds = timeout;
+  request.cwd = cwd;
+  request.with_input = !no_stdin && isatty(STDIN_FILENO) == 0;
+  request.env = TRY(ParsePairs(env, "--env"));
+  if (!user.empty()) request.user = user;
   return request;
 }
 
-Expected<int> RunInGuest(Session& session, const std::string& id, const Json& request,
+Expected<int> RunInGuest(Session& session, const std::string& id, const api::PipesRequest& request,
                          bool delete_sandbox) {
   client::Client& api = *TRY(session.Api(client::Need::kAnyServer));
-  const std::string target = SandboxPath(id) + (delete_sandbox ? "/exec/ws?delete=1" : "/exec/ws");
+  const std::string target =
+      client::WithQuery(SandboxPath(id) + "/exec/ws", api::PipesQuery{delete_sandbox});
   const auto socket = std::make_shared<http::WebSocket>(TRY(api.OpenWebSocket(target)));
-  TRY(socket->Send({true, Dump(request)}));
-  if (Flag(request, "with_input")) {
-    std::thread(SendInput, socket, http::WebSocket::Message{true, R"({"eof":true})"}).detach();
+  TRY(socket->Send({true, codec::Encode(request)}));
+  if (request.with_input) {
+    const std::string eof = codec::Encode(api::CommandControl{.eof = true});
+    std::thread(SendInput, socket, http::WebSocket::Message{true, eof}).detach();
   }
   Outlet out(STDOUT_FILENO, session.json());
   Outlet err(STDERR_FILENO, session.json());
-  Json ending = TRY(Receive(*socket, [&](std::string_view bytes) {
+  const api::CommandExit ending = TRY(Receive(*socket, [&](std::string_view bytes) {
     return (bytes.starts_with('\2') ? err : out).Write(bytes.substr(bytes.empty() ? 0 : 1));
   }));
   TRY(out.Flush());
   TRY(err.Flush());
-  if (ending.contains("reason")) Say("blastcell: " + Text(ending, "reason"));
-  if (Flag(ending, "timed_out")) Say("blastcell: the command timed out");
-  if (session.json()) {
-    ending.erase("exit");
-    ending.update({{"stdout", out.held}, {"stderr", err.held}, {"truncated", out.cut || err.cut}});
-    PrintJson(ending);
-  }
-  return Integer(ending, "exit_code");
+  if (ending.reason) Say("blastcell: " + *ending.reason);
+  if (ending.timed_out) Say("blastcell: the command timed out");
+  if (session.json()) PrintJson(api::ExecResult{ending, out.held, err.held, out.cut || err.cut});
+  return ending.exit_code;
 }
 
 Expected<int> RunShell(client::Client& api, const std::string& id, const std::string& user) {
   const winsize size = WindowSize();
-  const std::string target =
-      http::WithQuery(SandboxPath(id) + "/exec/pty", {{"rows", Cat(size.ws_row)},
-                                                      {"cols", Cat(size.ws_col)},
-                                                      {"user", user},
-                                                      {"term", Environment("TERM", "dumb")}});
+  const std::string target = client::WithQuery(
+      SandboxPath(id) + "/exec/pty", api::TerminalQuery{.rows = size.ws_row,
+                                                        .cols = size.ws_col,
+                                                        .user = user,
+                                                        .term = Environment("TERM", "dumb")});
   const auto socket = std::make_shared<http::WebSocket>(TRY(api.OpenWebSocket(target)));
   LentTerminal terminal;
   const OnInterrupt restore([&] { terminal.TakeBack(); });
   // A terminal has no end of input, so a piped script is followed by `exit`.
   std::thread(SendInput, socket, http::WebSocket::Message{false, "\nexit\n"}).detach();
-  const Json ending = TRY(Receive(*socket, std::bind_front(&LentTerminal::Show, &terminal)));
-  if (ending.contains("reason")) return Fail(Fault::kBadInput, Text(ending, "reason"));
-  return Integer(ending, "exit");
+  const api::CommandExit ending =
+      TRY(Receive(*socket, std::bind_front(&LentTerminal::Show, &terminal)));
+  if (ending.reason) return Fail(Fault::kBadInput, *ending.reason);
+  return ending.exit;
 }
 
 }  // namespace blastcell::cli

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "server/client/messages/exec.h"
 
 // A guest's command on this process's standard streams.
 namespace blastcell::cli {
@@ -19,13 +20,13 @@ struct ExecFlags {
   bool no_stdin = false;
 
   void Declare(Command& command);
-  [[nodiscard]] Expected<Json> Request() const;
+  [[nodiscard]] Expected<api::PipesRequest> Request() const;
 };
 
 // Returns the command's exit status. Standard input is passed on unless it is a terminal. Output
 // is passed on byte for byte, but made printable where it goes to a terminal. With
 // `delete_sandbox`, the sandbox ends with the command, or with this process.
-Expected<int> RunInGuest(Session& session, const std::string& id, const Json& request,
+Expected<int> RunInGuest(Session& session, const std::string& id, const api::PipesRequest& request,
                          bool delete_sandbox);
 
 // An interactive shell. The guest's output passes api::TerminalFilter.

@@ -5,21 +5,28 @@
 #include <algorithm>
 #include <mutex>
 #include <set>
-#include <thread>
 
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/text.h"
+#include "cli/follow.h"
+#include "model/fault_code.h"
+#include "server/client/messages/jobs.h"
 #include "server/client/out_folder.h"
-#include "server/http/faults.h"
 
 namespace blastcell::cli {
 namespace {
 
-constexpr int kMaxReconnects = 20;
+// What a batch prints with --json in place of a report.
+struct RefusedJob {
+  std::string label;
+  std::string error;
+  std::string code;
+};
+BOOST_DESCRIBE_STRUCT(RefusedJob, (), (label, error, code))
 
-Expected<std::set<std::string>> FailOnWords(const JobFlags& flags, const ReportView& view) {
-  std::vector<std::string> known = view.known_outcomes;
+Expected<std::set<std::string>> FailOnWords(const JobFlags& flags, const Presenter& presenter) {
+  std::vector<std::string> known = presenter.known_outcomes;
   known.insert(known.end(), {"incomplete", "failed"});
   std::set<std::string> words;
   for (const std::string& list : flags.fail_on) {
@@ -57,17 +64,12 @@ std::string FolderName(const std::string& label, std::set<std::string>& taken) {
 
 class Batch {
  public:
-  Batch(Session& session, const JobFlags& flags, const ReportView& view, bool several)
-      : session_(session), flags_(flags), view_(view), several_(several) {}
+  Batch(Session& session, const JobFlags& flags, const Presenter& presenter, bool several)
+      : session_(session), flags_(flags), presenter_(presenter), several_(several) {}
 
   // Refuses bad options before anything is sent.
   Status Prepare() {
-    fail_on_ = TRY(FailOnWords(flags_, view_));
-    TRY(CheckClock(flags_.clock));
-    if (!flags_.clock.empty()) {
-      shared_options_["clock"] = ParseTime(flags_.clock) ? flags_.clock : Lower(flags_.clock);
-    }
-    TRY(flags_.AddNetworkTo(shared_options_));
+    fail_on_ = TRY(FailOnWords(flags_, presenter_));
     metadata_ = TRY(ParsePairs(flags_.meta, "--meta"));
     if (flags_.detach && (!flags_.out.empty() || !fail_on_.empty())) {
       return Fail(Fault::kBadInput, "--detach does not wait, so it takes no --out or --fail-on");
@@ -80,23 +82,23 @@ class Batch {
 
   Expected<std::string> Submit(const Job& job) {
     if (job.refusal) return Failure(*job.refusal);
-    Json request{{"kind", job.kind},
-                 {"label", ValidUtf8(job.label.substr(0, 255))},
-                 {"options", job.options},
-                 {"metadata", metadata_},
-                 {"priority", flags_.priority},
-                 {"require_kvm", flags_.require_kvm}};
-    request["options"].update(shared_options_);
-    request["group"] = group_;
-    if (job.reuse) request["reuse"] = true;
-    if (flags_.parallel > 0) request["group_limit"] = flags_.parallel;
-    if (!job.inputs_from.empty()) request["inputs_from"] = job.inputs_from;
-    if (!job.inputs.empty()) request["upload"] = TRY(UploadInputs(*api_, job.inputs));
+    api::JobRequest request;
+    request.kind = job.kind;
+    request.label = ValidUtf8(job.label.substr(0, 255));
+    request.options = job.options;
+    request.metadata = metadata_;
+    request.priority = flags_.priority;
+    request.require_kvm = flags_.require_kvm;
+    request.group = group_;
+    request.reuse = job.reuse;
+    if (flags_.parallel > 0) request.group_limit = flags_.parallel;
+    request.inputs_from = job.inputs_from;
+    if (!job.inputs.empty()) request.upload = TRY(UploadInputs(*api_, job.inputs));
     const std::lock_guard lock(mutex_);
     has_submitted_ = true;
-    const Json record = TRY(api_->Post("/v1/jobs", request));
-    if (Flag(record, "reused")) Say(Cat(job.label, ": same as job ", Text(record, "id")));
-    return Text(record, "id");
+    const auto queued = TRY(api_->Post<model::Job>("/v1/jobs", request));
+    if (queued.reused.value_or(false)) Say(Cat(job.label, ": same as job ", queued.id));
+    return queued.id;
   }
 
   // Gives each job its folder of --out, and takes earlier reports out of those. An input may have
@@ -117,7 +119,7 @@ class Batch {
   Expected<int> Conclude(const std::string& id, const std::string& label, const Path& folder) {
     if (flags_.detach) {
       if (session_.json()) {
-        Emit(TRY(api_->Get("/v1/jobs/" + id)));
+        Emit(TRY(api_->Get<codec::Any>("/v1/jobs/" + id)));
       } else {
         Print(id + "\n");
       }
@@ -125,19 +127,17 @@ class Batch {
     }
     const std::string prefix = several_ ? label + ": " : "";
     const bool live = !several_ && isatty(STDERR_FILENO) != 0;
-    const auto say = [&](std::string_view line) {
-      const bool event = line.starts_with("process: ") || line.starts_with("network: ");
-      if (live || !event) Say(Cat(prefix, line));
+    const auto say = [&](const model::ProgressEvent& event) {
+      using enum model::ProgressKind;
+      const bool from_guest = event.kind == kProcess || event.kind == kNetwork;
+      if (live || !from_guest) Say(prefix + event.Line());
     };
     TRY(CheckDone(TRY(FollowJob(*api_, id, say))));
     session_.NoteIsolation();
-    const Json report = TRY(api_->Get(Cat("/v1/jobs/", id, "/report")));
-    if (session_.json() && view_.lines) {
-      for (const Json& line : view_.lines(report)) Emit(line);
-    } else if (session_.json() || !view_.summary) {
-      Emit(report);
-    } else {
-      const std::string summary = view_.summary(report);
+    const Presenter::Shown shown =
+        TRY(presenter_.show(TRY(api_->Get<codec::Any>(Cat("/v1/jobs/", id, "/report")))));
+    for (const codec::Any& document : shown.documents) Emit(document);
+    if (const std::string& summary = shown.summary; !session_.json()) {
       Print(Cat(HasPrinted() ? "\n" : "", summary, summary.ends_with('\n') ? "" : "\n"));
     }
     if (!folder.empty()) {
@@ -146,14 +146,13 @@ class Batch {
     } else if (!session_.json() && !several_) {
       Say(Cat("report and evidence: blastcell job show ", id, " --out DIR"));
     }
-    return StatusOf(report);
+    return StatusOf(shown);
   }
 
   int Complain(const std::string& label, const Error& error) {
     if (session_.json()) {
-      Emit({{"label", ValidUtf8(label)},
-            {"error", ValidUtf8(error.message)},
-            {"code", http::CodeOf(error.fault)}});
+      Emit(codec::AsAny(RefusedJob{ValidUtf8(label), ValidUtf8(error.message),
+                                   std::string(model::CodeOf(error.fault))}));
     }
     Say(Cat("blastcell: ", label, ": ", error.message));
     return ExitStatusOf(error);
@@ -163,7 +162,7 @@ class Batch {
     mutex_.lock();  // For good: the process is ending, and must submit nothing more.
     if (flags_.detach || !has_submitted_) return;
     Say("cancelling");
-    const auto cancelled = api_->Post("/v1/jobs/cancel", {{"group", group_}});
+    const auto cancelled = api_->Post<void>("/v1/jobs/cancel", api::CancelRequest{group_});
     if (!cancelled) Say(Cat("blastcell: the jobs may go on: ", cancelled.error().message));
   }
 
@@ -172,30 +171,28 @@ class Batch {
   }
 
  private:
-  void Emit(const Json& document) {
-    if (several_ && !view_.json_lines) return collected_.push_back(document);
-    PrintJson(document, view_.json_lines ? -1 : 2);
+  void Emit(const codec::Any& document) {
+    if (several_ && !presenter_.json_lines) return collected_.push_back(document);
+    PrintJson(document, presenter_.json_lines ? -1 : 2);
   }
 
-  [[nodiscard]] int StatusOf(const Json& report) const {
-    std::vector<std::string> outcomes;
-    if (view_.outcomes) outcomes = view_.outcomes(report);
-    outcomes.push_back(Text(report, "status"));
-    if (outcomes.back() == "failed") return kExitLabFailed;
+  [[nodiscard]] int StatusOf(const Presenter::Shown& shown) const {
+    if (shown.status == model::Completeness::kFailed) return kExitLabFailed;
+    std::vector<std::string> outcomes = shown.outcomes;
+    outcomes.push_back(codec::WordFor(shown.status));
     const auto named = [&](const std::string& word) { return fail_on_.contains(word); };
     return std::ranges::any_of(outcomes, named) ? kExitMatched : kExitOk;
   }
 
   Session& session_;
   const JobFlags& flags_;
-  const ReportView& view_;
+  const Presenter& presenter_;
   const bool several_;
   const std::string group_ = NewId("batch");
   client::Client* api_ = nullptr;
   std::set<std::string> fail_on_;
-  Json shared_options_ = Json::object();
-  Json metadata_;
-  Json collected_ = Json::array();
+  Pairs metadata_;
+  std::vector<codec::Any> collected_;
   std::mutex mutex_;
   bool has_submitted_ = false;
 };
@@ -223,9 +220,15 @@ void JobFlags::Declare(Command& command) {
   command.Option("--detach", detach, "Print the job's id, and do not wait");
 }
 
-Expected<int> RunJobs(Session& session, const JobFlags& flags, std::vector<Job> jobs,
-                      const ReportView& view) {
-  Batch batch(session, flags, view, jobs.size() > 1);
+Status JobFlags::AddTo(jobs::GuestOptions& options) const {
+  TRY(CheckClock(clock));
+  if (!clock.empty()) options.clock = ParseTime(clock) ? clock : Lower(clock);
+  return AddNetworkTo(options);
+}
+
+Expected<int> RunBatch(Session& session, const JobFlags& flags, const std::vector<Job>& jobs,
+                       const Presenter& presenter) {
+  Batch batch(session, flags, presenter, jobs.size() > 1);
   TRY(batch.Prepare());
   const OnInterrupt cancel([&] { batch.CancelAll(); });
   int worst = kExitOk;
@@ -249,33 +252,6 @@ Expected<int> RunJobs(Session& session, const JobFlags& flags, std::vector<Job> 
   }
   batch.Close();
   return worst;
-}
-
-Expected<Json> FollowJob(client::Client& api, const std::string& id, const Progress& progress) {
-  for (int reconnects = 0;; ++reconnects) {
-    Json record;
-    const Status followed = api.Events("GET", Cat("/v1/jobs/", http::Escape(id), "/events"), Json(),
-                                       [&](const std::string& event, const Json& data) -> Status {
-                                         if (event == "progress") progress(Text(data, "line"));
-                                         if (event == "end") record = data;
-                                         reconnects = 0;
-                                         return {};
-                                       });
-    if (!record.is_null()) return record;
-    if (followed) return Fail(Fault::kLab, "the server did not say how job ", id, " ended");
-    if (!client::ServerLost(followed.error()) || reconnects == kMaxReconnects) {
-      return Failure(followed.error());
-    }
-    if (reconnects == 0) progress("lost the server; reconnecting");
-    std::this_thread::sleep_for(reconnects * 200ms);
-  }
-}
-
-Status CheckDone(const Json& record) {
-  const std::string state = Text(record, "state");
-  if (state == "done") return {};
-  if (state == "failed") return Fail(http::FaultOf(Text(record, "code")), Text(record, "error"));
-  return Fail(Fault::kConflict, "job ", Text(record, "id"), " was ", state);
 }
 
 }  // namespace blastcell::cli

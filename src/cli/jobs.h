@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "base/json.h"
 #include "cli/flags.h"
+#include "model/envelope.h"
 #include "server/client/transfer.h"
 
 // The whole life of a job as a command sees it: upload, submit, progress, report, --out, --json,
@@ -23,37 +23,67 @@ struct JobFlags : GuestFlags {
 
   void Declare(Command& command);
   void DeclareOut(Command& command, std::string help);  // Only --out.
+  // Checks --clock and the network's flags, and sets the options for those that were given.
+  Status AddTo(jobs::GuestOptions& options) const;
 };
 
 struct Job {
   std::string kind;
   std::string label;  // For people, such as the sample's file name; also its folder below --out.
-  // `clock`, `network`, `allow` and `net_profile` are set here if their options were given.
-  Json options = Json::object();
+  codec::Any options{"{}"};
   std::vector<client::Input> inputs;
   std::string inputs_from;  // In place of `inputs`: the id of an earlier job whose inputs to use.
   bool reuse = false;       // Whether an earlier job may stand in for it, if the server finds one.
   std::optional<Error> refusal;  // Why it cannot be sent, which its batch reports like any other.
 };
 
+// How a command shows one kind of report.
+template <std::derived_from<model::Envelope> Report>
 struct ReportView {
   // The text for a terminal, with all that came from a guest made Printable.
-  std::function<std::string(const Json& report)> summary;
+  std::function<std::string(const Report& report)> summary;
   // The words that --fail-on may name, and those that hold for one report. The report's `status`
   // ("incomplete", "failed") can always be named.
   std::vector<std::string> known_outcomes;
-  std::function<std::vector<std::string>(const Json& report)> outcomes;
-  bool json_lines = false;                                     // With --json, one line a report.
-  std::function<std::vector<Json>(const Json& report)> lines;  // If set, those lines in its place.
+  std::function<std::vector<std::string>(const Report& report)> outcomes;
+  bool json_lines = false;  // With --json, one line a report.
+  // If set, --json prints these documents in place of the report.
+  std::function<std::vector<codec::Any>(const Report& report)> lines;
 };
+
+// A ReportView without its type.
+struct Presenter {
+  struct Shown {
+    model::Completeness status = model::Completeness::kComplete;
+    std::vector<std::string> outcomes;
+    std::string summary;                // Without --json.
+    std::vector<codec::Any> documents;  // With it.
+  };
+  std::function<Expected<Shown>(const codec::Any& report)> show;
+  std::vector<std::string> known_outcomes;
+  bool json_lines = false;
+};
+
+Expected<int> RunBatch(Session& session, const JobFlags& flags, const std::vector<Job>& jobs,
+                       const Presenter& presenter);
 
 // Runs the jobs and shows their reports in order. One that is refused or fails does not stop the
 // others, and the exit status is the highest of them all.
-Expected<int> RunJobs(Session& session, const JobFlags& flags, std::vector<Job> jobs,
-                      const ReportView& view);
-
-// Shows a job's progress until it ends, also across a restart of the server. Returns its record.
-Expected<Json> FollowJob(client::Client& api, const std::string& id, const Progress& progress);
-Status CheckDone(const Json& record);  // The error of an ended job that has no report.
+template <typename Report>
+Expected<int> RunJobs(Session& session, const JobFlags& flags, const std::vector<Job>& jobs,
+                      const ReportView<Report>& view) {
+  const auto show = [&](const codec::Any& sent) -> Expected<Presenter::Shown> {
+    const Report report = TRY(client::ReadReply<Report>(sent.json));
+    Presenter::Shown shown{.status = report.status};
+    if (view.outcomes) shown.outcomes = view.outcomes(report);
+    if (!session.json()) {
+      shown.summary = view.summary(report);
+    } else {
+      shown.documents = view.lines ? view.lines(report) : std::vector{sent};
+    }
+    return shown;
+  };
+  return RunBatch(session, flags, jobs, {show, view.known_outcomes, view.json_lines});
+}
 
 }  // namespace blastcell::cli

@@ -1,23 +1,27 @@
 #include "cli/listing.h"
 
-#include "base/json.h"
 #include "base/text.h"
 
 namespace blastcell::cli {
+namespace {
 
-Expected<int> PrintList(Session& session, const std::string& target, Row heading,
-                        const std::function<Row(const Json& item)>& row) {
-  const Json items = TRY(TRY(session.Api(client::Need::kAnyServer))->Get(target));
-  if (session.json()) return PrintResult(session, items, "");
-  std::vector<Row> rows{std::move(heading)};
-  for (const Json& item : items) rows.push_back(row(item));
-  PrintTable(rows);
-  return kExitOk;
-}
+struct EachDocument {
+  std::vector<std::string> done;
+  std::map<std::string, std::string> errors;
+};
+BOOST_DESCRIBE_STRUCT(EachDocument, (), (done, errors))
 
-Expected<int> PrintResult(Session& session, const Json& document, const std::string& line) {
+struct ChownDocument {
+  std::string owner;
+  std::vector<std::string> ids;
+};
+BOOST_DESCRIBE_STRUCT(ChownDocument, (), (owner, ids))
+
+}  // namespace
+
+Expected<int> PrintResult(Session& session, codec::View document, const std::string& line) {
   if (session.json()) {
-    PrintJson(document);
+    PrintJson(document, 2);
   } else if (!line.empty()) {
     Print(Printable(line, true) + "\n");
   }
@@ -32,18 +36,18 @@ void AddForEach(Command& parent, const std::string& name, const std::string& hel
   command.Option("ID", ids, "Which").Required();
   command.Run([=, &ids](Session& session) -> Expected<int> {
     client::Client& api = *TRY(session.Api(client::Need::kAnyServer));
-    Json result{{"done", Json::array()}, {"errors", Json::object()}};
+    EachDocument result;
     int worst = kExitOk;
     for (const std::string& id : ids) {
       const std::string target = Cat(collection, "/", http::Escape(id.empty() ? " " : id), suffix);
       const auto reply =
-          api.Call(method, target, Json(), method == "POST" ? Progress(Say) : Progress());
+          api.Exchange(method, target, "", method == "POST" ? Progress(Say) : Progress());
       if (reply) {
-        result["done"].push_back(id);
+        result.done.push_back(id);
         continue;
       }
       if (ids.size() == 1) return Failure(reply.error());
-      result["errors"][id] = reply.error().message;
+      result.errors[id] = reply.error().message;
       Say("blastcell: " + reply.error().message);
       worst = std::max(worst, ExitStatusOf(reply.error()));
     }
@@ -52,8 +56,7 @@ void AddForEach(Command& parent, const std::string& name, const std::string& hel
   });
 }
 
-std::string ShortTime(const Json& object, std::string_view key) {
-  const std::string time = Text(object, key);
+std::string ShortTime(const std::string& time) {
   return time.empty() ? "" : time.substr(0, 19) + "Z";
 }
 
@@ -66,9 +69,10 @@ void AddChown(Command& group, const std::string& path) {
   command.Run([&owner, &ids, path](Session& session) -> Expected<int> {
     client::Client& api = *TRY(session.Api(client::Need::kAnyServer));
     for (const std::string& id : ids) {
-      TRY(api.Call("PUT", Cat(path, "/", http::Escape(id), "/owner"), {{"owner", owner}}, {}));
+      TRY(api.Call<void>("PUT", Cat(path, "/", http::Escape(id), "/owner"),
+                         api::OwnerRequest{owner}));
     }
-    return PrintResult(session, {{"owner", owner}, {"ids", ids}}, "");
+    return PrintResult(session, ChownDocument{owner, ids}, "");
   });
 }
 

@@ -1,10 +1,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/parser.h"
-#include "server/http/faults.h"
+#include "model/fault_code.h"
 
 namespace blastcell::cli {
 
@@ -51,7 +50,7 @@ int Main(std::vector<std::string> words) {
   if (status) return *status;
   const Error& error = status.error();
   if (session.json() && !HasPrinted()) {
-    PrintJson({{"error", error.message}, {"code", http::CodeOf(error.fault)}}, -1);
+    PrintJson(api::Refusal{error.message, std::string(model::CodeOf(error.fault))}, -1);
   }
   const int failed = Complain(error);
   const bool passes = invocation->command->passes_status && failed == kExitLabFailed;

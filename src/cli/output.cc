@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/fd.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "codec/json.h"
 
 namespace blastcell::cli {
 namespace {
@@ -27,10 +27,10 @@ void Print(std::string_view text) {
   if (output_status) output_status = WriteAll(STDOUT_FILENO, text);
 }
 
-void PrintJson(const Json& document, int indent) {
+void PrintJson(codec::View document, int indent) {
   // JSON escapes only the lowest control characters.
   const bool ascii = isatty(STDOUT_FILENO) != 0;
-  Print(document.dump(indent, ' ', ascii, Json::error_handler_t::replace) + "\n");
+  Print(codec::ToJson(document).dump(indent, ' ', ascii, Json::error_handler_t::replace) + "\n");
 }
 
 void PrintTable(const std::vector<std::vector<std::string>>& rows) {

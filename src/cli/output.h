@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/expected.h"
-#include "base/json_fwd.h"
+#include "codec/describe.h"
 
 namespace blastcell::cli {
 
@@ -11,7 +11,11 @@ namespace blastcell::cli {
 void Say(std::string_view line);
 // Results on standard output, byte for byte: the caller makes a guest's text Printable.
 void Print(std::string_view text);
-void PrintJson(const Json& document, int indent = 2);  // ASCII on a terminal. -1: one line.
+void PrintJson(codec::View document, int indent);  // ASCII on a terminal. -1: one line.
+template <typename Described>
+void PrintJson(const Described& document, int indent = 2) {
+  PrintJson(codec::ViewOf(document), indent);
+}
 // Aligned columns, the first row being the heading. Cells are made printable.
 void PrintTable(const std::vector<std::vector<std::string>>& rows);
 

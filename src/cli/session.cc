@@ -1,6 +1,6 @@
 #include "cli/session.h"
 
-#include "base/json.h"
+#include "server/client/messages/server.h"
 
 namespace blastcell::cli {
 
@@ -16,10 +16,10 @@ Expected<client::Client*> Session::Api(client::Need need) {
 
 void Session::NoteIsolation() {
   if (isolation_known_ || !client_) return;
-  const auto platform = client_->Get("/v1/platform");
+  const auto platform = client_->Get<api::Platform>("/v1/platform");
   if (!platform) return;
   isolation_known_ = true;
-  if (Flag(*platform, "hardware_isolation")) return;
+  if (platform->hardware_isolation) return;
   Say("note: no KVM, so guests run under TCG emulation, and the jail is the only security "
       "boundary");
 }

@@ -3,12 +3,16 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/json.h"
 #include "cli/copy.h"
+#include "cli/flags.h"
 #include "cli/listing.h"
+#include "server/client/messages/snapshots.h"
+#include "server/client/messages/templates.h"
 
 namespace blastcell::cli {
 namespace {
+
+constexpr char kExportHelp[] = "Write one, with all that it needs, to one file";
 
 void AddExport(Command& command, const std::string& what, const std::string& key) {
   struct Flags {
@@ -26,7 +30,7 @@ void AddExport(Command& command, const std::string& what, const std::string& key
     };
     if (flags.file != "-") {
       TRY(SaveAs(flags.file, write));
-      return PrintResult(session, {{key, flags.id}, {"file", flags.file}}, "");
+      return PrintResult(session, Pairs{{key, flags.id}, {"file", flags.file}}, "");
     }
     if (isatty(STDOUT_FILENO) != 0 || session.json()) {
       return Fail(Fault::kBadInput, "name a FILE to write to");
@@ -36,7 +40,8 @@ void AddExport(Command& command, const std::string& what, const std::string& key
   });
 }
 
-void AddImport(Command& command, const std::string& what, const std::string& key) {
+template <typename Made>
+void AddImport(Command& command, const std::string& what, std::string Made::*key) {
   auto& name = command.Keep<std::string>();
   command.Option("FILE", name, Cat("An exported ", what, ", or - for standard input")).Required();
   command.Run([&name, what, key](Session& session) -> Expected<int> {
@@ -46,17 +51,24 @@ void AddImport(Command& command, const std::string& what, const std::string& key
       return Fail(Fault::kBadInput, name, " is a folder");
     }
     client::Client& api = *TRY(session.Api(client::Need::kAnyServer));
-    const Json made =
-        TRY(api.Upload("POST", Cat("/v1/", what, "s/import"), SourceFrom(file->get())));
-    return PrintResult(session, made, Text(made, key));
+    const auto made =
+        TRY(api.Upload<Made>("POST", Cat("/v1/", what, "s/import"), SourceFrom(file->get())));
+    return PrintResult(session, made, made.*key);
   });
 }
 
 }  // namespace
 
-void AddExportAndImport(Command& group, const std::string& key) {
-  AddExport(group.Add("export", "Write one, with all that it needs, to one file"), group.name, key);
-  AddImport(group.Add("import", "Read such a file, and print its " + key), group.name, key);
+void AddSnapshotTransfer(Command& group) {
+  AddExport(group.Add("export", kExportHelp), group.name, "id");
+  AddImport(group.Add("import", "Read such a file, and print its id"), group.name,
+            &api::Snapshot::id);
+}
+
+void AddTemplateTransfer(Command& group) {
+  AddExport(group.Add("export", kExportHelp), group.name, "name");
+  AddImport(group.Add("import", "Read such a file, and print its name"), group.name,
+            &api::Template::name);
 }
 
 }  // namespace blastcell::cli

@@ -1,10 +1,10 @@
 #pragma once
 #include "cli/command.h"
 
+// The subcommands `export` and `import`.
 namespace blastcell::cli {
 
-// Adds `export` and `import` to the group `snapshot` or `template`. `key` is the member that
-// identifies one: "id" or "name".
-void AddExportAndImport(Command& group, const std::string& key);
+void AddSnapshotTransfer(Command& group);
+void AddTemplateTransfer(Command& group);
 
 }  // namespace blastcell::cli

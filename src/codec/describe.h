@@ -39,6 +39,7 @@ struct Nullable : std::optional<T> {
   using std::optional<T>::optional;
   Nullable(std::optional<T> value) : std::optional<T>(std::move(value)) {}
   bool operator==(const Nullable&) const = default;
+  bool operator==(const T& other) const { return this->has_value() && **this == other; }
 };
 
 // As std::optional, for a struct that holds one of its own kind.

@@ -5,11 +5,13 @@
 #include "base/text.h"
 #include "bench/bench.h"
 #include "bench/local_cluster.h"
+#include "jobs/detonate/options.h"
+#include "jobs/template/job.h"
+#include "server/client/messages/jobs.h"
 
 namespace blastcell::bench {
 namespace {
 
-constexpr char kMakeDirty[] = "head -c 20M /dev/urandom >/dev/shm/dirty";
 constexpr int kWorkers = 4;
 constexpr int kSampleSeconds = 12;
 // What the estimate assumes of a worker.
@@ -17,19 +19,19 @@ constexpr int kSlots = 16;
 constexpr int kJobSeconds = 60;
 
 // Adds the time until the agent has answered.
-Expected<Box> Create(client::Client& api, Json request, Samples& times) {
-  request["ttl_seconds"] = 3600;
+Expected<Box> TimeCreate(client::Client& api, api::SandboxRequest request, Samples& times) {
+  request.ttl_seconds = 3600;
   const Deadline start = Now();
-  const Json reply = TRY(api.Post("/v1/sandboxes", request));
+  const auto reply = TRY(api.Post<api::Sandbox>("/v1/sandboxes", request));
   times.Add(MillisSince(start));
-  return Box(api, Text(reply, "id"));
+  return Box(api, reply.id);
 }
 
 Expected<std::string> DirtySnapshot(client::Client& api) {
   Samples ignored;
-  const Box parent = TRY(Create(api, Json::object(), ignored));
+  const Box parent = TRY(TimeCreate(api, {}, ignored));
   TRY(parent.Run(kMakeDirty));
-  return Text(TRY(api.Post(parent.path() + "/snapshots", {{"ttl_seconds", 3600}})), "id");
+  return parent.Snapshot();
 }
 
 struct ColdFork {
@@ -43,13 +45,13 @@ Status ForkOnANewWorker(LocalCluster& cluster, const std::string& snapshot, bool
   TRY(cluster.AddWorker(name, stream));
   {
     const Box child =
-        TRY(Create(cluster.api(), {{"from_snapshot", snapshot}, {"worker", name}}, fork.times));
+        TRY(TimeCreate(cluster.api(), {.from_snapshot = snapshot, .worker = name}, fork.times));
     // The first figures that count the sandbox; they may be a moment later than its answer.
-    Json worker;
-    while (Integer(worker = TRY(cluster.DescribeWorker(name)), "sandboxes") == 0) {
+    cluster::WorkerStatus worker;
+    while ((worker = TRY(cluster.DescribeWorker(name))).sandboxes == 0) {
       std::this_thread::sleep_for(10ms);
     }
-    fork.mebibytes.Add(Real(worker, "fetched_bytes") / (1 << 20));
+    fork.mebibytes.Add(static_cast<double>(worker.fetched_bytes) / (1 << 20));
     TRY(child.Run("sleep 3"));  // Time to record the working set.
   }
   return cluster.RemoveWorker(name);
@@ -68,9 +70,9 @@ Status CompareForks(Bench& bench, LocalCluster& cluster) {
   }
   bench.Compare("cross_host_fork", streamed.times, whole.times, "ms", 0.4);
   bench.Compare("cross_host_fork_bytes", streamed.mebibytes, whole.mebibytes, "MiB", 0.25);
-  bench.progress(Cat("streamed ", Dump(streamed.times.Summary()), " ms, whole ",
-                     Dump(whole.times.Summary()), " ms"));
-  bench.details()["fork_with_no_working_set_ms"] = Rounded(first.times.Median());
+  bench.progress(Cat("streamed ", codec::Encode(streamed.times.Summary()), " ms, whole ",
+                     codec::Encode(whole.times.Summary()), " ms"));
+  bench.AddDetail("fork_with_no_working_set_ms", Rounded(first.times.Median()));
 
   bench.progress("timing forks on a worker with a warm cache, and on a single host");
   const std::string local_snapshot = TRY(DirtySnapshot(bench.api));
@@ -79,10 +81,10 @@ Status CompareForks(Bench& bench, LocalCluster& cluster) {
   Samples local;
   Samples ignored;
   for (int round = -2; round < 4 * bench.Rounds(5); ++round) {
-    const Json there{{"from_snapshot", snapshot}, {"worker", "warm"}};
-    TRY(Create(cluster.api(), there, round < 0 ? ignored : warm));
+    const api::SandboxRequest there{.from_snapshot = snapshot, .worker = "warm"};
+    TRY(TimeCreate(cluster.api(), there, round < 0 ? ignored : warm));
     std::this_thread::sleep_for(400ms);  // Both get the same time to refill their slots.
-    TRY(Create(bench.api, {{"from_snapshot", local_snapshot}}, round < 0 ? ignored : local));
+    TRY(TimeCreate(bench.api, {.from_snapshot = local_snapshot}, round < 0 ? ignored : local));
     std::this_thread::sleep_for(400ms);
   }
   bench.Compare("warm_cross_host_fork", warm, local, "ms", 1.5);
@@ -91,20 +93,22 @@ Status CompareForks(Bench& bench, LocalCluster& cluster) {
 }
 
 // The seconds from the first submission to the last report.
-Expected<double> RunQueue(client::Client& api, int count, Json request, const std::string& text) {
+Expected<double> RunQueue(client::Client& api, int count, const model::Submission& submission,
+                          const std::string& text) {
   const Deadline start = Now();
   std::vector<std::string> jobs;
   for (int n = 0; n < count; ++n) {
-    request["upload"] = Text(TRY(api.Post("/v1/uploads")), "id");
+    const std::string upload = TRY(api.Post<api::Upload>("/v1/uploads")).id;
+    api::JobRequest request{submission};
+    request.upload = upload;
     const std::string bytes = Cat(text, "# ", NewId("input"), "\n");
-    TRY(api.Upload("PUT", Cat("/v1/uploads/", Text(request, "upload"), "/files?name=sample"),
-                   SourceFrom(bytes)));
-    jobs.push_back("/v1/jobs/" + Text(TRY(api.Post("/v1/jobs", request)), "id"));
+    TRY(api.Upload<void>("PUT", Cat("/v1/uploads/", upload, "/files?name=sample"),
+                         SourceFrom(bytes)));
+    jobs.push_back("/v1/jobs/" + TRY(api.Post<model::Job>("/v1/jobs", request)).id);
   }
   for (const std::string& job : jobs) {
-    TRY(api.Events("GET", job + "/events", Json(),
-                   [](const auto&, const auto&) { return Status(); }));
-    if (Text(TRY(api.Get(job + "/report")), "status") != "complete") {
+    TRY(api.Events("GET", job + "/events", [](const auto&) { return Status(); }));
+    if (TRY(api.Get<model::Job>(job)).status != model::Completeness::kComplete) {
       return Fail(Fault::kLab, job, " is not complete");
     }
   }
@@ -112,8 +116,11 @@ Expected<double> RunQueue(client::Client& api, int count, Json request, const st
 }
 
 Expected<double> RunWaiters(client::Client& api, int count, int seconds) {
-  const Json options{{"name", "waiter.sh"}, {"skip_sleeps", false}, {"timeout", 600}};
-  return RunQueue(api, count, {{"kind", "detonation"}, {"options", options}},
+  detonate::Options options;
+  options.name = "waiter.sh";
+  options.skip_sleeps = false;
+  options.timeout = 600;
+  return RunQueue(api, count, {"detonation", codec::AsAny(options)},
                   Cat("#!/bin/sh\nsleep ", seconds, "\n"));
 }
 
@@ -133,7 +140,8 @@ Status CompareFleets(Bench& bench, LocalCluster& cluster) {
 Status MeasureControlPlane(Bench& bench, LocalCluster& cluster) {
   const int count = 40 * bench.Rounds(5);
   bench.progress(Cat("measuring what idle workers and ", count, " empty jobs cost"));
-  const Json request{{"kind", "template"}, {"options", {{"file", "sample"}}}};
+  const model::Submission request{"template",
+                                  codec::AsAny(template_job::Options{.file = "sample"})};
   TRY(RunQueue(cluster.api(), 1, request, "name = \"empty\"\n"));
   double nats = cluster.NatsTime();
   std::this_thread::sleep_for(10s);
@@ -145,14 +153,14 @@ Status MeasureControlPlane(Bench& bench, LocalCluster& cluster) {
   // A stream has one leader, so this allows NATS half of one core. Replication was not measured,
   // and is taken to triple the work.
   const double per_worker_second = 3 * (per_idle_second + per_job * kSlots / kJobSeconds);
-  bench.details()["control_plane"] = {
-      {"nats_cpu_ms_per_job", Rounded(per_job)},
-      {"api_cpu_ms_per_job", Rounded((cluster.ApiTime() - api) / count)},
-      {"nats_cpu_ms_per_idle_worker_second", Rounded(per_idle_second)},
-      {"empty_jobs_per_second", Rounded(count / seconds)},
-      {"estimated_workers", static_cast<int64_t>(500 / per_worker_second)},
-      {"estimate_assumes",
-       Cat(kSlots, " slots, jobs of ", kJobSeconds, " s, 3 replicas, half a core")}};
+  bench.AddDetail("control_plane",
+                  Values{{"nats_cpu_ms_per_job", Rounded(per_job)},
+                         {"api_cpu_ms_per_job", Rounded((cluster.ApiTime() - api) / count)},
+                         {"nats_cpu_ms_per_idle_worker_second", Rounded(per_idle_second)},
+                         {"empty_jobs_per_second", Rounded(count / seconds)},
+                         {"estimated_workers", static_cast<int64_t>(500 / per_worker_second)},
+                         {"estimate_assumes", Cat(kSlots, " slots, jobs of ", kJobSeconds,
+                                                  " s, 3 replicas, half a core")}});
   return {};
 }
 

@@ -2,6 +2,8 @@
 #include <map>
 
 #include "bench/bench.h"
+#include "jobs/detonate/report.h"
+#include "server/client/messages/server.h"
 
 namespace blastcell::bench {
 namespace {
@@ -17,18 +19,18 @@ struct Timings {
 
 Status TimeOurs(Bench& bench, bool use_slot, Timings& timings) {
   TRY(bench.Settle());
-  Json reply;
+  api::Sandbox reply;
   const Deadline start = Now();
-  const Box box = TRY(bench.Create({{"use_slot", use_slot}}, &reply));
+  const Box box = TRY(bench.Create({.use_slot = use_slot}, &reply));
   const double ready = MillisSince(start);
   TRY(box.Run(kFirstCommand));
   const double done = MillisSince(start);
   timings.ready.Add(ready);
   timings.first_command.Add(done);
   double rest = ready;
-  for (const auto& [phase, millis] : Member(reply, "phases").items()) {
-    timings.phases[phase].Add(millis.get<double>());
-    rest -= millis.get<double>();
+  for (const auto& [phase, millis] : reply.phases) {
+    timings.phases[phase].Add(millis);
+    rest -= millis;
   }
   timings.phases["api"].Add(rest);
   timings.phases["command"].Add(done - ready);
@@ -60,8 +62,9 @@ Status CompareCreates(Bench& bench, const Path& saved) {
   bench.Compare("create_first_command", with_slot.first_command, baseline.first_command, "ms", 0.6);
   for (const auto& [name, timings] :
        {std::pair{"phases_ms", &with_slot}, {"phases_no_slot_ms", &no_slot}}) {
-    for (const auto& [phase, samples] : timings->phases)
-      bench.details()[name][phase] = samples.Summary();
+    Values phases;
+    for (const auto& [phase, samples] : timings->phases) phases[phase] = samples.Summary();
+    bench.AddDetail(name, phases);
   }
   return {};
 }
@@ -69,7 +72,7 @@ Status CompareCreates(Bench& bench, const Path& saved) {
 // Ours counts the server, its empty slots, and every warden and network helper.
 Status CompareMemory(Bench& bench, const Path& saved) {
   bench.progress("measuring the memory of idle guests");
-  const auto server = static_cast<pid_t>(Integer(TRY(bench.api.Get("/v1/server")), "pid"));
+  const auto server = static_cast<pid_t>(TRY(bench.api.Get<api::ServerInfo>("/v1/server")).pid);
   double ours = 0;
   {
     std::vector<Box> boxes;
@@ -105,9 +108,9 @@ Status CompareDetonation(Bench& bench) {
     TRY(WriteFile(sample, Cat("#!/bin/sh\necho ", WallMillis(), "\n")));
     TRY(bench.Settle());
     const Deadline start = Now();
-    const std::string report = TRY(bench.Cli({"detonate", "--json", sample}));
+    const auto report = TRY(bench.CliJson<detonate::Report>({"detonate", sample}));
     ours.Add(MillisSince(start));
-    if (Text(TRY(ParseJson(report)), "verdict") != "no_findings") {
+    if (report.verdict != detonate::Verdict::kNoFindings) {
       return Fail(Fault::kLab, "the trivial sample did not get the verdict no_findings");
     }
     TRY(bench.Settle());

@@ -4,7 +4,6 @@
 namespace blastcell::bench {
 namespace {
 
-constexpr char kMakeDirty[] = "head -c 20M /dev/urandom >/dev/shm/dirty";
 constexpr char kLargeTemplate[] = "bench-4g";
 constexpr int kGenerations = 10;
 
@@ -12,15 +11,16 @@ constexpr int kGenerations = 10;
 Expected<std::vector<Box>> Fork(Bench& bench, const Box& parent, int count, Samples& times) {
   TRY(bench.Settle());
   const Deadline start = Now();
-  const Json reply = TRY(bench.api.Post(parent.path() + "/fork", {{"count", count}}));
+  const auto reply =
+      TRY(bench.api.Post<api::Forks>(parent.path() + "/fork", api::ForkRequest{.count = count}));
   times.Add(MillisSince(start));
   std::vector<Box> children;
-  for (const std::string& id : Texts(reply, "children")) children.emplace_back(bench.api, id);
+  for (const std::string& id : reply.children) children.emplace_back(bench.api, id);
   return children;
 }
 
 Expected<Box> DirtyBox(Bench& bench, const std::string& name) {
-  Box box = TRY(bench.Create({{"template", name}}));
+  Box box = TRY(bench.Create({.template_ = name}));
   TRY(box.Run(kMakeDirty));
   return box;
 }
@@ -64,7 +64,7 @@ Status ComparePauses(Bench& bench) {
   for (int round = 0; round < 2 * bench.Rounds(10); ++round) {
     const Box& parent = round % 2 == 0 ? small : large;
     TRY(Fork(bench, parent, 1, ignored));
-    pauses[round % 2].Add(Real(TRY(bench.api.Get(parent.path())), "last_pause_ms"));
+    pauses[round % 2].Add(TRY(bench.api.Get<api::Sandbox>(parent.path())).last_pause_ms);
   }
   bench.Compare("pause_4g_over_512m", pauses[1], pauses[0], "ms", 2);
   return {};

@@ -109,10 +109,10 @@ Status TimeSetUp(Bench& bench, network::Internet& internet) {
     (void)link->Problems();  // Waits until the helper serves.
     memory.Add(FamilyMemory(pids.back()));
   }
-  bench.details()["link"] = {{"until_tap_ms", until_tap.Summary()},
-                             {"until_ready_ms", until_ready.Summary()},
-                             {"start_ms", start.Summary()},
-                             {"idle_pss_mib", memory.Summary()}};
+  bench.AddDetail("link", Values{{"until_tap_ms", until_tap.Summary()},
+                                 {"until_ready_ms", until_ready.Summary()},
+                                 {"start_ms", start.Summary()},
+                                 {"idle_pss_mib", memory.Summary()}});
   return {};
 }
 

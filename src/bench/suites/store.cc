@@ -1,11 +1,12 @@
 // What a lab's past costs: searches and `gc` among many jobs against a tenth as many, and the first
 // restore of a large guest against a small one.
-#include "engine/store/store.h"
-
 #include "base/hash.h"
 #include "base/install.h"
 #include "base/process.h"
 #include "bench/bench.h"
+#include "engine/store/typed.h"
+#include "jobs/record.h"
+#include "server/client/messages/server.h"
 #include "server/client/private_server.h"
 
 namespace blastcell::bench {
@@ -22,35 +23,35 @@ store::Change JobRecord(int n) {
   const std::string id = "job_" + Sha256(Cat("id", n)).substr(0, 16);
   const std::string hash = Sha256(Cat(n));
   const std::string time = FormatTime(kFirstJobTime + n * kBetweenJobs);
-  const Json terms = {Sha256(Cat("md5", n)).substr(0, 32),
-                      Sha256(Cat("sha1", n)).substr(0, 40),
-                      Sha256(Cat("dropped", n)),
-                      DomainOf(n),
-                      Cat("http://", DomainOf(n), "/gate.php"),
-                      "/home/user/.cache/update",
-                      "download-and-run",
-                      "T1105"};
-  return {"job", id,
-          Dump({{"id", id},
-                {"kind", "detonation"},
-                {"label", Cat("inbox/invoice-", n, ".sh")},
-                {"state", "done"},
-                {"status", "complete"},
-                {"verdict", n == 0 ? "malicious" : "suspicious"},
-                {"metadata", {{"ticket", Cat("SOC-", n)}}},
-                {"created_at", time},
-                {"finished_at", time},
-                {"sha256", hash},
-                {"terms", terms},
-                {"generations", {"snap_0"}}})};
+  jobs::Record job;
+  job.terms = {Sha256(Cat("md5", n)).substr(0, 32),
+               Sha256(Cat("sha1", n)).substr(0, 40),
+               Sha256(Cat("dropped", n)),
+               DomainOf(n),
+               Cat("http://", DomainOf(n), "/gate.php"),
+               "/home/user/.cache/update",
+               "download-and-run",
+               "T1105"};
+  job.id = id;
+  job.kind = "detonation";
+  job.label = Cat("inbox/invoice-", n, ".sh");
+  job.state = model::JobState::kDone;
+  job.status = model::Completeness::kComplete;
+  job.verdict = n == 0 ? "malicious" : "suspicious";
+  job.metadata = {{"ticket", Cat("SOC-", n)}};
+  job.created_at = time;
+  job.finished_at = time;
+  job.sha256 = hash;
+  job.generations = {"snap_0"};
+  return store::ChangeOf(id, job);
 }
 
 // A state folder of its own, with its private server.
-class Lab {
+class FilledFolder {
  public:
-  explicit Lab(Path home) : home_(std::move(home)) {}
-  Lab(const Lab&) = delete;
-  ~Lab() { (void)client::StopServer(home_, /*only_if_unused=*/false); }
+  explicit FilledFolder(Path home) : home_(std::move(home)) {}
+  FilledFolder(const FilledFolder&) = delete;
+  ~FilledFolder() { (void)client::StopServer(home_, /*only_if_unused=*/false); }
 
   Status Fill(int jobs) {
     TRY(MakeFolders(home_));
@@ -63,18 +64,20 @@ class Lab {
     return {};
   }
 
-  Expected<Json> Run(std::vector<std::string> words) const {
+  // Runs a command, and reads what it prints with --json.
+  template <typename Document>
+  Expected<Document> Run(std::vector<std::string> words) const {
     words.insert(words.begin(), {OwnExecutable(), "--json"});
-    return RunTool({.argv = words, .env = {Cat("BLASTCELL_HOME=", home_)}}, kNever)
-        .and_then(ParseJson);
+    return client::ReadReply<Document>(
+        TRY(RunTool({.argv = words, .env = {Cat("BLASTCELL_HOME=", home_)}}, kNever)));
   }
 
   // Of `gc`, in a server that has done nothing else.
   Expected<double> PeakMemory() const {
     TRY(client::StopServer(home_, /*only_if_unused=*/false));
-    TRY(Run({"gc"}));
-    const Json server = TRY(Run({"start"}));
-    const std::string status = TRY(ReadFile(Cat("/proc/", Integer(server, "pid"), "/status")));
+    TRY(Run<void>({"gc"}));
+    const auto server = TRY(Run<api::ServerInfo>({"start"}));
+    const std::string status = TRY(ReadFile(Cat("/proc/", server.pid, "/status")));
     return std::strtod(&status[status.find("VmHWM:") + 6], nullptr) / 1024;
   }
 
@@ -82,13 +85,16 @@ class Lab {
   Path home_;
 };
 
-Status CompareCommand(Bench& bench, const std::string& name, const Lab& many, const Lab& few,
-                      const std::vector<std::string>& words, std::optional<size_t> hits) {
+Status CompareCommand(Bench& bench, const std::string& name, const FilledFolder& many,
+                      const FilledFolder& few, const std::vector<std::string>& words,
+                      std::optional<size_t> hits) {
   Samples times[2];
   for (int round = 0; round < 2 * kRounds; ++round) {
     const double millis = TRY(Time([&]() -> Status {
-      const Json found = TRY((round % 2 == 0 ? many : few).Run(words));
-      if (!hits || found.size() == *hits) return {};
+      const FilledFolder& folder = round % 2 == 0 ? many : few;
+      if (!hits) return folder.Run<void>(words);
+      const auto found = TRY(folder.Run<std::vector<model::Job>>(words));
+      if (found.size() == *hits) return {};
       return Fail(Fault::kLab, name, " found ", found.size(), " jobs, and not ", *hits);
     }));
     times[round % 2].Add(millis);
@@ -100,14 +106,14 @@ Status CompareCommand(Bench& bench, const std::string& name, const Lab& many, co
 Status CompareJobs(Bench& bench) {
   const int count = bench.Rounds(20) * 1000;
   bench.progress(Cat("storing and indexing ", count, " and ", 10 * count, " jobs"));
-  Lab few(bench.scratch() / "few");
-  Lab many(bench.scratch() / "many");
+  FilledFolder few(bench.scratch() / "few");
+  FilledFolder many(bench.scratch() / "many");
   TRY(few.Fill(count));
   TRY(many.Fill(10 * count));
-  const auto index = [](const Lab& lab) {
-    return Time([&] { return lab.Run({"job", "ls", "--search", "none"}).map([](const Json&) {}); });
+  const auto index = [](const FilledFolder& folder) {
+    return Time([&] { return folder.Run<void>({"job", "ls", "--search", "none"}); });
   };
-  bench.details()["indexing_ms"] = TRY(index(many));
+  bench.AddDetail("indexing_ms", TRY(index(many)));
   TRY(index(few));
   const auto search = [&](const char* name, std::vector<std::string> words, size_t hits) {
     words.insert(words.begin(), {"job", "ls"});
@@ -123,7 +129,7 @@ Status CompareJobs(Bench& bench) {
   const double more = TRY(many.PeakMemory());
   const double less = TRY(few.PeakMemory());
   bench.Compare("gc_memory", Samples(more), Samples(less), "MiB", 2);
-  bench.details()["jobs"] = 10 * count;
+  bench.AddDetail("jobs", int64_t{10} * count);
   return {};
 }
 
@@ -131,7 +137,7 @@ Status CompareJobs(Bench& bench) {
 Expected<std::string> SnapshotHolding(Bench& bench, int megabytes) {
   const Box box = TRY(bench.Create());
   TRY(box.Run(Cat("yes | head -c ", megabytes, "M >/root/filler; sync")));
-  return Text(TRY(bench.api.Post(box.path() + "/snapshots", {{"ttl_seconds", 3600}})), "id");
+  return box.Snapshot();
 }
 
 // Nothing holds these snapshots between restores, so each opens its layers and checksums anew.
@@ -144,7 +150,7 @@ Status CompareRestores(Bench& bench) {
   for (int round = 0; round < 2 * kRounds; ++round) {
     TRY(bench.Settle());
     const Deadline start = Now();
-    const Box box = TRY(bench.Create({{"from_snapshot", ids[round % 2]}}));
+    const Box box = TRY(bench.Create({.from_snapshot = ids[round % 2]}));
     times[round % 2].Add(MillisSince(start));
   }
   for (const std::string& id : ids) TRY(bench.api.Delete("/v1/snapshots/" + id));

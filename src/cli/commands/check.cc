@@ -1,7 +1,6 @@
 #include "check/check.h"
 
 #include "base/install.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -10,17 +9,38 @@
 namespace blastcell::cli {
 namespace {
 
-Json ToJson(const Path& home, const check::Result& result) {
-  Json damage = Json::array();
+struct DamageDocument {
+  std::string problem;
+  std::vector<std::string> affects;
+  std::string remedy;
+};
+BOOST_DESCRIBE_STRUCT(DamageDocument, (), (problem, affects, remedy))
+
+struct CheckDocument {
+  std::string folder;
+  bool ok = false;
+  uint64_t records = 0;
+  uint64_t files = 0;
+  uint64_t bytes = 0;
+  std::vector<DamageDocument> damage;
+  std::vector<std::string> notes;
+};
+BOOST_DESCRIBE_STRUCT(CheckDocument, (), (folder, ok, records, files, bytes, damage, notes))
+
+CheckDocument DocumentOf(const Path& home, const check::Result& result) {
+  CheckDocument document{.folder = home,
+                         .ok = result.damage.empty(),
+                         .records = result.records,
+                         .files = result.files,
+                         .bytes = result.bytes,
+                         .notes = result.notes};
   for (const check::Damage& one : result.damage) {
-    damage.push_back({{"problem", one.problem}, {"affects", one.affects}, {"remedy", one.remedy}});
+    document.damage.push_back({one.problem, {one.affects.begin(), one.affects.end()}, one.remedy});
   }
-  return {{"folder", home.native()}, {"ok", result.damage.empty()}, {"records", result.records},
-          {"files", result.files},   {"bytes", result.bytes},       {"damage", damage},
-          {"notes", result.notes}};
+  return document;
 }
 
-std::string Summary(const Path& home, const check::Result& result) {
+std::string CheckSummary(const Path& home, const check::Result& result) {
   std::string text;
   for (const check::Damage& one : result.damage) {
     text += Cat("damaged  ", Printable(one.problem), "\n  affects  ",
@@ -41,9 +61,9 @@ void AddCheckCommand(Command& root) {
         const Path home = HomeFolder();
         const check::Result result = TRY(check::CheckStateFolder(home, Say));
         if (session.json()) {
-          PrintJson(ToJson(home, result));
+          PrintJson(DocumentOf(home, result));
         } else {
-          Print(Summary(home, result));
+          Print(CheckSummary(home, result));
         }
         return result.damage.empty() ? kExitOk : kExitLabFailed;
       });

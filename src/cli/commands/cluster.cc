@@ -1,36 +1,39 @@
 #include <csignal>
 
 #include "base/install.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/listing.h"
 #include "server/cluster/import.h"
+#include "server/cluster/worker_records.h"
 
 namespace blastcell::cli {
 namespace {
 
+Row WorkerRow(const cluster::WorkerStatus& worker) {
+  return {worker.id,
+          codec::WordFor(worker.state),
+          worker.backend.value_or(""),
+          Cat(worker.jobs.size(), "/", worker.slots),
+          Cat(worker.sandboxes),
+          FormatSize(worker.free_memory_bytes),
+          FormatSize(worker.cache_bytes),
+          ShortTime(worker.seen_at.value_or(""))};
+}
+
 Expected<int> ListWorkers(Session& session) {
   const Row heading{"NAME",      "STATE",       "BACK END", "JOBS",
                     "SANDBOXES", "FREE MEMORY", "CACHE",    "SEEN"};
-  return PrintList(session, "/v1/workers", heading, [](const Json& worker) {
-    return Row{Text(worker, "id"),
-               Text(worker, "state"),
-               Text(worker, "backend"),
-               Cat(Member(worker, "jobs").size(), "/", Integer(worker, "slots")),
-               Cat(Integer(worker, "sandboxes")),
-               FormatSize(Integer(worker, "free_memory_bytes")),
-               FormatSize(Integer(worker, "cache_bytes")),
-               ShortTime(worker, "seen_at")};
-  });
+  return PrintList(session, "/v1/workers", heading, WorkerRow);
 }
 
 Expected<int> Import(Session& session, const std::string& file) {
   const cluster::Settings settings = TRY(cluster::ReadSettings(file));
   TRY(client::StopServer(HomeFolder(), /*only_if_unused=*/true));
   std::signal(SIGPIPE, SIG_IGN);
-  const Json counts = TRY(cluster::Import(settings, HomeFolder(), Say));
+  const auto counts = TRY(cluster::Import(settings, HomeFolder(), Say));
   std::vector<std::string> parts;
-  for (const auto& [kind, count] : counts.items()) parts.push_back(Cat(kind, ": ", Dump(count)));
+  parts.reserve(counts.size());
+  for (const auto& [kind, count] : counts) parts.push_back(Cat(kind, ": ", count));
   return PrintResult(session, counts,
                      parts.empty() ? "nothing new to import" : "imported " + Join(parts, ", "));
 }

@@ -3,19 +3,22 @@
 #include <algorithm>
 
 #include "base/install.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/checkup.h"
 #include "cli/command.h"
+#include "server/client/messages/server.h"
 
 namespace blastcell::cli {
 namespace {
 
-using Level = Finding::Level;
-
-const char* NameOf(Level level) {
-  return level == Level::kOk ? "ok" : level == Level::kWarning ? "warning" : "problem";
-}
+struct DoctorDocument {
+  bool ready = false;
+  std::string backend;
+  bool hardware_isolation = false;
+  std::string isolation;
+  std::vector<HostCheck> checks;
+};
+BOOST_DESCRIBE_STRUCT(DoctorDocument, (), (ready, backend, hardware_isolation, isolation, checks))
 
 std::string Indented(const std::string& text) {
   return Join(Split(Printable(text, true), '\n'), "\n" + std::string(25, ' '));
@@ -24,22 +27,20 @@ std::string Indented(const std::string& text) {
 // A remote server has its own host, of which only the back end can be seen from here.
 Expected<Checkup> CheckRemote(Session& session) {
   client::Client& api = *TRY(session.Api());
-  const Json server = TRY(api.Get("/v1/server"));
+  const auto server = TRY(api.Get<api::ServerInfo>("/v1/server"));
   Checkup checkup;
-  checkup.findings.push_back(
-      {"server", Level::kOk,
-       Cat(Environment("BLASTCELL_API"), ", release ", Text(server, "version"))});
-  const auto platform = api.Get("/v1/platform");
+  checkup.checks.push_back(
+      {"server", Level::kOk, Cat(Environment("BLASTCELL_API"), ", release ", server.version)});
+  const auto platform = api.Get<api::Platform>("/v1/platform");
   if (!platform) {
-    checkup.findings.push_back({"back end", Level::kWarning, platform.error().message,
-                                "run `blastcell doctor` on the server"});
+    checkup.checks.push_back({"back end", Level::kWarning, platform.error().message,
+                              "run `blastcell doctor` on the server"});
     return checkup;
   }
-  const bool isolated = Flag(*platform, "hardware_isolation");
-  checkup.platform = {Text(*platform, "backend"), Text(*platform, "version"), isolated,
-                      Text(*platform, "isolation")};
-  checkup.findings.push_back({"back end", Level::kOk, checkup.platform->backend});
-  checkup.findings.push_back(
+  const bool isolated = platform->hardware_isolation;
+  checkup.platform = {platform->backend, platform->version, isolated, platform->isolation};
+  checkup.checks.push_back({"back end", Level::kOk, checkup.platform->backend});
+  checkup.checks.push_back(
       {"isolation", isolated ? Level::kOk : Level::kWarning, checkup.platform->isolation});
   return checkup;
 }
@@ -48,21 +49,15 @@ Expected<int> Doctor(Session& session) {
   const sandbox::LabSettings settings = TRY(sandbox::LabSettingsFromEnvironment());
   const Checkup checkup =
       Environment("BLASTCELL_API").empty() ? CheckHost(settings, Say) : TRY(CheckRemote(session));
-  const bool ready = std::ranges::count(checkup.findings, Level::kProblem, &Finding::level) == 0;
+  const bool ready = std::ranges::count(checkup.checks, Level::kProblem, &HostCheck::status) == 0;
   const sandbox::Platform platform = checkup.platform.value_or(sandbox::Platform());
-  Json document = {{"ready", ready},
-                   {"backend", platform.backend},
-                   {"hardware_isolation", platform.hardware_isolation},
-                   {"isolation", platform.isolation}};
+  const DoctorDocument document{ready, platform.backend, platform.hardware_isolation,
+                                platform.isolation, checkup.checks};
   std::string text;
-  for (const Finding& finding : checkup.findings) {
-    document["checks"].push_back({{"name", finding.name},
-                                  {"status", NameOf(finding.level)},
-                                  {"detail", finding.detail},
-                                  {"fix", finding.fix}});
-    text += fmt::format("{:<9}{:<16}{}\n", NameOf(finding.level), finding.name,
-                        Indented(finding.detail));
-    if (!finding.fix.empty()) text += fmt::format("{:>24} {}\n", "fix:", Indented(finding.fix));
+  for (const HostCheck& check : checkup.checks) {
+    text += fmt::format("{:<9}{:<16}{}\n", codec::WordFor(check.status), check.name,
+                        Indented(check.detail));
+    if (!check.fix.empty()) text += fmt::format("{:>24} {}\n", "fix:", Indented(check.fix));
   }
   session.json() ? PrintJson(document)
                  : Print(text + (ready ? "\nGuests can run here.\n"

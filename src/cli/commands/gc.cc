@@ -1,17 +1,17 @@
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/listing.h"
+#include "server/client/messages/server.h"
 
 namespace blastcell::cli {
 
 void AddGcCommand(Command& root) {
   root.Add("gc", "Free the disk space that nothing needs")
       .Run([](Session& session) -> Expected<int> {
-        const Json freed = TRY(TRY(session.Api(client::Need::kAnyServer))->Post("/v1/gc"));
-        for (const std::string& note : Texts(freed, "notes")) Say(note);
+        const auto freed =
+            TRY(TRY(session.Api(client::Need::kAnyServer))->Post<api::Freed>("/v1/gc"));
+        for (const std::string& note : freed.notes) Say(note);
         return PrintResult(session, freed,
-                           Cat("freed ", FormatSize(Integer(freed, "bytes")), " in ",
-                               Integer(freed, "files"), " files"));
+                           Cat("freed ", FormatSize(freed.bytes), " in ", freed.files, " files"));
       });
 }
 

@@ -1,69 +1,58 @@
 #include "base/text.h"
-#include "cli/jobs.h"
+#include "cli/flags.h"
+#include "cli/follow.h"
 #include "cli/listing.h"
+#include "report/terminal.h"
+#include "server/client/messages/jobs.h"
 #include "server/client/out_folder.h"
 
 namespace blastcell::cli {
 namespace {
 
-// The one thing most worth knowing about a job in its present state.
-std::string Remark(const Json& job) {
-  for (const char* name : {"waiting", "progress", "error", "verdict"}) {
-    if (job.contains(name)) return Text(job, name);
-  }
-  std::vector<std::string> counts;
-  for (const auto& [word, count] : Member(job, "outcomes").items()) {
-    counts.push_back(Cat(Dump(count), " ", word));
-  }
-  return Text(job, "status") + (counts.empty() ? "" : ": " + Join(counts, ", "));
+std::string StatusWord(const model::Job& job) {
+  return job.status ? codec::WordFor(*job.status) : "";
 }
 
-void AddList(Command& command) {
-  struct Flags {
-    std::string state;
-    std::string kind;
-    std::string verdict;
-    std::string since;
-    std::string until;
-    std::string search;
-    std::vector<std::string> meta;
-    int64_t limit = 100;
-  };
-  auto& flags = command.Keep<Flags>();
-  command.Option("--state", flags.state, "Only those in this state")
+// The one thing most worth knowing about a job in its present state.
+std::string Remark(const model::Job& job) {
+  for (const auto& text : {job.waiting, job.progress, job.error, job.verdict}) {
+    if (text) return *text;
+  }
+  std::vector<std::string> counts;
+  if (job.outcomes) {
+    for (const auto& [word, count] : *job.outcomes) counts.push_back(Cat(count, " ", word));
+  }
+  return StatusWord(job) + (counts.empty() ? "" : ": " + Join(counts, ", "));
+}
+
+Row JobRow(const model::Job& job) {
+  return {job.id,    job.kind,   codec::WordFor(job.state), ShortTime(job.created_at),
+          job.label, Remark(job)};
+}
+
+void AddJobList(Command& command) {
+  auto& query = command.Keep<api::JobQuery>();
+  command.Option("--state", query.state, "Only those in this state")
       .OneOf({"queued", "running", "done", "failed", "cancelled"});
-  command.Option("--kind", flags.kind, "Only those of this kind")
+  command.Option("--kind", query.kind, "Only those of this kind")
       .OneOf({"detonation", "triage", "firmware", "replay", "template"});
-  command.Option("--verdict", flags.verdict, "Only those with this verdict")
+  command.Option("--verdict", query.verdict, "Only those with this verdict")
       .OneOf({"malicious", "suspicious", "no_findings", "inconclusive"});
-  command.Option("--since", flags.since, "Only those submitted on this day (UTC) or later")
+  command.Option("--since", query.since, "Only those submitted on this day (UTC) or later")
       .Shown("DATE");
-  command.Option("--until", flags.until, "Only those submitted on this day or earlier")
+  command.Option("--until", query.until, "Only those submitted on this day or earlier")
       .Shown("DATE");
   command
-      .Option("--search", flags.search,
+      .Option("--search", query.q,
               "Only those with this name, hash, IOC, rule, technique or result")
       .Shown("TEXT");
-  command.Option("--meta", flags.meta, "Only those with this metadata; repeatable").Shown("K=V");
-  command.Option("--limit", flags.limit, "At most so many (default: 100)")
+  command.Option("--meta", query.meta, "Only those with this metadata; repeatable").Shown("K=V");
+  command.Option("--limit", query.limit, "At most so many (default: 100)")
       .Shown("N")
       .Range(1, 10'000);
-  command.Run([&flags](Session& session) {
-    http::Query query = MetaQuery(flags.meta);
-    query.insert(query.end(), {{"limit", Cat(flags.limit)}, {"q", flags.search}});
-    const http::Query filters = {{"state", flags.state},
-                                 {"kind", flags.kind},
-                                 {"verdict", flags.verdict},
-                                 {"since", flags.since},
-                                 {"until", flags.until}};
-    std::ranges::copy_if(filters, std::back_inserter(query),
-                         [](const auto& filter) { return !filter.second.empty(); });
-    return PrintList(session, http::WithQuery("/v1/jobs", query),
-                     {"ID", "KIND", "STATE", "CREATED", "LABEL", "RESULT"}, [](const Json& job) {
-                       return Row{Text(job, "id"),    Text(job, "kind"),
-                                  Text(job, "state"), ShortTime(job, "created_at"),
-                                  Text(job, "label"), Remark(job)};
-                     });
+  command.Run([&query](Session& session) {
+    return PrintList(session, client::WithQuery("/v1/jobs", query),
+                     {"ID", "KIND", "STATE", "CREATED", "LABEL", "RESULT"}, JobRow);
   });
 }
 
@@ -73,48 +62,58 @@ struct ShowFlags {
   bool wait = false;
 };
 
-Expected<int> Show(Session& session, const ShowFlags& flags) {
+struct JobWithReport : model::Job {
+  std::optional<codec::Any> report;
+};
+BOOST_DESCRIBE_STRUCT(JobWithReport, (model::Job), (report))
+
+void PrintJob(const model::Job& job) {
+  std::vector<Row> rows;
+  using model::Job;
+  for (const codec::Field& field :
+       codec::FieldsOf(job, &Job::id, &Job::kind, &Job::label, &Job::owner, &Job::state,
+                       &Job::waiting, &Job::progress, &Job::error, &Job::status, &Job::verdict,
+                       &Job::sha256, &Job::created_at, &Job::started_at, &Job::finished_at)) {
+    const std::string text = codec::IsNull(field.view) ? "" : report::Plain(field.view);
+    if (!text.empty()) rows.push_back({std::string(field.name), text});
+  }
+  if (!job.metadata.empty()) rows.push_back({"metadata", FormatPairs(job.metadata)});
+  PrintTable(rows);
+}
+
+Expected<int> ShowJob(Session& session, const ShowFlags& flags) {
   if (!flags.out.empty()) TRY(client::PrepareOut(flags.out));
   client::Client& api = *TRY(session.Api(client::Need::kAnyServer));
   const std::string path = "/v1/jobs/" + http::Escape(flags.id);
-  Json job = TRY(api.Get(path));
+  auto job = TRY(api.Get<JobWithReport>(path));
   if (flags.wait) {
     // An earlier report there would pass for this job's, should the wait end badly.
     if (!flags.out.empty()) TRY(client::ClearOut(flags.out));
-    TRY(FollowJob(api, flags.id, Say));
-    job = TRY(api.Get(path));
+    TRY(FollowJob(api, flags.id, [](const model::ProgressEvent& event) { Say(event.Line()); }));
+    job = TRY(api.Get<JobWithReport>(path));
   }
-  if (!flags.out.empty()) TRY(client::DownloadEvidence(api, Text(job, "id"), flags.out));
-  if (session.json()) {
-    if (Text(job, "state") == "done") job["report"] = TRY(api.Get(path + "/report"));
-    PrintJson(job);
-  } else {
-    std::vector<Row> rows;
-    for (const char* name :
-         {"id", "kind", "label", "owner", "state", "waiting", "progress", "error", "status",
-          "verdict", "sha256", "created_at", "started_at", "finished_at"}) {
-      if (!Text(job, name).empty()) rows.push_back({name, Text(job, name)});
-    }
-    if (!job["metadata"].empty()) rows.push_back({"metadata", FormatPairs(job["metadata"])});
-    PrintTable(rows);
+  if (!flags.out.empty()) TRY(client::DownloadEvidence(api, job.id, flags.out));
+  if (session.json() && job.state == model::JobState::kDone) {
+    job.report = TRY(api.Get<codec::Any>(path + "/report"));
   }
+  session.json() ? PrintJson(job) : PrintJob(job);
   if (!flags.wait) return kExitOk;
   TRY(CheckDone(job));
-  return Text(job, "status") == "failed" ? kExitLabFailed : kExitOk;
+  return job.status == model::Completeness::kFailed ? kExitLabFailed : kExitOk;
 }
 
 }  // namespace
 
 void AddJobCommand(Command& root) {
   Command& group = root.Add("job", "Watch and steer queued, running and past jobs");
-  AddList(group.Add("ls", "List them, newest first"));
+  AddJobList(group.Add("ls", "List them, newest first"));
 
   Command& show = group.Add("show", "Describe one; with --json, its report too");
   auto& flags = show.Keep<ShowFlags>();
   show.Option("ID", flags.id, "The job").Required();
   show.Option("--wait", flags.wait, "Follow its progress until it ends");
   show.Option("--out", flags.out, "Write its reports and evidence here").Shown("DIR");
-  show.Run([&flags](Session& session) { return Show(session, flags); });
+  show.Run([&flags](Session& session) { return ShowJob(session, flags); });
 
   AddForEach(group, "finish", "End them now, with a full report", "POST", "/v1/jobs", "/finish");
   AddForEach(group, "cancel", "End them without a report", "POST", "/v1/jobs", "/cancel");

@@ -1,5 +1,5 @@
-#include "base/json.h"
 #include "cli/listing.h"
+#include "server/client/messages/keys.h"
 
 namespace blastcell::cli {
 
@@ -17,14 +17,17 @@ void AddKeyCommand(Command& root) {
       .OneOf({"read", "submit", "admin"});
   create.Run([&flags](Session& session) -> Expected<int> {
     client::Client& api = *TRY(session.Api(client::Need::kAnyServer));
-    const Json key = TRY(api.Post("/v1/keys", {{"name", flags.name}, {"role", flags.role}}));
-    return PrintResult(session, key, Text(key, "key"));
+    const api::KeyRequest request{
+        flags.name, codec::FromWord<api::Role>(flags.role).value_or(api::Role::kRead)};
+    const auto key = TRY(api.Post<api::NewKey>("/v1/keys", request));
+    return PrintResult(session, key, key.key);
   });
 
   group.Add("ls", "List them").Run([](Session& session) {
-    return PrintList(session, "/v1/keys", {"NAME", "ROLE", "CREATED"}, [](const Json& key) {
-      return Row{Text(key, "name"), Text(key, "role"), ShortTime(key, "created_at")};
-    });
+    return PrintList(
+        session, "/v1/keys", {"NAME", "ROLE", "CREATED"}, +[](const api::KeyInfo& key) {
+          return Row{key.name, codec::WordFor(key.role), ShortTime(key.created_at)};
+        });
   });
   AddForEach(group, "rm", "Revoke them by name, and end their calls and forwards", "DELETE",
              "/v1/keys");

@@ -4,50 +4,63 @@
 #include "base/text_file.h"
 #include "cli/jobs.h"
 #include "report/terminal.h"
+#include "server/api/all_kinds.h"
 
 namespace blastcell::cli {
 namespace {
+
+struct JobReference {
+  std::optional<std::string> job;
+};
+BOOST_DESCRIBE_STRUCT(JobReference, (), (job))
 
 // `given` is a report.json, the folder that holds one, or a job's id.
 Expected<std::string> JobOf(const std::string& given) {
   if (!Exists(given) && given.starts_with("job_")) return given;
   const Path file =
       std::filesystem::is_directory(given) ? Path(given) / "report.json" : Path(given);
-  const auto report = ReadFile(file, 256 << 20).and_then(NormalizeText).and_then(ParseJson);
+  const auto report =
+      ReadFile(file, 256 << 20).and_then(NormalizeText).and_then([](const std::string& text) {
+        return codec::Decode<JobReference>(text, "the file", codec::Unknown::kSkip);
+      });
   if (!report) return Fail(Fault::kBadInput, file, " is not a report: ", report.error().message);
-  if (Text(*report, "job").empty()) return Fail(Fault::kBadInput, file, " names no job");
-  return Text(*report, "job");
+  const std::string id = report->job.value_or("");
+  if (id.empty()) return Fail(Fault::kBadInput, file, " names no job");
+  return id;
 }
 
-std::string Summary(const Json& report) {
-  const Json& replay = Member(report, "replay");
-  const auto lines = [&](const char* member, const char* sign) {
+std::string ReplaySummary(const model::Envelope& report) {
+  // A replay that failed has compared nothing.
+  if (!report.replay) return report::ProblemsBlock(report);
+  const model::Comparison& replay = *report.replay;
+  const auto lines = [](const std::vector<std::string>& facts, const char* sign) {
     std::string text;
-    for (const std::string& line : Texts(replay, member))
-      text += Cat("  ", sign, Printable(line), "\n");
+    for (const std::string& fact : facts) text += Cat("  ", sign, Printable(fact), "\n");
     return text;
   };
-  return Cat("Replay of ", Printable(Text(replay, "of")), ": ",
-             Flag(replay, "same") ? "nothing differs\n" : "the results differ\n",
-             lines("notes", ""), report::Block("Only before", lines("only_before", "- ")),
-             report::Block("Only now", lines("only_now", "+ ")), report::ProblemsBlock(report));
+  return Cat("Replay of ", Printable(replay.of), ": ",
+             replay.same ? "nothing differs\n" : "the results differ\n", lines(replay.notes, ""),
+             report::Block("Only before", lines(replay.only_before, "- ")),
+             report::Block("Only now", lines(replay.only_now, "+ ")),
+             report::ProblemsBlock(report));
 }
 
 Expected<int> Replay(Session& session, const std::string& given, JobFlags flags) {
   const std::string id = TRY(JobOf(given));
   client::Client* api = TRY(session.Api());
   const std::string path = "/v1/jobs/" + http::Escape(id);
-  const auto job = api->Get(path);
-  if (!job)
+  const auto job = api->Get<model::Job>(path);
+  if (!job) {
     return Within("a replay needs the server that still has the job and its inputs", job.error());
-  const Json report = TRY(api->Get(path + "/report"));
-  const Json options = TRY(replay::OptionsFor(*job, report));
-  flags.require_kvm = flags.require_kvm || Flag(*job, "require_kvm");
-  const auto outcomes = [](const Json& again) {
-    return std::vector<std::string>{Flag(Member(again, "replay"), "same") ? "same" : "differs"};
+  }
+  const auto report = TRY(api->Get<codec::Any>(path + "/report"));
+  const replay::Options options = TRY(replay::OptionsFor(api::AllKinds(), *job, report.json));
+  flags.require_kvm = flags.require_kvm || job->require_kvm.value_or(false);
+  const auto outcomes = [](const model::Envelope& again) {
+    return std::vector<std::string>{again.replay && again.replay->same ? "same" : "differs"};
   };
-  return RunJobs(session, flags, {{"replay", Text(*job, "label"), options, {}, id}},
-                 {Summary, {"same", "differs"}, outcomes});
+  return RunJobs(session, flags, {{replay::kName, job->label, codec::AsAny(options), {}, id}},
+                 ReportView<model::Envelope>{ReplaySummary, {"same", "differs"}, outcomes});
 }
 
 }  // namespace

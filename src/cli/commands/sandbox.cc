@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/copy.h"
 #include "cli/flags.h"
 #include "cli/guest_command.h"
 #include "cli/listing.h"
+#include "server/client/messages/network.h"
+#include "server/client/messages/snapshots.h"
 
 namespace blastcell::cli {
 namespace {
@@ -26,10 +27,11 @@ struct LifeFlags {
     command.Option("--meta", meta, "Metadata; repeatable").Shown("K=V");
   }
 
-  [[nodiscard]] Expected<Json> Request() const {
-    Json request;
-    request["metadata"] = TRY(ParsePairs(meta, "--meta"));
-    if (ttl > 0) request["ttl_seconds"] = ttl;
+  template <typename Request>
+  [[nodiscard]] Expected<Request> Begin() const {
+    Request request;
+    request.metadata = TRY(ParsePairs(meta, "--meta"));
+    if (ttl > 0) request.ttl_seconds = ttl;
     return request;
   }
 };
@@ -66,18 +68,18 @@ void AddCreate(Command& command) {
     if (!flags.template_name.empty() && !flags.snapshot.empty()) {
       return Fail(Fault::kBadInput, "give --template or --snapshot, not both");
     }
-    Json request = TRY(flags.life.Request());
-    request.update({{"from_snapshot", flags.snapshot},
-                    {"idle_ttl_seconds", flags.idle},
-                    {"clock", flags.clock},
-                    {"require_kvm", flags.guest.require_kvm}});
-    if (flags.fresh_boot) request["fresh_boot"] = true;
-    if (!flags.worker.empty()) request["worker"] = flags.worker;
-    if (!flags.template_name.empty()) request["template"] = flags.template_name;
+    auto request = TRY(flags.life.Begin<api::SandboxRequest>());
+    request.from_snapshot = flags.snapshot;
+    request.idle_ttl_seconds = flags.idle;
+    request.clock = flags.clock;
+    request.require_kvm = flags.guest.require_kvm;
+    request.worker = flags.worker;
+    if (flags.fresh_boot) request.fresh_boot = true;
+    if (!flags.template_name.empty()) request.template_ = flags.template_name;
     TRY(flags.guest.AddNetworkTo(request));
-    const Json box = TRY(TRY(session.Api())->Post("/v1/sandboxes", request, Say));
+    const auto box = TRY(TRY(session.Api())->Post<api::Sandbox>("/v1/sandboxes", request, Say));
     session.NoteIsolation();
-    return PrintResult(session, box, Text(box, "id"));
+    return PrintResult(session, box, box.id);
   });
 }
 
@@ -86,7 +88,7 @@ void AddExec(Command& command) {
   auto& flags = command.Keep<ExecFlags>();
   flags.Declare(command);
   command.Run([&](Session& session) -> Expected<int> {
-    const Json request = TRY(flags.Request());
+    const api::PipesRequest request = TRY(flags.Request());
     return RunInGuest(session, id, request, /*delete_sandbox=*/false);
   });
 }
@@ -108,7 +110,7 @@ void AddCopy(Command& command) {
   command.Run([&paths](Session& session) -> Expected<int> {
     const uint64_t bytes = TRY(Copy(*TRY(session.Api(kAnyServer)), paths.first, paths.second));
     if (paths.second == "-") return kExitOk;
-    return PrintResult(session, {{"bytes", bytes}}, "");
+    return PrintResult(session, OneMember("bytes", bytes), "");
   });
 }
 
@@ -119,11 +121,11 @@ void AddFork(Command& command) {
   auto& life = command.Keep<LifeFlags>();
   life.Declare(command, "as the parent");
   command.Run([&](Session& session) -> Expected<int> {
-    Json request = TRY(life.Request());
-    request["count"] = count;
-    const Json reply =
-        TRY(TRY(session.Api(kAnyServer))->Post(SandboxPath(id) + "/fork", request, Say));
-    return PrintResult(session, reply, Join(Texts(reply, "children"), "\n"));
+    auto request = TRY(life.Begin<api::ForkRequest>());
+    request.count = static_cast<int>(count);
+    const auto reply = TRY(
+        TRY(session.Api(kAnyServer))->Post<api::Forks>(SandboxPath(id) + "/fork", request, Say));
+    return PrintResult(session, reply, Join(reply.children, "\n"));
   });
 }
 
@@ -132,10 +134,10 @@ void AddSnapshot(Command& command) {
   auto& life = command.Keep<LifeFlags>();
   life.Declare(command, "never");
   command.Run([&](Session& session) -> Expected<int> {
-    const Json request = TRY(life.Request());
-    const Json made =
-        TRY(TRY(session.Api(kAnyServer))->Post(SandboxPath(id) + "/snapshots", request));
-    return PrintResult(session, made, Text(made, "id"));
+    const auto request = TRY(life.Begin<api::SnapshotRequest>());
+    const auto made = TRY(
+        TRY(session.Api(kAnyServer))->Post<api::Snapshot>(SandboxPath(id) + "/snapshots", request));
+    return PrintResult(session, made, made.id);
   });
 }
 
@@ -145,15 +147,16 @@ void AddTtl(Command& command) {
   command.Option("SECONDS", seconds, "From now").Required().Range(1, 2'592'000);
   command.Run([&](Session& session) -> Expected<int> {
     client::Client& api = *TRY(session.Api(kAnyServer));
-    const Json reply =
-        TRY(api.Call("PATCH", SandboxPath(id) + "/lifecycle", {{"ttl_seconds", seconds}}, {}));
-    return PrintResult(session, reply, ShortTime(reply, "expires_at"));
+    const auto reply = TRY(api.Call<api::Lifetime>("PATCH", SandboxPath(id) + "/lifecycle",
+                                                   api::LifetimeRequest{.ttl_seconds = seconds}));
+    return PrintResult(session, reply, ShortTime(reply.expires_at));
   });
 }
 
-std::string UidsOf(const Json& forward) {
+std::string UidsOf(const api::Port& forward) {
   std::vector<std::string> uids;
-  for (const Json& uid : Member(forward, "uids")) uids.push_back(Dump(uid));
+  for (const uint32_t uid : forward.uids.value_or(std::vector<uint32_t>()))
+    uids.push_back(Cat(uid));
   return Join(uids, ",");
 }
 
@@ -172,28 +175,28 @@ void AddForward(Command& command) {
       .Shown("NAME");
   command.Run([&](Session& session) -> Expected<int> {
     client::Client& api = *TRY(session.Api(kAnyServer));
-    Json request{{"port", flags.port}};
-    if (!flags.accounts.empty()) request["accounts"] = flags.accounts;
-    if (!flags.host_names.empty()) request["host_names"] = flags.host_names;
-    const Json reply = TRY(api.Post(SandboxPath(id) + "/ports", request));
-    const Json& uids = Member(reply, "uids");
-    if (flags.accounts.empty() &&
-        std::find(uids.begin(), uids.end(), Json(geteuid())) == uids.end()) {
+    const api::ForwardRequest request{.port = static_cast<uint16_t>(flags.port),
+                                      .accounts = flags.accounts,
+                                      .host_names = flags.host_names};
+    const auto reply = TRY(api.Post<api::Port>(SandboxPath(id) + "/ports", request));
+    const bool admits_us = reply.uids && std::ranges::count(*reply.uids, geteuid()) > 0;
+    if (flags.accounts.empty() && !admits_us) {
       Say(Cat("note: it admits only the uids ", UidsOf(reply),
               " of the host that it listens on; name your account there with --account"));
     }
-    return PrintResult(session, reply, Text(reply, "proxy_url"));
+    return PrintResult(session, reply, reply.proxy_url);
   });
+}
+
+Row ForwardRow(const api::Port& forward) {
+  return {Cat(forward.port), forward.proxy_url, forward.key.value_or(""), UidsOf(forward)};
 }
 
 void AddForwards(Command& command) {
   const std::string& id = DeclareId(command);
   command.Run([&id](Session& session) {
-    return PrintList(session, SandboxPath(id) + "/ports?forwarded=1",
-                     {"PORT", "URL", "KEY", "UIDS"}, [](const Json& forward) {
-                       return Row{Cat(Integer(forward, "port")), Text(forward, "proxy_url"),
-                                  Text(forward, "key"), UidsOf(forward)};
-                     });
+    return PrintList(session, client::WithQuery(SandboxPath(id) + "/ports", api::PortQuery{true}),
+                     {"PORT", "URL", "KEY", "UIDS"}, ForwardRow);
   });
 }
 
@@ -203,30 +206,37 @@ void AddUnforward(Command& command) {
   command.Option("PORT", port, "The guest's").Required().Range(1, 65535);
   command.Run([&](Session& session) -> Expected<int> {
     TRY(TRY(session.Api(kAnyServer))->Delete(Cat(SandboxPath(id), "/ports/", port)));
-    return PrintResult(session, {{"port", port}}, "");
+    return PrintResult(session, OneMember("port", port), "");
   });
 }
 
-void AddList(Command& command) {
-  auto& meta = command.Keep<std::vector<std::string>>();
-  command.Option("--meta", meta, "Only those with this metadata; repeatable").Shown("K=V");
-  command.Run([&meta](Session& session) {
-    return PrintList(session, http::WithQuery("/v1/sandboxes", MetaQuery(meta)),
-                     {"ID", "TEMPLATE", "STATUS", "EXPIRES", "METADATA"}, [](const Json& box) {
-                       return Row{Text(box, "id"), Text(box, "template"), Text(box, "status"),
-                                  ShortTime(box, "expires_at"),
-                                  FormatPairs(Member(box, "metadata"))};
-                     });
+Row SandboxRow(const api::Sandbox& box) {
+  return {box.id, box.template_, codec::WordFor(box.status), ShortTime(box.expires_at),
+          FormatPairs(box.metadata)};
+}
+
+void AddSandboxList(Command& command) {
+  auto& query = command.Keep<api::SandboxQuery>();
+  command.Option("--meta", query.meta, "Only those with this metadata; repeatable").Shown("K=V");
+  command.Run([&query](Session& session) {
+    return PrintList(session, client::WithQuery("/v1/sandboxes", query),
+                     {"ID", "TEMPLATE", "STATUS", "EXPIRES", "METADATA"}, SandboxRow);
   });
+}
+
+Row TreeRow(const api::TreeNode& node) {
+  const auto indented = [](const auto& one) { return std::string(2 * one.depth, ' ') + one.id; };
+  if (const auto* box = std::get_if<api::SandboxNode>(&node)) {
+    return {indented(*box), box->template_, codec::WordFor(box->status),
+            ShortTime(box->expires_at)};
+  }
+  const auto& snapshot = std::get<api::SnapshotNode>(node);
+  return {indented(snapshot), snapshot.template_, "snapshot",
+          ShortTime(snapshot.expires_at.value_or(""))};
 }
 
 Expected<int> Tree(Session& session) {
-  return PrintList(session, "/v1/tree", {"ID", "TEMPLATE", "STATUS", "EXPIRES"},
-                   [](const Json& node) {
-                     return Row{std::string(2 * Integer(node, "depth"), ' ') + Text(node, "id"),
-                                Text(node, "template"), Text(node, "status", "snapshot"),
-                                ShortTime(node, "expires_at")};
-                   });
+  return PrintList(session, "/v1/tree", {"ID", "TEMPLATE", "STATUS", "EXPIRES"}, TreeRow);
 }
 
 }  // namespace
@@ -239,7 +249,7 @@ void AddSandboxCommand(Command& root) {
   AddCopy(group.Add("cp", "Copy a file or a folder in or out"));
   AddFork(group.Add("fork", "Copy a live one, and print the new ids"));
   AddSnapshot(group.Add("snapshot", "Store one as it is now, and print the snapshot's id"));
-  AddList(group.Add("ls", "List them"));
+  AddSandboxList(group.Add("ls", "List them"));
   group.Add("tree", "Show which was made from which").Run(Tree);
   AddTtl(group.Add("ttl", "Set when one is deleted"));
   AddForward(group.Add("forward", "Reach a guest's port from the server's loopback"));

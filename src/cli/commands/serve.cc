@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/install.h"
-#include "base/json.h"
 #include "cli/listing.h"
 #include "server/serve/routes.h"
 
@@ -15,7 +14,7 @@ namespace {
 
 constexpr int kStarterFd = 3;  // See StartServer in server/client/private_server.cc.
 
-struct Flags {
+struct ServeFlags {
   std::string listen = "127.0.0.1:8470";
   std::string certificate;
   std::string key;
@@ -27,22 +26,27 @@ struct Flags {
   bool only_openapi = false;
 };
 
+struct Listening {
+  std::string url;
+  pid_t pid = 0;
+};
+BOOST_DESCRIBE_STRUCT(Listening, (), (url, pid))
+
 // Tells the command that started us how it went.
 Expected<int> ServePrivately() {
   if (fcntl(kStarterFd, F_SETFD, FD_CLOEXEC) != 0) {
     return Fail(Fault::kBadInput, "--private is for blastcell itself; use `blastcell start`");
   }
   Fd starter(kStarterFd);
-  const auto tell = [&](const Json& news) {
-    if (starter) (void)WriteAll(starter.get(), Dump(news));
+  const auto tell = [&](const client::StartOutcome& news) {
+    if (starter) (void)WriteAll(starter.get(), codec::Encode(news));
     starter.Reset();
   };
   const Status served = sandbox::LabSettingsFromEnvironment().and_then([&](auto lab) {
-    return api::Serve({.is_private = true}, std::move(lab), [&](auto&) { tell(Json::object()); });
+    return api::Serve({.is_private = true}, std::move(lab), [&](auto&) { tell({}); });
   });
   if (served) return kExitOk;
-  tell(
-      {{"error", served.error().message}, {"bad_input", served.error().fault == Fault::kBadInput}});
+  tell({served.error().message, served.error().fault == Fault::kBadInput});
   return Failure(served.error());
 }
 
@@ -58,7 +62,7 @@ void TellSystemd(std::string_view state) {
          offsetof(sockaddr_un, sun_path) + length);
 }
 
-Expected<int> Serve(Session& session, const Flags& flags) {
+Expected<int> Serve(Session& session, const ServeFlags& flags) {
   if (flags.only_openapi) {
     api::Router router;
     api::AddAllRoutes(router);
@@ -89,7 +93,7 @@ Expected<int> Serve(Session& session, const Flags& flags) {
     if (server.keys().List().empty())
       Say("no API key yet; make one with `blastcell key create NAME`");
     if (session.json()) {
-      PrintJson({{"url", server.url()}, {"pid", getpid()}}, -1);
+      PrintJson(Listening{server.url(), getpid()}, -1);
     } else {
       Print(Cat("listening on ", server.url(), "\n"));
     }
@@ -105,7 +109,7 @@ Expected<int> Serve(Session& session, const Flags& flags) {
 
 void AddServeCommand(Command& root) {
   Command& command = root.Add("serve", "Serve the HTTP API, until SIGINT or SIGTERM");
-  auto& flags = command.Keep<Flags>();
+  auto& flags = command.Keep<ServeFlags>();
   command.Option("--listen", flags.listen, Cat("Where (default: ", flags.listen, ")"))
       .Shown("HOST:PORT");
   command.Option("--tls-cert", flags.certificate, "A PEM certificate chain").Shown("FILE");

@@ -1,17 +1,25 @@
 #include "base/install.h"
-#include "base/json.h"
 #include "cli/listing.h"
+#include "server/client/messages/server.h"
 
 namespace blastcell::cli {
+namespace {
+
+struct StartDocument : api::ServerInfo {
+  std::string socket;
+};
+BOOST_DESCRIBE_STRUCT(StartDocument, (api::ServerInfo), (socket))
+
+}  // namespace
 
 void AddStartCommand(Command& root) {
   root.Add("start", "Start the private server, as other commands do, and print its socket")
       .Run([](Session& session) -> Expected<int> {
         const Path home = HomeFolder();
-        Json server = TRY(
-            TRY(client::ConnectPrivate(home, client::Need::kSameSettings, Say))->Get("/v1/server"));
-        server["socket"] = client::SocketPath(home);
-        return PrintResult(session, server, client::SocketPath(home));
+        const auto api = TRY(client::ConnectPrivate(home, client::Need::kSameSettings, Say));
+        const StartDocument server{TRY(api->Get<api::ServerInfo>("/v1/server")),
+                                   client::SocketPath(home)};
+        return PrintResult(session, server, server.socket);
       });
 }
 

@@ -1,5 +1,4 @@
 #include "base/install.h"
-#include "base/json.h"
 #include "cli/listing.h"
 
 namespace blastcell::cli {
@@ -9,7 +8,7 @@ void AddStopCommand(Command& root) {
       .Run([](Session& session) -> Expected<int> {
         const bool stopped = TRY(client::StopServer(HomeFolder(), /*only_if_unused=*/false));
         Say(stopped ? "stopped the server" : "no server was running");
-        return PrintResult(session, {{"stopped", stopped}}, "");
+        return PrintResult(session, OneMember("stopped", stopped), "");
       });
 }
 

@@ -1,8 +1,11 @@
 #include "base/text.h"
 #include "cli/jobs.h"
+#include "cli/listing.h"
 #include "cli/transfer.h"
 #include "engine/templates/built_in.h"
 #include "engine/templates/inputs.h"
+#include "jobs/template/job.h"
+#include "server/client/messages/templates.h"
 
 namespace blastcell::cli {
 namespace {
@@ -15,49 +18,41 @@ Expected<templates::Recipe> ReadRecipe(const std::string& file) {
 Expected<int> Build(Session& session, const std::string& file, const JobFlags& flags) {
   const templates::Recipe recipe = TRY(ReadRecipe(file));
   const auto inputs = TRY(templates::LocalInputs(file, recipe.Files()));
-  Job job{"template", recipe.name, {{"file", Path(file).filename().string()}}};
+  const template_job::Options options{.file = Path(file).filename()};
+  Job job{"template", recipe.name, codec::AsAny(options)};
   for (const auto& [name, path] : inputs) job.inputs.push_back({name, path});
-  const auto summary = [](const Json& report) {
-    return Printable(Cat(Text(report, "name"), " ", Text(report, "generation"))) + "\n";
+  const auto summary = [](const template_job::Report& report) {
+    return Printable(Cat(report.name, " ", report.generation)) + "\n";
   };
-  const auto outcomes = [](const Json&) { return std::vector<std::string>(); };
-  return RunJobs(session, flags, {std::move(job)}, {summary, {}, outcomes});
+  return RunJobs(session, flags, {job}, ReportView<template_job::Report>{summary});
 }
 
-Expected<int> List(Session& session) {
-  const Json list = TRY(TRY(session.Api(client::Need::kAnyServer))->Get("/v1/templates"));
-  if (session.json()) {
-    PrintJson(list);
-    return kExitOk;
-  }
-  std::vector<std::vector<std::string>> rows = {
-      {"NAME", "GENERATION", "CPUS", "MEMORY", "DISK", "NOTE"}};
-  for (const Json& info : list) {
-    if (Text(info, "generation").empty()) {
-      rows.push_back({Text(info, "name"), "-", "-", "-", "-", "built in; baked on first use"});
-      continue;
-    }
-    const std::string misfit = Text(info, "misfit");
-    rows.push_back({Text(info, "name"), Text(info, "generation"), Cat(Integer(info, "cpu")),
-                    FormatSize(Integer(info, "memory_mb") << 20),
-                    FormatSize(Integer(info, "disk_bytes")),
-                    misfit.empty() && Flag(info, "is_global") ? "built in" : misfit});
-  }
-  PrintTable(rows);
-  return kExitOk;
+Row TemplateRow(const api::Template& one) {
+  if (one.generation.empty()) return {one.name, "-", "-", "-", "-", "built in; baked on first use"};
+  return {one.name,
+          one.generation,
+          Cat(one.cpu),
+          FormatSize(uint64_t{one.memory_mb} << 20),
+          FormatSize(one.disk_bytes),
+          one.misfit.empty() && one.is_global ? "built in" : one.misfit};
 }
 
-Expected<int> Remove(Session& session, const std::vector<std::string>& names) {
+Expected<int> ListTemplates(Session& session) {
+  return PrintList(session, "/v1/templates",
+                   {"NAME", "GENERATION", "CPUS", "MEMORY", "DISK", "NOTE"}, TemplateRow);
+}
+
+Expected<int> RemoveTemplates(Session& session, const std::vector<std::string>& names) {
   client::Client* api = TRY(session.Api(client::Need::kAnyServer));
   for (const std::string& name : names) {
     if (templates::IsBuiltIn(Lower(name))) return Fail(Fault::kBadInput, name, " is built in");
     TRY(api->Delete("/v1/templates/" + http::Escape(name)));
   }
-  if (session.json()) PrintJson({{"removed", names}});
+  if (session.json()) PrintJson(OneMember("removed", names));
   return kExitOk;
 }
 
-Expected<int> Fetch(Session& session, const std::vector<std::string>& names) {
+Expected<int> FetchTemplates(Session& session, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     if (templates::IsBuiltIn(name)) {
       TRY(templates::FetchBuiltIn(name, Say));
@@ -66,7 +61,7 @@ Expected<int> Fetch(Session& session, const std::vector<std::string>& names) {
       TRY(templates::Fetch(recipe, Say));
     }
   }
-  if (session.json()) PrintJson({{"fetched", names}});
+  if (session.json()) PrintJson(OneMember("fetched", names));
   return kExitOk;
 }
 
@@ -84,17 +79,17 @@ void AddTemplateCommand(Command& root) {
   build.Option("--require-kvm", &flags.require_kvm, "Refuse to run without hardware isolation");
   build.Run([&](Session& session) { return Build(session, file, flags); });
 
-  group.Add("ls", "List templates").Run(List);
+  group.Add("ls", "List templates").Run(ListTemplates);
 
   Command& remove = group.Add("rm", "Remove templates; `gc` then frees their files");
   remove.Option("NAME", &names, "A template").Required();
-  remove.Run([&](Session& session) { return Remove(session, names); });
+  remove.Run([&](Session& session) { return RemoveTemplates(session, names); });
 
-  AddExportAndImport(group, "name");
+  AddTemplateTransfer(group);
 
   Command& fetch = group.Add("fetch", "Download what templates need, to build them offline later");
   fetch.Option("TEMPLATE", &names, "A built-in template, or a template file").Required();
-  fetch.Run([&](Session& session) { return Fetch(session, names); });
+  fetch.Run([&](Session& session) { return FetchTemplates(session, names); });
 }
 
 }  // namespace blastcell::cli

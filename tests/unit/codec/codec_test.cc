@@ -78,7 +78,7 @@ TEST(Codec, DefaultsStandForAbsentAndNullMembers) {
   EXPECT_EQ(Must(order(R"({"item":"tea","count":null})")).count, 7);
   EXPECT_EQ(ErrorOf(order(R"({"item":null})")), "order needs 'item'");
   EXPECT_EQ(ErrorOf(order(R"({"item":"gin"})")), "order.item must be one of tea, milk");
-  EXPECT_EQ(ErrorOf(order(R"({"count":11})")), "order.count must be at most 10");
+  EXPECT_EQ(ErrorOf(order(R"({"count":11})")), "order.count must be from 1 to 10");
   EXPECT_EQ(ErrorOf(order(R"({"when":[]})")), "order.when must be a number or a text");
   EXPECT_EQ(ErrorOf(order(R"({"labels":{"abc":""}})")),
             "the name of order.labels.abc must have at most 2 characters");
