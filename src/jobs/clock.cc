@@ -1,13 +1,9 @@
 #include "jobs/clock.h"
 
-#include "base/json.h"
+#include "base/clock.h"
 #include "base/text.h"
 
 namespace blastcell::jobs {
-
-Expected<Clock> Clock::FromOptions(const Json& options) {
-  return Parse(Text(options, "clock", "now"));
-}
 
 Expected<Clock> Clock::Parse(std::string_view option) {
   const std::string text(Trim(option));
@@ -19,16 +15,6 @@ Expected<Clock> Clock::Parse(std::string_view option) {
                 "as 2031-04-05 or 2031-04-05T06:07Z, not \"", Printable(option), "\"");
   }
   return Clock{Policy::kDate, *date};
-}
-
-model::Environment Clock::Apply(const sandbox::SnapshotInfo& from,
-                                sandbox::Options& options) const {
-  const int64_t now = WallMillis();
-  if (policy != Policy::kNow) {
-    options.clock = policy == Policy::kBaked ? from.guest_time : date;
-    options.network.clock_offset_ms = *options.clock - now;
-  }
-  return {.clock_policy = policy, .clock_start = FormatTime(options.clock.value_or(now))};
 }
 
 }  // namespace blastcell::jobs

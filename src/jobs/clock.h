@@ -1,9 +1,9 @@
 #pragma once
 #include <cstdint>
-#include <string>
+#include <string_view>
 
-#include "base/json_fwd.h"
-#include "engine/sandbox/sandbox.h"
+#include "base/expected.h"
+#include "model/environment.h"
 
 namespace blastcell::jobs {
 
@@ -13,12 +13,8 @@ struct Clock {
   Policy policy = Policy::kNow;
   int64_t date = 0;  // For kDate.
 
-  // Reads "now" (the default), "baked" or a date from 1971 to 2099; kBadInput otherwise.
+  // Reads "now", "baked" or a date from 1971 to 2099; kBadInput otherwise.
   static Expected<Clock> Parse(std::string_view option);
-  static Expected<Clock> FromOptions(const Json& options);
-  // Sets `options.clock` and `options.network.clock_offset_ms`, so call it after setting the
-  // network. Returns the `clock_policy` and `clock_start` for the report.
-  model::Environment Apply(const sandbox::SnapshotInfo& from, sandbox::Options& options) const;
 };
 
 }  // namespace blastcell::jobs
