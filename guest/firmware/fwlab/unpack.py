@@ -1,4 +1,4 @@
-"""From an image's bytes to the result that the host reads."""
+"""From an image's bytes to the result that the host reads (src/jobs/firmware/unpack_result.h)."""
 
 import stat
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ def _examine(carver: Carver, root: Layer, tree: Tree, problems: list[str]) -> Re
         "hints": {
             "inits": boot_hints.inits(tree, carver.kernel_inits),
             "web_server": boot_hints.web_server(tree),
-            "uses_nvram": int(boot_hints.uses_nvram(tree)),
+            "uses_nvram": boot_hints.uses_nvram(tree),
             "nvram": _bounded(nvram, "NVRAM defaults", problems),
             "secrets": _bounded(secrets + boot_hints.configured_secrets(tree), "secrets", problems),
         },

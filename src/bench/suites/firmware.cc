@@ -14,49 +14,50 @@
 namespace blastcell::bench {
 namespace {
 
-constexpr int kBoots = 3;
+constexpr int kDeviceBoots = 3;
 constexpr uint16_t kWebPort = 80;
 
-Expected<std::string> Call(PlainVm& vm, const char* name, const std::string& input = "") {
+Expected<std::string> CallDevice(PlainVm& vm, const char* name, const std::string& input = "") {
   const sandbox::Command command = {.argv = {device::kProgram, name}, .with_input = !input.empty()};
   return vm.Ask(protocol::kExec, wire::Encode(command), input);
 }
 
-Expected<std::string> Read(PlainVm& vm, const std::string& path) {
+Expected<std::string> ReadGuestFile(PlainVm& vm, const std::string& path) {
   return vm.Ask(protocol::kGetFile, wire::Encode(protocol::FileRequest{path}));
 }
 
 // Starts no program in the guest, so that waiting does not slow the baseline.
 Expected<bool> IsListening(PlainVm& vm, const std::string& init) {
   for (const char* table : {"tcp", "tcp6"}) {
-    const std::string sockets = TRY(Read(vm, Cat("/proc/", init, "/net/", table)));
+    const std::string sockets = TRY(ReadGuestFile(vm, Cat("/proc/", init, "/net/", table)));
     if (sockets.find(":0050 0000") != std::string::npos) return true;
   }
   return false;
 }
 
 Expected<bool> Answers(PlainVm& vm, const std::string& address) {
-  const auto survey = TRY(Call(vm, "glance").and_then(wire::Decode<device::Survey>));
+  const auto survey = TRY(CallDevice(vm, "glance").and_then(wire::Decode<device::Survey>));
   const auto lan = std::ranges::find(survey.interfaces, address, &device::Interface::address);
   if (lan == survey.interfaces.end()) return false;
-  TRY(Call(vm, "attach", wire::Encode(*lan)));
+  TRY(CallDevice(vm, "attach", wire::Encode(*lan)));
   const std::string reply =
-      TRY(Call(vm, "step", wire::Encode(firmware::HttpGet(address, kWebPort))));
+      TRY(CallDevice(vm, "step", wire::Encode(firmware::HttpGet(address, kWebPort))));
   return TRY(wire::Decode<device::Answer>(reply)).status > 0;
 }
 
 // Plain QEMU, on a disk that holds the image's files already.
-class Baseline {
+class DeviceBaseline {
  public:
   // `out` is that of one `firmware run`, and `report` its report.
-  Status Prepare(Bench& bench, const Json& report, const Path& out) {
-    const Json& root = Member(report, "rootfs");
-    const auto processor = TRY(firmware::FindProcessor(Text(root, "arch"), Text(root, "endian")));
+  Status Prepare(Bench& bench, const firmware::Report& report, const Path& out) {
+    const firmware::RootFilesystem* root = ValueOf(report.rootfs);
+    const firmware::Processor* processor = root == nullptr ? nullptr : FindProcessor(*root);
+    if (processor == nullptr || !report.boot) return Fail(Fault::kLab, "the image did not boot");
     const auto standin =
-        TRY(firmware::StandIn::Fetch(processor, firmware::StandIn::Mode::kDirect, bench.progress));
+        TRY(firmware::StandIn::Fetch(*processor, firmware::StandIn::Mode::kDirect, bench.progress));
     scratch_ = bench.scratch();
-    plan_.inits = {Text(Member(report, "boot"), "init"), "/sbin/init"};
-    address_ = Text(Member(report, "boot"), "lan");
+    plan_.inits = {report.boot->init.value_or(""), "/sbin/init"};
+    address_ = report.boot->lan.value_or("");
     guest_ = {standin.machine(),
               {standin.kernel(), scratch_ / "initrd"},
               standin.disk(),
@@ -66,7 +67,7 @@ class Baseline {
     const std::string archive = TRY(ReadFile(out / firmware::kArchiveFile, 1 << 30));
     TRY(PlainVm::MakeDisk(guest_, scratch_ / "prepared"));
     const auto vm = TRY(PlainVm::Boot(guest_, scratch_ / "prepared"));
-    TRY(Call(*vm, "extract", archive));
+    TRY(CallDevice(*vm, "extract", archive));
     TRY(vm->Ask(protocol::kFlush, ""));
     return {};
   }
@@ -77,8 +78,8 @@ class Baseline {
     TRY(RunTool({{"cp", scratch_ / "prepared", folder.path()}}, After(10min)));
     const Deadline start = Now();
     const auto vm = TRY(PlainVm::Boot(guest_, folder.path() / "prepared"));
-    TRY(Call(*vm, "start", wire::Encode(plan_)));
-    const std::string init = TRY(Read(*vm, device::kPidFile));
+    TRY(CallDevice(*vm, "start", wire::Encode(plan_)));
+    const std::string init = TRY(ReadGuestFile(*vm, device::kPidFile));
     for (; Now() < start + 10min; std::this_thread::sleep_for(250ms)) {
       if (TRY(IsListening(*vm, init)) && TRY(Answers(*vm, address_))) return MillisSince(start);
     }
@@ -88,7 +89,7 @@ class Baseline {
   // Milliseconds for each boot, when so many run at a time.
   [[nodiscard]] Expected<double> BootTogether(int count) const {
     std::vector<std::future<Expected<double>>> boots(count);
-    for (auto& boot : boots) boot = std::async(std::launch::async, &Baseline::Boot, this);
+    for (auto& boot : boots) boot = std::async(std::launch::async, &DeviceBaseline::Boot, this);
     double total = 0;
     for (auto& boot : boots) total += TRY(boot.get());
     return total / count / count;
@@ -101,39 +102,47 @@ class Baseline {
   std::string address_;
 };
 
-Expected<Json> Firmware(Bench& bench, std::vector<std::string> words) {
-  words.insert(words.begin(), {"--json", "firmware"});
-  Json report = TRY(bench.Cli(words).and_then(ParseJson));
-  if (!Member(Member(report, "boot"), "http_seconds").is_number()) {
+// Null if there was no HTTP answer.
+const double* HttpSeconds(const firmware::Report& report) {
+  return report.boot ? firmware::ValueOf(report.boot->http_seconds) : nullptr;
+}
+
+// The report has an HTTP answer.
+Expected<firmware::Report> RunFirmware(Bench& bench, std::vector<std::string> words) {
+  words.insert(words.begin(), "firmware");
+  firmware::Report report = TRY(bench.CliJson<firmware::Report>(words));
+  const std::string* snapshot = firmware::ValueOf(report.snapshot);
+  if (HttpSeconds(report) == nullptr || snapshot == nullptr) {
     return Fail(Fault::kBadInput,
-                "the image gave no HTTP answer: ", Dump(Member(report, "problems")));
+                "the image gave no HTTP answer: ", codec::Encode(report.problems));
   }
-  TRY(bench.api.Delete("/v1/jobs/" + Text(report, "job")));
-  TRY(bench.api.Delete("/v1/snapshots/" + Text(report, "snapshot")));
+  TRY(bench.api.Delete("/v1/jobs/" + report.job.value_or("")));
+  TRY(bench.api.Delete("/v1/snapshots/" + *snapshot));
   TRY(bench.Settle());
   return report;
 }
 
-Status TimeCases(Bench& bench, const Path& image, const Baseline& baseline) {
+Status TimeCases(Bench& bench, const Path& image, const DeviceBaseline& baseline) {
   const int count = bench.Rounds(400);
   const int parallel = static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
   std::string lines;
-  for (int n = 0; n < count; ++n) lines += Dump({{"http", Cat("/?case=", n)}}) + "\n";
+  for (int n = 0; n < count; ++n) lines += Cat(R"({"http":"/?case=)", n, "\"}\n");
   const Path file = bench.scratch() / "cases.jsonl";
   TRY(WriteFile(file, lines));
   bench.progress(Cat("timing ", count, " cases"));
   const Deadline start = Now();
-  const Json report =
-      TRY(Firmware(bench, {"test", image, "--cases", file, "--jobs", Cat(parallel)}));
+  const firmware::Report report =
+      TRY(RunFirmware(bench, {"test", image, "--cases", file, "--jobs", Cat(parallel)}));
   const double ours = MillisSince(start);
-  const auto answered = [](const Json& one) { return Integer(one, "status") > 0; };
-  if (std::ranges::count_if(Member(report, "cases"), answered) != count) {
-    return Fail(Fault::kLab, "not every case was answered: ", Dump(Member(report, "problems")));
+  const auto answered = [](const firmware::CaseReport& one) { return one.status.value_or(0) > 0; };
+  if (std::ranges::count_if(ItemsOf(report.cases), answered) != count) {
+    return Fail(Fault::kLab, "not every case was answered: ", codec::Encode(report.problems));
   }
   const double each = TRY(baseline.BootTogether(parallel));
   bench.Compare("firmware_cases", Samples(ours), Samples(count * each), "ms", 0.033);
-  bench.details().update(
-      {{"cases", count}, {"parallel", parallel}, {"cases_alone_ms", Member(report, "cases_ms")}});
+  bench.AddDetail("cases", int64_t{count});
+  bench.AddDetail("parallel", int64_t{parallel});
+  bench.AddDetail("cases_alone_ms", static_cast<int64_t>(report.cases_ms.value_or(0)));
   return {};
 }
 
@@ -144,17 +153,17 @@ Status FirmwareSuite(Bench& bench) {
   if (image.empty())
     image = TRY(FetchPart(firmware::Part::kSample, "armhf", bench.progress)) / "image";
   const Path out = bench.scratch() / "out";
-  Baseline baseline;
+  DeviceBaseline baseline;
   Samples ours, theirs;
-  for (int round = 0; round < std::min(kBoots, bench.Rounds(kBoots)); ++round) {
+  for (int round = 0; round < std::min(kDeviceBoots, bench.Rounds(kDeviceBoots)); ++round) {
     bench.progress(Cat("timing boot ", round + 1));
     RemoveTree(out);
-    const Json report = TRY(Firmware(bench, {"run", image, "--out", out}));
-    ours.Add(report["boot"]["http_seconds"].get<double>() * 1000);
+    const firmware::Report report = TRY(RunFirmware(bench, {"run", image, "--out", out}));
+    ours.Add(*HttpSeconds(report) * 1000);
     if (round == 0) {
       TRY(baseline.Prepare(bench, report, out));
-      bench.details().update(
-          {{"image", report["image"]}, {"device", report["environment"]["device"]}});
+      bench.AddDetail("image", codec::AsAny(report.image));
+      bench.AddDetail("device", codec::AsAny(report.environment.device));
     }
     theirs.Add(TRY(baseline.Boot()));
   }

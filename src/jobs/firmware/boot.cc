@@ -4,20 +4,20 @@
 
 #include "base/text.h"
 #include "engine/templates/base.h"
-#include "jobs/clock.h"
-#include "jobs/firmware/standin.h"
+#include "jobs/firmware/unpack.h"
+#include "model/kernel_log.h"
 
 namespace blastcell::firmware {
 namespace {
 
-constexpr size_t kMaxAttempts = 3;
+constexpr size_t kMaxInits = 3;
 
 // Wherever there is hardware isolation, no emulator runs outside it.
 Expected<StandIn::Mode> ModeFor(jobs::Context& context, const Settings& settings) {
-  if (!settings.program.empty()) return StandIn::Mode::kUserMode;
+  if (!settings.options.program.empty()) return StandIn::Mode::kUserMode;
   const sandbox::Platform platform = TRY(templates::ChoosePlatform(context.lab, context.progress));
-  return platform.hardware_isolation || settings.nested ? StandIn::Mode::kNested
-                                                        : StandIn::Mode::kDirect;
+  return platform.hardware_isolation || settings.options.nested ? StandIn::Mode::kNested
+                                                                : StandIn::Mode::kDirect;
 }
 
 bool SetsNvram(const Settings& settings) {
@@ -29,15 +29,12 @@ bool SetsNvram(const Settings& settings) {
 Expected<device::Plan> PlanFor(jobs::Context& context, const Settings& settings, const Hints& hints,
                                const StandIn& standin) {
   const Shims& shims = settings.shims;
-  device::Plan plan = {.files = shims.files, .program = settings.program};
+  device::Plan plan = {.files = shims.files, .program = settings.options.program};
   if (plan.program.empty()) plan.inits = shims.init.empty() ? hints.inits : std::vector{shims.init};
-  for (const std::string& setting : hints.nvram) {
-    const size_t equals = setting.find('=');
-    plan.nvram.push_back({setting.substr(0, equals), setting.substr(equals + 1)});
-  }
+  std::ranges::transform(hints.nvram, std::back_inserter(plan.nvram), SplitSetting);
   plan.nvram.insert(plan.nvram.end(), shims.nvram.begin(), shims.nvram.end());
-  if (settings.trust_ca) plan.authority = context.certificate;
-  TRY(standin.Equip(plan, hints.uses_nvram || SetsNvram(settings), settings.syscalls));
+  if (settings.options.trust_ca) plan.authority = context.certificate;
+  TRY(standin.Equip(plan, hints.uses_nvram || SetsNvram(settings), settings.options.syscalls));
   return plan;
 }
 
@@ -88,7 +85,7 @@ Status Explore(Booted& booted, const std::string& web_server, Millis timeout) {
   booted.services = TRY(ProbeServices(*booted.guest, booted.watch, booted.survey));
   // A probe that gets no answer in time reads as `blocked`.
   const auto blocked = [](const Service& one) {
-    return one.lan == "blocked" || one.wan == "blocked";
+    return one.lan == Reach::kBlocked || one.wan == Reach::kBlocked;
   };
   if (std::ranges::any_of(booted.services, blocked))
     booted.starvation = probing.Read().Starvation(false);
@@ -97,10 +94,10 @@ Status Explore(Booted& booted, const std::string& web_server, Millis timeout) {
   if (TRY(OpenFirewall(*booted.guest, booted.watch.lan(), booted.services))) {
     booted.interventions.push_back({"open_firewall", "the device's firewall blocked the LAN"});
   }
-  for (Service& service : booted.services) {
+  for (ProbedService& service : booted.services) {
     if (service.reachable_at.empty()) continue;
-    booted.watch.Reach(Stage::kService);
-    if (needs_lan && service.wan != "open") service.needs.emplace_back("default_lan");
+    booted.watch.NotePortAnswered();
+    if (needs_lan && service.wan != Reach::kOpen) service.needs.emplace_back("default_lan");
     if (needs_web && std::ranges::count(unaided, service.port, &device::Listener::port) == 0) {
       service.needs.emplace_back("start_web_server");
     }
@@ -110,42 +107,39 @@ Status Explore(Booted& booted, const std::string& web_server, Millis timeout) {
 
 }  // namespace
 
-Expected<Booted> Boot(jobs::Context& context, const Settings& settings, const Json& rootfs,
-                      const Hints& hints, const Path& archive) {
-  const Processor processor = TRY(FindProcessor(Text(rootfs, "arch"), Text(rootfs, "endian")));
+Expected<Booted> BootDevice(jobs::Context& context, const Settings& settings,
+                            const Processor& processor, const Hints& hints, const Path& archive) {
   const StandIn::Mode mode = TRY(ModeFor(context, settings));
   const StandIn standin = TRY(StandIn::Fetch(processor, mode, context.progress));
   const sandbox::SnapshotPtr lab = TRY(context.catalog.Resolve(kLabTemplate, context.progress));
-  const jobs::Clock clock = TRY(jobs::Clock::FromOptions(context.options));
-  const Millis timeout = std::chrono::seconds(settings.boot_seconds);
+  const Millis timeout = std::chrono::seconds(settings.options.timeout);
+  const jobs::GuestSpec spec = {
+      .ttl = kMaxInits * 2 * timeout + 1h, .network = settings.network, .clock = settings.clock};
   device::Plan plan = TRY(PlanFor(context, settings, hints, standin));
   const std::string web_server = plan.program.empty() ? hints.web_server : "";
   std::optional<Booted> best;
   std::vector<std::string> tried;
   for (;; plan.inits.erase(plan.inits.begin())) {
-    sandbox::Options options = {.ttl = kMaxAttempts * 2 * timeout + 1h,
-                                .metadata = {{"job", context.id}},
-                                .network = settings.network,
-                                .patience = 10min,
-                                .progress = context.progress};
-    clock.Apply(*lab, options);
     tried.push_back(plan.inits.empty() ? "" : plan.inits[0]);
-    context.progress(Cat("booting ", processor.name, " ",
-                         plan.program.empty() ? tried.back() : plan.program[0]));
+    context.Tell({.text = Cat("booting ", processor.name, " ",
+                              plan.program.empty() ? tried.back() : plan.program[0])});
     const Deadline start = Now();
-    const sandbox::SandboxPtr guest = TRY(standin.Boot(context.lab, options));
-    Booted booted = {{context.lab, guest}, options, {context, *guest, start}, tried.back()};
-    TRY(StartDevice(*guest, archive, plan));
+    jobs::Guest guest = TRY(standin.Boot(context, jobs::PlanGuest(context, spec, *lab)));
+    const Watch watch(context, *guest, start);
+    Booted booted = {std::move(guest), watch, tried.back()};
+    TRY(StartDevice(*booted.guest, archive, plan));
     if (const Status explored = Explore(booted, web_server, timeout); !explored) {
-      if (explored.error().fault == Fault::kGuestLost) booted.panic = PanicIn(ConsoleOf(*guest));
+      if (explored.error().fault == Fault::kGuestLost) {
+        booted.panic = model::FindKernelPanic(ConsoleOf(*booted.guest));
+      }
       if (booted.panic.empty()) return Failure(explored.error());
     }
     if (!best || booted.watch.stage() > best->watch.stage()) best.emplace(std::move(booted));
     if (best->watch.stage() == Stage::kService || plan.inits.size() <= 1 ||
-        tried.size() == kMaxAttempts || context.request() != model::Request::kNone) {
+        tried.size() == kMaxInits || context.request() != model::Request::kNone) {
       std::erase(tried, best->init);
       best->failed_inits = tried;
-      best->environment = TRY(standin.Environment(*best->guest));
+      best->stand_in = TRY(standin.Describe(*best->guest));
       return std::move(*best);
     }
   }

@@ -1,33 +1,32 @@
 #pragma once
-#include <optional>
 #include <string>
 
-#include "base/json.h"
 #include "jobs/firmware/services.h"
 #include "jobs/firmware/settings.h"
+#include "jobs/firmware/standin.h"
+#include "jobs/firmware/unpack_result.h"
 
 namespace blastcell::firmware {
 
 // A device that has gone as far as it will.
 struct Booted {
-  sandbox::ScopedSandbox guest;
-  sandbox::Options options;  // That it was started with.
+  jobs::Guest guest;
   Watch watch;
   std::string init;
   bool settled = false;
   std::string panic;  // If the kernel died; the guest is then gone.
   device::Survey survey;
-  std::vector<Service> services;
-  std::vector<device::Pair> interventions;  // The host's; `survey` has the stand-in's.
+  std::vector<ProbedService> services;
+  std::vector<Intervention> interventions;  // The host's; `survey` has the stand-in's.
   std::vector<std::string> failed_inits;
-  Json environment;
+  StandIn::Description stand_in;
   std::string starvation;  // How the lab did not keep up, if that may have changed the result.
 
   [[nodiscard]] bool usable() const { return panic.empty() && survey.alive; }
 };
 
-// Boots the tree in `archive`, with up to three inits, and returns the attempt that got furthest.
-Expected<Booted> Boot(jobs::Context& context, const Settings& settings, const Json& rootfs,
-                      const Hints& hints, const Path& archive);
+// Boots the tree in `archive`, with up to three inits, and returns the boot that got furthest.
+Expected<Booted> BootDevice(jobs::Context& context, const Settings& settings,
+                            const Processor& processor, const Hints& hints, const Path& archive);
 
 }  // namespace blastcell::firmware

@@ -3,12 +3,12 @@
 
 namespace blastcell::firmware {
 
-// Adds `boot`, `services`, `network`, the findings of a running device and the environment to the
-// report, and writes the console and the network's evidence to `output`.
-Status ReportBoot(const Booted& booted, const Settings& settings, const Hints& hints,
-                  const Path& output, Json& report);
+inline constexpr char kConsoleFile[] = "console.log";
+inline constexpr char kSyscallsFile[] = "syscalls.log";
 
-void AddFinding(Json& report, const char* id, const char* severity, const std::string& title,
-                const std::string& detail);
+// Collects the evidence of a boot, writes its files to `output`, and adds to the report what the
+// judge makes of it.
+Status ReportBoot(const Booted& booted, const Settings& settings, const Hints& hints,
+                  const Path& output, Report& report);
 
 }  // namespace blastcell::firmware

@@ -1,83 +1,51 @@
 #include "jobs/firmware/case_runner.h"
 
 #include <algorithm>
-#include <atomic>
-#include <mutex>
 #include <thread>
 
 #include "base/guarded.h"
-#include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "base/wire.h"
-#include "codec/json.h"
+#include "codec/codec.h"
 #include "engine/sandbox/lag_monitor.h"
+#include "jobs/firmware/judge/case.h"
 #include "jobs/firmware/pattern.h"
 #include "jobs/firmware/step.h"
+#include "jobs/spread.h"
 #include "jobs/turns.h"
-#include "report/terminal.h"
+#include "model/kernel_log.h"
 
 namespace blastcell::firmware {
 namespace {
 
-using Heard = device::Answer::Kind;
-using Kind = device::Step::Kind;
-
 constexpr size_t kMaxKeptBytes = 64 << 10;  // Of a value from a set-up step.
-constexpr size_t kEndOfHeadBytes = 4;       // The empty line between an HTTP head and its body.
-
 constexpr int kTriesOnASlowHost = 3;
-constexpr double kMaxStretch = 8;    // Of a timeout, on a slow host.
-constexpr double kFairShare = 0.75;  // Of a timeout, that the device must have had to itself.
 
-struct Outcome {
-  std::string result;
-  std::string reason;
-  device::Answer answer;
-  // For an error because the lab did not keep up: how many times slower the device ran.
-  double slowdown = 0;
-  [[nodiscard]] bool is_fault() const {
-    return result == "crashed" || result == "hung" || result == "panicked";
+Response ResponseOf(device::Answer::Kind kind) {
+  switch (kind) {
+    case device::Answer::Kind::kRefused:
+      return Response::kRefused;
+    case device::Answer::Kind::kSilent:
+      return Response::kSilent;
+    case device::Answer::Kind::kClosed:
+      return Response::kClosed;
+    case device::Answer::Kind::kAnswered:
+      return Response::kAnswered;
+    default:
+      return Response::kUnreachable;
   }
-};
-
-std::string Unmet(const Case& one, const device::Answer& answer) {
-  const Expectation& expect = one.expect;
-  if (answer.kind <= Heard::kRefused && one.kind != Kind::kUdp) {
-    return answer.kind == Heard::kRefused ? "the connection was refused"
-                                          : "the port is unreachable";
-  }
-  if (expect.status && *expect.status != answer.status) {
-    return Cat("the status is ", answer.status < 0 ? "missing" : Cat(answer.status), ", not ",
-               *expect.status);
-  }
-  if (!expect.body.empty() && !Search(expect.body, answer.body)) {
-    return "the body does not match " + expect.body;
-  }
-  if (!expect.file.empty() && !answer.file_exists) return expect.file + " does not exist";
-  return "";
 }
 
-Outcome Judge(const Case& one, const device::Answer& answer) {
-  if (!answer.crashes.empty()) {
-    const device::Crash& crash = answer.crashes[0];
-    return {"crashed", Cat(crash.process.substr(0, 64), " died of signal ", crash.signal), answer};
-  }
-  if (!answer.alive) return {"crashed", "the device's init ended", answer};
-  if (answer.stopped_listening) return {"crashed", "the port no longer listens", answer};
-  // A raw protocol may well have no answer.
-  if (answer.kind == Heard::kSilent && (one.kind == Kind::kHttp || one.kind == Kind::kCommand)) {
-    return {"hung", "there was no answer in time", answer};
-  }
-  const std::string unmet = Unmet(one, answer);
-  return {unmet.empty() ? "passed" : "unmet", unmet, answer};
-}
-
-// Whether the outcome may be due to the step's timeout.
-bool RanOutOfTime(const Case& one, const Outcome& outcome) {
-  if (outcome.result != "unmet") return outcome.result == "hung";
-  return outcome.answer.kind == Heard::kSilent || outcome.answer.kind == Heard::kUnreachable ||
-         one.kind == Kind::kTcp || !one.expect.callback.empty();
+CaseEvidence EvidenceIn(const device::Answer& answer) {
+  CaseEvidence evidence = {.response = ResponseOf(answer.kind),
+                           .head = answer.head,
+                           .body = answer.body,
+                           .file_exists = answer.file_exists,
+                           .alive = answer.alive,
+                           .stopped_listening = answer.stopped_listening,
+                           .crashes = CrashesOf(answer.crashes)};
+  if (answer.status >= 0) evidence.status = answer.status;
+  return evidence;
 }
 
 std::string AddressOf(const std::string& lan_address, const Case& one) {
@@ -95,137 +63,105 @@ struct Frozen {
 
 bool WasCalled(network::Link& link, Deadline deadline) {
   for (;; std::this_thread::sleep_for(100ms)) {
-    const Json report = codec::ToJson(link.Report());
-    for (const Json& callback : Member(report, "callbacks")) {
-      if (Flag(callback, "reached") || !Member(callback, "lookups").empty()) return true;
+    const model::Traffic traffic = link.Report();
+    for (const model::CallbackRecord& callback : traffic.callbacks) {
+      if (callback.reached || !callback.lookups.empty()) return true;
     }
     if (Now() > deadline) return false;
   }
 }
 
-Json RowFor(const Case& one, const device::Step& step, const Outcome& outcome) {
-  const device::Answer& answer = outcome.answer;
-  Json row = {{"name", one.name},
-              {"result", outcome.result},
-              {"reason", ValidUtf8(outcome.reason)},
-              {"confirmed", nullptr},
-              {"status", answer.status < 0 ? Json() : Json(answer.status)},
-              {"body", report::Shorten(Printable(answer.body.substr(0, 400), true), 200)},
-              {"body_sha256", Sha256(answer.body)},
-              {"crashes", ToJson(answer.crashes)},
-              {"duration_ms", 0}};
-  if (answer.head.size() + answer.body.size() + kEndOfHeadBytes >= device::kMaxBodyBytes) {
-    row["body_cut"] = true;
-  }
-  if (outcome.result != "passed") {
-    row["request"] = report::Shorten(Printable(step.payload), 300);
-    row["request_base64"] = Base64(step.payload);
-  }
-  return row;
-}
-
-class Runner {
+class CaseRunner {
  public:
-  Runner(jobs::Context& context, const Frozen& frozen, sandbox::SnapshotPtr snapshot)
+  CaseRunner(jobs::Context& context, const Frozen& frozen, sandbox::SnapshotPtr snapshot)
       : context_(context), frozen_(frozen), snapshot_(std::move(snapshot)) {}
 
-  [[nodiscard]] Json Run(const Case& one) const {
+  [[nodiscard]] CaseReport Run(const Case& one) const {
     const Deadline start = Now();
-    const auto made = StepFor(one, frozen_.kept, AddressOf(frozen_.lan_address, one));
-    device::Step step = made.value_or(device::Step());
-    const bool wanted = context_.request() == model::Request::kNone;
-    Outcome outcome = {"skipped",
-                       made || !wanted ? "the job was ended early" : made.error().message};
-    if (made && wanted) outcome = Try(one, step);
-    if (outcome.result == "error" && outcome.slowdown == 0) outcome = Try(one, step);
-    Json confirmed;
-    if (outcome.is_fault()) {
-      step.timeout_ms *= 2;  // A slow device must not pass for one that hangs.
-      const Outcome second = Try(one, step);
-      confirmed = second.result == outcome.result;
-      if (outcome.result == "hung" && !second.is_fault()) {
-        outcome = second;
-        confirmed = nullptr;
-      }
+    const auto step = StepFor(one, frozen_.kept, AddressOf(frozen_.lan_address, one));
+    CaseOutcome outcome = {CaseResult::kSkipped, "the job was ended early"};
+    if (context_.request() == model::Request::kNone) {
+      outcome = step ? Decide(one, *step) : CaseOutcome{CaseResult::kSkipped, step.error().message};
     }
-    Json row = RowFor(one, step, outcome);
-    row["confirmed"] = confirmed;
-    row["duration_ms"] = static_cast<int64_t>(MillisSince(start));
+    CaseReport row = ReportCase(one, step ? step->payload : "", outcome);
+    row.duration_ms = static_cast<uint64_t>(MillisSince(start));
     return row;
   }
 
  private:
-  [[nodiscard]] Outcome Try(const Case& one, const device::Step& step) const {
+  [[nodiscard]] CaseOutcome Decide(const Case& one, device::Step step) const {
+    CaseOutcome outcome = Try(one, step);
+    if (outcome.result == CaseResult::kError && !outcome.slowdown) outcome = Try(one, step);
+    if (!outcome.is_fault()) return outcome;
+    step.timeout_ms *= 2;
+    return Confirm(std::move(outcome), Try(one, step));
+  }
+
+  // On a slow host, tries again with the other cases out of the way and a longer timeout.
+  [[nodiscard]] CaseOutcome Try(const Case& one, const device::Step& step) const {
     device::Step stretched = step;
     for (int tries = 1;; ++tries) {
-      const auto outcome = turns_.Take(tries > 1, [&] {
-        return Guarded([&] { return InFork(one, stretched, Millis(step.timeout_ms)); });
-      });
-      if (!outcome) return {"error", outcome.error().message};
-      if (outcome->slowdown == 0 || tries == kTriesOnASlowHost ||
+      auto evidence =
+          turns_.Take(tries > 1, [&] { return Guarded([&] { return InFork(one, stretched); }); });
+      if (!evidence) return {CaseResult::kError, evidence.error().message};
+      evidence->timing.due_ms = step.timeout_ms;
+      CaseOutcome outcome = JudgeCase(one, *evidence);
+      if (!outcome.slowdown || tries == kTriesOnASlowHost ||
           context_.request() != model::Request::kNone) {
-        return *outcome;
+        return outcome;
       }
       stretched.timeout_ms =
-          static_cast<uint32_t>(step.timeout_ms * std::min(1.25 * outcome->slowdown, kMaxStretch));
+          static_cast<uint32_t>(step.timeout_ms * std::min(1.25 * *outcome.slowdown, kMaxStretch));
     }
   }
 
-  // `due` is the time that the device must really have had before its silence counts.
-  [[nodiscard]] Expected<Outcome> InFork(const Case& one, const device::Step& step,
-                                         Millis due) const {
-    sandbox::Options options = {.ttl = 1h + 3 * Millis(step.timeout_ms),
-                                .metadata = snapshot_->metadata,
-                                .network = frozen_.network,
-                                .patience = 10min,
-                                .progress = context_.progress};
-    options.metadata["job"] = context_.id;
-    options.clock = snapshot_->guest_time;
-    options.network.clock_offset_ms = snapshot_->guest_time - WallMillis();
-    const sandbox::ScopedSandbox fork(context_.lab, TRY(context_.lab.Create(snapshot_, options)));
+  [[nodiscard]] Expected<CaseEvidence> InFork(const Case& one, const device::Step& step) const {
+    const jobs::GuestSpec spec = {.ttl = 1h + 3 * Millis(step.timeout_ms),
+                                  .network = frozen_.network,
+                                  .clock = {jobs::Clock::Policy::kBaked},
+                                  .metadata = snapshot_->metadata};
+    const jobs::Guest fork = TRY(jobs::StartGuest(context_, snapshot_, spec));
     sandbox::LagMonitor monitor({&*fork});
-    const Outcome outcome = TRY(Observe(*fork, one, step, options));
-    if (outcome.result == "crashed" || outcome.result == "panicked") return outcome;
+    CaseEvidence evidence = TRY(Observe(fork, one, step));
+    if (!evidence.panic.empty()) return evidence;
     const model::Lag lag = monitor.Read();
-    const double speed =
-        1 - static_cast<double>(lag.Lost().count()) / std::max(lag.elapsed(), 1ms).count();
     const bool used_network = !lag.Stall(true).empty() && sandbox::UsedNetwork(*fork);
-    const bool waited = RanOutOfTime(one, outcome);
-    std::string cause = waited ? lag.Stall(used_network) : lag.Starvation(used_network);
-    if (cause.empty() && waited && speed * step.timeout_ms < kFairShare * due.count()) {
-      cause = Cat("the device waited for the host during ", model::InSeconds(lag.Lost()), " of ",
-                  model::InSeconds(lag.elapsed()));
-    }
-    if (cause.empty()) return outcome;
-    return Outcome{"error", model::FellBehind(cause), {}, 1 / std::max(speed, 1 / kMaxStretch)};
+    evidence.timing = {.timeout_ms = step.timeout_ms,
+                       .elapsed_ms = lag.elapsed().count(),
+                       .lost_ms = lag.Lost().count(),
+                       .stall = lag.Stall(used_network),
+                       .starvation = lag.Starvation(used_network)};
+    return evidence;
   }
 
-  [[nodiscard]] Expected<Outcome> Observe(sandbox::Sandbox& fork, const Case& one,
-                                          const device::Step& step,
-                                          const sandbox::Options& options) const {
+  [[nodiscard]] Expected<CaseEvidence> Observe(const jobs::Guest& fork, const Case& one,
+                                               const device::Step& step) const {
     const std::string& callback = one.expect.callback;
-    const std::shared_ptr<network::Link> link = fork.Network();
+    const std::shared_ptr<network::Link> link = fork->Network();
     if (!link) return Fail(Fault::kLab, "the case's sandbox was taken away");
     if (!callback.empty()) TRY(link->AddCallback({callback}));
     const Deadline deadline = After(Millis(step.timeout_ms));
-    const auto answer = Perform(fork, step);
-    if (!answer) {
-      const std::string panic = PanicIn(ConsoleOf(fork));
-      if (answer.error().fault == Fault::kGuestLost && !panic.empty())
-        return Outcome{"panicked", panic};
-      if (answer.error().fault != Fault::kTimeout) return Failure(answer.error());
-      // A fork that is wedged without any case says nothing about this one.
-      const sandbox::ScopedSandbox control(context_.lab,
-                                           TRY(context_.lab.Create(snapshot_, options)));
-      const auto idle = Perform(*control, {.kind = Kind::kConnect, .watch = true});
-      if (!idle) return Within("a fork of the device does not run", idle.error());
-      return Outcome{"hung", "the device is wedged"};
+    const auto answer = Perform(*fork, step);
+    if (!answer) return WithoutAnswer(fork, answer.error());
+    CaseEvidence evidence = EvidenceIn(*answer);
+    // Waiting is worth its time only if nothing else has decided the case.
+    if (!callback.empty() && JudgeCase(one, evidence).result == CaseResult::kPassed) {
+      evidence.called_back = WasCalled(*link, deadline);
     }
-    const Outcome outcome = Judge(one, *answer);
-    if (outcome.result == "passed" && !callback.empty() && !WasCalled(*link, deadline)) {
-      return Outcome{"unmet", callback + " was not contacted", *answer};
-    }
-    return outcome;
+    return evidence;
+  }
+
+  // Tells a device that broke from a lab that did.
+  [[nodiscard]] Expected<CaseEvidence> WithoutAnswer(const jobs::Guest& fork,
+                                                     const Error& error) const {
+    const std::string panic = model::FindKernelPanic(ConsoleOf(*fork));
+    if (error.fault == Fault::kGuestLost && !panic.empty()) return CaseEvidence{.panic = panic};
+    if (error.fault != Fault::kTimeout) return Failure(error);
+    // A fork that is wedged without any case says nothing about this one.
+    const jobs::Guest control = TRY(jobs::StartPlannedGuest(context_, snapshot_, fork.plan()));
+    const auto idle = Perform(*control, {.kind = CaseKind::kConnect, .watch = true});
+    if (!idle) return Within("a fork of the device does not run", idle.error());
+    return CaseEvidence{.wedged = true};
   }
 
   jobs::Context& context_;
@@ -234,76 +170,90 @@ class Runner {
   mutable jobs::Turns turns_;
 };
 
+// Adds what a set-up step keeps of its answer, or says why it cannot.
+std::string Keep(const Case& step, const CaseEvidence& answer, std::vector<device::Pair>& kept) {
+  for (const auto& [name, pattern] : step.keep) {
+    const auto value = Search(pattern, Cat(answer.head, "\n", answer.body));
+    if (!value) return "nothing matches " + pattern;
+    if (value->size() > kMaxKeptBytes) {
+      return Cat("`", name, "` is past the limit of ", FormatSize(kMaxKeptBytes));
+    }
+    kept.insert(kept.begin(), {name, *value});
+  }
+  return "";
+}
+
 }  // namespace
 
-Expected<std::vector<device::Pair>> SetUp(const Booted& booted, const CaseFile& file) {
+Expected<SetUpResult> SetUp(const Booted& booted, const CaseFile& file) {
   std::vector<device::Pair> kept;
   for (const Case& step : file.setup) {
-    const device::Step made = TRY(StepFor(step, kept, AddressOf(booted.watch.lan().address, step)));
-    const auto answer = TRY(Perform(*booted.guest, made));
-    const Outcome outcome = Judge(step, answer);
-    if (outcome.result != "passed") return Fail(Fault::kBadInput, step.name, ": ", outcome.reason);
-    for (const auto& [name, pattern] : step.keep) {
-      const auto value = Search(pattern, Cat(answer.head, "\n", answer.body));
-      if (!value) return Fail(Fault::kBadInput, step.name, ": nothing matches ", pattern);
-      if (value->size() > kMaxKeptBytes) {
-        return Fail(Fault::kBadInput, step.name, ": `", name, "` is past the limit of ",
-                    FormatSize(kMaxKeptBytes));
-      }
-      kept.insert(kept.begin(), {name, *value});
-    }
+    const auto made = StepFor(step, kept, AddressOf(booted.watch.lan().address, step));
+    if (!made) return SetUpResult{.failure = made.error().message};
+    const device::Answer answer = TRY(Perform(*booted.guest, *made));
+    const CaseOutcome outcome = JudgeCase(step, EvidenceIn(answer));
+    const std::string failure =
+        outcome.result == CaseResult::kPassed ? Keep(step, outcome.evidence, kept) : outcome.reason;
+    if (!failure.empty()) return SetUpResult{.failure = Cat(step.name, ": ", failure)};
   }
-  return kept;
+  return SetUpResult{.kept = std::move(kept)};
 }
 
-Json RunCases(jobs::Context& context, const Settings& settings, const Booted& booted,
-              const sandbox::SnapshotPtr& snapshot, const std::vector<device::Pair>& kept) {
+std::vector<CaseReport> RunCases(jobs::Context& context, const Settings& settings,
+                                 const Booted& booted, const sandbox::SnapshotPtr& snapshot,
+                                 const std::vector<device::Pair>& kept) {
   const std::vector<Case>& cases = settings.cases.cases;
-  const Frozen frozen{snapshot->id, booted.watch.lan().address, kept, booted.options.network};
-  const Runner runner(context, frozen, snapshot);
-  std::vector<Json> rows(cases.size());
-  std::atomic<size_t> next = 0;
-  const auto run = [&](const jobs::Performer& remote) -> Status {
-    for (size_t n = next++; n < cases.size(); n = next++) {
-      if (n % 50 == 0) context.progress(Cat("case ", n + 1, " of ", cases.size()));
-      if (remote && context.request() == model::Request::kNone) {
-        rows[n] = remote(Cat(n), context.work).and_then(ParseJson).value_or(Json());
-        if (rows[n].is_object() && Text(rows[n], "result") != "error") continue;
-      }
-      rows[n] = runner.Run(cases[n]);
-      if (remote) break;
-    }
+  const Frozen frozen{snapshot->id, booted.watch.lan().address, kept, settings.network};
+  const CaseRunner runner(context, frozen, snapshot);
+  std::vector<std::optional<CaseReport>> rows(cases.size());
+  const auto announce = [&](size_t n) {
+    if (n % 50 != 0) return;
+    context.Tell({.text = Cat("case ", n + 1, " of ", cases.size()),
+                  .number = n + 1,
+                  .total = cases.size()});
+  };
+  jobs::Tasks tasks = {.count = cases.size(), .threads = settings.cases_at_once};
+  tasks.run = [&](size_t n) -> Status {
+    announce(n);
+    rows[n] = runner.Run(cases[n]);
     return {};
   };
-  std::mutex mutex;
-  Status status;
-  const auto work = [&](const jobs::Performer& remote) {
-    const Status ran = Guarded([&] { return run(remote); });
-    const std::lock_guard lock(mutex);
-    if (!ran) status = ran;
+  tasks.brief = [&] { return wire::Encode(frozen); };
+  tasks.delegate = [&](size_t n, const jobs::Performer& remote) -> Status {
+    if (context.request() != model::Request::kNone) {
+      return Fail(Fault::kCancelled, "the job was ended early");
+    }
+    announce(n);
+    const std::string answer = TRY(remote(Cat(n), context.work));
+    CaseReport row = TRY(codec::Decode<CaseReport>(answer, "case"));
+    if (row.result == CaseResult::kError) return Fail(Fault::kLab, row.reason);
+    rows[n] = std::move(row);
+    return {};
   };
-  {
-    const jobs::WorkerPool::Offer offer{cases.size(), [&] { return wire::Encode(frozen); }, work};
-    const auto helpers = context.workers != nullptr ? context.workers->Distribute(offer) : nullptr;
-    std::vector<std::jthread> workers(settings.jobs);
-    for (std::jthread& worker : workers) worker = std::jthread(work, nullptr);
+  const Status spread = jobs::Spread(tasks, context.workers);
+
+  const CaseOutcome not_run = {CaseResult::kError, spread ? "" : spread.error().message};
+  std::vector<CaseReport> reports;
+  reports.reserve(cases.size());
+  for (size_t n = 0; n < cases.size(); ++n) {
+    std::optional<CaseReport>& row = rows[n];
+    reports.push_back(row ? std::move(*row) : ReportCase(cases[n], "", not_run));
   }
-  for (size_t n = 0; n < rows.size() && !status; ++n) {
-    if (!rows[n].is_object()) rows[n] = RowFor(cases[n], {}, {"error", status.error().message});
-  }
-  return rows;
+  return reports;
 }
 
-Status AssistWithCases(jobs::Context& context, const std::string& brief,
+Status AssistWithCases(const Options& options, jobs::Context& context, const std::string& brief,
                        const jobs::TaskLoop& task_loop) {
-  const Settings settings = TRY(ReadSettings(context.options, context.inputs));
+  const Settings settings = TRY(ReadSettings(options, context.inputs));
   const Frozen frozen = TRY(wire::Decode<Frozen>(brief));
   const sandbox::SnapshotPtr snapshot = TRY(context.snapshots.Get(frozen.snapshot));
   TRY(context.lab.Fits(*snapshot));
-  const Runner runner(context, frozen, snapshot);
-  task_loop(settings.jobs, [&](const std::string& task, const Path&) -> Expected<std::string> {
-    return Dump(runner.Run(settings.cases.cases.at(ParseInteger(task).value_or(-1))));
-  });
+  const CaseRunner runner(context, frozen, snapshot);
+  task_loop(settings.cases_at_once,
+            [&](const std::string& task, const Path&) -> Expected<std::string> {
+              const Case& one = settings.cases.cases.at(ParseInteger(task).value_or(-1));
+              return codec::Encode(runner.Run(one));
+            });
   return {};
 }
 

@@ -13,7 +13,6 @@
 namespace blastcell::firmware {
 namespace {
 
-using Kind = device::Step::Kind;
 using templates::Fields;
 using templates::Line;
 using templates::Mistake;
@@ -99,10 +98,10 @@ Expected<Case> ReadAction(Fields& fields, const Node& table) {
     one.headers = PairsOf(fields, "headers");
     one.body = fields.Text("body").text;
   } else if (command || script) {
-    one.kind = Kind::kCommand;
+    one.kind = CaseKind::kCommand;
     one.request = command.text + script.text;
   } else {
-    one.kind = tcp != 0 ? Kind::kTcp : Kind::kUdp;
+    one.kind = tcp != 0 ? CaseKind::kTcp : CaseKind::kUdp;
     one.port = tcp + udp;
     one.request = fields.Text("send").text + FromHex(fields, fields.Text("send_hex"));
   }
@@ -184,7 +183,7 @@ Status Add(CaseFile& file, const Node& table, bool is_setup) {
     for (const auto& [name, pattern] : fields.Pairs("keep")) {
       cases[0].keep.push_back({name, Checked(fields, pattern)});
     }
-  } else if (cases[0].kind != Kind::kCommand) {
+  } else if (cases[0].kind != CaseKind::kCommand) {
     mutations = fields.Integer("mutate", 0, 0, kMaxCases);
   }
   const uint64_t seed = fields.Integer("seed", 1, 0, 1 << 30);

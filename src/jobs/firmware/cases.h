@@ -14,6 +14,8 @@ inline constexpr size_t kMaxCaseFileBytes = 8 << 20;
 inline constexpr size_t kMaxExpandedBytes = 64 << 20;  // All cases together.
 inline constexpr size_t kMaxNames = 256;               // In `values`, and in `nvram`.
 
+using CaseKind = device::Step::Kind;
+
 struct Expectation {
   std::optional<int> status;
   std::string body;  // A regular expression.
@@ -24,7 +26,7 @@ struct Expectation {
 // Texts may still hold "{name}" for what set-up keeps.
 struct Case {
   std::string name;
-  device::Step::Kind kind = device::Step::Kind::kHttp;
+  CaseKind kind = CaseKind::kHttp;
   bool from_wan = false;
   uint16_t port = 80;
   int64_t timeout_seconds = 0;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "base/wire.h"
 #include "engine/sandbox/guest.h"
@@ -48,13 +47,13 @@ Status StartDevice(sandbox::Sandbox& guest, const Path& archive, const device::P
   (void)Pump(SourceFrom(file.get()), [&](std::string_view bytes) {
     return stream.Write(bytes, deadline);
   }).and_then([&](uint64_t) { return stream.CloseWrite(); });
-  std::string complaint;
+  std::string errors;
   for (;;) {
     const sandbox::Stream::Event event = TRY(stream.Read(deadline));
-    complaint = (complaint + event.bytes).substr(0, 300);
+    errors = (errors + event.bytes).substr(0, 300);
     if (event.kind != sandbox::Stream::Event::Kind::kEnd) continue;
     if (sandbox::ExitStatus(event.ending) == 0) return Tell(guest, "start", plan, 10min);
-    return Fail(Fault::kLab, "cannot copy the tree to the stand-in: ", Printable(Trim(complaint)));
+    return Fail(Fault::kLab, "cannot copy the tree to the stand-in: ", Printable(Trim(errors)));
   }
 }
 
@@ -104,10 +103,11 @@ device::Step HttpGet(const std::string& address, uint16_t port) {
           Cat("GET / HTTP/1.0\r\nHost: ", address, "\r\n\r\n"), 20000};
 }
 
-Json ToJson(const std::vector<device::Crash>& crashes) {
-  Json list = Json::array();
+std::vector<Crash> CrashesOf(const std::vector<device::Crash>& crashes) {
+  std::vector<Crash> list;
+  list.reserve(crashes.size());
   for (const device::Crash& crash : crashes) {
-    list.push_back({{"process", ValidUtf8(crash.process.substr(0, 64))}, {"signal", crash.signal}});
+    list.push_back({ValidUtf8(crash.process.substr(0, 64)), crash.signal});
   }
   return list;
 }
@@ -117,13 +117,6 @@ std::string ConsoleOf(const sandbox::Sandbox& guest) {
   const std::string kept = guest.Console(from);
   if (from <= kept.size()) return kept;
   return Cat("[the first ", FormatSize(from - kept.size()), " were cut]\n", kept);
-}
-
-std::string PanicIn(const std::string& console) {
-  const size_t at = console.rfind("Kernel panic");
-  if (at == std::string::npos) return "";
-  return Printable(
-      console.substr(at, std::min<size_t>(console.find_first_of("\r\n", at) - at, 200)));
 }
 
 }  // namespace blastcell::firmware

@@ -2,8 +2,8 @@
 #include <string>
 
 #include "engine/sandbox/sandbox.h"
+#include "jobs/firmware/report.h"
 #include "protocol/device.h"
-#include "base/json_fwd.h"
 
 // Calls to blastcell-device in a stand-in. The firmware is root on the same kernel, so every answer
 // is the guest's word, and is bounded here.
@@ -18,13 +18,12 @@ Expected<device::Answer> Perform(sandbox::Sandbox& guest, const device::Step& st
 Status Forward(sandbox::Sandbox& guest, const std::string& address, uint16_t port);
 
 device::Step HttpGet(const std::string& address, uint16_t port);
-Json ToJson(const std::vector<device::Crash>& crashes);
+std::vector<Crash> CrashesOf(const std::vector<device::Crash>& crashes);
 
 // For each list of the survey that reached its limit, a sentence that says so.
 std::vector<std::string> CutsOf(const device::Survey& survey);
 
 // Starts with a line that says so, if the console's beginning is no longer kept.
 std::string ConsoleOf(const sandbox::Sandbox& guest);
-std::string PanicIn(const std::string& console);  // The kernel's last words, if it panicked.
 
 }  // namespace blastcell::firmware

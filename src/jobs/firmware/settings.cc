@@ -3,45 +3,42 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/json.h"
 #include "base/text.h"
-#include "jobs/clock.h"
-#include "jobs/options.h"
 
 namespace blastcell::firmware {
 namespace {
 
 constexpr size_t kMaxProgramBytes = 64 << 10;
 
-Status ReadNumber(const Json& options, const char* key, int64_t most, int64_t& into) {
-  const Json& value = Member(options, key);
-  if (value.is_null()) return {};
-  into = value.is_number_integer() ? value.get<int64_t>() : 0;
-  if (into >= 1 && into <= most) return {};
-  return Fail(Fault::kBadInput, "`", key, "` must be a whole number from 1 to ", most);
-}
-
-Expected<Settings::Image> ReadImage(const Json& options, const Path& inputs,
-                                    const std::string& input) {
-  const Settings::Image image = {Text(Member(options, "names"), input, input), inputs / input};
-  const std::string name = Printable(image.name);
+Status AddImage(Settings& settings, const Path& file, const std::optional<std::string>& name) {
+  const std::string input = file.filename();
+  const std::string shown = Printable(name.value_or(input));
   std::error_code error;
-  const uint64_t size = std::filesystem::file_size(image.file, error);
+  const uint64_t size = std::filesystem::file_size(file, error);
   if (error) return Fail(Fault::kBadInput, "the job needs a file named `", input, "`");
-  if (size == 0) return Fail(Fault::kBadInput, name, " is empty");
+  if (size == 0) return Fail(Fault::kBadInput, shown, " is empty");
   if (size > kMaxImageBytes) {
-    return Fail(Fault::kBadInput, name, " is past the limit of ", FormatSize(kMaxImageBytes));
+    return Fail(Fault::kBadInput, shown, " is past the limit of ", FormatSize(kMaxImageBytes));
   }
-  return image;
+  settings.images.push_back({name.value_or(input), file});
+  return {};
 }
 
-Expected<std::vector<std::string>> ReadProgram(const Json& options) {
-  const Json& given = Member(options, "program");
-  const std::vector<std::string> words = Texts(options, "program");
-  if (given.is_null() || given == Json::array()) return words;
+// Reads a file that the user wrote, with `parse`.
+template <typename T>
+Expected<T> ReadUsersFile(const Path& file, const std::optional<std::string>& name,
+                          Expected<T> (*parse)(std::string_view, const std::string&)) {
+  const std::string shown = Printable(name.value_or(file.filename()));
+  const Expected<std::string> text = ReadFile(file, kMaxCaseFileBytes);
+  if (text) return parse(*text, shown);
+  return Fail(Fault::kBadInput, shown, " is missing, or past the limit of ",
+              FormatSize(kMaxCaseFileBytes));
+}
+
+Status CheckProgram(const std::vector<std::string>& words) {
+  if (words.empty()) return {};
   const std::string all = Join(words, " ");
-  if (!given.is_array() || words.size() != given.size() || !all.starts_with('/') ||
-      all.find('\0') != std::string::npos) {
+  if (!all.starts_with('/') || all.find('\0') != std::string::npos) {
     return Fail(Fault::kBadInput,
                 "a program is its absolute path in the image, then its arguments");
   }
@@ -49,60 +46,34 @@ Expected<std::vector<std::string>> ReadProgram(const Json& options) {
     return Fail(Fault::kBadInput, "a program's words are past the limit of ",
                 FormatSize(kMaxProgramBytes));
   }
-  return words;
-}
-
-Status ReadBootSettings(const Json& options, const Path& inputs, Settings& settings) {
-  const auto name = [&](const char* input) {
-    return Printable(Text(Member(options, "names"), input, input));
-  };
-  const auto read = [&](const char* input) -> Expected<std::string> {
-    auto text = ReadFile(inputs / input, kMaxCaseFileBytes);
-    if (text) return text;
-    return Fail(Fault::kBadInput, name(input), " is missing, or past the limit of ",
-                FormatSize(kMaxCaseFileBytes));
-  };
-  if (Exists(inputs / "shims")) {
-    const std::string text = TRY(read("shims"));
-    settings.shims = TRY(ParseShims(text, name("shims")));
-  }
-  if (settings.action == "test" || Exists(inputs / "cases")) {
-    const std::string text = TRY(read("cases"));
-    settings.cases = TRY(ParseCases(text, name("cases")));
-  }
-  settings.program = TRY(ReadProgram(options));
-  settings.boots =
-      settings.action == "diff"
-          ? Flag(options, "boot") || !settings.cases.cases.empty() || !settings.program.empty()
-          : settings.action != "unpack";
-  settings.network = TRY(jobs::NetworkSettings(options));
-  settings.trust_ca = Flag(options, "trust_ca");
-  settings.nested = Flag(options, "nested");
-  settings.syscalls = Flag(options, "syscalls");
-  settings.jobs = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
-  TRY(ReadNumber(options, "jobs", 64, settings.jobs));
-  return ReadNumber(options, "timeout", 7200, settings.boot_seconds);
+  return {};
 }
 
 }  // namespace
 
-Expected<Settings> ReadSettings(const Json& options, const Path& inputs) {
-  Settings settings = {.action = Text(options, "action", "unpack")};
-  const bool is_diff = settings.action == "diff";
-  if (!is_diff && settings.action != "unpack" && settings.action != "run" &&
-      settings.action != "test") {
-    return Fail(Fault::kBadInput, "`action` must be unpack, run, test or diff");
+Expected<Settings> ReadSettings(const Options& options, const Path& inputs) {
+  Settings settings = {.options = options};
+  const InputNames& names = options.names;
+  if (options.action == Action::kDiff) {
+    TRY(AddImage(settings, inputs / "a", names.a));
+    TRY(AddImage(settings, inputs / "b", names.b));
+  } else {
+    TRY(AddImage(settings, inputs / "image", names.image));
   }
-  for (const char* input : is_diff ? std::vector{"a", "b"} : std::vector{"image"}) {
-    Settings::Image image = TRY(ReadImage(options, inputs, input));
-    settings.images.push_back(std::move(image));
+  settings.clock = TRY(jobs::Clock::Parse(options.clock));
+  if (Exists(inputs / "shims")) {
+    settings.shims = TRY(ReadUsersFile(inputs / "shims", names.shims, ParseShims));
   }
-  TRY(jobs::Clock::FromOptions(options));
-  TRY(ReadNumber(options, "max_size", 768, settings.limits.size_mb));
-  TRY(ReadNumber(options, "max_files", 200000, settings.limits.files));
-  TRY(ReadNumber(options, "max_depth", 32, settings.limits.depth));
-  TRY(ReadNumber(options, "unpack_timeout", 7200, settings.limits.seconds));
-  TRY(ReadBootSettings(options, inputs, settings));
+  if (options.action == Action::kTest || Exists(inputs / "cases")) {
+    settings.cases = TRY(ReadUsersFile(inputs / "cases", names.cases, ParseCases));
+  }
+  TRY(CheckProgram(options.program));
+  settings.boots = options.action == Action::kDiff
+                       ? options.boot || !settings.cases.cases.empty() || !options.program.empty()
+                       : options.action != Action::kUnpack;
+  settings.network = TRY(options.NetworkSettings());
+  settings.cases_at_once =
+      options.jobs.value_or(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
   return settings;
 }
 

@@ -2,34 +2,33 @@
 #include <string>
 #include <vector>
 
+#include "engine/network/internet.h"
+#include "jobs/clock.h"
 #include "jobs/firmware/cases.h"
+#include "jobs/firmware/options.h"
 #include "jobs/firmware/shims.h"
-#include "jobs/firmware/unpack.h"
 
 namespace blastcell::firmware {
 
-// A job's options and inputs, checked.
+inline constexpr uint64_t kMaxImageBytes = 256 << 20;
+
+// A job's options, with its files read and checked.
 struct Settings {
-  struct Image {
+  struct Input {
     std::string name;  // For people.
     Path file;
   };
-  std::string action;         // "unpack", "run", "test" or "diff".
-  std::vector<Image> images;  // Two for a diff, and otherwise one.
-  UnpackLimits limits;
+  Options options;
+  std::vector<Input> images;  // Two for a diff, and otherwise one.
   bool boots = false;
-  int64_t boot_seconds = 300;
+  jobs::Clock clock;
   network::Settings network;
-  bool trust_ca = false;
-  bool nested = false;  // Also without hardware isolation.
-  bool syscalls = false;
-  std::vector<std::string> program;  // If given, it runs alone, under user-mode emulation.
   Shims shims;
   CaseFile cases;
-  int64_t jobs = 0;  // How many cases run at once.
+  size_t cases_at_once = 1;
 };
 
 // Every mistake is kBadInput.
-Expected<Settings> ReadSettings(const Json& options, const Path& inputs);
+Expected<Settings> ReadSettings(const Options& options, const Path& inputs);
 
 }  // namespace blastcell::firmware

@@ -4,9 +4,7 @@
 
 #include "base/hash.h"
 #include "base/install.h"
-#include "base/json.h"
 #include "base/text.h"
-#include "codec/json.h"
 #include "engine/sandbox/guest.h"
 #include "engine/templates/initrd.h"
 #include "engine/vmm/qemu/nested.h"
@@ -28,23 +26,27 @@ Expected<std::string> InitrdOf(const Path& init, const Path& kernel_part,
 
 const std::vector<Processor>& Processors() {
   static const std::vector<Processor> processors = {
-      {"mips", "mips", "big", "mips", "malta", R"(\x00\x08)"},
-      {"mipsel", "mips", "little", "mipsel", "malta", R"(\x08\x00)"},
-      {"arm", "arm", "little", "arm", "virt", R"(\x28\x00)"},
-      {"aarch64", "aarch64", "little", "aarch64", "virt", R"(\xb7\x00)"},
-      {"powerpc", "powerpc", "big", "powerpc", "g3beige", R"(\x00\x14)"},
-      {"x86", "x86", "little", "x86_64", "microvm"},
-      {"x86_64", "x86_64", "little", "x86_64", "microvm"}};
+      {"mips", "mips", Endian::kBig, "mips", "malta", R"(\x00\x08)"},
+      {"mipsel", "mips", Endian::kLittle, "mipsel", "malta", R"(\x08\x00)"},
+      {"arm", "arm", Endian::kLittle, "arm", "virt", R"(\x28\x00)"},
+      {"aarch64", "aarch64", Endian::kLittle, "aarch64", "virt", R"(\xb7\x00)"},
+      {"powerpc", "powerpc", Endian::kBig, "powerpc", "g3beige", R"(\x00\x14)"},
+      {"x86", "x86", Endian::kLittle, "x86_64", "microvm"},
+      {"x86_64", "x86_64", Endian::kLittle, "x86_64", "microvm"}};
   return processors;
 }
 
-Expected<Processor> FindProcessor(const std::string& arch, const std::string& endian) {
+const Processor* FindProcessor(const RootFilesystem& rootfs) {
   for (const Processor& processor : Processors()) {
-    if (processor.arch == arch && processor.endian == endian) return processor;
+    if (rootfs.arch == processor.arch && rootfs.endian == processor.endian) return &processor;
   }
-  if (arch.empty()) return Fail(Fault::kBadInput, "the image has no ELF program to run");
-  return Fail(Fault::kBadInput, "there is no stand-in kernel for ", Printable(endian), "-endian ",
-              Printable(arch));
+  return nullptr;
+}
+
+std::string WhyNoProcessor(const RootFilesystem& rootfs) {
+  if (!rootfs.arch || !rootfs.endian) return "the image has no ELF program to run";
+  return Cat("there is no stand-in kernel for ", codec::WordFor(*rootfs.endian), "-endian ",
+             Printable(*rootfs.arch));
 }
 
 Expected<StandIn> StandIn::Fetch(const Processor& processor, Mode mode, const Progress& progress) {
@@ -73,8 +75,8 @@ Expected<StandIn> StandIn::Fetch(const Processor& processor, Mode mode, const Pr
 
 Expected<std::string> StandIn::Initrd() const { return InitrdOf(system_ / "agent", kernel_); }
 
-Expected<sandbox::SandboxPtr> StandIn::Boot(sandbox::Lab& lab, sandbox::Options options) const {
-  const TempFolder folder = TRY(TempFolder::Create(lab.scratch()));
+Expected<jobs::Guest> StandIn::Boot(const jobs::Context& context, jobs::GuestPlan plan) const {
+  const TempFolder folder = TRY(TempFolder::Create(context.scratch));
   const Path initrd = folder.path() / "initrd";
   std::string content = TRY(Initrd());
   TRY(WriteFile(initrd, content));
@@ -89,15 +91,15 @@ Expected<sandbox::SandboxPtr> StandIn::Boot(sandbox::Lab& lab, sandbox::Options 
                               .generation = system_.filename(),
                               .machine = nested ? vmm::OuterMachineFor(machine_) : machine_};
   lineage.kernel_release = TRY(ReadFile(outer / "release"));
-  lineage.kernel = TRY(lab.snapshots().AddFile(outer / "kernel"));
-  lineage.initrd = TRY(lab.snapshots().AddFile(initrd));
-  const auto image = TRY(image::Image::FromRaw(disk(), lab.snapshots().layer_folder()));
-  sandbox::ScopedSandbox guest(lab, TRY(lab.Boot(lineage, image, std::move(options))));
+  lineage.kernel = TRY(context.snapshots.AddFile(outer / "kernel"));
+  lineage.initrd = TRY(context.snapshots.AddFile(initrd));
+  const auto image = TRY(image::Image::FromRaw(disk(), context.snapshots.layer_folder()));
+  jobs::Guest guest = TRY(jobs::BootGuest(context, lineage, image, std::move(plan)));
   if (!emulators_.empty()) {
     const Fd emulator = TRY(OpenFile(emulators_ / processor_.name, O_RDONLY));
     TRY(PutFile(*guest, {device::kEmulatorFile, 0755}, SourceFrom(emulator.get())));
   }
-  return guest.Release();
+  return guest;
 }
 
 Status StandIn::Equip(device::Plan& plan, bool with_nvram, bool with_syscalls) const {
@@ -111,25 +113,28 @@ Status StandIn::Equip(device::Plan& plan, bool with_nvram, bool with_syscalls) c
   return {};
 }
 
-Expected<Json> StandIn::Environment(const sandbox::Sandbox& guest) const {
-  Json device = codec::ToJson(guest.Environment());
-  Json runs_in = "microvm";
-  if (!outer_kernel_.empty()) {
-    for (const char* key : {"kernel", "board", "memory_mb"}) device["microvm"][key] = device[key];
-    device["kernel"] = TRY(Release());
-    device.update({{"arch", machine_.arch}, {"board", machine_.board}, {"memory_mb", kMemoryMb}});
+Expected<StandIn::Description> StandIn::Describe(const sandbox::Sandbox& guest) const {
+  const bool nested = !outer_kernel_.empty();
+  DeviceEnvironment device;
+  device.Add(guest.Environment());
+  if (nested) {
+    device.microvm = Microvm{device.kernel.value_or(""), device.board.value_or(""),
+                             device.memory_mb.value_or(0)};
+    device.kernel = TRY(Release());
+    device.arch = machine_.arch;
+    device.board = machine_.board;
+    device.memory_mb = kMemoryMb;
   }
-  device["kernel_sha256"] = TRY(Sha256OfFile(kernel()));
+  device.kernel_sha256 = TRY(Sha256OfFile(kernel()));
   if (!emulators_.empty()) {
     const std::string version = TRY(ReadFile(emulators_ / "version"));
-    device["emulator"] = {{"program", "qemu-user-static"}, {"version", version}};
-  } else if (outer_kernel_.empty() && Flag(device, "hardware_isolation")) {
-    device["emulator"] = runs_in = nullptr;
-  } else {
-    device["emulator"] = TRY(vmm::DescribeEmulator(machine_));
-    if (outer_kernel_.empty()) runs_in = "jail";
+    device.emulator = Emulator{"qemu-user-static", version};
+    return Description{device, EmulatorPlace::kMicrovm};
   }
-  return Json{{"device", device}, {"emulator_runs_in", runs_in}};
+  if (!nested && device.hardware_isolation.value_or(false)) return Description{device};
+  const auto emulator = TRY(vmm::DescribeEmulator(machine_));
+  device.emulator = Emulator{emulator.program, emulator.version, emulator.machine, emulator.cpu};
+  return Description{device, nested ? EmulatorPlace::kMicrovm : EmulatorPlace::kJail};
 }
 
 }  // namespace blastcell::firmware

@@ -1,23 +1,26 @@
 #pragma once
 #include <string>
 
-#include "engine/sandbox/lab.h"
 #include "jobs/firmware/parts.h"
+#include "jobs/firmware/report.h"
+#include "jobs/guest.h"
 #include "protocol/device.h"
 
 namespace blastcell::firmware {
 
 // A kind of program that the lab can run.
 struct Processor {
-  std::string name;    // For `firmware fetch`.
-  std::string arch;    // As in a report's `rootfs`.
-  std::string endian;  // Likewise.
+  std::string name;  // For `firmware fetch`.
+  std::string arch;  // As in a report's `rootfs`.
+  Endian endian = Endian::kLittle;
   std::string target;  // The machine's architecture, and that of the stand-in's own programs.
   std::string board;
   std::string elf_machine;  // The header's two bytes, as binfmt_misc spells them.
 };
 const std::vector<Processor>& Processors();
-Expected<Processor> FindProcessor(const std::string& arch, const std::string& endian);
+// The one that runs a root filesystem's programs, or nullptr, which WhyNoProcessor explains.
+const Processor* FindProcessor(const RootFilesystem& rootfs);
+std::string WhyNoProcessor(const RootFilesystem& rootfs);
 
 // What takes the place of a device's board and kernel: a machine, a kernel for it, and a small
 // system (guest/firmware/device) that runs the firmware's own root filesystem.
@@ -28,14 +31,20 @@ class StandIn {
     kNested,    // A foreign machine's emulator runs in a microVM, which is the sandbox.
     kUserMode,  // The machine is a microVM, in which each foreign program is emulated by itself.
   };
+  // For a report's environment.
+  struct Description {
+    DeviceEnvironment device;
+    std::optional<EmulatorPlace> emulator_runs_in;
+  };
+
   static Expected<StandIn> Fetch(const Processor& processor, Mode mode, const Progress& progress);
 
   // Returns once the agent answers, and the system has all but the device's own files.
-  Expected<sandbox::SandboxPtr> Boot(sandbox::Lab& lab, sandbox::Options options) const;
+  Expected<jobs::Guest> Boot(const jobs::Context& context, jobs::GuestPlan plan) const;
   // Fills in the parts of a plan that depend on the processor.
   Status Equip(device::Plan& plan, bool with_nvram, bool with_syscalls) const;
-  // A report's `environment.device` and `environment.emulator_runs_in`, for a guest from Boot.
-  [[nodiscard]] Expected<Json> Environment(const sandbox::Sandbox& guest) const;
+  // For a guest from Boot.
+  [[nodiscard]] Expected<Description> Describe(const sandbox::Sandbox& guest) const;
 
   [[nodiscard]] Expected<std::string> Release() const { return ReadFile(kernel_ / "release"); }
 

@@ -7,8 +7,6 @@
 
 namespace blastcell::firmware {
 
-using Kind = device::Step::Kind;
-
 Expected<device::Step> StepFor(const Case& one, const std::vector<device::Pair>& kept,
                                const std::string& address) {
   size_t added = 0;
@@ -35,7 +33,7 @@ Expected<device::Step> StepFor(const Case& one, const std::vector<device::Pair>&
                        .nvram = one.nvram,
                        .file = one.expect.file,
                        .watch = true};
-  if (one.kind != Kind::kHttp) {
+  if (one.kind != CaseKind::kHttp) {
     if (one.mutation) step.payload = Mutate(step.payload, *one.mutation);
     return step;
   }

@@ -3,13 +3,9 @@
 #include <fcntl.h>
 
 #include "base/install.h"
-#include "base/json.h"
 #include "base/text.h"
-#include "codec/json.h"
 #include "engine/sandbox/guest.h"
-#include "jobs/clock.h"
-#include "jobs/firmware/shape.h"
-#include "report/envelope.h"
+#include "jobs/guest.h"
 
 namespace blastcell::firmware {
 namespace {
@@ -17,20 +13,6 @@ namespace {
 constexpr size_t kMaxAnswerBytes = 16 << 20;
 constexpr uint64_t kMaxListingBytes = 64 << 20;
 constexpr uint64_t kArchiveBytesPerFile = 2048;  // Headers and padding, on average.
-
-// Some members are missing from the answer when unpacking failed.
-constexpr char kAnswerExample[] = R"({
-  "problems": [""],
-  "entropy": [0.5],
-  "layers": [{"id": 0, "parent": -1, "part": "", "format": "", "offset": 0, "size": 0,
-              "detail": "", "damage": ""}],
-  "rootfs": {"layer": 0, "filesystem": "", "arch": "?", "endian": "?", "regular_files": 0,
-             "symlinks": 0, "folders": 0, "devices": 0, "bytes": 0},
-  "findings": [{"id": "", "severity": "", "title": "", "path": "", "detail": "", "layer": 0}],
-  "startup": [{"name": "", "source": "", "command": ""}],
-  "components": [{"name": "", "version": "", "source": "", "path": ""}],
-  "hints": {"inits": [""], "web_server": "", "uses_nvram": 0, "nvram": [""], "secrets": [""]}
-})";
 
 Status Send(sandbox::Sandbox& guest, const Path& file, const std::string& target) {
   const Fd source = TRY(OpenFile(file, O_RDONLY));
@@ -56,20 +38,20 @@ Status Fetch(sandbox::Sandbox& guest, const char* name, const Path& output, uint
   return {};
 }
 
-// The unpacker's standard output.
-Expected<std::string> RunUnpacker(jobs::Context& context, sandbox::Sandbox& guest,
-                                  const UnpackLimits& limits) {
+// The unpacker's standard output, or nothing if the job was asked to finish.
+Expected<std::optional<std::string>> RunUnpacker(jobs::Context& context, sandbox::Sandbox& guest,
+                                                 const UnpackLimits& limits) {
   sandbox::Stream stream = TRY(StartCommand(
       guest, {.argv = {"python3", "-B", "-m", "fwlab", "/opt/image", "/mnt",
-                       Cat(limits.size_mb << 20), Cat(limits.files), Cat(limits.depth)},
+                       Cat(limits.max_size << 20), Cat(limits.max_files), Cat(limits.max_depth)},
               .user = templates::kGuestUser,
               .cwd = "/opt"}));
-  const Deadline deadline = After(std::chrono::seconds(limits.seconds));
+  const Deadline deadline = After(std::chrono::seconds(limits.unpack_timeout));
   std::string answer;
-  std::string complaints;
+  std::string errors;
   while (Now() < deadline) {
-    if (context.request() != model::Request::kNone)
-      return Fail(Fault::kConflict, "it was ended on request while it unpacked");
+    TRY(context.CheckCancelled());
+    if (context.request() == model::Request::kFinish) return std::nullopt;
     const auto event = stream.Read(After(250ms));
     if (!event && event.error().fault == Fault::kTimeout) continue;
     if (!event) return Failure(event.error());
@@ -77,57 +59,30 @@ Expected<std::string> RunUnpacker(jobs::Context& context, sandbox::Sandbox& gues
       const int status = sandbox::ExitStatus(event->ending);
       if (status == 0) return answer;
       return Fail(Fault::kLab, "the unpacker ended with status ", status, ": ",
-                  Printable(Split(Trim(complaints), '\n').back().substr(0, 500)));
+                  Printable(Split(Trim(errors), '\n').back().substr(0, 500)));
     }
-    (event->kind == sandbox::Stream::Event::Kind::kOut ? answer : complaints) += event->bytes;
-    if (answer.size() + complaints.size() > kMaxAnswerBytes) {
+    (event->kind == sandbox::Stream::Event::Kind::kOut ? answer : errors) += event->bytes;
+    if (answer.size() + errors.size() > kMaxAnswerBytes) {
       return Fail(Fault::kLab, "the result is past the limit of ", FormatSize(kMaxAnswerBytes));
     }
   }
-  return Fail(Fault::kTimeout, "unpacking took more than the limit of ", limits.seconds, " s");
+  return Fail(Fault::kTimeout, "unpacking took more than the limit of ", limits.unpack_timeout,
+              " s");
 }
 
 }  // namespace
 
-Expected<Hints> AcceptUnpacked(std::string_view answer, Json& report) {
-  const Json claimed = ParseJson(answer).value_or(Json());
-  const bool unpacked = claimed.contains("rootfs");
-  const Json examples = *ParseJson(kAnswerExample);
-  Json accepted;
-  for (const auto& [key, example] : examples.items()) {
-    const bool optional = key == "entropy" || key == "layers";
-    if (!unpacked && key != "problems" && !(optional && claimed.contains(key))) continue;
-    Json checked = TRY(Conform(Member(claimed, key), example, key));
-    accepted[key] = std::move(checked);
-  }
-  if (!unpacked && accepted["problems"].empty()) return Fail(Fault::kLab, "the result is empty");
-  for (const std::string& problem : Texts(accepted, "problems")) {
-    (unpacked ? report::MarkIncomplete : report::MarkFailed)(report, problem);
-  }
-  const Json hints = Member(accepted, "hints");
-  accepted.erase("problems");
-  accepted.erase("hints");
-  report.update(accepted);
-  return Hints{Texts(hints, "inits"), Text(hints, "web_server"), Integer(hints, "uses_nvram") != 0,
-               Texts(hints, "nvram"), Texts(hints, "secrets")};
-}
-
-Expected<Hints> Unpack(jobs::Context& context, const Path& image, const UnpackLimits& limits,
-                       const Path& output, Json& report) {
+Expected<std::optional<Hints>> Unpack(jobs::Context& context, const Settings& settings,
+                                      const Path& image, const Path& output, Report& report) {
+  const UnpackLimits& limits = settings.options;
   const sandbox::SnapshotPtr lab = TRY(context.catalog.Resolve(kLabTemplate, context.progress));
-  sandbox::Options options = {.ttl = std::chrono::seconds(limits.seconds) + 30min,
-                              .metadata = {{"job", context.id}},
-                              .network = {.mode = "none"},
-                              .patience = 10min,
-                              .progress = context.progress};
-  const Json clock =
-      codec::ToJson(TRY(jobs::Clock::FromOptions(context.options)).Apply(*lab, options));
-  const sandbox::ScopedSandbox guest(context.lab, TRY(context.lab.Create(lab, options)));
-  report::AddEnvironment(report, codec::ToJson(guest->Environment()));
-  report::AddEnvironment(report, clock);
+  const jobs::GuestSpec spec = {.ttl = std::chrono::seconds(limits.unpack_timeout) + 30min,
+                                .clock = settings.clock};
+  const jobs::Guest guest = TRY(jobs::StartGuest(context, lab, spec));
+  report.environment.Add(guest.Environment());
 
-  context.progress("unpacking");
-  const uint64_t room = (limits.size_mb << 20) + limits.files * kArchiveBytesPerFile;
+  context.Tell({.text = "unpacking"});
+  const uint64_t room = (limits.max_size << 20) + limits.max_files * kArchiveBytesPerFile;
   const std::string mount =
       Cat("mount -t tmpfs -o nodev,nosuid,noexec,mode=1777,size=", room, " results /mnt");
   if (sandbox::ExitStatus(TRY(RunCommand(*guest, sandbox::Shell(mount, 5min))).ending) != 0) {
@@ -135,15 +90,18 @@ Expected<Hints> Unpack(jobs::Context& context, const Path& image, const UnpackLi
   }
   TRY(SendUnpacker(*guest));
   TRY(Send(*guest, image, "/opt/image"));
-  const std::string answer = TRY(RunUnpacker(context, *guest, limits));
-  Json staged = report;
-  Hints hints = TRY(AcceptUnpacked(answer, staged));
-  if (!Member(staged, "rootfs").is_null()) {
+  const std::optional<std::string> answer = TRY(RunUnpacker(context, *guest, limits));
+  if (!answer) {
+    report.MarkIncomplete("it was ended on request while it unpacked");
+    return std::nullopt;
+  }
+  const UnpackResult result = TRY(ParseUnpackResult(*answer));
+  if (result.rootfs) {
     TRY(Fetch(*guest, kArchiveFile, output, room));
     TRY(Fetch(*guest, kListingFile, output, kMaxListingBytes));
   }
-  report = std::move(staged);
-  return hints;
+  result.AddTo(report);
+  return result.rootfs ? result.hints : std::nullopt;
 }
 
 }  // namespace blastcell::firmware

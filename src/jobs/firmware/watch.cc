@@ -10,7 +10,6 @@ namespace {
 constexpr Millis kInterval = 700ms;
 constexpr Millis kCalmWithService = 8s;
 constexpr Millis kCalmWithout = 20s;  // Boot scripts sleep.
-constexpr uint16_t kFirstEphemeralPort = 32768;
 
 bool IsWan(const device::Interface& one) { return one.address == network::kGuestAddress; }
 
@@ -25,11 +24,6 @@ std::vector<device::Listener> Servers(const device::Survey& survey) {
 
 }  // namespace
 
-const char* NameOf(Stage stage) {
-  constexpr const char* kNames[] = {"kernel", "init", "network", "service"};
-  return kNames[static_cast<int>(stage)];
-}
-
 std::string AddressFor(const device::Listener& listener, const std::string& side) {
   const bool any = listener.address == "0.0.0.0" || listener.address == "::";
   return any || listener.address == side ? side : "";
@@ -39,16 +33,19 @@ Expected<bool> Watch::Settle(Deadline deadline, sandbox::LagMonitor& monitor) {
   const auto device_time = [&] { return Now() - monitor.Lost(); };
   Millis pause = kInterval;
   for (Deadline calm_since = device_time(); Now() < deadline; std::this_thread::sleep_for(pause)) {
-    if (context_->request() == model::Request::kCancel) return Fail(Fault::kLab, "cancelled");
+    TRY(context_->CheckCancelled());
     const Deadline asked = Now();
     const device::Survey before = std::exchange(survey_, TRY(Look(*guest_, false)));
     // On a slow machine, our own looks must not be what keeps it busy.
     pause = std::clamp(std::chrono::duration_cast<Millis>(2 * (Now() - asked)), kInterval,
                        kCalmWithService);
     if (!survey_.alive) return true;
-    Reach(Stage::kInit);
+    now_.init_runs = true;
+    Record();
     TRY(FollowLan());
-    if (!lan_.name.empty() || has_own_wan()) Reach(Stage::kNetwork);
+    now_.has_lan = !lan_.name.empty();
+    now_.has_own_wan = has_own_wan();
+    Record();
     if (survey_.program_gone) return true;
     TRY(Knock());
     if (context_->request() == model::Request::kFinish) return false;
@@ -57,19 +54,27 @@ Expected<bool> Watch::Settle(Deadline deadline, sandbox::LagMonitor& monitor) {
     if (busy || survey_.interfaces != before.interfaces || Servers(survey_) != Servers(before)) {
       calm_since = device_time();
     }
-    if (device_time() - calm_since >
-        (stage_ == Stage::kService ? kCalmWithService : kCalmWithout)) {
+    if (device_time() - calm_since > (now_.port_answered ? kCalmWithService : kCalmWithout)) {
       return true;
     }
   }
   return false;
 }
 
-void Watch::Reach(Stage stage) {
-  if (stage <= stage_) return;
-  stage_ = stage;
-  seconds_ = Elapsed();
-  context_->progress(Cat("reached ", NameOf(stage), " after ", std::lround(seconds_), " s"));
+void Watch::NotePortAnswered() {
+  now_.port_answered = true;
+  Record();
+}
+
+void Watch::Record() {
+  if (!observations_.empty() && observations_.back() == now_) return;
+  const Stage before = stage();
+  now_.seconds = std::round(MillisSince(start_) / 100) / 10;
+  observations_.push_back(now_);
+  if (const Stage reached = stage(); reached != before) {
+    context_->Tell({.text = Cat("reached ", codec::WordFor(reached), " after ",
+                                std::lround(now_.seconds), " s")});
+  }
 }
 
 bool Watch::has_own_wan() const {
@@ -98,18 +103,17 @@ Status Watch::Knock() {
   for (const device::Listener& listener : survey_.listeners) {
     const std::string address = AddressFor(listener, lan_.address);
     if (listener.protocol != "tcp" || address.empty()) continue;
-    const bool is_web = !http_seconds_ && (listener.port == 80 || listener.port == 8080);
-    if (!is_web && stage_ == Stage::kService) continue;
+    const bool is_web = !now_.http_answered && (listener.port == 80 || listener.port == 8080);
+    if (!is_web && now_.port_answered) continue;
     const device::Step connect = {.address = address, .port = listener.port, .timeout_ms = 300};
     if (TRY(Perform(*guest_, connect)).kind != device::Answer::Kind::kAnswered) continue;
-    Reach(Stage::kService);
+    NotePortAnswered();
     if (is_web && TRY(Perform(*guest_, HttpGet(address, listener.port))).status > 0) {
-      http_seconds_ = Elapsed();
+      now_.http_answered = true;
+      Record();
     }
   }
   return {};
 }
-
-double Watch::Elapsed() const { return std::round(MillisSince(start_) / 100) / 10; }
 
 }  // namespace blastcell::firmware

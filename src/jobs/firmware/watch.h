@@ -1,17 +1,15 @@
 #pragma once
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/sandbox/lag_monitor.h"
 #include "jobs/firmware/device.h"
+#include "jobs/firmware/judge/boot.h"
 #include "jobs/job.h"
 
 namespace blastcell::firmware {
 
-enum class Stage { kKernel, kInit, kNetwork, kService };
-const char* NameOf(Stage stage);
-
-// Follows one booting device, and keeps us plugged into its LAN.
+// Follows one booting device, records what changes, and keeps us plugged into its LAN.
 class Watch {
  public:
   // Times count from `start`.
@@ -22,28 +20,25 @@ class Watch {
   // ended; false at the deadline or on a request to finish.
   // Time that `monitor` finds lost is not time in which the device was calm.
   Expected<bool> Settle(Deadline deadline, sandbox::LagMonitor& monitor);
-  void Reach(Stage stage);  // Never goes back.
+  void NotePortAnswered();
 
-  [[nodiscard]] const device::Survey& survey() const { return survey_; }
   [[nodiscard]] const device::Interface& lan() const { return lan_; }  // No name: none.
   [[nodiscard]] bool has_own_wan() const;
-  [[nodiscard]] Stage stage() const { return stage_; }
-  [[nodiscard]] double seconds() const { return seconds_; }  // Until that stage.
-  [[nodiscard]] std::optional<double> http_seconds() const { return http_seconds_; }
+  [[nodiscard]] const std::vector<Observation>& observations() const { return observations_; }
+  [[nodiscard]] Stage stage() const { return JudgeStage(observations_).stage; }
 
  private:
   Status FollowLan();
   Status Knock();
-  [[nodiscard]] double Elapsed() const;
+  void Record();  // Adds `now_` to the observations, if it has changed.
 
   jobs::Context* context_;
   sandbox::Sandbox* guest_;
   Deadline start_;
   device::Survey survey_;
   device::Interface lan_;
-  Stage stage_ = Stage::kKernel;
-  double seconds_ = 0;
-  std::optional<double> http_seconds_;
+  Observation now_;
+  std::vector<Observation> observations_;
 };
 
 // Where a client finds a listener, given the device's address on the client's side. Empty if the

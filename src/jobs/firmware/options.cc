@@ -1,0 +1,32 @@
+#include "jobs/firmware/options.h"
+
+template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::firmware::Options>();
+
+namespace blastcell::firmware {
+
+void UnpackLimits::Annotate(codec::Notes<UnpackLimits>& notes) {
+  notes(&UnpackLimits::max_size).Range(1, 768).About("MiB that all layers together may expand to.");
+  notes(&UnpackLimits::max_files).Range(1, 200000).About("How many files an image may hold.");
+  notes(&UnpackLimits::max_depth).Range(1, 32).About("How deep its layers may nest.");
+  notes(&UnpackLimits::unpack_timeout).Range(1, 7200).About("Seconds that unpacking may take.");
+}
+
+void Options::Annotate(codec::Notes<Options>& notes) {
+  notes.About(
+      "The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), "
+      "`shims` and `cases`.");
+  notes.HasDefaults();
+  notes(&Options::names).About("What to call each of the files in reports and messages.");
+  notes(&Options::timeout).Range(1, 7200).About("Seconds that a boot may take.");
+  notes(&Options::trust_ca).About("Make the device trust the fake internet's certificates.");
+  notes(&Options::syscalls).About("Record the device's system calls.");
+  notes(&Options::nested).About("Run the emulator in a microVM even without KVM.");
+  notes(&Options::program)
+      .About("A program of the image and its arguments, to run in place of init.");
+  notes(&Options::boot).About("For a diff: also compare services and egress.");
+  notes(&Options::jobs)
+      .Range(1, 64)
+      .About("How many cases run at once; by default one a core, up to 16.");
+}
+
+}  // namespace blastcell::firmware
