@@ -83,7 +83,7 @@ def test_other_sites_and_rebound_names_are_refused(server):
         ("POST", "/v1/sandboxes", "[" * 100, 400, "deeper"),
         ("POST", "/v1/sandboxes", {str(n): 0 for n in range(20001)}, 400, "20000 members"),
         ("POST", "/v1/sandboxes", {"ttl": 5}, 400, "ttl_seconds"),
-        ("POST", "/v1/sandboxes", {"ttl_seconds": -1}, 400, "at least 1"),
+        ("POST", "/v1/sandboxes", {"ttl_seconds": -1}, 400, "from 1 to"),
         ("POST", "/v1/sandboxes", {"metadata": {"a": 1}}, 400, "metadata.a"),
         ("POST", "/v1/sandboxes", {"template": "nope"}, 400, "nope"),
         ("POST", "/v1/sandboxes", {"memory_mb": 77}, 400, "template"),

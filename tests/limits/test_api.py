@@ -36,7 +36,7 @@ def test_a_head(bare):
     [
         pytest.param(lambda: '{"x": 1}'.ljust(BODY), "x", id="largest"),
         pytest.param(lambda: "{}".ljust(BODY + 1), "larger than 16", id="too-large"),
-        pytest.param(lambda: "[" * 64 + "]" * 64, "must be of type", id="deepest"),
+        pytest.param(lambda: "[" * 64 + "]" * 64, "must be an object", id="deepest"),
         pytest.param(lambda: "[" * 200_000, "deeper than 64", id="too-deep"),
         pytest.param(lambda: {f"{n:800}": 0 for n in range(20_000)}, "ttl_seconds", id="widest"),
         pytest.param(lambda: {n: 0 for n in range(1_000_000)}, "20000 members", id="too-wide"),
@@ -45,7 +45,7 @@ def test_a_head(bare):
         pytest.param(lambda: {"metadata": {n: "" for n in range(65)}}, "64", id="pairs"),
         pytest.param(lambda: {"metadata": {"k" * 129: ""}}, "128", id="key"),
         pytest.param(lambda: {"metadata": {"k": "v" * 1025}}, "1024", id="value"),
-        pytest.param(lambda: {"ttl_seconds": 30 * 86400 + 1}, "at most", id="ttl"),
+        pytest.param(lambda: {"ttl_seconds": 30 * 86400 + 1}, "to 2592000", id="ttl"),
     ],
 )
 def test_a_json_body(bare, body, expected):

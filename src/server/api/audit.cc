@@ -3,9 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "codec/codec.h"
+#include "server/api/ascii_json.h"
 #include "server/http/url.h"
 
 namespace blastcell::api {
@@ -20,8 +21,8 @@ struct KindInfo {
 constexpr KindInfo kKinds[] = {{"changes", 8 << 20}, {"reads", 2 << 20}, {"refusals", 256 << 10}};
 
 // ASCII only, so that the file is safe to show in a terminal.
-std::string LineOf(const Json& entry) {
-  std::string line = entry.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
+std::string LineOf(const AuditEntry& entry) {
+  std::string line = AsciiJson(codec::ViewOf(entry)) + "\n";
   // A key may have been given in the place of a name, or within a command.
   for (size_t at = 0; (at = line.find("bck_", at)) != std::string::npos;) {
     at += 4;
@@ -43,7 +44,8 @@ void AppendLine(const Path& path, const std::string& line, off_t limit) {
 
 }  // namespace
 
-void AuditLog::Append(const std::string& caller, Kind kind, const Json& entry, Deadline now) {
+void AuditLog::Append(Kind kind, const AuditEntry& entry, Deadline now) {
+  const std::string& caller = entry.key;
   const std::string line = LineOf(entry);
   const KindInfo& info = kKinds[static_cast<int>(kind)];
   const std::lock_guard lock(mutex_);
@@ -51,7 +53,7 @@ void AuditLog::Append(const std::string& caller, Kind kind, const Json& entry, D
   const auto cost = std::chrono::microseconds(24h) * std::ssize(line) / info.bytes_a_day;
   const Deadline after = std::max(allowance.full_at, now) + cost;
   // The folder's owner could as well delete the file.
-  if (caller == "(local)") return AppendLine(folder_ / kMainFile, line, kMaxBytes);
+  if (caller == kLocalCaller) return AppendLine(folder_ / kMainFile, line, kMaxBytes);
   if (after <= now + 24h) {
     allowance.full_at = after;
     return AppendLine(folder_ / kMainFile, line, kMaxBytes);
@@ -61,13 +63,15 @@ void AuditLog::Append(const std::string& caller, Kind kind, const Json& entry, D
   AppendLine(folder_ / file, line, kMaxOverflowBytes);
   if (now < allowance.next_notice) return;
   allowance.next_notice = now + 10min;
-  const Json notice{
-      {"time", FormatTime(WallMillis())}, {"event", "overflow"}, {"key", caller}, {"file", file}};
+  const AuditEntry notice{.time = FormatTime(WallMillis()),
+                          .event = AuditEvent::kOverflow,
+                          .key = caller,
+                          .file = file};
   AppendLine(folder_ / kMainFile, LineOf(notice), kMaxBytes);
 }
 
-Expected<Json> AuditLog::Tail(size_t count) {
-  Json entries = Json::array();
+Expected<std::vector<AuditEntry>> AuditLog::Tail(size_t count) {
+  std::vector<AuditEntry> entries;
   const std::lock_guard lock(mutex_);
   const Path path = folder_ / kMainFile;
   if (!Exists(path)) return entries;
@@ -77,7 +81,8 @@ Expected<Json> AuditLog::Tail(size_t count) {
   TRY(ReadAt(file.get(), text, size - text.size()));
   const std::vector<std::string> lines = Split(Trim(text), '\n');
   for (size_t at = lines.size() - std::min(count, lines.size()); at < lines.size(); ++at) {
-    if (auto entry = ParseJson(lines[at]); entry && entry->is_object()) entries.push_back(*entry);
+    auto entry = codec::Decode<AuditEntry>(lines[at], kMainFile, codec::Unknown::kSkip);
+    if (entry) entries.push_back(std::move(*entry));
   }
   return entries;
 }

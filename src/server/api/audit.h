@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "base/files.h"
-#include "base/json_fwd.h"
+#include "server/api/caller.h"
 
 namespace blastcell::api {
 
@@ -18,9 +18,10 @@ class AuditLog {
   enum class Kind { kChanges, kReads, kRefusals };
 
   explicit AuditLog(Path folder) : folder_(std::move(folder)) {}
-  // `caller` is a Caller's name. A failure goes to the server's log.
-  void Append(const std::string& caller, Kind kind, const Json& entry, Deadline now = Now());
-  Expected<Json> Tail(size_t count);  // Oldest first, from the last 4 MiB of audit.log.
+  // A failure goes to the server's log.
+  void Append(Kind kind, const AuditEntry& entry, Deadline now = Now());
+  // Oldest first, from the last 4 MiB of audit.log.
+  Expected<std::vector<AuditEntry>> Tail(size_t count);
 
  private:
   struct Allowance {

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "base/text_file.h"
+#include "model/fault_code.h"
+#include "server/api/ascii_json.h"
 #include "server/api/origin.h"
 #include "server/api/request_reader.h"
 #include "server/http/faults.h"
@@ -31,7 +32,6 @@ Call::Call(std::shared_ptr<http::Connection> connection, http::Reader& reader, h
       head_(std::move(head)),
       peer_(std::move(peer)),
       id_(NewId("call")),
-      body_(std::make_unique<Json>(Json::object())),
       body_read_(reader.done()) {
   const size_t mark = head_.target.find('?');
   path_ = head_.target.substr(0, mark);
@@ -39,28 +39,17 @@ Call::Call(std::shared_ptr<http::Connection> connection, http::Reader& reader, h
   reusable_ = head_.keep_alive && !head_.http_1_0;
 }
 
-Call::~Call() = default;
-
 std::optional<uid_t> Call::PeerAccount() const {
   return ViaProxy(head_) ? std::nullopt : http::PeerAccount(connection_->socket());
 }
 
 const std::string& Call::Param(const std::string& name) const { return params_.at(name); }
 
-std::string Call::Query(std::string_view name, std::string_view fallback) const {
+std::string Call::RawParameter(std::string_view name) const {
   for (const auto& [key, value] : query_) {
     if (key == name) return value;
   }
-  return std::string(fallback);
-}
-
-int64_t Call::QueryInteger(std::string_view name, int64_t fallback) const {
-  return ParseInteger(Query(name)).value_or(fallback);
-}
-
-bool Call::QueryFlag(std::string_view name) const {
-  const std::string value = Lower(Query(name));
-  return value == "1" || value == "true";
+  return "";
 }
 
 Source Call::Upload(uint64_t limit) {
@@ -100,8 +89,7 @@ Status Call::ReadRequest(const Route& route) {
   }
   if (route.upload) return {};
   if (!reader_.done()) {
-    const bool small =
-        (route.body_type == nullptr && route.body.empty()) || route.role == Role::kAnyone;
+    const bool small = route.body_type == nullptr || route.role == Role::kAnyone;
     TRY(Pump(Upload(small ? kMaxSmallBody : kMaxJsonBody), [&](std::string_view bytes) -> Status {
       body_text_ += bytes;
       return {};
@@ -115,9 +103,7 @@ Status Call::ReadRequest(const Route& route) {
                     route.unknown_members);
   }
   codec::Any ignored;
-  TRY(ReadBody(body_text_, codec::TypeOf<codec::Any>(), &ignored, route.unknown_members));
-  *body_ = TRY(ParseJson(ignored.json));
-  return {};
+  return ReadBody(body_text_, codec::TypeOf<codec::Any>(), &ignored, route.unknown_members);
 }
 
 bool Call::Abandoned() const { return connection_->PeerGone(); }
@@ -167,7 +153,7 @@ Progress Call::progress() {
   if (!Prefers("progress")) return NoProgress;
   return [this](std::string_view line) {
     const std::lock_guard lock(send_mutex_);
-    if (BeginEvents()) (void)Send(client::kProgressEvent, {std::string(line)});
+    if (BeginEvents()) (void)Send(kProgressEvent, {std::string(line)});
   };
 }
 
@@ -210,14 +196,14 @@ Status Call::Begin(int status, const std::string& type, std::optional<size_t> le
   return Write(Cat(http::FormatHead(http::StatusLine(status), reply_headers_), bytes));
 }
 
-Status Call::Reply(int status, const Json& body) {
-  return ReplyBytes(status, "application/json", Dump(body) + "\n");
+Status Call::ReplyJson(int status, codec::View body) {
+  return ReplyBytes(status, "application/json", codec::Encode(body) + "\n");
 }
 
 Status Call::Deliver(codec::View result) {
   const std::function<void()> action = std::exchange(on_delivery_, nullptr);
   if (result.type->shape == codec::Type::Shape::kOptional && codec::IsNull(result)) return {};
-  TRY(ReplyBytes(reply_status_, "application/json", codec::Encode(result) + "\n"));
+  TRY(ReplyJson(reply_status_, result));
   if (action) action();
   return {};
 }
@@ -228,7 +214,8 @@ Status Call::ReplyBytes(int status, const std::string& type, std::string_view by
   const std::lock_guard lock(send_mutex_);
   if (stage_ == Stage::kEvents) {
     status_ = status;
-    return SendEvent(status < 400 ? client::kResultEvent.name : client::kErrorEvent.name, bytes);
+    const codec::Any data = codec::Decode<codec::Any>(bytes, "reply").value_or(codec::Any());
+    return SendEvent(status < 400 ? kResultEvent.name : kErrorEvent.name, codec::ViewOf(data));
   }
   if (std::exchange(stage_, Stage::kAnswered) != Stage::kPadded) {
     return Begin(status, type, bytes.size(), bytes);
@@ -252,19 +239,22 @@ Sink Call::ReplyStream(const std::string& type) {
   };
 }
 
+Sink Call::ReplyAttachment() {
+  SetHeader("Content-Disposition", "attachment");
+  return ReplyStream(kOctetStream);
+}
+
 Status Call::BeginEvents() {
   const std::lock_guard lock(send_mutex_);
   if (std::exchange(stage_, Stage::kEvents) == Stage::kEvents) return {};
   return Begin(200, "text/event-stream; charset=utf-8", {});
 }
 
-Status Call::Send(std::string_view event, const Json& data) { return SendEvent(event, Dump(data)); }
-
-Status Call::SendEvent(std::string_view name, std::string_view json) {
-  // ASCII only: some clients also split lines at U+0085 and U+2028.
-  const std::string data = ParseJson(json).value_or(Json()).dump(-1, ' ', /*ensure_ascii=*/true);
+Status Call::SendEvent(std::string_view name, codec::View data) {
+  // Some clients also split lines at U+0085 and U+2028.
+  const std::string line = AsciiJson(data);
   const std::lock_guard lock(send_mutex_);
-  return WritePiece(Cat("event: ", name, "\ndata: ", data, "\n\n"));
+  return WritePiece(Cat("event: ", name, "\ndata: ", line, "\n\n"));
 }
 
 Status Call::Upgrade(http::Fields headers) {
@@ -311,7 +301,7 @@ Status Call::PassEvents(const Source& body) {
 
 Status Call::Pass(const http::Head& reply, const Source& body) {
   const std::string type = reply.Header("content-type");
-  if (type.starts_with("text/event-stream")) return PassEvents(body);
+  if (type.starts_with(kEventStream)) return PassEvents(body);
   std::unique_lock lock(send_mutex_);
   if (stage_ != Stage::kUnanswered) {  // It has begun early.
     lock.unlock();
@@ -341,7 +331,7 @@ Expected<std::shared_ptr<http::Connection>> Call::PassUpgrade(const http::Head& 
 }
 
 Status Call::Refuse(int status, std::string_view code, const std::string& message) {
-  const client::Refusal refusal{message, std::string(code)};
+  const Refusal refusal{message, std::string(code)};
   const std::string body =
       dialect_ != nullptr ? dialect_->refusal(status, refusal) : codec::Encode(refusal);
   const std::lock_guard lock(send_mutex_);
@@ -351,12 +341,13 @@ Status Call::Refuse(int status, std::string_view code, const std::string& messag
 }
 
 bool Call::Finish(const Status& outcome) {
+  on_delivery_ = nullptr;  // What it holds is gone by the time that the caller hears of an error.
   const std::lock_guard lock(send_mutex_);
   if (stage_ == Stage::kUpgraded) return false;
   if (!outcome) {
     if (stage_ == Stage::kStream || stage_ == Stage::kAnswered) return false;
     const Fault fault = outcome.error().fault;
-    (void)Refuse(too_large_ ? 413 : http::StatusOf(fault), http::CodeOf(fault),
+    (void)Refuse(too_large_ ? 413 : http::StatusOf(fault), model::CodeOf(fault),
                  outcome.error().message);
   }
   if (stage_ == Stage::kUnanswered || stage_ == Stage::kPadded) (void)ReplyEmpty();

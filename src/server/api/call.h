@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "base/json_fwd.h"
 #include "base/log.h"
 #include "server/api/route.h"
 #include "server/http/message.h"
@@ -14,6 +13,7 @@
 namespace blastcell::api {
 
 inline constexpr size_t kMaxJsonBody = 16 << 20;
+inline constexpr uint64_t kMaxImportBytes = uint64_t{256} << 30;  // Of a snapshot or a template.
 
 struct Peer {
   bool local = false;  // The state folder's owner, on the Unix socket: an admin without a key.
@@ -27,7 +27,6 @@ class Call {
  public:
   Call(std::shared_ptr<http::Connection> connection, http::Reader& reader, http::Head head,
        Peer peer);
-  ~Call();
 
   [[nodiscard]] const http::Head& head() const { return head_; }
   [[nodiscard]] const std::string& id() const { return id_; }  // For the audit log.
@@ -38,11 +37,8 @@ class Call {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const http::Query& query() const { return query_; }
   [[nodiscard]] const std::string& Param(const std::string& name) const;  // {name} in the path.
-  [[nodiscard]] std::string Query(std::string_view name, std::string_view fallback = "") const;
-  [[nodiscard]] int64_t QueryInteger(std::string_view name, int64_t fallback) const;
-  [[nodiscard]] bool QueryFlag(std::string_view name) const;
-  // The JSON body, which fits Route::body. An empty body reads as {}.
-  [[nodiscard]] const Json& body() const { return *body_; }
+  // As it was sent, or empty. For the gate and the audit log, which come before ReadRequest.
+  [[nodiscard]] std::string RawParameter(std::string_view name) const;
   // For code that stands before many handlers: the query or the body, if the route's is a T.
   template <typename T>
   [[nodiscard]] const T* QueryAs() const {
@@ -66,20 +62,24 @@ class Call {
   void OutliveKey() { outlives_key_ = true; }
   void SetHeader(const std::string& name, std::string value);
   void SetStatus(int status) { reply_status_ = status; }  // In place of the route's.
-  // `action` is run once the handler's result has been sent, and dropped if the caller has gone.
+  // `action` is run once the handler's result has been sent. If the handler fails or the caller has
+  // gone, it is only destroyed.
   void OnDelivery(std::function<void()> action) { on_delivery_ = std::move(action); }
   Status Refuse(int status, std::string_view code, const std::string& message);
-  Status Reply(int status, const Json& body);
+  template <typename T>
+  Status Reply(int status, const T& body) {
+    return ReplyJson(status, codec::ViewOf(body));
+  }
   Status ReplyEmpty();  // 204.
   Status ReplyBytes(int status, const std::string& type, std::string_view bytes);
   // A 200 of any length. It begins with its first byte, so an earlier error is still a proper one;
   // a later error breaks the connection, which clients notice.
   Sink ReplyStream(const std::string& type);
-  Status BeginEvents();  // Server-sent events.
-  Status Send(std::string_view event, const Json& data);
+  Sink ReplyAttachment();  // As ReplyStream, for bytes that a browser should only save.
+  Status BeginEvents();    // Server-sent events.
   template <typename Payload>
-  Status Send(const client::Event<Payload>& event, const std::type_identity_t<Payload>& data) {
-    return SendEvent(event.name, codec::Encode(data));
+  Status Send(const Event<Payload>& event, const std::type_identity_t<Payload>& data) {
+    return SendEvent(event.name, codec::ViewOf(data));
   }
   Expected<http::WebSocket> AcceptWebSocket();
   // Passes on another server's reply. After a 101, the connection is the caller's to splice.
@@ -90,7 +90,6 @@ class Call {
   void SetCaller(Caller caller) { caller_ = std::move(caller); }
   void SetParams(http::Fields params) { params_ = std::move(params); }
   void SetDialect(const Dialect& dialect) { dialect_ = &dialect; }
-  [[nodiscard]] const Dialect* dialect() const { return dialect_; }
   Status ReadRequest(const Route& route);
   Status Deliver(codec::View result);  // The handler's.
   // How a reply may begin before the handler has it, if it is slow: as events, or as JSON with this
@@ -125,7 +124,8 @@ class Call {
     }
   };
 
-  Status SendEvent(std::string_view name, std::string_view json);
+  Status ReplyJson(int status, codec::View body);
+  Status SendEvent(std::string_view name, codec::View data);
   Status Begin(int status, const std::string& type, std::optional<size_t> length,
                std::string_view bytes = {});
   Status Write(std::string_view bytes);
@@ -143,7 +143,6 @@ class Call {
   std::string path_;
   http::Query query_;
   http::Fields params_;
-  std::unique_ptr<Json> body_;
   Typed typed_query_;
   Typed typed_body_;
   std::string body_text_;
@@ -165,5 +164,8 @@ class Call {
   bool reusable_ = true;
   bool too_large_ = false;
 };
+
+// The outcome of work that was given up because its Call is Abandoned.
+inline Failure HungUp() { return Fail(Fault::kCancelled, "the caller hung up"); }
 
 }  // namespace blastcell::api

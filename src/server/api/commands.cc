@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "server/api/sandboxes.h"
 
@@ -49,55 +48,47 @@ Expected<sandbox::Ending> PassOutput(RunningCommand& command, const Call& call,
     if (event->kind == Kind::kEnd) return event->ending;
     TRY(handler(event->kind == Kind::kErr, event->bytes));
   }
-  return Fail(Fault::kConflict, "the caller hung up");
+  return HungUp();
 }
 
 }  // namespace
 
-const char* const kCommandMembers = R"(
-  "cmd": {"type": "string", "minLength": 1, "description": "A shell command; or else argv."},
-  "argv": {"type": "array", "minItems": 1, "items": "string"},
-  "argv_base64": {"type": "boolean", "description": "The words of argv are in Base64."},
-  "env": {"type": "object", "additionalProperties": "string"}, "user": "string", "cwd": "string",
-  "timeout_seconds": {"type": "number", "minimum": 0, "maximum": 2592000})";
-
-Expected<sandbox::Command> CommandOf(Call& call, const Json& request) {
-  const std::string script = Text(request, "cmd");
-  std::vector<std::string> argv = Texts(request, "argv");
+Expected<sandbox::Command> CommandOf(Call& call, const CommandRequest& request) {
+  const std::string script = request.cmd.value_or("");
+  std::vector<std::string> argv = request.argv.value_or(std::vector<std::string>());
   if (Trim(script).empty() == argv.empty()) {
     return Fail(Fault::kBadInput, "give either 'cmd' or 'argv'");
   }
-  if (Flag(request, "argv_base64")) {
+  if (request.argv_base64) {
     for (std::string& word : argv) word = TRY(FromBase64(word));
   }
   call.Note(argv.empty() ? script : Join(argv, " "));
   sandbox::Command command = sandbox::Shell(script, 0ms);
   if (!argv.empty()) command.argv = std::move(argv);
-  command.timeout_ms = Seconds(request, "timeout_seconds").value_or(0ms).count();
-  command.user = Text(request, "user", command.user);
-  command.cwd = Text(request, "cwd");
-  for (const auto& [name, value] : Member(request, "env").items()) {
+  command.timeout_ms = InMillis(request.timeout_seconds).count();
+  command.user = request.user.value_or(command.user);
+  command.cwd = request.cwd;
+  for (const auto& [name, value] : request.env) {
     if (name.empty() || name.find('=') != std::string::npos) {
       return Fail(Fault::kBadInput, "'", Printable(name), "' cannot name a variable");
     }
-    command.env.push_back(Cat(name, "=", value.get<std::string>()));
+    command.env.push_back(Cat(name, "=", value));
   }
   TRY(CheckWords(command));
   return command;
 }
 
-Json EndingJson(const sandbox::Ending& ending) {
+CommandEnd EndOf(const sandbox::Ending& ending) {
   using Kind = sandbox::Ending::Kind;
-  const char* name = ending.kind == Kind::kExited     ? "exited"
-                     : ending.kind == Kind::kSignaled ? "signaled"
-                     : ending.kind == Kind::kTimedOut ? "timed_out"
-                                                      : "not_started";
-  Json json{{"exit_code", sandbox::ExitStatus(ending)},
-            {"ending", name},
-            {"timed_out", ending.kind == Kind::kTimedOut},
-            {"duration_ms", ending.duration_ms}};
-  if (ending.kind == Kind::kNotStarted) json["reason"] = ending.reason;
-  return json;
+  CommandEnd end{.exit_code = sandbox::ExitStatus(ending),
+                 .ending = ending.kind == Kind::kExited     ? CommandEnding::kExited
+                           : ending.kind == Kind::kSignaled ? CommandEnding::kSignaled
+                           : ending.kind == Kind::kTimedOut ? CommandEnding::kTimedOut
+                                                            : CommandEnding::kNotStarted,
+                 .timed_out = ending.kind == Kind::kTimedOut,
+                 .duration_ms = ending.duration_ms};
+  if (ending.kind == Kind::kNotStarted) end.reason = ending.reason;
+  return end;
 }
 
 Expected<RunningCommand> RunningCommand::Start(sandbox::Sandbox& box, sandbox::Command command) {

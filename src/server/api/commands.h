@@ -4,14 +4,14 @@
 
 #include "engine/sandbox/guest.h"
 #include "server/api/call.h"
+#include "server/client/messages/exec.h"
 
 // Guest commands as the routes take and report them.
 namespace blastcell::api {
 
-extern const char* const kCommandMembers;  // The `properties` of a request, without the braces.
 // Also notes the command for the audit log.
-Expected<sandbox::Command> CommandOf(Call& call, const Json& request);
-Json EndingJson(const sandbox::Ending& ending);
+Expected<sandbox::Command> CommandOf(Call& call, const CommandRequest& request);
+CommandEnd EndOf(const sandbox::Ending& ending);
 
 // A command that has been started for a caller.
 struct RunningCommand {

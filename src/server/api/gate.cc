@@ -6,23 +6,23 @@
 namespace blastcell::api {
 namespace {
 
-std::string SecretOf(const Call& call) {
+std::string SecretOf(const Call& call, const Router& router) {
   const std::string header = call.head().Header("authorization");
   if (const size_t space = header.find(' '); space != std::string::npos) {
     const std::string scheme = Lower(header.substr(0, space));
-    if (scheme == "bearer" || (call.dialect() != nullptr && scheme == call.dialect()->key_scheme)) {
+    if (scheme == "bearer" || router.HasKeyScheme(scheme)) {
       return std::string(Trim(header.substr(space)));
     }
   }
   const std::string offered = KeyInSubprotocol(call.head());
-  return offered.empty() ? call.Query("access_token") : offered;
+  return offered.empty() ? call.RawParameter("access_token") : offered;
 }
 
 Caller LocalCaller(const http::Head& head) {
-  if (!head.headers.contains(kCallerHeader)) return {"(local)", Role::kAdmin};
+  if (!head.headers.contains(kCallerHeader)) return {kLocalCaller, Role::kAdmin};
   std::vector<std::string> words = Split(head.Header(kCallerHeader), ' ');
   words.resize(3);
-  return {words[1], RoleNamed(words[0]), words[2]};
+  return {words[1], codec::FromWord<Role>(words[0]).value_or(Role::kAnyone), words[2]};
 }
 
 Gate::Decision ByRole(const Caller& caller, Role needed) {
@@ -34,9 +34,9 @@ Gate::Decision ByRole(const Caller& caller, Role needed) {
 }  // namespace
 
 std::optional<Key> Gate::KeyOf(const Call& call, const Route& route) {
-  const std::string ticket = call.Query("ticket");
-  if (!route.takes_ticket || ticket.empty()) return keys_.Find(SecretOf(call));
-  return RedeemTicket(keys_, ticket, call.path(), call.Query("name"));
+  const std::string ticket = call.RawParameter("ticket");
+  if (!route.takes_ticket || ticket.empty()) return keys_.Find(SecretOf(call, router_));
+  return RedeemTicket(keys_, ticket, call.path(), call.RawParameter("name"));
 }
 
 Gate::Decision Gate::Decide(const Call& call, const Route& route) {

@@ -26,13 +26,18 @@ class Gate {
     std::string message;
   };
 
-  Gate(Keys& keys, double calls_per_second, std::vector<std::string> host_names)
-      : keys_(keys), keyed_(calls_per_second), host_names_(std::move(host_names)) {}
+  Gate(const Router& router, Keys& keys, double calls_per_second,
+       std::vector<std::string> host_names)
+      : router_(router),
+        keys_(keys),
+        keyed_(calls_per_second),
+        host_names_(std::move(host_names)) {}
   Decision Decide(const Call& call, const Route& route);
 
  private:
   std::optional<Key> KeyOf(const Call& call, const Route& route);
 
+  const Router& router_;
   Keys& keys_;
   RateLimiter keyed_;
   // Apart, so that refusals do not use up the routes that need no key.

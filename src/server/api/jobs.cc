@@ -1,79 +1,44 @@
 #include "server/api/jobs.h"
 
-#include <set>
-
-#include "base/json.h"
-#include "base/text.h"
-#include "jobs/record.h"
 #include "server/api/ownership.h"
 
 namespace blastcell::api {
-namespace {
 
-// A replay has those of the job that it repeats. Returns whether there were any.
-bool ErasePasswords(Json& holder) {
-  if (!Member(holder, "options").is_object()) return false;
-  Json& options = holder["options"];
-  const bool had_some = !Member(options, "passwords").empty();
-  options.erase("passwords");
-  return ErasePasswords(options) || had_some;
-}
-
-Json WithoutBookkeeping(Json record) {
-  for (const char* name : {"terms", "run_key", "lab", "claims", "wall_lead"}) record.erase(name);
-  record["owner"] = jobs::OwnerOf(record);
-  return record;
-}
-
-}  // namespace
-
-Expected<Json> SubmitJob(Services& services, Call& call, Json request, TempFolder inputs) {
-  // Its result is what everybody's guests then start from.
-  if (Text(request, "kind") == "template")
-    TRY(RequireRole(call, Role::kAdmin, "building a template"));
-  request["owner"] = call.caller().name;
-  Json record = TRY(services.jobs.Submit(request, std::move(inputs)));
-  call.Note(Cat(Text(record, "id"), " ", Text(record, "kind"), " ", Text(record, "label")));
-  return record;
+Expected<model::Job> SubmitJob(Services& services, Call& call, const model::Submission& submission,
+                               TempFolder inputs) {
+  const jobs::Kind* kind = TRY(jobs::FindKind(services.jobs.kinds(), submission.kind));
+  if (kind->needs_admin) TRY(RequireRole(call, Role::kAdmin, Cat("a ", kind->name, " job")));
+  const jobs::Record job =
+      TRY(services.jobs.Submit(submission, call.caller().name, std::move(inputs)));
+  call.Note(Cat(job.id, " ", job.kind, " ", job.label));
+  return job.Brief();
 }
 
 Expected<TempFolder> InputsOf(Services& services, Call& call, const std::string& job) {
-  Json record = TRY(services.jobs.Describe(job));
-  if (Text(record, "kind") == "template") TRY(RequireRole(call, Role::kAdmin, "a build's files"));
-  if (ErasePasswords(record)) {
-    TRY(RequireOwner(call, jobs::OwnerOf(record), Cat("job ", job, " has passwords, and")));
+  const jobs::Record record = TRY(services.jobs.Describe(job));
+  const jobs::Kind* kind = TRY(jobs::FindKind(services.jobs.kinds(), record.kind));
+  if (kind->needs_admin) {
+    TRY(RequireRole(call, Role::kAdmin, Cat("using a ", kind->name, " job's files")));
+  }
+  if (codec::Any options = record.StoredOptions(); kind->erase_secrets(options)) {
+    TRY(RequireOwner(call, record.owner, Cat("job ", job, " has passwords, and")));
   }
   return services.jobs.CopyInputs(job);
 }
 
-Json JobJson(Json record, const Caller& caller) {
-  if (!Owns(caller, jobs::OwnerOf(record))) ErasePasswords(record);
-  return WithoutBookkeeping(std::move(record));
+Expected<const jobs::Kind*> KindOfJob(Services& services, const std::string& job) {
+  const jobs::Record record = TRY(services.jobs.Describe(job));
+  return jobs::FindKind(services.jobs.kinds(), record.kind);
 }
 
-Json BriefJobJson(Json record) {
-  for (const char* name : {"options", "log", "log_start", "generations"}) record.erase(name);
-  return WithoutBookkeeping(std::move(record));
-}
-
-bool IsReportFile(std::string_view name) {
-  static const std::set<std::string> ours = {
-      "report.json",  "report.html",   "iocs.csv",      "stix.json",       "misp.json",
-      "capture.pcap", "egress.ndjson", "note.md",       "manifest.sha256", "osv.json",
-      "openvex.json", "junit.xml",     "sbom.cdx.json", "console.log",     "syscalls.log"};
-  // Reports within a report have folders of their own. In any other, a guest may choose names.
-  const std::vector<std::string> parts = Split(name, '/');
-  size_t at = 0;
-  while (at + 1 < parts.size()) {
-    if (parts[at] == "members" || parts[at] == "branches") {
-      at += 2;
-    } else if (parts[at] == "first-run" || parts[at] == "a" || parts[at] == "b") {
-      ++at;
-    } else {
-      return false;
-    }
+model::Job AsSeenBy(const Caller& caller, model::Job job, const jobs::Kinds& kinds) {
+  if (Owns(caller, job.owner) || !job.options) return job;
+  if (const auto kind = jobs::FindKind(kinds, job.kind)) {
+    (*kind)->erase_secrets(*job.options);
+  } else {
+    job.options.reset();  // Only a later release can tell which are secret.
   }
-  return at + 1 == parts.size() && ours.contains(parts[at]);
+  return job;
 }
 
 }  // namespace blastcell::api

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "engine/store/typed.h"
 
 namespace blastcell::api {
 
@@ -15,29 +15,19 @@ namespace {
 constexpr std::string_view kSessionPrefix = "session-";
 constexpr size_t kIdDigits = 16;  // An id is the start of the hash. The rest stays secret.
 
-std::string IdOf(const std::string& hash) { return hash.substr(0, kIdDigits); }
+std::string KeyIdOf(const std::string& hash) { return hash.substr(0, kIdDigits); }
 
 std::string NewSecret() { return "bck_" + Hex(RandomBytes(32)); }
 
 }  // namespace
 
-Role RoleNamed(std::string_view name) {
-  for (const Role role : {Role::kRead, Role::kSubmit, Role::kAdmin}) {
-    if (NameOf(role) == name) return role;
-  }
-  return Role::kAnyone;
-}
-
 Status Keys::Load() {
   const std::lock_guard lock(mutex_);
-  const std::vector<Json> records = TRY(store_.List("key", {}));
+  const std::vector<KeyRecord> records = TRY(store::ReadAll<KeyRecord>(store_));
   const auto before = std::exchange(by_hash_, {});
-  for (const Json& record : records) {
-    const std::string name = Text(record, "name");
-    const std::string hash = Text(record, "sha256");
-    if (revoked_.contains(name) && revoked_[name] == hash) continue;
-    by_hash_[hash] = {name, RoleNamed(Text(record, "role")), Text(record, "created_at"),
-                      IdOf(hash)};
+  for (const KeyRecord& record : records) {
+    if (revoked_.contains(record.name) && revoked_[record.name] == record.sha256) continue;
+    by_hash_[record.sha256] = {record, KeyIdOf(record.sha256)};
   }
   for (const auto& [hash, key] : before) {
     if (!by_hash_.contains(hash)) sessions_.clear();
@@ -73,10 +63,8 @@ Expected<std::string> Keys::Create(const std::string& name, Role role) {
   }
   std::string secret = NewSecret();
   const std::string hash = Sha256(secret);
-  const Key key{name, role, FormatTime(WallMillis()), IdOf(hash)};
-  const Json record{
-      {"name", name}, {"role", NameOf(role)}, {"created_at", key.created_at}, {"sha256", hash}};
-  TRY(store_.Put("key", name, record));
+  const Key key{{name, role, FormatTime(WallMillis())}, KeyIdOf(hash)};
+  TRY(store::Write(store_, name, KeyRecord{key, hash}));
   revoked_.erase(name);
   by_hash_[hash] = key;
   return secret;
@@ -87,7 +75,8 @@ std::string Keys::BeginSession(const std::string& name, Millis lifetime) {
   const std::string hash = Sha256(secret);
   const std::lock_guard lock(mutex_);
   std::erase_if(sessions_, [](const auto& entry) { return entry.second.second < Now(); });
-  sessions_[hash] = {Key{name, Role::kAdmin, "", Cat(kSessionPrefix, IdOf(hash))}, After(lifetime)};
+  sessions_[hash] = {Key{{name, Role::kAdmin, ""}, Cat(kSessionPrefix, KeyIdOf(hash))},
+                     After(lifetime)};
   return secret;
 }
 
@@ -118,10 +107,10 @@ Status Keys::Revoke(const std::string& name) {
 }
 
 Status Keys::StoreRevocation(const std::string& name) {
-  const auto record = store_.Get("key", name);
+  const auto record = store::Read<KeyRecord>(store_, name);
   if (!record && record.error().fault != Fault::kNotFound) return Failure(record.error());
   // Another server may have made a new key of that name.
-  if (record && Text(*record, "sha256") == revoked_[name]) TRY(store_.Delete("key", name));
+  if (record && record->sha256 == revoked_[name]) TRY(store_.Delete(KeyRecord::kKind, name));
   revoked_.erase(name);
   return {};
 }

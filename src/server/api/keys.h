@@ -6,16 +6,21 @@
 #include <vector>
 
 #include "engine/store/store.h"
-#include "server/api/role.h"
+#include "server/api/caller.h"
 
 namespace blastcell::api {
 
-struct Key {
-  std::string name;
-  Role role = Role::kRead;
-  std::string created_at;
+struct Key : KeyInfo {
   std::string id;  // No secret.
 };
+
+// A key as it is stored, by its name.
+struct KeyRecord : KeyInfo {
+  static constexpr char kKind[] = "key";
+
+  std::string sha256;  // Of the secret.
+};
+BOOST_DESCRIBE_STRUCT(KeyRecord, (KeyInfo), (sha256))
 
 // API keys. A key is 256 random bits, so its SHA-256 is all that needs storing. Thread-safe.
 class Keys {
@@ -53,7 +58,5 @@ class Keys {
   std::map<std::string, std::pair<Key, Deadline>> sessions_;
   std::map<std::string, std::string> revoked_;  // Hashes that the store still has, by name.
 };
-
-Role RoleNamed(std::string_view name);  // kAnyone for an unknown name.
 
 }  // namespace blastcell::api

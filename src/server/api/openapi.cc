@@ -6,7 +6,6 @@
 #include "base/install.h"
 #include "base/text.h"
 #include "codec/schema.h"
-#include "server/api/schema.h"
 
 namespace blastcell::api {
 namespace {
@@ -17,14 +16,16 @@ class Components {
  public:
   // All that is written comes first, since it has the first claim to a name.
   Components(const std::vector<const Route*>& routes, const std::vector<JobTypes>& jobs) {
-    Written(codec::TypeOf<client::Refusal>());
-    Written(codec::TypeOf<client::Line>());
+    Written(codec::TypeOf<Refusal>());
+    Written(codec::TypeOf<Line>());
     for (const Route* route : routes) {
       if (route->reply_type != nullptr) Written(route->reply_type());
-      for (const client::EventType& event : route->events) Written(event.payload());
+      for (const EventType& event : route->events) Written(event.payload());
       for (const codec::TypeGetter message : route->sends) Written(message());
     }
-    for (const JobTypes& job : jobs) Written(*job.report);
+    for (const JobTypes& job : jobs) {
+      if (job.report != nullptr) Written(job.report());
+    }
     written_ = writer_.Definitions();
   }
 
@@ -94,14 +95,12 @@ Json Responses(const Route& route, Components& components) {
   if (route.reply_type != nullptr) {
     content.update(Content("application/json", components.Written(route.reply_type())));
   }
-  if (!route.reply.empty()) content.update(Content("application/json", ParseSchema(route.reply)));
   if (!route.media.empty()) content.update(Content(route.media, Json()));
   Json responses;
   Json& success = responses[Cat(route.status)];
   success["description"] = route.status == 101 ? "A WebSocket" : "Success";
   if (!content.empty()) success["content"] = content;
-  const Json refusal =
-      Content("application/json", components.Written(codec::TypeOf<client::Refusal>()));
+  const Json refusal = Content("application/json", components.Written(codec::TypeOf<Refusal>()));
   for (const auto& [range, meaning] : {std::pair("4XX", "Refused"), {"5XX", "The lab failed"}}) {
     responses[range] = {{"description", meaning}, {"content", refusal}};
   }
@@ -128,10 +127,10 @@ Json Operation(const Route& route, Components& components) {
   if (route.role == Role::kAnyone) operation["security"] = Json::array();
   if (route.upload) {
     const Json bytes{{"type", "string"}, {"format", "binary"}};
-    operation["requestBody"]["content"] = Content("application/octet-stream", bytes);
+    operation["requestBody"]["content"] = Content(kOctetStream, bytes);
   }
   if (route.body_type != nullptr) operation["requestBody"] = RequestBody(route, components);
-  for (const client::EventType& event : route.events) {
+  for (const EventType& event : route.events) {
     operation["x-events"][std::string(event.name)] = components.Written(event.payload());
   }
   for (const codec::TypeGetter message : route.receives) {
@@ -146,7 +145,7 @@ Json Operation(const Route& route, Components& components) {
 }  // namespace
 
 std::string OpenApiDocument(const std::vector<const Route*>& routes,
-                            const std::vector<JobTypes>& jobs, const Json& schemas, int indent) {
+                            const std::vector<JobTypes>& jobs, int indent) {
   Json document = *ParseJson(R"({
     "openapi": "3.1.0",
     "info": {"title": "blastcell", "description": "Sandboxes, snapshots, templates and jobs."},
@@ -158,11 +157,11 @@ std::string OpenApiDocument(const std::vector<const Route*>& routes,
     document["paths"][route->path][Lower(route->method)] = Operation(*route, components);
   }
   for (const JobTypes& job : jobs) {
-    document["x-jobs"][job.kind] = {{"options", components.Read(*job.options)},
-                                    {"report", components.Written(*job.report)}};
+    document["x-jobs"][job.kind] = {
+        {"options", components.Read(job.options())},
+        {"report", job.report != nullptr ? components.Written(job.report()) : Json::object()}};
   }
-  document["components"]["schemas"] = schemas;
-  document["components"]["schemas"].update(components.All());
+  document["components"]["schemas"] = components.All();
   return Dump(document, indent);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 #include <vector>
 
-#include "base/json_fwd.h"
 #include "server/api/route.h"
 
 namespace blastcell::api {
@@ -10,6 +9,6 @@ namespace blastcell::api {
 // by its name. If a struct is both, the form that is read has "Input" after its name. `x-events`,
 // `x-receives` and `x-sends` name what an operation streams, and `x-jobs` each kind's types.
 std::string OpenApiDocument(const std::vector<const Route*>& routes,
-                            const std::vector<JobTypes>& jobs, const Json& schemas, int indent);
+                            const std::vector<JobTypes>& jobs, int indent);
 
 }  // namespace blastcell::api

@@ -1,16 +1,14 @@
 #include "server/api/ownership.h"
 
 #include "base/text.h"
+#include "server/client/messages/network.h"
 
 namespace blastcell::api {
-namespace {
 
-Status Forbid(Call& call, const std::string& message) {
-  TRY(call.Refuse(403, "forbidden", message));
+Failure Forbid(Call& call, const std::string& message) {
+  (void)call.Refuse(403, "forbidden", message);
   return Fail(Fault::kBadInput, message);
 }
-
-}  // namespace
 
 bool Owns(const Caller& caller, const std::string& owner) {
   return caller.role == Role::kAdmin || (caller.role == Role::kSubmit && caller.name == owner);
@@ -28,6 +26,15 @@ Status RequireOwner(Call& call, const std::string& owner, std::string_view what)
                           "; only its owner or an admin may use it"));
 }
 
+Expected<sandbox::SnapshotPtr> UsableSnapshot(Services& services, Call& call,
+                                              const std::string& id) {
+  sandbox::SnapshotPtr snapshot = TRY(services.snapshots.Get(id));
+  if (snapshot->kept_for != sandbox::KeptFor::kTemplate) {
+    TRY(RequireOwner(call, snapshot->owner, "snapshot " + id));
+  }
+  return snapshot;
+}
+
 Status Enter(Services& services, Call& call, const sandbox::Sandbox& box) {
   const sandbox::Info info = box.Describe();
   TRY(RequireOwner(call, info.owner, "sandbox " + info.id));
@@ -42,13 +49,11 @@ Status Enter(Services& services, Call& call, const sandbox::Sandbox& box) {
 
 void GuardSandboxRoutes(Router& router) {
   router.Wrap([](const Route& route, Handler handler) -> Handler {
-    const bool takes_sandbox = route.path.starts_with("/v1/sandboxes/{id}") ||
-                               route.path.starts_with("/v1/databases/{id}");
-    if (!takes_sandbox || route.role < Role::kSubmit) return handler;
-    const bool only_lists = route.method == "GET" && route.path.ends_with("/ports");
-    return [only_lists, handler = std::move(handler)](Services& services, Call& call) -> Status {
+    if (!route.IsAboutSandbox() || route.role < Role::kSubmit) return handler;
+    return [handler = std::move(handler)](Services& services, Call& call) -> Status {
       const sandbox::SandboxPtr box = TRY(services.lab.Find(call.Param("id")));
-      if (only_lists && call.QueryFlag("forwarded")) {  // That never touches the guest.
+      const auto* ports = call.QueryAs<PortQuery>();
+      if (ports != nullptr && ports->forwarded) {  // That never touches the guest.
         TRY(RequireOwner(call, box->Describe().owner, "sandbox " + box->id()));
       } else {
         TRY(Enter(services, call, *box));

@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "base/json.h"
 #include "server/api/gate.h"
 
 namespace blastcell::api {
@@ -18,7 +17,7 @@ auto Patiently(const Call& call, Read read) -> decltype(read(kNever)) {
       return Fail(Fault::kLab, "the connection to the worker broke");
     }
   }
-  return Fail(Fault::kConflict, "the caller hung up");
+  return HungUp();
 }
 
 // Until `from` ends, `to` fails or the caller has gone.
@@ -46,7 +45,7 @@ Status Proxy::SendUpload() {
   return {};
 }
 
-Expected<int> Proxy::Send(const Route& route, const Json& request) {
+Expected<int> Proxy::Send(const Route& route, const std::string& body) {
   // The caller's key stays here: the gate has had its say.
   http::Fields headers{{"Host", "localhost"}};
   const Caller& caller = call_.caller();
@@ -56,7 +55,6 @@ Expected<int> Proxy::Send(const Route& route, const Json& request) {
     if (call_.head().headers.contains(name)) headers[name] = call_.head().Header(name);
   }
   if (route.status == 101) headers.insert({{"Connection", "Upgrade"}, {"Upgrade", "websocket"}});
-  const std::string body = request.empty() ? "" : Dump(request);
   if (route.upload) headers["Transfer-Encoding"] = "chunked";
   if (!body.empty()) headers["Content-Length"] = Cat(body.size());
   http::Query query = call_.query();
@@ -83,13 +81,13 @@ Status Proxy::PassReply() {
   return {};
 }
 
-Expected<Json> Proxy::ReadReply() {
+Expected<std::string> Proxy::ReadReply() {
   std::string text;
   TRY(Pump(std::bind_front(&Proxy::ReadBody, this), [&](std::string_view bytes) {
     text += bytes;
     return Status();
   }));
-  return ParseJson(text);
+  return text;
 }
 
 }  // namespace blastcell::api

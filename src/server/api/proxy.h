@@ -9,11 +9,11 @@ class Proxy {
   Proxy(Call& call, Fd socket);
 
   // Sends the request, and returns the status of the reply. An upload can be sent only once.
-  Expected<int> Send(const Route& route) { return Send(route, call_.body()); }
-  Expected<int> Send(const Route& route, const Json& request);  // In place of the call's body.
+  Expected<int> Send(const Route& route) { return Send(route, call_.body_text()); }
+  Expected<int> Send(const Route& route, const std::string& body);  // In place of the call's.
   // Then one of these.
   Status PassReply();
-  Expected<Json> ReadReply();
+  Expected<std::string> ReadReply();
 
  private:
   Status SendUpload();

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <condition_variable>
 
-#include "base/json.h"
 #include "base/steady_clock.h"
 #include "jobs/folder.h"
 #include "jobs/record.h"
-#include "server/api/job_walk.h"
 
 namespace blastcell::api {
 namespace {
@@ -15,12 +13,14 @@ namespace {
 // When each ended, and its id; the newest first.
 Expected<std::vector<std::pair<int64_t, std::string>>> EndedJobs(jobs::Runner& runner) {
   std::vector<std::pair<int64_t, std::string>> ended;
-  TRY(WalkJobs(runner, [&](const Json& record) {
-    if (const auto time = jobs::SteadyEndOf(record)) {
-      ended.emplace_back(*time, Text(record, "id"));
+  constexpr int64_t kPage = 500;  // Few records are held at a time.
+  for (store::Query page{.newest_first = true, .limit = kPage};; page.offset += kPage) {
+    const std::vector<jobs::Record> records = TRY(runner.List(page));
+    for (const jobs::Record& record : records) {
+      if (const auto time = record.SteadyEnd()) ended.emplace_back(*time, record.id);
     }
-    return true;
-  }));
+    if (std::ssize(records) < kPage) break;
+  }
   std::ranges::sort(ended, std::greater<>());
   // A job that is submitted during the walk makes it meet another twice.
   ended.erase(std::unique(ended.begin(), ended.end()), ended.end());

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "server/api/openapi.h"
-#include "server/api/schema.h"
 #include "server/api/services.h"
 
 namespace blastcell::api {
@@ -14,8 +12,6 @@ struct Router::Entry {
   Route route;
   Handler handler;
   std::vector<std::string> parts;
-  Json query;
-  Json body;
 
   [[nodiscard]] bool Fits(const std::vector<std::string>& given) const {
     const bool slash_left_out = parts.back().empty() && given.size() + 1 == parts.size();
@@ -27,23 +23,13 @@ struct Router::Entry {
   }
 };
 
-Router::Router() : schemas_(std::make_unique<Json>(Json::object())) {
-  Define("Metadata", R"({"type": "object", "maxProperties": 64,
-    "propertyNames": {"minLength": 1, "maxLength": 128},
-    "additionalProperties": {"type": "string", "maxLength": 1024}})");
-}
+Router::Router() = default;
 
 Router::~Router() = default;
-
-void Router::Define(const std::string& name, std::string_view schema) {
-  (*schemas_)[name] = ParseSchema(schema);
-}
 
 void Router::Insert(Route route, detail::Invoker invoker) {
   auto entry = std::make_unique<Entry>();
   entry->parts = Split(route.path, '/');
-  entry->query = ParseSchema(route.query);
-  entry->body = ParseSchema(route.body);
   entry->handler = [invoker = std::move(invoker), takes_sandbox = route.takes_sandbox](
                        Services& services, Call& call) -> Status {
     sandbox::SandboxPtr box;
@@ -90,12 +76,14 @@ const Router::Entry* Router::Match(Call& call, std::string& allowed) const {
   return nullptr;
 }
 
+bool Router::HasKeyScheme(const std::string& scheme) const {
+  return std::ranges::count(dialects_, scheme, &Dialect::key_scheme) > 0;
+}
+
 const Route& Router::RouteOf(const Entry& entry) { return entry.route; }
 
 Status Router::Run(const Entry& entry, Call& call) const try {
-  TRY(Validate(TypedQuery(call.query(), entry.query), entry.query, *schemas_, "query"));
   TRY(call.ReadRequest(entry.route));
-  TRY(Validate(call.body(), entry.body, *schemas_, "body"));
   return entry.handler(*services_, call);
 } catch (const std::exception& error) {
   return Fail(Fault::kLab, "internal error: ", error.what());
@@ -105,7 +93,7 @@ std::string Router::OpenApi(int indent) const {
   std::vector<const Route*> routes;
   routes.reserve(entries_.size());
   for (const auto& entry : entries_) routes.push_back(&entry->route);
-  return OpenApiDocument(routes, jobs_, *schemas_, indent);
+  return OpenApiDocument(routes, jobs_, indent);
 }
 
 }  // namespace blastcell::api

@@ -16,7 +16,6 @@ class Router {
  public:
   Router();
   ~Router();
-  void Define(const std::string& name, std::string_view schema);
 
   // server/api/handler.h says what `handler` may be.
   template <typename Function>
@@ -32,6 +31,9 @@ class Router {
   void Wrap(const std::function<Handler(const Route&, Handler)>& wrap);
   [[nodiscard]] std::string OpenApi(int indent = -1) const;  // As JSON.
 
+  // Whether a dialect has this word, in lower case, in the place of "bearer".
+  [[nodiscard]] bool HasKeyScheme(const std::string& scheme) const;
+
   void Attach(Services& services) { services_ = &services; }  // Before the first Run.
   struct Entry;
   // The call's route, or null with `allowed` set to the methods that its path does have.
@@ -46,7 +48,6 @@ class Router {
   std::list<Dialect> dialects_;
   std::vector<JobTypes> jobs_;
   Services* services_ = nullptr;
-  std::unique_ptr<Json> schemas_;
 };
 
 }  // namespace blastcell::api

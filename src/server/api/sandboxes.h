@@ -2,24 +2,31 @@
 #include <optional>
 
 #include "server/api/services.h"
+#include "server/client/messages/snapshots.h"
 
-// What the routes about sandboxes share.
+// What the routes about sandboxes and snapshots share.
 namespace blastcell::api {
 
-inline constexpr Millis kLongestTtl = 30 * 24h;
+Sandbox SandboxOf(const sandbox::Info& info);
+Snapshot SnapshotOf(const sandbox::SnapshotInfo& info);
+// Whether a template or a hibernated sandbox keeps it from users.
+bool IsInternal(const sandbox::SnapshotInfo& info);
 
-Json SandboxJson(const sandbox::Info& info);
-Json SnapshotJson(const sandbox::SnapshotInfo& info);
+const std::string& IdOf(const TreeNode& node);
 // Puts each node after its `origin`, and gives it a `depth`.
-Json ArrangeAsTree(std::vector<Json> nodes);
+std::vector<TreeNode> ArrangeAsTree(std::vector<TreeNode> nodes);
 
-// The request's `ttl_seconds` (or `persistent`), `idle_ttl_seconds` and `metadata`, and its caller
-// as the owner.
-sandbox::Options RequestedOptions(const Call& call);
-std::optional<Millis> Seconds(const Json& body, std::string_view name);
-std::optional<Millis> TtlOf(const Json& body);
+Millis InMillis(double seconds);  // Rounded up.
+std::optional<Millis> InMillis(std::optional<double> seconds);
 
-// Whether an object's `metadata` has every `meta=KEY=VALUE`, or `meta=KEY`, of the query.
-bool MatchesMetaQuery(const Call& call, const Json& object);
+// For a sandbox that becomes the caller's.
+sandbox::Options OptionsFor(const Call& call, const Metadata& metadata,
+                            std::optional<double> idle_ttl_seconds);
+
+// Deletes new sandboxes unless the call's reply is delivered, since nobody would know of them.
+void KeepIfDelivered(Services& services, Call& call, std::vector<sandbox::SandboxPtr> made);
+
+// Whether `metadata` has every one of `wanted`, each of which is KEY=VALUE or KEY.
+bool HasAll(const Metadata& metadata, const std::vector<std::string>& wanted);
 
 }  // namespace blastcell::api

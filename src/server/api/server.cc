@@ -21,13 +21,13 @@ bool IsOwner(int socket) {
 
 Call::Early EarlyFormOf(const Route& route) {
   if (route.method == "GET") return Call::Early::kNever;
-  if (route.media == "text/event-stream") return Call::Early::kEvents;
+  if (route.media == kEventStream) return Call::Early::kEvents;
   return route.media.empty() ? Call::Early::kJson : Call::Early::kNever;
 }
 
 void TurnAway(http::Connection& connection, int status, std::string_view code,
               const std::string& message) {
-  const std::string body = codec::Encode(client::Refusal{message, std::string(code)}) + "\n";
+  const std::string body = codec::Encode(Refusal{message, std::string(code)}) + "\n";
   const http::Fields headers{{"Content-Type", "application/json"},
                              {"Content-Length", Cat(body.size())},
                              {"Connection", "close"}};
@@ -39,7 +39,7 @@ void TurnAway(http::Connection& connection, int status, std::string_view code,
 Server::Server(ServerSettings settings, store::Store& store)
     : settings_(std::move(settings)),
       keys_(store),
-      gate_(keys_, settings_.calls_per_second, settings_.host_names),
+      gate_(router_, keys_, settings_.calls_per_second, settings_.host_names),
       audit_(settings_.home),
       wake_event_(eventfd(0, EFD_CLOEXEC)) {}
 

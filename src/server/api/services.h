@@ -1,5 +1,7 @@
 #pragma once
+#include "engine/templates/catalog.h"
 #include "jobs/runner.h"
+#include "jobs/uploads.h"
 #include "server/api/router.h"
 
 namespace blastcell::cluster {
@@ -9,7 +11,7 @@ class Fleet;
 // The server is extended by adding a file:
 //
 //   routes/fork_tree.cc  defines  void AddForkTreeRoutes(Router& router)
-//   kinds/detonate.cc    defines  jobs::Kind DetonateKind()
+//   kinds/detonation.cc  defines  jobs::Kind DetonationKind()
 namespace blastcell::api {
 
 class Server;
@@ -20,6 +22,7 @@ struct Services {
   const sandbox::LabSettings& settings;
   store::Store& store;
   sandbox::Snapshots& snapshots;
+  std::string certificate;  // Of the fake internet's authority, in PEM.
   Path scratch;
   templates::Catalog& catalog;
   jobs::Runner& jobs;

@@ -1,12 +1,13 @@
 #include "server/client/client.h"
 
+#include <algorithm>
 #include <thread>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "codec/json.h"
+#include "model/fault_code.h"
 #include "server/client/dialer.h"
-#include "server/http/faults.h"
 #include "server/http/message.h"
 
 namespace blastcell::client {
@@ -23,6 +24,13 @@ Failure ProxyRefusal(int status) {
   if (status >= 502 && status <= 504) return Lost({Fault::kLab, what});
   if (status == 413) return Fail(Fault::kBadInput, what, "; raise its limit on a request's size");
   return Fail(Fault::kLab, what, ", or this is no blastcell server");
+}
+
+// The gate has codes of its own.
+Fault FaultOfRefusal(std::string_view code) {
+  if (code == "rate_limited") return Fault::kBusy;
+  if (code == "unauthorized" || code == "forbidden") return Fault::kBadInput;
+  return model::FaultOf(code);
 }
 
 struct Request {
@@ -71,7 +79,8 @@ struct Reply {
         if (line.starts_with("event: ")) event = line.substr(7);
         if (!line.starts_with("data: ")) continue;
         const Received received{event, line.substr(6)};
-        if (received.Is(kErrorEvent)) return Failure(ErrorOf(TRY(received.As(kErrorEvent))));
+        if (received.Is(api::kErrorEvent))
+          return Failure(ErrorOf(TRY(received.As(api::kErrorEvent))));
         TRY(listener(received));
       }
       pending.erase(0, start);
@@ -135,8 +144,9 @@ class HttpClient final : public Client {
     std::optional<std::string> result;
     if (reply.head.Header("content-type").starts_with("text/event-stream")) {
       TRY(reply.AsEvents([&](const Received& event) -> Status {
-        if (event.Is(kProgressEvent) && progress) progress(TRY(event.As(kProgressEvent)).line);
-        if (event.Is(kResultEvent)) result = event.data;
+        if (event.Is(api::kProgressEvent) && progress)
+          progress(TRY(event.As(api::kProgressEvent)).line);
+        if (event.Is(api::kResultEvent)) result = event.data;
         return {};
       }));
     } else {
@@ -201,7 +211,7 @@ class HttpClient final : public Client {
     for (int retries = 0;; ++retries) {
       Reply reply = TRY(SendOnce(request));
       if (reply.head.status < 300) return reply;
-      const Expected<Refusal> refusal = ReadReply<Refusal>(TRY(reply.AsText()));
+      const Expected<api::Refusal> refusal = ReadReply<api::Refusal>(TRY(reply.AsText()));
       Recycle(reply);
       const int status = reply.head.status;
       if (!refusal) {
@@ -235,36 +245,25 @@ Status ReadReplyInto(std::string_view json, const codec::Type& type, void* value
               "): is it a blastcell server?");
 }
 
-Error ErrorOf(const Refusal& refusal) { return {http::FaultOf(refusal.code), refusal.error}; }
+Error ErrorOf(const api::Refusal& refusal) { return {FaultOfRefusal(refusal.code), refusal.error}; }
 
-Expected<Json> Client::Call(const std::string& method, const std::string& target, const Json& body,
-                            const Progress& progress) {
-  const std::string text =
-      TRY(Exchange(method, target, body.is_null() ? "" : Dump(body), progress));
-  return ParseJson(text.empty() ? "null" : TRY(ReadReply<codec::Any>(text)).json);
+std::string WithQuery(std::string path, codec::View query, codec::View defaults) {
+  const Json given = codec::ToJson(query);
+  const Json usual = codec::ToJson(defaults);
+  http::Query parameters;
+  for (const codec::Property& property : query.type->properties) {
+    const Json& value = Member(given, property.name);
+    if (value == Member(usual, property.name) && !query.type->Requires(property)) continue;
+    const auto add = [&](const Json& one) {
+      parameters.emplace_back(property.name, one.is_string() ? one.get<std::string>() : Dump(one));
+    };
+    if (value.is_array()) {
+      std::ranges::for_each(value, add);
+    } else {
+      add(value);
+    }
+  }
+  return http::WithQuery(std::move(path), parameters);
 }
-
-Expected<Json> Client::Upload(const std::string& method, const std::string& target,
-                              const Source& source) {
-  return ParseJson(TRY(Upload<codec::Any>(method, target, source)).json);
-}
-
-Status Client::Events(const std::string& method, const std::string& target, const Json&,
-                      const EventHandler& handler) {
-  return Events(method, target, [&](const Received& event) -> Status {
-    const Json data = TRY(ParseJson(event.data));
-    return handler(std::string(event.name), data);
-  });
-}
-
-Expected<Json> Client::Get(const std::string& target) { return Call("GET", target, Json(), {}); }
-
-Expected<Json> Client::Post(const std::string& target) { return Call("POST", target, Json(), {}); }
-
-Expected<Json> Client::Post(const std::string& target, const Json& body, const Progress& progress) {
-  return Call("POST", target, body, progress);
-}
-
-Status Client::Delete(const std::string& target) { return Call<void>("DELETE", target); }
 
 }  // namespace blastcell::client

@@ -3,10 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "base/json_fwd.h"
 #include "base/log.h"
 #include "codec/codec.h"
-#include "server/client/messages.h"
+#include "server/client/messages/common.h"
 #include "server/http/url.h"
 #include "server/http/websocket.h"
 
@@ -35,26 +34,33 @@ Expected<Reply> ReadReply([[maybe_unused]] std::string_view json) {
   }
 }
 
-Error ErrorOf(const Refusal& refusal);
+Error ErrorOf(const api::Refusal& refusal);
+
+// `path` with those members of a described struct that differ from `defaults`.
+std::string WithQuery(std::string path, codec::View query, codec::View defaults);
+
+template <typename Query>
+std::string WithQuery(std::string path, const Query& query) {
+  return WithQuery(std::move(path), codec::ViewOf(query), codec::ViewOf(Query()));
+}
 
 // A server-sent event.
 struct Received {
   std::string_view name;
   std::string_view data;  // JSON.
 
-  [[nodiscard]] bool Is(const EventType& type) const { return name == type.name; }
+  [[nodiscard]] bool Is(const api::EventType& type) const { return name == type.name; }
   template <typename Payload>
-  Expected<Payload> As(const Event<Payload>& /*unused*/) const {
+  Expected<Payload> As(const api::Event<Payload>& /*unused*/) const {
     return ReadReply<Payload>(data);
   }
 };
 
 // Returning an error ends the stream with that error.
 using Listener = std::function<Status(const Received& event)>;
-using EventHandler = std::function<Status(const std::string& event, const Json& data)>;
 
 // Calls the API, over connections that it keeps open. A refusal comes back as the server's own
-// Error. A `target` is a path with its query (server/http/url.h). Thread-safe.
+// Error. A `target` is a path with its query (see WithQuery). Thread-safe.
 //
 // A call waits for as long as the server lives. While it is silent, the server is asked for its
 // health on another connection; after BLASTCELL_API_TIMEOUT seconds without any answer, calls fail
@@ -76,21 +82,23 @@ class Client {
   }
   template <typename Reply, typename Body>
   Expected<Reply> Post(const std::string& target, const Body& body, const Progress& progress = {}) {
-    return Read<Reply>(Exchange("POST", target, codec::Encode(body), progress));
+    return Call<Reply>("POST", target, body, progress);
   }
   template <typename Reply>
   Expected<Reply> Call(const std::string& method, const std::string& target) {
     return Read<Reply>(Exchange(method, target, "", {}));
   }
   template <typename Reply, typename Body>
-  Expected<Reply> Call(const std::string& method, const std::string& target, const Body& body) {
-    return Read<Reply>(Exchange(method, target, codec::Encode(body), {}));
+  Expected<Reply> Call(const std::string& method, const std::string& target, const Body& body,
+                       const Progress& progress = {}) {
+    return Read<Reply>(Exchange(method, target, codec::Encode(body), progress));
   }
   template <typename Reply>
   Expected<Reply> Upload(const std::string& method, const std::string& target,
                          const Source& source) {
     return Read<Reply>(ExchangeUpload(method, target, source));
   }
+  Status Delete(const std::string& target) { return Call<void>("DELETE", target); }
   // The same without types: JSON text both ways, or empty for no body.
   virtual Expected<std::string> Exchange(const std::string& method, const std::string& target,
                                          const std::string& body, const Progress& progress) = 0;
@@ -100,17 +108,7 @@ class Client {
   virtual Status Events(const std::string& method, const std::string& target,
                         const Listener& listener) = 0;
 
-  // A reply without a body gives null. With `progress`, a slow call says what it is doing.
-  Expected<Json> Get(const std::string& target);
-  Expected<Json> Post(const std::string& target);
-  Expected<Json> Post(const std::string& target, const Json& body, const Progress& progress = {});
-  Status Delete(const std::string& target);
-  Expected<Json> Call(const std::string& method, const std::string& target, const Json& body,
-                      const Progress& progress);
-  Expected<Json> Upload(const std::string& method, const std::string& target, const Source& source);
   virtual Status Download(const std::string& target, const Sink& sink) = 0;
-  Status Events(const std::string& method, const std::string& target, const Json& body,
-                const EventHandler& handler);
   virtual Expected<http::WebSocket> OpenWebSocket(const std::string& target) = 0;
 
  private:

@@ -6,10 +6,9 @@
 
 #include <algorithm>
 
-#include "base/json.h"
 #include "base/relative_name.h"
 #include "base/text.h"
-#include "server/http/url.h"
+#include "server/client/messages/jobs.h"
 
 namespace blastcell::client {
 namespace {
@@ -64,7 +63,7 @@ Status DownloadFile(Client& client, const std::string& job, const std::string& n
   const Path path = folder / name;
   TRY(MakePrivateFolders(path.parent_path()));
   const Fd file = TRY(OpenFile(path, O_WRONLY | O_CREAT | O_EXCL, 0600));
-  const std::string target = http::WithQuery(Cat("/v1/jobs/", job, "/file"), {{"name", name}});
+  const std::string target = WithQuery(Cat("/v1/jobs/", job, "/file"), api::NameQuery{name});
   uint64_t size = 0;
   Status done = client.Download(target, SparseSinkTo(file.get(), size));
   if (done && ftruncate(file.get(), size) != 0) done = FailErrno("cannot write");
@@ -110,8 +109,9 @@ Status DownloadEvidence(Client& client, const std::string& job, const Path& fold
   TRY(ClearOut(folder));
   std::vector<std::string> names;
   std::string list;
-  for (const Json& file : TRY(client.Get(Cat("/v1/jobs/", job, "/files")))) {
-    const std::string& name = names.emplace_back(http::Unescape(Text(file, "escaped_name")));
+  for (const api::JobFile& file :
+       TRY(client.Get<std::vector<api::JobFile>>(Cat("/v1/jobs/", job, "/files")))) {
+    const std::string& name = names.emplace_back(http::Unescape(file.escaped_name));
     TRY(CheckRelativeName(name));
     if (IsThere(folder / name) || CrossesLink(folder, name)) return InTheWay(folder / name);
     list += http::Escape(name) + "\n";

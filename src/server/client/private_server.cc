@@ -11,9 +11,9 @@
 
 #include "base/hash.h"
 #include "base/install.h"
-#include "base/json.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "server/client/messages/server.h"
 #include "server/http/sockets.h"
 
 namespace blastcell::client {
@@ -87,12 +87,10 @@ Status StartServer(const Path& home) {
                                        .env = {Cat("BLASTCELL_HOME=", home)},
                                        .fds = {-1, log.get(), log.get(), to_us.get()}}));
   to_us.Reset();
-  // It writes one JSON document: {} when it is ready, or else its error.
-  const auto said = ReadToEnd(from_server.get(), 1 << 16, After(kPatience)).and_then(ParseJson);
+  const auto said =
+      ReadToEnd(from_server.get(), 1 << 16, After(kPatience)).and_then(ReadReply<StartOutcome>);
   if (!said) return Fail(Fault::kLab, "the private server did not start; see ", log_path);
-  if (said->contains("error")) {
-    return Fail(Flag(*said, "bad_input") ? Fault::kBadInput : Fault::kLab, Text(*said, "error"));
-  }
+  if (said->error) return Fail(said->bad_input ? Fault::kBadInput : Fault::kLab, *said->error);
   server.Detach();
   return {};
 }
@@ -103,9 +101,9 @@ struct Mismatch {
   bool settings = false;
 };
 
-Mismatch Compare(const Json& server) {
-  if (!Flag(server, "private")) return {};
-  return {Text(server, "build") != BuildStamp(), Text(server, "settings") != SettingsStamp()};
+Mismatch Compare(const api::ServerInfo& server) {
+  if (!server.private_) return {};
+  return {server.build != BuildStamp(), server.settings != SettingsStamp()};
 }
 
 }  // namespace
@@ -153,8 +151,8 @@ Expected<std::unique_ptr<Client>> ConnectPrivate(const Path& home, Need need,
   auto client = TRY(
       Client::Open({.socket = SocketPath(home), .revive = [home] { return StartServer(home); }}));
   // The greeting also restarts the linger of a server that was about to leave.
-  auto server = client->Get("/v1/server");
-  if (!server && ServerLost(server.error())) server = client->Get("/v1/server");
+  auto server = client->Get<api::ServerInfo>("/v1/server");
+  if (!server && ServerLost(server.error())) server = client->Get<api::ServerInfo>("/v1/server");
   const Mismatch mismatch = Compare(TRY(std::move(server)));
   if (need == Need::kAnyServer || (!mismatch.build && !mismatch.settings)) return client;
 
@@ -162,7 +160,7 @@ Expected<std::unique_ptr<Client>> ConnectPrivate(const Path& home, Need need,
   if (stopped) return client;
   if (stopped.error().fault != Fault::kConflict) return Failure(stopped.error());
   // Another command may have replaced it meanwhile.
-  const Mismatch still = Compare(TRY(client->Get("/v1/server")));
+  const Mismatch still = Compare(TRY(client->Get<api::ServerInfo>("/v1/server")));
   if (still.settings) {
     return Fail(Fault::kConflict,
                 "the private server is in use, and was started with other BLASTCELL_ settings; "
@@ -191,7 +189,7 @@ Expected<bool> StopServer(const Path& home, bool only_if_unused) {
   // No other command starts the next server until this one has gone.
   const Fd turn = TRY(TakeTurn(home));
   const auto client = TRY(Client::Open({.socket = SocketPath(home)}));
-  const auto asked = client->Post("/v1/server/stop", {{"only_if_unused", only_if_unused}});
+  const auto asked = client->Post<void>("/v1/server/stop", api::StopRequest{only_if_unused});
   if (!asked && asked.error().fault == Fault::kTimeout) {
     return Fail(Fault::kTimeout, asked.error().message, HowToKill(home));
   }

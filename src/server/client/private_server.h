@@ -13,6 +13,15 @@ Path ServerLockPath(const Path& home);  // Held by a server for as long as its p
 std::string BuildStamp();
 std::string SettingsStamp();
 
+// What `serve --private` writes to the command that started it, once it listens or has failed to.
+struct StartOutcome {
+  std::optional<std::string> error;
+  bool bad_input = false;
+
+  static void Annotate(codec::Notes<StartOutcome>& notes) { notes.HasDefaults(); }
+};
+BOOST_DESCRIBE_STRUCT(StartOutcome, (), (error, bad_input))
+
 enum class Need {
   kAnyServer,     // Whichever runs, for looking at or ending what is there.
   kSameSettings,  // For starting guests. A server with other settings that is in use is refused.

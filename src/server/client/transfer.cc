@@ -8,8 +8,8 @@
 #include <cstring>
 #include <thread>
 
-#include "base/json.h"
 #include "base/text.h"
+#include "server/client/messages/jobs.h"
 
 namespace blastcell::client {
 namespace {
@@ -40,10 +40,9 @@ class Uploader {
 
  private:
   Status Put(const std::string& name, bool executable, const std::function<Source()>& open) {
-    const std::string target = http::WithQuery(
-        base_ + "/files", {{"name", name}, {"executable", executable ? "true" : "false"}});
+    const std::string target = WithQuery(base_ + "/files", api::UploadQuery{name, executable});
     for (int retries = 0;; ++retries) {
-      const auto sent = client_.Upload("PUT", target, open());
+      const auto sent = client_.Upload<void>("PUT", target, open());
       if (sent) return {};
       if (sent.error().fault != Fault::kBusy || retries == 30) return Failure(sent.error());
       std::this_thread::sleep_for(1s);
@@ -64,7 +63,7 @@ class Uploader {
   }
 
   Status AddFolder(const std::string& name, const Path& path, const Path& root) {
-    if (!name.empty()) TRY(client_.Post(http::WithQuery(base_ + "/folders", {{"name", name}})));
+    if (!name.empty()) TRY(client_.Post<void>(WithQuery(base_ + "/folders", api::NameQuery{name})));
     std::error_code error;
     const Path here = fs::canonical(path, error);
     for (fs::directory_iterator at(path, error), end; at != end; at.increment(error)) {
@@ -88,7 +87,7 @@ class Uploader {
 }  // namespace
 
 Expected<std::string> UploadInputs(Client& client, const std::vector<Input>& inputs) {
-  const std::string id = Text(TRY(client.Post("/v1/uploads")), "id");
+  const std::string id = TRY(client.Post<api::Upload>("/v1/uploads")).id;
   Uploader uploader(client, id);
   for (const Input& input : inputs) {
     if (const Status added = uploader.Add(input); !added) {

@@ -1,13 +1,9 @@
 #pragma once
-#include <string_view>
-
 #include "base/expected.h"
 
-// How a Fault travels: as an HTTP status, and as the `code` of an error body.
 namespace blastcell::http {
 
+// The HTTP status of an error. Its body has the word of model/fault_code.h.
 int StatusOf(Fault fault);
-std::string_view CodeOf(Fault fault);
-Fault FaultOf(std::string_view code);  // kLab for an unknown one.
 
 }  // namespace blastcell::http

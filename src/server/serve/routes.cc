@@ -1,5 +1,6 @@
 #include "server/serve/routes.h"
 
+#include "server/api/all_kinds.h"
 #include "server/api/ownership.h"
 #include "server/compat/cape/routes.h"
 
@@ -11,6 +12,9 @@ void AddAllRoutes(Router& router) {
 #undef ENTRY
   cape::AddRoutes(router);
   GuardSandboxRoutes(router);
+  for (const jobs::Kind& kind : AllKinds()) {
+    router.AddJobTypes({kind.name, kind.options_type, kind.report_type});
+  }
 }
 
 }  // namespace blastcell::api

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "codec/codec.h"
 #include "server/api/audit.h"
 #include "server/api/browser_check.h"
 #include "server/api/connections.h"
@@ -88,12 +89,12 @@ TEST(Tickets, OpenOnePageForAWhileOnAnyServer) {
 TEST(AuditLog, AFloodGoesToTheCallersOwnFile) {
   const TempFolder folder = TestFolder();
   AuditLog log(folder.path());
-  const Json filler{{"path", std::string(20'000, 'x')}};
   const Deadline now = Now();
-  log.Append("alice", AuditLog::Kind::kChanges, {{"path", "first"}}, now);
-  for (int count = 0; count < 4000; ++count) log.Append("bob", AuditLog::Kind::kReads, filler, now);
-  log.Append("bob", AuditLog::Kind::kChanges, {{"path", "his change"}}, now);
-  log.Append("bob", AuditLog::Kind::kReads, {{"path", "next day"}}, now + 24h);
+  const AuditEntry filler{.key = "bob", .path = std::string(20'000, 'x')};
+  log.Append(AuditLog::Kind::kChanges, {.key = "alice", .path = "first"}, now);
+  for (int count = 0; count < 4000; ++count) log.Append(AuditLog::Kind::kReads, filler, now);
+  log.Append(AuditLog::Kind::kChanges, {.key = "bob", .path = "his change"}, now);
+  log.Append(AuditLog::Kind::kReads, {.key = "bob", .path = "next day"}, now + 24h);
 
   const std::string text = Must(ReadFile(folder.path() / "audit.log"));
   EXPECT_LT(text.size(), 3U << 20);
@@ -101,6 +102,15 @@ TEST(AuditLog, AFloodGoesToTheCallersOwnFile) {
     EXPECT_EQ(Occurrences(text, kept), 1U) << kept;
   }
   EXPECT_LT(file_size(folder.path() / "audit.reads.bob.log.1"), 17U << 20);
+}
+
+TEST(AuditLog, LinesOfTheFirstReleaseAreShownAsTheyAre) {
+  const TempFolder folder = TestFolder();
+  const std::string line =
+      R"({"time":"2031-04-05T06:07:08.009Z","key":"bob","peer":"unix","method":"POST",)"
+      R"("path":"/v1/sandboxes","status":201,"duration_ms":7,"detail":"sb-1"})";
+  ASSERT_TRUE(WriteFile(folder.path() / "audit.log", line + "\n{\"cut sho\n"));
+  EXPECT_EQ(codec::Encode(Must(AuditLog(folder.path()).Tail(10))), "[" + line + "]");
 }
 
 TEST(Connections, TheOldestOfTheGreediestAddressGivesWay) {

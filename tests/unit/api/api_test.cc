@@ -1,30 +1,9 @@
-#include "base/json.h"
 #include "server/api/commands.h"
 #include "server/api/gate.h"
-#include "server/api/schema.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::api {
 namespace {
-
-TEST(Schema, NamesThePlaceAndTheRule) {
-  const Json named{{"Short", ParseSchema(R"({"type": "string", "maxLength": 2})")}};
-  const Json schema = ParseSchema(R"({"additionalProperties": false, "required": ["n"],
-    "properties": {"n": {"type": "integer", "minimum": 1}, "tags": "[Short]",
-                   "mode": {"enum": ["a"]}}})");
-  const std::pair<const char*, const char*> cases[] = {
-      {R"({"n": 1, "tags": ["éé"], "mode": null})", "(no error)"},
-      {"[]", "body must be of type \"object\""},
-      {R"({"n": null})", "body needs 'n'"},
-      {R"({"n": 1.5})", "body.n must be of type \"integer\""},
-      {R"({"n": 0})", "body.n must be at least 1"},
-      {R"({"n": 1, "tags": ["a", "abc"]})", "body.tags[1] must have at most 2 character(s)"},
-      {R"({"n": 1, "mode": "b"})", "body.mode must be one of [\"a\"]"},
-      {R"({"n": 1, "tag": []})", "body.tag is unknown; the members are n, tags, mode"}};
-  for (const auto& [body, expected] : cases) {
-    EXPECT_EQ(ErrorOf(Validate(Must(ParseJson(body)), schema, named, "body")), expected);
-  }
-}
 
 TEST(RateLimiter, AllowsABurstAndThenTheRateForEachCaller) {
   RateLimiter limiter(10);

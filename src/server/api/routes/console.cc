@@ -3,10 +3,9 @@
 
 #include "base/hash.h"
 #include "base/install.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "server/api/ownership.h"
 #include "server/api/server.h"
-#include "server/api/services.h"
 
 namespace blastcell::api {
 namespace {
@@ -17,45 +16,43 @@ constexpr auto kSessionLifetime = 12h;
 // A link holds no key, but a code that gives one out once. The link that `ui` hands to a browser
 // passes through a command line, where other users can read it, so its code is one that only the
 // caller's own account can use, if we know that account.
-class Links {
+class ConsoleLinks {
  public:
   // The link is good for as long as this call lasts, which also keeps a private server running.
   Status Offer(Server& server, Call& call) {
     const std::string url = TRY(server.OfferTcp());
     const std::string code = Hex(RandomBytes(24));
     const std::string own_code = Hex(RandomBytes(24));
-    const Link link{server.keys().BeginSession("(console)", kSessionLifetime),
-                    After(kLinkLifetime)};
+    const Offered link{server.keys().BeginSession("(console)", kSessionLifetime),
+                       After(kLinkLifetime)};
     TRY(call.BeginEvents());
     std::unique_lock lock(mutex_);
     unused_[Sha256(code)] = link;
     unused_[Sha256(own_code)] = {link.key, link.expiry, call.PeerAccount()};
     lock.unlock();
-    Status sent = call.Send(
-        "link", {{"server", url}, {"path", "/#code=" + code}, {"own_path", "/#code=" + own_code}});
+    Status sent = call.Send(kLinkEvent, {url, "/#code=" + code, "/#code=" + own_code});
     while (sent && !call.Abandoned()) std::this_thread::sleep_for(200ms);
     lock.lock();
     Withdraw(link.key);
     return sent;
   }
 
-  Status Redeem(Call& call) {
+  Expected<Session> Redeem(Call& call, const std::string& code) {
     std::unique_lock lock(mutex_);
-    const auto found = unused_.find(Sha256(Text(call.body(), "code")));
+    const auto found = unused_.find(Sha256(code));
     if (found == unused_.end() || Now() >= found->second.expiry) {
       return Fail(Fault::kNotFound, "this link is used or too old; run `blastcell ui` again");
     }
-    const Link link = found->second;
+    const Offered link = found->second;
     const bool allowed = !link.account || link.account == call.PeerAccount();
     if (allowed) Withdraw(link.key);
     lock.unlock();
-    if (allowed) return call.Reply(200, {{"key", link.key}});
-    return call.Refuse(403, "forbidden",
-                       "this link is another account's; open the one that `blastcell ui` printed");
+    if (allowed) return Session{link.key};
+    return Forbid(call, "this link is another account's; open the one that `blastcell ui` printed");
   }
 
  private:
-  struct Link {
+  struct Offered {
     std::string key;
     Deadline expiry;
     std::optional<uid_t> account;
@@ -66,7 +63,7 @@ class Links {
   }
 
   std::mutex mutex_;
-  std::map<std::string, Link> unused_;  // By the hash of the code.
+  std::map<std::string, Offered> unused_;  // By the hash of the code.
 };
 
 // A key that was pasted in is its holder's to keep, so only a link's key ends.
@@ -104,20 +101,21 @@ void AddConsoleRoutes(Router& router) {
   AddAsset(router, "/console/xterm.js", "xterm.js", "text/javascript");
   AddAsset(router, "/console/xterm.css", "xterm.css", "text/css");
 
-  const auto links = std::make_shared<Links>();
+  const auto links = std::make_shared<ConsoleLinks>();
   router.Add(
       {.method = "POST",
        .path = "/v1/console/links",
        .summary = "A `link` event that signs one browser in, while this call stays open",
-       .media = "text/event-stream"},
+       .media = kEventStream,
+       .events = {kLinkEvent}},
       [links](Services& services, Call& call) { return links->Offer(services.server, call); });
-  router.Add({.method = "POST",
-              .path = "/console/session",
-              .role = Role::kAnyone,
-              .summary = "Trade a link's code for a key that lasts 12 hours",
-              .body = R"({"required": ["code"], "properties": {"code": "string"}})",
-              .reply = R"({"properties": {"key": "string"}})"},
-             [links](Call& call) { return links->Redeem(call); });
+  router.Add(
+      {.method = "POST",
+       .path = "/console/session",
+       .role = Role::kAnyone,
+       .summary = "Trade a link's code for a key that lasts 12 hours",
+       .unknown_members = codec::Unknown::kSkip},
+      [links](Call& call, Body<SessionRequest> body) { return links->Redeem(call, body->code); });
   router.Add({.method = "DELETE",
               .path = "/console/session",
               .role = Role::kAnyone,

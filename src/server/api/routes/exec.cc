@@ -2,30 +2,30 @@
 #include <thread>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "server/api/call_audit.h"
 #include "server/api/commands.h"
-#include "server/api/sandboxes.h"
 #include "server/api/server.h"
+#include "server/api/services.h"
 
 namespace blastcell::api {
 namespace {
 
 constexpr size_t kMaxOutputBytes = 16 << 20;
 
-bool WantsBase64(const Call& call) { return Text(call.body(), "encoding") == "base64"; }
+bool WantsBase64(const ExecRequest& request) { return request.encoding == ExecRequest::kBase64; }
 
-std::string Encode(const Call& call, std::string_view bytes) {
-  return WantsBase64(call) ? Base64(bytes) : std::string(bytes);
+std::string EncodeOutput(const ExecRequest& request, std::string_view bytes) {
+  return WantsBase64(request) ? Base64(bytes) : std::string(bytes);
 }
 
 // Starts the request's command, calls `started`, and relays the output.
-Expected<sandbox::Ending> Run(Services& services, Call& call, sandbox::Sandbox& box,
-                              const std::function<Status()>& started,
-                              const OutputHandler& handler) {
-  sandbox::Command command = TRY(CommandOf(call, call.body()));
-  std::string input = Text(call.body(), "stdin");
-  if (WantsBase64(call)) input = TRY(FromBase64(input));
+Expected<CommandEnd> RunRequested(Services& services, Call& call, sandbox::Sandbox& box,
+                                  const ExecRequest& request,
+                                  const std::function<Status()>& started,
+                                  const OutputHandler& handler) {
+  sandbox::Command command = TRY(CommandOf(call, request));
+  std::string input = request.stdin_;
+  if (WantsBase64(request)) input = TRY(FromBase64(input));
   command.with_input = !input.empty();
   AuditCommand(services.server.audit(), call);
   RunningCommand running = TRY(RunningCommand::Start(box, std::move(command)));
@@ -36,14 +36,13 @@ Expected<sandbox::Ending> Run(Services& services, Call& call, sandbox::Sandbox& 
       if (running.stream.Write(input)) (void)running.stream.CloseWrite();
     });
   }
-  auto ending = running.Relay(call, handler);
-  if (ending && ending->kind == sandbox::Ending::Kind::kNotStarted) {
-    TRY(handler(true, ending->reason + "\n"));
-  }
-  return ending;
+  const CommandEnd end = EndOf(TRY(running.Relay(call, handler)));
+  if (end.reason) TRY(handler(true, *end.reason + "\n"));
+  return end;
 }
 
-Status Exec(Services& services, Call& call, sandbox::Sandbox& box) {
+Expected<ExecResult> Exec(Services& services, Call& call, sandbox::Sandbox& box,
+                          Body<ExecRequest> body) {
   std::string output[2];
   bool cut = false;
   const auto keep = [&](bool is_error, std::string_view bytes) -> Status {
@@ -52,59 +51,47 @@ Status Exec(Services& services, Call& call, sandbox::Sandbox& box) {
     kept += bytes.substr(0, kMaxOutputBytes - kept.size());
     return {};
   };
-  Json reply = EndingJson(TRY(Run(
-      services, call, box, [] { return Status(); }, keep)));
-  reply["stdout"] = Encode(call, output[0]);
-  reply["stderr"] = Encode(call, output[1]);
-  reply["truncated"] = cut;
-  return call.Reply(200, reply);
+  const auto nothing = [] { return Status(); };
+  const CommandEnd end = TRY(RunRequested(services, call, box, *body, nothing, keep));
+  return ExecResult{end, EncodeOutput(*body, output[0]), EncodeOutput(*body, output[1]), cut};
 }
 
-Status ExecStream(Services& services, Call& call, sandbox::Sandbox& box) {
+Status ExecStream(Services& services, Call& call, sandbox::Sandbox& box, Body<ExecRequest> body) {
   std::string pending[2];
   const auto flush = [&](bool is_error, bool all) -> Status {
     std::string& bytes = pending[is_error ? 1 : 0];
     const size_t count = all ? bytes.size() : WholeCharacters(bytes);
     if (count == 0) return {};
-    const std::string chunk = Encode(call, bytes.substr(0, count));
+    const OutputChunk chunk{EncodeOutput(*body, bytes.substr(0, count))};
     bytes.erase(0, count);
-    return call.Send(is_error ? "stderr" : "stdout", {{"chunk", chunk}});
+    return call.Send(is_error ? kStderrEvent : kStdoutEvent, chunk);
   };
   const auto send = [&](bool is_error, std::string_view bytes) {
     pending[is_error ? 1 : 0] += bytes;
-    return flush(is_error, WantsBase64(call));
+    return flush(is_error, WantsBase64(*body));
   };
-  const auto ending = Run(
-      services, call, box, [&] { return call.BeginEvents(); }, send);
+  const auto begin = [&] { return call.BeginEvents(); };
+  const Expected<CommandEnd> end = RunRequested(services, call, box, *body, begin, send);
   TRY(flush(false, true));
   TRY(flush(true, true));
-  if (!ending) return Failure(ending.error());
-  return call.Send("exit", EndingJson(*ending));
+  if (!end) return Failure(end.error());
+  return call.Send(kExitEvent, *end);
 }
 
 }  // namespace
 
 void AddExecRoutes(Router& router) {
-  const std::string body =
-      Cat(R"({"additionalProperties": false, "properties": {)", kCommandMembers,
-          R"(, "stdin": "string", "encoding": {"enum": ["utf-8", "base64"],
-                                  "description": "Of stdin and of the output."}}})");
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/exec",
               .role = Role::kSubmit,
-              .summary = "Run a command; at most 16 MiB each of stdout and stderr are kept",
-              .body = body,
-              .reply = R"({"required": ["stdout", "stderr", "exit_code"], "properties": {
-                "stdout": "string", "stderr": "string", "exit_code": "integer",
-                "ending": {"enum": ["exited", "signaled", "timed_out", "not_started"]},
-                "timed_out": "boolean", "duration_ms": "integer", "truncated": "boolean"}})"},
+              .summary = "Run a command; at most 16 MiB each of stdout and stderr are kept"},
              Exec);
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/exec/stream",
               .role = Role::kSubmit,
               .summary = "Run a command: `stdout` and `stderr` events, then `exit` or `error`",
-              .body = body,
-              .media = "text/event-stream"},
+              .media = kEventStream,
+              .events = {kStdoutEvent, kStderrEvent, kExitEvent}},
              ExecStream);
 }
 

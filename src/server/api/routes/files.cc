@@ -1,23 +1,21 @@
 // A guest's files, streamed.
+#include "server/client/messages/files.h"
+
 #include <sys/stat.h>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "engine/sandbox/guest.h"
-#include "server/api/sandboxes.h"
+#include "server/api/services.h"
 
 namespace blastcell::api {
 namespace {
 
-using sandbox::Sandbox;
+constexpr uint64_t kMaxGuestFileBytes = uint64_t{64} << 30;
 
-constexpr uint64_t kMaxFileBytes = uint64_t{64} << 30;
-
-Expected<std::string> PathOf(const Call& call) {
-  std::string path = call.Query("path");
-  if (path.starts_with('/') && path.find('\0') == std::string::npos) return path;
-  return Fail(Fault::kBadInput, "'", Printable(path), "' is not an absolute path");
+Expected<std::string> AbsolutePath(const PathQuery& query) {
+  if (query.path.starts_with('/') && query.path.find('\0') == std::string::npos) return query.path;
+  return Fail(Fault::kBadInput, "'", Printable(query.path), "' is not an absolute path");
 }
 
 // As `ls -l` writes it.
@@ -27,89 +25,79 @@ std::string ModeText(uint32_t mode) {
   return text;
 }
 
-Json EntryJson(const sandbox::FileInfo& info) {
-  Json entry{{"name", ValidUtf8(info.name)}, {"escaped_name", http::Escape(info.name)},
-             {"is_dir", S_ISDIR(info.mode)}, {"size", info.size},
-             {"mode", ModeText(info.mode)},  {"permissions", info.mode & 07777},
-             {"mtime", info.mtime},          {"uid", info.uid}};
-  if (S_ISLNK(info.mode)) entry["target"] = ValidUtf8(info.target);
+FileEntry FileEntryOf(const sandbox::FileInfo& info) {
+  FileEntry entry{.name = ValidUtf8(info.name),
+                  .escaped_name = http::Escape(info.name),
+                  .is_dir = S_ISDIR(info.mode),
+                  .size = info.size,
+                  .mode = ModeText(info.mode),
+                  .permissions = info.mode & 07777,
+                  .mtime = info.mtime,
+                  .uid = info.uid};
+  if (S_ISLNK(info.mode)) entry.target = ValidUtf8(info.target);
   return entry;
 }
 
-Status Read(Services&, Call& call, Sandbox& box) {
-  const std::string path = TRY(PathOf(call));
-  call.SetHeader("Content-Disposition", "attachment");
-  TRY(GetFile(box, path, call.ReplyStream("application/octet-stream"), kMaxFileBytes));
+Status ReadGuestFile(Call& call, sandbox::Sandbox& box, Query<PathQuery> query) {
+  const std::string path = TRY(AbsolutePath(*query));
+  TRY(GetFile(box, path, call.ReplyAttachment(), kMaxGuestFileBytes));
   return {};
 }
 
-Status Write(Services&, Call& call, Sandbox& box) {
+Expected<WrittenFile> WriteGuestFile(Call& call, sandbox::Sandbox& box, Query<WriteQuery> query) {
   sandbox::NewFile file;
-  file.path = TRY(PathOf(call));
-  file.owner = call.Query("owner", file.owner);
-  const auto mode = ParseInteger(call.Query("mode", "644"), 8);
+  file.path = TRY(AbsolutePath(*query));
+  file.owner = query->owner;
+  const auto mode = ParseInteger(query->mode, 8);
   if (!mode || *mode < 0 || *mode > 07777) {
     return Fail(Fault::kBadInput, "the mode must be in octal, such as 755");
   }
   file.mode = *mode;
   Hasher hasher;
-  const Source body = call.Upload(kMaxFileBytes);
+  const Source body = call.Upload(kMaxGuestFileBytes);
   const uint64_t size = TRY(PutFile(box, file, [&](std::span<char> into) {
     auto count = body(into);
     if (count) hasher.Add({into.data(), *count});
     return count;
   }));
-  return call.Reply(200,
-                    {{"path", ValidUtf8(file.path)}, {"bytes", size}, {"sha256", hasher.Finish()}});
+  return WrittenFile{ValidUtf8(file.path), size, hasher.Finish()};
 }
 
-Status Remove(Services&, Call& call, Sandbox& box) { return RemovePath(box, TRY(PathOf(call))); }
+Status RemoveGuestPath(sandbox::Sandbox& box, Query<PathQuery> query) {
+  return RemovePath(box, TRY(AbsolutePath(*query)));
+}
 
-Status Stat(Services&, Call& call, Sandbox& box) {
-  const std::string path = TRY(PathOf(call));
+Expected<FileEntry> StatGuestFile(sandbox::Sandbox& box, Query<PathQuery> query) {
+  const std::string path = TRY(AbsolutePath(*query));
   sandbox::FileInfo info = TRY(StatFile(box, path));
   info.name = Path(path).filename();
-  return call.Reply(200, EntryJson(info));
+  return FileEntryOf(info);
 }
 
-Status List(Services&, Call& call, Sandbox& box) {
-  const std::string path = TRY(PathOf(call));
-  Json entries = Json::array();
+Expected<FolderListing> ListGuestFolder(sandbox::Sandbox& box, Query<PathQuery> query) {
+  const std::string path = TRY(AbsolutePath(*query));
+  FolderListing listing{.path = ValidUtf8(path)};
   for (const sandbox::FileInfo& info : TRY(ListFolder(box, path))) {
-    entries.push_back(EntryJson(info));
+    listing.entries.push_back(FileEntryOf(info));
   }
-  return call.Reply(200, {{"path", ValidUtf8(path)}, {"entries", std::move(entries)}});
+  return listing;
 }
 
 }  // namespace
 
 void AddFilesRoutes(Router& router) {
-  router.Define("FileEntry", R"({"properties": {"name": "string", "escaped_name": "string",
-    "is_dir": "boolean", "size": "integer", "mode": "string", "permissions": "integer",
-    "mtime": "integer", "uid": "integer", "target": "string"}})");
-  const auto add = [&](Route route, Status (*handler)(Services&, Call&, Sandbox&)) {
+  const auto add = [&](Route route, auto handler) {
     route.path = "/v1/sandboxes/{id}/fs" + route.path;
     route.role = Role::kSubmit;
-    route.query = R"({"required": ["path"], "properties": {
-      "path": {"type": "string", "maxLength": 4095})" +
-                  route.query + "}}";
     router.Add(std::move(route), handler);
   };
-  add({.method = "GET", .summary = "Read a regular file", .media = "application/octet-stream"},
-      Read);
-  add({.method = "PUT",
-       .summary = "Write a file, and the folders above it",
-       .query = R"(, "mode": "string", "owner": "string")",
-       .upload = true,
-       .reply = R"({"properties": {"path": "string", "bytes": "integer", "sha256": "string"}})"},
-      Write);
-  add({.method = "DELETE", .summary = "Remove a file or a whole folder", .status = 204}, Remove);
-  add({.method = "GET", .path = "/stat", .summary = "Describe a file", .reply = "FileEntry"}, Stat);
-  add({.method = "GET",
-       .path = "/dir",
-       .summary = "List a folder",
-       .reply = R"({"properties": {"path": "string", "entries": "[FileEntry]"}})"},
-      List);
+  add({.method = "GET", .summary = "Read a regular file", .media = kOctetStream}, ReadGuestFile);
+  add({.method = "PUT", .summary = "Write a file, and the folders above it", .upload = true},
+      WriteGuestFile);
+  add({.method = "DELETE", .summary = "Remove a file or a whole folder", .status = 204},
+      RemoveGuestPath);
+  add({.method = "GET", .path = "/stat", .summary = "Describe a file"}, StatGuestFile);
+  add({.method = "GET", .path = "/dir", .summary = "List a folder"}, ListGuestFolder);
 }
 
 }  // namespace blastcell::api

@@ -1,130 +1,106 @@
 // Live forks, and the tree that they and snapshots form.
 #include "base/hash.h"
-#include "base/json.h"
 #include "server/api/ownership.h"
 #include "server/api/sandboxes.h"
 
 namespace blastcell::api {
 namespace {
 
-using sandbox::Sandbox;
-
 constexpr char kTreeKey[] = "fork_tree_id";
 
-// Replies with `reply` and the children, which are deleted again if the caller has gone.
-Status ForkAndReply(Services& services, Call& call, Sandbox& parent, const std::string& tree) {
-  sandbox::Options options = RequestedOptions(call);
-  options.ttl = TtlOf(call.body()).value_or(parent.Describe().ttl);
+// `tree` is empty for a plain fork.
+Expected<Forks> MakeForks(Services& services, Call& call, sandbox::Sandbox& parent,
+                          const ForkRequest& request, const std::string& tree) {
+  sandbox::Options options = OptionsFor(call, request.metadata, request.idle_ttl_seconds);
+  options.ttl = InMillis(request.ttl_seconds).value_or(parent.Describe().ttl);
   options.progress = call.progress();
   if (!tree.empty()) options.metadata[kTreeKey] = tree;
-  const int count = Integer(call.body(), "count", tree.empty() ? 1 : 2);
+  const int count = request.count.value_or(tree.empty() ? 1 : 2);
+  const std::vector<sandbox::SandboxPtr> children =
+      TRY(services.lab.Fork(parent, count, std::move(options)));
+  KeepIfDelivered(services, call, children);
 
-  std::vector<sandbox::ScopedSandbox> children;
-  Json ids = Json::array();
-  Json sandboxes = Json::array();
-  for (sandbox::SandboxPtr& child : TRY(services.lab.Fork(parent, count, std::move(options)))) {
-    ids.push_back(child->id());
-    sandboxes.push_back(SandboxJson(child->Describe()));
-    children.emplace_back(services.lab, std::move(child));
+  Forks forks{{.parent_id = parent.id(), .at = FormatTime(WallMillis())}};
+  for (const sandbox::SandboxPtr& child : children) {
+    forks.children.push_back(child->id());
+    forks.sandboxes.push_back(SandboxOf(child->Describe()));
   }
-  call.Note(Dump(ids));
-  Json reply{{"parent_id", parent.id()}, {"snapshot_id", ""}, {"at", FormatTime(WallMillis())}};
-  if (tree.empty()) {
-    reply.update({{"children", ids}, {"sandbox", sandboxes[0]}, {"sandboxes", sandboxes}});
-  } else {
-    reply.update({{"tree_id", tree}, {"children", sandboxes}});
-  }
-  TRY(call.Reply(201, reply));
-  for (sandbox::ScopedSandbox& child : children) child.Release();
-  return {};
+  forks.sandbox = forks.sandboxes.front();
+  call.Note(codec::Encode(forks.children));
+  return forks;
 }
 
-Status Fork(Services& services, Call& call, Sandbox& parent) {
-  return ForkAndReply(services, call, parent, "");
+Expected<Forks> ForkSandbox(Services& services, Call& call, sandbox::Sandbox& parent,
+                            Body<ForkRequest> body) {
+  return MakeForks(services, call, parent, *body, "");
 }
 
-Status ForkTree(Services& services, Call& call, Sandbox& parent) {
-  return ForkAndReply(services, call, parent, NewId("tree"));
+Expected<ForkTree> ForkAsTree(Services& services, Call& call, sandbox::Sandbox& parent,
+                              Body<ForkRequest> body) {
+  const std::string tree = NewId("tree");
+  const Forks forks = TRY(MakeForks(services, call, parent, *body, tree));
+  return ForkTree{forks, tree, forks.sandboxes};
 }
 
-Status Promote(Services& services, Call& call, Sandbox& winner) {
+Expected<Promotion> Promote(Services& services, Call& call, sandbox::Sandbox& winner,
+                            Body<PromotionRequest> body) {
   sandbox::Info ours = winner.Describe();
   const std::string tree = ours.metadata[kTreeKey];
-  if (tree.empty() || Text(call.body(), "tree_id", tree) != tree) {
+  if (tree.empty() || body->tree_id.value_or(tree) != tree) {
     return Fail(Fault::kBadInput, winner.id(), " is not a child of that fork tree");
   }
-  Json deleted = Json::array();
-  Json failures = Json::array();
+  Promotion promotion{.winner = ours.id, .tree_id = tree};
+  if (!body->cleanup_siblings) return promotion;
   for (const sandbox::SandboxPtr& box : services.lab.List()) {
     sandbox::Info info = box->Describe();
     // Descendants inherit the tree's id, but are no siblings.
-    if (Flag(call.body(), "cleanup_siblings") && info.id != ours.id && info.parent == ours.parent &&
-        info.metadata[kTreeKey] == tree) {
-      const bool may = Owns(call.caller(), info.owner) && !info.owner.empty() && info.job.empty();
-      (may && services.lab.Delete(info.id) ? deleted : failures).push_back(info.id);
-    }
+    if (info.id == ours.id || info.parent != ours.parent || info.metadata[kTreeKey] != tree)
+      continue;
+    const bool may = Owns(call.caller(), info.owner) && !info.owner.empty() && info.job.empty();
+    (may && services.lab.Delete(info.id) ? promotion.deleted : promotion.failures)
+        .push_back(info.id);
   }
-  return call.Reply(
-      200, {{"winner", ours.id}, {"tree_id", tree}, {"deleted", deleted}, {"failures", failures}});
+  return promotion;
 }
 
-Status Tree(Services& services, Call& call) {
-  std::vector<Json> nodes;
+Expected<std::vector<TreeNode>> ShowTree(Services& services) {
+  std::vector<TreeNode> nodes;
   for (const sandbox::SnapshotInfo& info : TRY(services.snapshots.List())) {
-    if (info.kept_for == sandbox::KeptFor::kTemplate || info.kept_for == sandbox::KeptFor::kSandbox) continue;
-    nodes.push_back(SnapshotJson(info));
-    nodes.back().update({{"kind", "snapshot"}, {"origin", info.sandbox_id}});
+    if (!IsInternal(info)) nodes.emplace_back(SnapshotNode{SnapshotOf(info), {info.sandbox_id}});
   }
   for (const sandbox::SandboxPtr& box : services.lab.List()) {
     const sandbox::Info info = box->Describe();
-    nodes.push_back(SandboxJson(info));
-    nodes.back().update(
-        {{"kind", "sandbox"}, {"origin", info.parent.empty() ? info.snapshot : info.parent}});
+    nodes.emplace_back(
+        SandboxNode{SandboxOf(info), {info.parent.empty() ? info.snapshot : info.parent}});
   }
-  return call.Reply(200, ArrangeAsTree(std::move(nodes)));
+  return ArrangeAsTree(std::move(nodes));
 }
 
 }  // namespace
 
 void AddForksRoutes(Router& router) {
-  const std::string body = R"({"additionalProperties": false, "properties": {
-    "count": {"type": "integer", "minimum": 1, "maximum": 256}, "metadata": "Metadata",
-    "ttl_seconds": "Ttl", "idle_ttl_seconds": "IdleTtl", "mode": {"enum": ["cold", "warm"]}}})";
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/fork",
               .role = Role::kSubmit,
               .summary = "Copy a live sandbox with its memory, processes and disk",
-              .body = body,
-              .status = 201,
-              .reply = R"({"properties": {"parent_id": "string", "children": "[string]",
-                "sandbox": "Sandbox", "sandboxes": "[Sandbox]", "at": "string"}})"},
-             Fork);
+              .status = 201},
+             ForkSandbox);
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/fork-tree",
               .role = Role::kSubmit,
               .summary = "Fork, and mark the children with one `fork_tree_id`",
-              .body = body,
-              .status = 201,
-              .reply = R"({"properties": {"tree_id": "string", "parent_id": "string",
-                "children": "[Sandbox]"}})"},
-             ForkTree);
+              .status = 201},
+             ForkAsTree);
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/promote",
               .role = Role::kSubmit,
-              .summary = "Keep one child of a fork tree, and perhaps delete its siblings",
-              .body = R"({"additionalProperties": false,
-                "properties": {"cleanup_siblings": "boolean", "tree_id": "string"}})",
-              .reply = R"({"properties": {"winner": "string", "tree_id": "string",
-                "deleted": "[string]", "failures": "[string]"}})"},
+              .summary = "Keep one child of a fork tree, and perhaps delete its siblings"},
              Promote);
   router.Add({.method = "GET",
               .path = "/v1/tree",
               .role = Role::kRead,
-              .summary = "Sandboxes and snapshots, each followed by those made from it",
-              .reply = R"({"type": "array", "items": {"properties": {"id": "string",
-                "kind": {"enum": ["sandbox", "snapshot"]}, "origin": "string",
-                "depth": "integer"}}})"},
-             Tree);
+              .summary = "Sandboxes and snapshots, each followed by those made from it"},
+             ShowTree);
 }
 
 }  // namespace blastcell::api

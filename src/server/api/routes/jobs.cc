@@ -1,31 +1,25 @@
 // The job queue, and the reports and evidence of finished jobs.
-#include <algorithm>
-#include <array>
-
-#include "base/json.h"
-#include "base/text.h"
-#include "jobs/record.h"
 #include "server/api/jobs.h"
+
+#include "base/text.h"
 #include "server/api/ownership.h"
+#include "server/client/messages/jobs.h"
 
 namespace blastcell::api {
 namespace {
 
-Status Submit(Services& services, Call& call) {
-  const std::string earlier = Text(call.body(), "inputs_from");
-  const std::string upload = Text(call.body(), "upload");
-  if (!earlier.empty() && !upload.empty()) {
+Expected<model::Job> CreateJob(Services& services, Call& call, Body<JobRequest> body) {
+  if (!body->inputs_from.empty() && !body->upload.empty()) {
     return Fail(Fault::kBadInput, "give either 'upload' or 'inputs_from'");
   }
-  TempFolder inputs =
-      TRY(earlier.empty() ? services.uploads.Take(upload) : InputsOf(services, call, earlier));
-  const Json record = TRY(SubmitJob(services, call, call.body(), std::move(inputs)));
-  return call.Reply(201, BriefJobJson(record));
+  TempFolder inputs = TRY(body->inputs_from.empty() ? services.uploads.Take(body->upload)
+                                                    : InputsOf(services, call, body->inputs_from));
+  return SubmitJob(services, call, *body, std::move(inputs));
 }
 
 // A date stands for the whole of its day, in UTC.
-Expected<std::optional<int64_t>> Bound(const Call& call, const char* name, bool is_end) {
-  const std::string text(Trim(call.Query(name)));
+Expected<std::optional<int64_t>> TimeBound(std::string_view text, const char* name, bool is_end) {
+  text = Trim(text);
   if (text.empty()) return std::nullopt;
   const auto time = ParseTime(text);
   if (!time) {
@@ -33,171 +27,146 @@ Expected<std::optional<int64_t>> Bound(const Call& call, const char* name, bool 
                 " takes a date such as 2031-04-05 or 2031-04-05T06:07Z, not '",
                 Printable(text.substr(0, 100)), "'");
   }
-  const bool is_day = text.find(':') == std::string::npos;
+  const bool is_day = text.find(':') == std::string_view::npos;
   return *time + (!is_end ? 0 : is_day ? Millis(24h).count() : 1);
 }
 
-Status List(Services& services, Call& call) {
-  jobs::Filter filter{.kind = call.Query("kind"),
-                      .state = call.Query("state"),
-                      .verdict = call.Query("verdict"),
-                      .text = std::string(Trim(call.Query("q"))),
-                      .limit = call.QueryInteger("limit", 100),
-                      .offset = call.QueryInteger("offset", 0)};
-  filter.since = TRY(Bound(call, "since", /*is_end=*/false));
-  filter.until = TRY(Bound(call, "until", /*is_end=*/true));
-  for (const auto& [name, pair] : call.query()) {
-    if (name == "meta") filter.meta.push_back(pair);
-  }
+Expected<std::vector<model::Job>> ListJobs(Services& services, Query<JobQuery> query) {
+  jobs::Filter filter{.kind = query->kind,
+                      .state = query->state,
+                      .verdict = query->verdict,
+                      .meta = query->meta,
+                      .text = std::string(Trim(query->q)),
+                      .limit = query->limit,
+                      .offset = query->offset};
+  filter.since = TRY(TimeBound(query->since, "since", /*is_end=*/false));
+  filter.until = TRY(TimeBound(query->until, "until", /*is_end=*/true));
   const store::Query page{.newest_first = true, .limit = filter.limit, .offset = filter.offset};
-  Json found = Json::array();
-  for (Json& record :
+  std::vector<model::Job> found;
+  for (const jobs::Record& record :
        TRY(filter.MatchesAll() ? services.jobs.List(page) : services.jobs.Search(filter))) {
-    found.push_back(BriefJobJson(std::move(record)));
+    found.push_back(record.Brief());
   }
-  return call.Reply(200, found);
+  return found;
 }
 
-Status Show(Services& services, Call& call) {
-  Json record = TRY(services.jobs.Describe(call.Param("id")));
-  return call.Reply(200, JobJson(std::move(record), call.caller()));
+Expected<model::Job> ShowJob(Services& services, Call& call) {
+  const jobs::Record record = TRY(services.jobs.Describe(call.Param("id")));
+  return AsSeenBy(call.caller(), static_cast<const model::Job&>(record), services.jobs.kinds());
 }
 
-Status Ask(Services& services, Call& call, model::Request request) {
+template <model::Request kRequest>
+Status AskJob(Services& services, Call& call) {
   const std::string& id = call.Param("id");
-  const Json record = TRY(services.jobs.Describe(id));
-  TRY(RequireOwner(call, jobs::OwnerOf(record), "job " + id));
-  return services.jobs.Ask(id, request);
+  const jobs::Record record = TRY(services.jobs.Describe(id));
+  TRY(RequireOwner(call, record.owner, "job " + id));
+  return services.jobs.Ask(id, kRequest);
 }
 
-Status CancelGroup(Services& services, Call& call) {
+Expected<Cancellation> CancelJobGroup(Services& services, Call& call, Body<CancelRequest> body) {
   const Caller& caller = call.caller();
-  const std::string group = Text(call.body(), "group");
-  call.Note(group);
+  call.Note(body->group);
   const size_t count =
-      TRY(services.jobs.CancelGroup(group, caller.role == Role::kAdmin ? "" : caller.name));
-  return call.Reply(200, {{"cancelled", count}});
+      TRY(services.jobs.CancelGroup(body->group, caller.role == Role::kAdmin ? "" : caller.name));
+  return Cancellation{count};
 }
 
-Status Events(Services& services, Call& call) {
+Status FollowJob(Services& services, Call& call) {
   const std::string& id = call.Param("id");
   TRY(services.jobs.Describe(id));
   TRY(call.BeginEvents());
   for (uint64_t from = 0; !call.Abandoned();) {
     const jobs::News news = TRY(services.jobs.Watch(id, from, After(1s)));
-    for (const std::string& line : news.lines) TRY(call.Send("progress", {{"line", line}}));
-    if (news.ended) return call.Send("end", BriefJobJson(TRY(services.jobs.Describe(id))));
+    for (const model::ProgressEvent& event : news.events) {
+      TRY(call.Send(kJobProgressEvent, model::ProgressMessage::Of(event)));
+    }
+    if (news.ended) return call.Send(kJobEndEvent, TRY(services.jobs.Describe(id)).Brief());
   }
-  return Fail(Fault::kConflict, "the caller hung up");
+  return HungUp();
 }
 
-Status Remove(Services& services, Call& call) { return services.jobs.Remove(call.Param("id")); }
+Status RemoveJob(Services& services, Call& call) { return services.jobs.Remove(call.Param("id")); }
 
-Status ListFiles(Services& services, Call& call) {
-  Json files = Json::array();
-  for (const jobs::EvidenceFile& file : TRY(services.jobs.Evidence(call.Param("id")))) {
-    if (call.caller().role < Role::kSubmit && !IsReportFile(file.name)) continue;
-    files.push_back({{"name", ValidUtf8(file.name)},
-                     {"escaped_name", http::Escape(file.name)},
-                     {"size", file.size}});
+// `read` keys get only what we wrote about a run. The other files hold what a sample dropped, sent
+// or had in memory.
+Expected<std::vector<JobFile>> ListJobFiles(Services& services, Call& call) {
+  std::vector<jobs::EvidenceFile> evidence = TRY(services.jobs.Evidence(call.Param("id")));
+  if (call.caller().role < Role::kSubmit) {
+    const jobs::Kind* kind = TRY(KindOfJob(services, call.Param("id")));
+    std::erase_if(evidence, [&](const auto& file) { return !kind->is_report_file(file.name); });
   }
-  return call.Reply(200, files);
+  std::vector<JobFile> files;
+  files.reserve(evidence.size());
+  for (const jobs::EvidenceFile& file : evidence) {
+    files.push_back({ValidUtf8(file.name), http::Escape(file.name), file.size});
+  }
+  return files;
 }
 
-Status SendFile(Services& services, Call& call, const std::string& name, const char* type) {
-  const Fd file = TRY(services.jobs.OpenEvidence(call.Param("id"), name));
-  TRY(Pump(SourceFrom(file.get()), call.ReplyStream(type)));
+Status SendJobFile(Services& services, Call& call, Query<NameQuery> query) {
+  const std::string& id = call.Param("id");
+  if (call.caller().role < Role::kSubmit &&
+      !TRY(KindOfJob(services, id))->is_report_file(query->name)) {
+    return RequireRole(call, Role::kSubmit, "raw evidence");
+  }
+  const Fd file = TRY(services.jobs.OpenEvidence(id, query->name));
+  TRY(Pump(SourceFrom(file.get()), call.ReplyAttachment()));
   return {};
 }
 
-Status Report(Services& services, Call& call) {
-  return SendFile(services, call, "report.json", "application/json");
-}
-
-Status File(Services& services, Call& call) {
-  if (!IsReportFile(call.Query("name"))) TRY(RequireRole(call, Role::kSubmit, "raw evidence"));
-  call.SetHeader("Content-Disposition", "attachment");
-  return SendFile(services, call, call.Query("name"), "application/octet-stream");
+Status SendJobReport(Services& services, Call& call) {
+  const Fd file = TRY(services.jobs.OpenEvidence(call.Param("id"), jobs::kReportFile));
+  TRY(Pump(SourceFrom(file.get()), call.ReplyStream("application/json")));
+  return {};
 }
 
 }  // namespace
 
 void AddJobsRoutes(Router& router) {
-  router.Define("Job", R"({"required": ["id", "kind", "state"], "properties": {
-    "id": "string", "kind": "string", "label": "string",
-    "state": {"enum": ["queued", "running", "done", "failed", "cancelled"]},
-    "waiting": "string", "progress": "string", "error": "string", "code": "string",
-    "status": "string", "verdict": "string", "sha256": "string", "priority": "integer",
-    "metadata": "Metadata", "options": "object", "interruptions": "integer", "log": "[string]",
-    "owner": "string", "finished_early": "boolean", "reused": "boolean", "worker": "string",
-    "outcomes": {"type": "object", "additionalProperties": "integer"},
-    "helpers": {"type": "object", "additionalProperties": "integer"},
-    "created_at": "string", "started_at": "string", "finished_at": "string"}})");
-  const auto add = [&](Route route, Role role, const Handler& handler) {
+  const auto add = [&](Route route, Role role, auto handler) {
     route.path = "/v1/jobs" + route.path;
     route.role = role;
     router.Add(std::move(route), handler);
   };
-  const auto ask = [](model::Request request) -> Handler {
-    return [request](Services& services, Call& call) { return Ask(services, call, request); };
-  };
-  add({.method = "POST",
-       .summary = "Queue a job; it is durable once this returns",
-       .body = R"({"additionalProperties": false, "required": ["kind"], "properties": {
-         "kind": "string", "options": "object", "upload": "string", "inputs_from": "string",
-         "label": {"type": "string", "maxLength": 1024}, "metadata": "Metadata",
-         "priority": {"type": "integer", "minimum": -100, "maximum": 100},
-         "reuse": "boolean", "fingerprint": {"type": "string", "maxLength": 128},
-         "require_kvm": "boolean", "group": {"type": "string", "maxLength": 128},
-         "group_limit": {"type": "integer", "minimum": 0, "maximum": 1000000}}})",
-       .status = 201,
-       .reply = "Job"},
-      Role::kSubmit, Submit);
+  add({.method = "POST", .summary = "Queue a job; it is durable once this returns", .status = 201},
+      Role::kSubmit, CreateJob);
   add({.method = "GET",
-       .summary = "List jobs, newest first; `q` searches names, hashes, IOCs, rules and results",
-       .query = R"({"properties": {"kind": "string", "state": "string", "verdict": "string",
-         "since": "string", "until": "string", "meta": "[string]", "q": "string",
-         "offset": {"type": "integer", "minimum": 0},
-         "limit": {"type": "integer", "minimum": 1, "maximum": 10000}}})",
-       .reply = "[Job]"},
-      Role::kRead, List);
+       .summary = "List jobs, newest first; `q` searches names, hashes, IOCs, rules and results"},
+      Role::kRead, ListJobs);
   add({.method = "POST",
        .path = "/cancel",
-       .summary = "Cancel the jobs of a group, but for those that another group also waits for",
-       .body = R"({"additionalProperties": false, "required": ["group"], "properties": {
-         "group": {"type": "string", "minLength": 1, "maxLength": 128}}})",
-       .reply = R"({"properties": {"cancelled": "integer"}})"},
-      Role::kSubmit, CancelGroup);
-  add({.method = "GET", .path = "/{id}", .summary = "Describe a job", .reply = "Job"}, Role::kRead,
-      Show);
+       .summary = "Cancel the jobs of a group, but for those that another group also waits for"},
+      Role::kSubmit, CancelJobGroup);
+  add({.method = "GET", .path = "/{id}", .summary = "Describe a job"}, Role::kRead, ShowJob);
   add({.method = "DELETE", .path = "/{id}", .summary = "Delete an ended job", .status = 204},
-      Role::kAdmin, Remove);
+      Role::kAdmin, RemoveJob);
   add({.method = "GET",
        .path = "/{id}/events",
        .summary = "`progress` events, then `end` with the job",
-       .media = "text/event-stream"},
-      Role::kRead, Events);
+       .media = kEventStream,
+       .events = {kJobProgressEvent, kJobEndEvent}},
+      Role::kRead, FollowJob);
   add({.method = "POST",
        .path = "/{id}/finish",
        .summary = "Have a running job wrap up now, with a full report",
        .status = 204},
-      Role::kSubmit, ask(model::Request::kFinish));
+      Role::kSubmit, AskJob<model::Request::kFinish>);
   add({.method = "POST", .path = "/{id}/cancel", .summary = "Cancel a job", .status = 204},
-      Role::kSubmit, ask(model::Request::kCancel));
-  add({.method = "GET", .path = "/{id}/report", .summary = "A job's report", .reply = "object"},
-      Role::kRead, Report);
+      Role::kSubmit, AskJob<model::Request::kCancel>);
+  // The stored file is passed on as it is.
   add({.method = "GET",
-       .path = "/{id}/files",
-       .summary = "List a job's reports and evidence",
-       .reply = R"({"type": "array", "items": {"properties": {"name": "string",
-         "escaped_name": "string", "size": "integer"}}})"},
-      Role::kRead, ListFiles);
+       .path = "/{id}/report",
+       .summary = "A job's report; `x-jobs` names its type for each kind",
+       .gives_results = true,
+       .reply_type = &codec::TypeOf<codec::Any>},
+      Role::kRead, SendJobReport);
+  add({.method = "GET", .path = "/{id}/files", .summary = "List a job's reports and evidence"},
+      Role::kRead, ListJobFiles);
   add({.method = "GET",
        .path = "/{id}/file",
        .summary = "One of those files, as an attachment",
-       .query = R"({"required": ["name"], "properties": {"name": "string"}})",
-       .media = "application/octet-stream"},
-      Role::kRead, File);
+       .media = kOctetStream},
+      Role::kRead, SendJobFile);
 }
 
 }  // namespace blastcell::api

@@ -1,36 +1,30 @@
 // API keys and the audit log.
-#include "base/json.h"
 #include "server/api/server.h"
 #include "server/api/services.h"
 
 namespace blastcell::api {
 namespace {
 
-Status Create(Services& services, Call& call) {
-  const std::string name = Text(call.body(), "name");
-  const std::string role = Text(call.body(), "role", "admin");
-  call.Note(name + " " + role);
-  const std::string secret = TRY(services.server.keys().Create(name, RoleNamed(role)));
-  return call.Reply(201, {{"name", name}, {"role", role}, {"key", secret}});
+Expected<NewKey> CreateKey(Services& services, Call& call, Body<KeyRequest> body) {
+  call.Note(Cat(body->name, " ", NameOf(body->role)));
+  const std::string secret = TRY(services.server.keys().Create(body->name, body->role));
+  return NewKey{body->name, body->role, secret};
 }
 
-Status List(Services& services, Call& call) {
-  Json all = Json::array();
-  for (const Key& key : services.server.keys().List()) {
-    all.push_back({{"name", key.name}, {"role", NameOf(key.role)}, {"created_at", key.created_at}});
-  }
-  return call.Reply(200, all);
+Expected<std::vector<KeyInfo>> ListKeys(Services& services) {
+  const std::vector<Key> keys = services.server.keys().List();
+  return std::vector<KeyInfo>(keys.begin(), keys.end());
 }
 
-Status Revoke(Services& services, Call& call) {
+Status RevokeKey(Services& services, Call& call) {
   call.OutliveKey();
   Status revoked = services.server.keys().Revoke(call.Param("name"));
   services.server.open_calls().CutRevoked();
   return revoked;
 }
 
-Status Audit(Services& services, Call& call) {
-  return call.Reply(200, TRY(services.server.audit().Tail(call.QueryInteger("tail", 100))));
+Expected<std::vector<AuditEntry>> ShowAudit(Services& services, Query<AuditQuery> query) {
+  return services.server.audit().Tail(query->tail);
 }
 
 }  // namespace
@@ -39,29 +33,16 @@ void AddKeysRoutes(Router& router) {
   router.Add({.method = "POST",
               .path = "/v1/keys",
               .summary = "Make a key, which is shown this once",
-              .body = R"({"additionalProperties": false, "required": ["name"], "properties": {
-                "name": "string", "role": {"enum": ["read", "submit", "admin"]}}})",
-              .status = 201,
-              .reply = R"({"properties": {"name": "string", "role": "string", "key": "string"}})"},
-             Create);
-  router.Add({.method = "GET",
-              .path = "/v1/keys",
-              .summary = "List keys",
-              .reply = R"({"type": "array", "items": {"properties": {"name": "string",
-                "role": "string", "created_at": "string"}}})"},
-             List);
+              .status = 201},
+             CreateKey);
+  router.Add({.method = "GET", .path = "/v1/keys", .summary = "List keys"}, ListKeys);
   router.Add({.method = "DELETE",
               .path = "/v1/keys/{name}",
               .summary = "Revoke a key, and end its calls and forwards",
               .status = 204},
-             Revoke);
-  router.Add({.method = "GET",
-              .path = "/v1/audit",
-              .summary = "The end of the audit log",
-              .query = R"({"properties": {
-                "tail": {"type": "integer", "minimum": 1, "maximum": 10000}}})",
-              .reply = "[object]"},
-             Audit);
+             RevokeKey);
+  router.Add({.method = "GET", .path = "/v1/audit", .summary = "The end of the audit log"},
+             ShowAudit);
 }
 
 }  // namespace blastcell::api

@@ -2,74 +2,73 @@
 #include <sys/statvfs.h>
 
 #include "base/install.h"
-#include "base/json.h"
+#include "engine/store/typed.h"
+#include "model/fault_code.h"
 #include "server/api/server.h"
 #include "server/api/services.h"
+#include "server/client/messages/server.h"
 
 namespace blastcell::api {
 namespace {
 
-uint64_t FreeDiskBytes(const sandbox::Lab& lab) {
+uint64_t FreeDiskBytes(const Path& home) {
   struct statvfs disk {};
-  return statvfs(lab.settings().home.c_str(), &disk) == 0 ? disk.f_bavail * disk.f_frsize : 0;
+  return statvfs(home.c_str(), &disk) == 0 ? disk.f_bavail * disk.f_frsize : 0;
 }
 
-Status Health(Services& services, Call& call) {
-  const bool store = services.store.List("job", {.limit = 1}).has_value();
-  const bool disk = FreeDiskBytes(services.lab) >= services.settings.spare_disk_bytes;
-  Json reply{{"status", store && disk ? "ok" : "unhealthy"},
-             {"checks", {{"store", store ? "ok" : "failing"}, {"disk", disk ? "ok" : "full"}}}};
-  if (store && disk) return call.Reply(200, reply);
-  reply.update({{"error", "the server is unhealthy"}, {"code", "lab_failure"}});
-  return call.Reply(503, reply);
+Expected<Health> ShowHealth(Services& services, Call& call) {
+  const bool store = store::ReadAll<jobs::Record>(services.store, {.limit = 1}).has_value();
+  const bool disk = FreeDiskBytes(services.settings.home) >= services.settings.spare_disk_bytes;
+  if (store && disk) return Health();
+  call.SetStatus(503);
+  return Health{.status = HealthStatus::kUnhealthy,
+                .checks = {store ? StoreHealth::kOk : StoreHealth::kFailing,
+                           disk ? DiskHealth::kOk : DiskHealth::kFull},
+                .error = "the server is unhealthy",
+                .code = std::string(model::CodeOf(Fault::kLab))};
 }
 
-Status ShowVersion(Services&, Call& call) {
-  return call.Reply(
-      200, {{"service", "blastcell"}, {"semver", Version()}, {"os", "linux"}, {"arch", "amd64"}});
-}
+Expected<Release> ShowRelease() { return Release{.semver = std::string(Version())}; }
 
 Status ShowMetrics(Services& services, Call& call) {
   using sandbox::State;
   const auto label = [](std::string_view state) { return Cat("state=\"", state, "\""); };
   std::map<std::string, uint64_t> sandboxes;
   for (const State state : {State::kRunning, State::kPaused, State::kHibernated, State::kFailed}) {
-    sandboxes[label(NameOf(state))] = 0;
+    sandboxes[label(codec::WordFor(state))] = 0;
   }
-  for (const auto& box : services.lab.List()) ++sandboxes[label(NameOf(box->Describe().state))];
+  for (const auto& box : services.lab.List())
+    ++sandboxes[label(codec::WordFor(box->Describe().state))];
   const jobs::Runner::Load load = services.jobs.load();
   const std::string text =
       GaugeText("blastcell_sandboxes", "Sandboxes, by state.", sandboxes) +
       GaugeText("blastcell_jobs", "Jobs that have not ended.",
                 {{label("queued"), load.queued}, {label("running"), load.running}}) +
       GaugeText("blastcell_disk_free_bytes", "Free space in the state folder.",
-                {{"", FreeDiskBytes(services.lab)}}) +
+                {{"", FreeDiskBytes(services.settings.home)}}) +
       services.server.metrics().Text();
   return call.ReplyBytes(200, "text/plain; version=0.0.4", text);
 }
 
-Status Document(Services& services, Call& call) {
+Status ShowOpenApi(Services& services, Call& call) {
   return call.ReplyBytes(200, "application/json", services.server.router().OpenApi());
 }
 
 }  // namespace
 
 void AddMonitoringRoutes(Router& router) {
-  const auto add = [&](Route route, Status (*handler)(Services&, Call&)) {
+  const auto add = [&](Route route, auto handler) {
     route.method = "GET";
     route.role = Role::kAnyone;
     router.Add(std::move(route), handler);
   };
   add({.path = "/healthz",
-       .summary = "Whether the store answers and the disk has room; 503 if not",
-       .reply = R"({"properties": {"status": "string", "checks": "object"}})"},
-      Health);
-  add({.path = "/version",
-       .summary = "The release",
-       .reply = R"({"properties": {"service": "string", "semver": "string"}})"},
-      ShowVersion);
+       .summary = "Whether the store answers and the disk has room; 503 if not"},
+      ShowHealth);
+  add({.path = "/version", .summary = "The release"}, ShowRelease);
   add({.path = "/metrics", .summary = "Prometheus metrics", .media = "text/plain"}, ShowMetrics);
-  add({.path = "/openapi.json", .summary = "This document", .reply = "object"}, Document);
+  add({.path = "/openapi.json", .summary = "This document", .media = "application/json"},
+      ShowOpenApi);
 }
 
 }  // namespace blastcell::api

@@ -2,27 +2,26 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "engine/sandbox/guest.h"
 #include "server/api/forwarder.h"
-#include "server/api/sandboxes.h"
 #include "server/api/server.h"
+#include "server/api/services.h"
+#include "server/client/messages/network.h"
 
 namespace blastcell::api {
 namespace {
 
-using sandbox::Sandbox;
-
 constexpr size_t kMaxForwards = 256;
 
 // By the guest's word.
-Expected<std::set<int64_t>> ListeningPorts(Sandbox& box) {
+Expected<std::set<uint16_t>> ListeningPorts(sandbox::Sandbox& box) {
   const sandbox::Result tables =
       TRY(RunCommand(box, sandbox::Shell("cat /proc/net/tcp /proc/net/tcp6", 60s), 1 << 20));
-  std::set<int64_t> ports;
+  std::set<uint16_t> ports;
   for (const std::string& line : Split(tables.out, '\n')) {
     const std::vector<std::string> fields =
         Split(Trim(line), ' ');  // Number, local, remote, state.
@@ -45,51 +44,49 @@ Expected<uid_t> AccountNamed(const std::string& name) {
 }
 
 // Root and the server's own account are admins on its Unix socket anyway.
-Expected<Forwarder::Access> AccessFor(const Call& call) {
-  Forwarder::Access access{{0, geteuid()}, Texts(call.body(), "host_names")};
+Expected<Forwarder::Access> AccessFor(const Call& call, const ForwardRequest& request) {
+  Forwarder::Access access{{0, geteuid()}, request.host_names};
   if (const std::optional<uid_t> own = call.PeerAccount()) access.accounts.insert(*own);
-  for (const std::string& name : Texts(call.body(), "accounts")) {
+  for (const std::string& name : request.accounts) {
     access.accounts.insert(TRY(AccountNamed(name)));
   }
   return access;
 }
 
-Json PortJson(int64_t port) {
-  return {{"port", port}, {"label", ""}, {"source", "detected"}, {"proxy_url", ""}};
-}
-
 class Ports {
  public:
-  Status List(Call& call, Sandbox& box) {
-    std::vector<Json> forwards = ForwardsOf(box.id());
-    if (call.QueryFlag("forwarded")) return call.Reply(200, forwards);
-    const std::set<int64_t> listening = TRY(ListeningPorts(box));
-    std::map<int64_t, Json> ports;
-    for (const int64_t port : listening) ports[port] = PortJson(port);
+  Expected<std::vector<Port>> List(const Call& call, sandbox::Sandbox& box,
+                                   const PortQuery& query) {
+    std::vector<Port> forwards = ForwardsOf(box.id());
+    if (query.forwarded) return forwards;
+    const std::set<uint16_t> listening = TRY(ListeningPorts(box));
+    std::map<uint16_t, Port> ports;
+    for (const uint16_t port : listening) ports[port] = {.port = port};
     // Of several for one port, the caller's own is shown.
     std::ranges::stable_partition(
-        forwards, [&](const Json& forward) { return Text(forward, "key") != call.caller().name; });
-    for (const Json& forward : forwards) ports[Integer(forward, "port")] = forward;
-    Json all = Json::array();
-    for (auto& [port, json] : ports) {
-      json["listening"] = listening.contains(port);
-      all.push_back(json);
+        forwards, [&](const Port& forward) { return forward.key != call.caller().name; });
+    for (const Port& forward : forwards) ports[forward.port] = forward;
+    std::vector<Port> all;
+    for (auto& [number, port] : ports) {
+      port.listening = listening.contains(number);
+      all.push_back(std::move(port));
     }
-    return call.Reply(200, all);
+    return all;
   }
 
-  Status Add(Services& services, Call& call) {
+  Expected<Port> Add(Services& services, Call& call, const ForwardRequest& request) {
     const sandbox::SandboxPtr box = TRY(services.lab.Find(call.Param("id")));
-    const Place place{box->id(), Integer(call.body(), "port"), call.caller().key_id};
+    const Place place{box->id(), request.port, call.caller().key_id};
     const auto wanted = [&keys = services.server.keys(), id = place.key_id] {
       return id.empty() || keys.FindById(id).has_value();
     };
     if (!wanted()) {
       return Fail(Fault::kConflict, "in a cluster, a console link's key cannot forward a port");
     }
-    Forwarder::Access access = TRY(AccessFor(call));
+    Forwarder::Access access = TRY(AccessFor(call, request));
     const bool listening = TRY(ListeningPorts(*box)).contains(place.port);
-    call.Note(Cat("port ", place.port, " for the uids ", Dump(access.accounts)));
+    call.Note(Cat("port ", place.port, " for the uids ",
+                  codec::Encode(std::vector(access.accounts.begin(), access.accounts.end()))));
 
     // These may take a while to go, so that happens after the lock and the reply.
     const Forwards ended = Take([](const auto& entry) { return entry.second.forwarder->over(); });
@@ -103,15 +100,15 @@ class Ports {
       forwards_[place] = {call.caller().name, "", std::move(forwarder)};
     }
     Forward& forward = forwards_[place];
-    forward.label = Text(call.body(), "label");
+    forward.label = request.label;
     forward.forwarder->Allow(std::move(access));
-    Json json = Describe(place, forward);
+    Port port = Describe(place, forward);
     lock.unlock();
-    json["listening"] = listening;
-    return call.Reply(201, json);
+    port.listening = listening;
+    return port;
   }
 
-  Status Remove(Call& call, Sandbox& box) {
+  Status Remove(Call& call, sandbox::Sandbox& box) {
     const int64_t port = ParseInteger(call.Param("port")).value_or(0);
     const auto named = [&](const auto& entry) {
       return entry.first.sandbox == box.id() && entry.first.port == port;
@@ -124,7 +121,7 @@ class Ports {
   // Each key has its own forward, which ends with it.
   struct Place {
     std::string sandbox;
-    int64_t port = 0;
+    uint16_t port = 0;
     std::string key_id;
     auto operator<=>(const Place&) const = default;
   };
@@ -135,20 +132,19 @@ class Ports {
   };
   using Forwards = std::map<Place, Forward>;
 
-  static Json Describe(const Place& place, const Forward& forward) {
+  static Port Describe(const Place& place, const Forward& forward) {
     const Forwarder::Access access = forward.forwarder->access();
-    Json json = PortJson(place.port);
-    json.update({{"label", forward.label},
-                 {"source", "user"},
-                 {"proxy_url", "http://" + http::FormatAddress(forward.forwarder->address())},
-                 {"key", forward.key_name},
-                 {"uids", access.accounts},
-                 {"host_names", access.host_names}});
-    return json;
+    return {.port = place.port,
+            .label = forward.label,
+            .source = PortSource::kUser,
+            .proxy_url = "http://" + http::FormatAddress(forward.forwarder->address()),
+            .key = forward.key_name,
+            .uids = std::vector(access.accounts.begin(), access.accounts.end()),
+            .host_names = access.host_names};
   }
 
-  std::vector<Json> ForwardsOf(const std::string& sandbox) {
-    std::vector<Json> found;
+  std::vector<Port> ForwardsOf(const std::string& sandbox) {
+    std::vector<Port> found;
     const std::lock_guard lock(mutex_);
     for (const auto& [place, forward] : forwards_) {
       if (place.sandbox != sandbox || forward.forwarder->over()) continue;
@@ -175,38 +171,27 @@ class Ports {
 
 void AddPortsRoutes(Router& router) {
   const auto ports = std::make_shared<Ports>();
-  router.Define("Port", R"({"properties": {"port": "integer", "label": "string",
-    "listening": "boolean", "source": {"enum": ["detected", "user"]}, "proxy_url": "string",
-    "key": "string", "uids": "[integer]", "host_names": "[string]"}})");
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}/ports",
               .role = Role::kSubmit,
-              .summary = "The guest's listening and forwarded TCP ports, or only the `forwarded`",
-              .query = R"({"properties": {"forwarded": "boolean"}})",
-              .reply = "[Port]"},
-             [ports](Services&, Call& call, Sandbox& box) { return ports->List(call, box); });
+              .summary = "The guest's listening and forwarded TCP ports, or only the `forwarded`"},
+             [ports](Call& call, sandbox::Sandbox& box, Query<PortQuery> query) {
+               return ports->List(call, box, *query);
+             });
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/ports",
               .role = Role::kSubmit,
               .summary = "Forward a free port of the server's loopback to this port of the guest",
-              .body = R"({"additionalProperties": false, "required": ["port"], "properties": {
-                "port": {"type": "integer", "minimum": 1, "maximum": 65535},
-                "label": {"type": "string", "maxLength": 128},
-                "accounts": {"type": "array", "maxItems": 16,
-                  "items": {"type": "string", "maxLength": 64},
-                  "description": "Names or uids on the server's host that may connect too."},
-                "host_names": {"type": "array", "maxItems": 16,
-                  "items": {"type": "string", "maxLength": 253},
-                  "description": "Further values of Host; * turns the checks of HTTP off."}}})",
-              .status = 201,
-              .reply = "Port"},
-             [ports](Services& services, Call& call) { return ports->Add(services, call); });
+              .status = 201},
+             [ports](Services& services, Call& call, Body<ForwardRequest> body) {
+               return ports->Add(services, call, *body);
+             });
   router.Add({.method = "DELETE",
               .path = "/v1/sandboxes/{id}/ports/{port}",
               .role = Role::kSubmit,
               .summary = "Stop forwarding a port",
               .status = 204},
-             [ports](Services&, Call& call, Sandbox& box) { return ports->Remove(call, box); });
+             [ports](Call& call, sandbox::Sandbox& box) { return ports->Remove(call, box); });
 }
 
 }  // namespace blastcell::api

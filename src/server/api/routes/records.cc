@@ -2,19 +2,16 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "server/api/sandboxes.h"
 
 namespace blastcell::api {
 namespace {
 
-using sandbox::Sandbox;
-
-constexpr size_t kMaxLineBytes = 4096;
+constexpr size_t kMaxConsoleLineBytes = 4096;
 
 // Calls `send_news` until the sandbox is deleted or the caller leaves.
-Status Follow(Call& call, Sandbox& box, const std::function<Status()>& send_news) {
+Status FollowSandbox(Call& call, sandbox::Sandbox& box, const std::function<Status()>& send_news) {
   TRY(call.BeginEvents());
   for (bool last = false; !last && !call.Abandoned(); std::this_thread::sleep_for(100ms)) {
     last = box.Describe().state == sandbox::State::kDeleted;
@@ -23,25 +20,13 @@ Status Follow(Call& call, Sandbox& box, const std::function<Status()>& send_news
   return send_news();
 }
 
-Json EventJson(const Sandbox& box, const sandbox::LifecycleEvent& event) {
-  return {{"time", FormatTime(event.time)},
-          {"sandbox_id", box.id()},
-          {"type", codec::WordFor(event.type)},
-          {"payload", {{"detail", event.detail}}}};
+HistoryEntry HistoryEntryOf(const sandbox::Sandbox& box, const sandbox::LifecycleEvent& event) {
+  return {FormatTime(event.time), box.id(), event.type, {event.detail}};
 }
 
-Status Events(Services&, Call& call, Sandbox& box) {
-  std::vector<sandbox::LifecycleEvent> seen = box.History();
-  const size_t tail = std::min<size_t>(call.QueryInteger("tail", 50), seen.size());
-  if (!call.QueryFlag("follow")) {
-    Json events = Json::array();
-    for (const auto& event : std::span(seen).last(tail)) {
-      events.push_back(EventJson(box, event));
-    }
-    return call.Reply(200, {{"events", events}});
-  }
-  seen.resize(seen.size() - tail);
-  return Follow(call, box, [&]() -> Status {
+// Sends what follows `seen`.
+Status FollowHistory(Call& call, sandbox::Sandbox& box, std::vector<sandbox::LifecycleEvent> seen) {
+  return FollowSandbox(call, box, [&]() -> Status {
     // The history drops its oldest entries, so the news begins where the overlap ends.
     std::vector<sandbox::LifecycleEvent> history = box.History();
     const auto same = [](const auto& a, const auto& b) {
@@ -53,27 +38,44 @@ Status Events(Services&, Call& call, Sandbox& box) {
       --known;
     }
     seen = std::move(history);
-    for (; known < seen.size(); ++known) TRY(call.Send("event", EventJson(box, seen[known])));
+    for (; known < seen.size(); ++known)
+      TRY(call.Send(kHistoryEvent, HistoryEntryOf(box, seen[known])));
     return {};
   });
 }
 
-Status Console(Services&, Call& call, Sandbox& box) {
+Expected<std::optional<History>> ShowHistory(Call& call, sandbox::Sandbox& box,
+                                             Query<HistoryQuery> query) {
+  std::vector<sandbox::LifecycleEvent> events = box.History();
+  const size_t tail = std::min<size_t>(query->tail, events.size());
+  if (query->follow) {
+    events.resize(events.size() - tail);
+    TRY(FollowHistory(call, box, std::move(events)));
+    return std::nullopt;
+  }
+  History history;
+  for (const auto& event : std::span(events).last(tail)) {
+    history.events.push_back(HistoryEntryOf(box, event));
+  }
+  return history;
+}
+
+Status ShowConsole(Call& call, sandbox::Sandbox& box, Query<LogQuery> query) {
   uint64_t from = 0;
   const auto read = [&] {
     std::string text = box.Console(from);
     std::erase(text, '\r');
     return text;
   };
-  if (!call.QueryFlag("follow")) {
+  if (!query->follow) {
     return call.ReplyBytes(200, "text/plain; charset=utf-8", Printable(read(), true));
   }
   std::string line;
-  return Follow(call, box, [&]() -> Status {
+  return FollowSandbox(call, box, [&]() -> Status {
     for (const char c : read()) {
       if (c != '\n') line += c;
-      if (c != '\n' && line.size() < kMaxLineBytes) continue;
-      TRY(call.Send("line", {{"line", Printable(std::exchange(line, {}), true)}}));
+      if (c != '\n' && line.size() < kMaxConsoleLineBytes) continue;
+      TRY(call.Send(kLogEvent, {Printable(std::exchange(line, {}), true)}));
     }
     return {};
   });
@@ -86,20 +88,17 @@ void AddRecordsRoutes(Router& router) {
               .path = "/v1/sandboxes/{id}/events",
               .role = Role::kRead,
               .summary = "A sandbox's history; with `follow`, as events named `event`",
-              .query = R"({"properties": {"tail": {"type": "integer", "minimum": 0},
-                "follow": "boolean"}})",
-              .reply = R"({"properties": {"events": {"type": "array", "items": {"properties": {
-                "time": "string", "sandbox_id": "string", "type": "string",
-                "payload": "object"}}}}})",
-              .media = "text/event-stream"},
-             Events);
+              .media = kEventStream,
+              .events = {kHistoryEvent}},
+             ShowHistory);
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}/logs",
               .role = Role::kRead,
               .summary = "The serial console, made printable; with `follow`, as `line` events",
-              .query = R"({"properties": {"follow": "boolean"}})",
-              .media = "text/*"},
-             Console);
+              .media = "text/*",
+              .events = {kLogEvent},
+              .gives_results = true},
+             ShowConsole);
 }
 
 }  // namespace blastcell::api

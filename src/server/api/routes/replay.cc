@@ -1,25 +1,22 @@
 #include "jobs/replay/replay.h"
 
-#include "base/json.h"
 #include "server/api/jobs.h"
-#include "server/api/services.h"
 
 namespace blastcell::api {
 namespace {
 
-Status Replay(Services& services, Call& call) {
+Expected<model::Job> ReplayJob(Services& services, Call& call) {
   const std::string& id = call.Param("id");
-  const Json job = TRY(services.jobs.Describe(id));
-  const Fd file = TRY(services.jobs.OpenEvidence(id, "report.json"));
-  const Json report = TRY(ReadToEnd(file.get(), 256 << 20).and_then(ParseJson));
-  const Json options = TRY(replay::OptionsFor(job, report));
-  const Json request = {{"kind", "replay"},
-                        {"label", Text(job, "label")},
-                        {"options", options},
-                        {"require_kvm", Flag(job, "require_kvm")}};
+  const jobs::Record job = TRY(services.jobs.Describe(id));
+  const Fd file = TRY(services.jobs.OpenEvidence(id, jobs::kReportFile));
+  const std::string report = TRY(ReadToEnd(file.get(), 256 << 20));
+  const replay::Options options = TRY(replay::OptionsFor(services.jobs.kinds(), job, report));
+  const model::Submission submission{.kind = replay::kName,
+                                     .options = codec::AsAny(options),
+                                     .label = job.label,
+                                     .require_kvm = job.require_kvm.value_or(false)};
   TempFolder inputs = TRY(InputsOf(services, call, id));
-  const Json record = TRY(SubmitJob(services, call, request, std::move(inputs)));
-  return call.Reply(201, BriefJobJson(record));
+  return SubmitJob(services, call, submission, std::move(inputs));
 }
 
 }  // namespace
@@ -29,9 +26,8 @@ void AddReplayRoutes(Router& router) {
               .path = "/v1/jobs/{id}/replay",
               .role = Role::kSubmit,
               .summary = "Run a finished job again on its recorded generations",
-              .status = 201,
-              .reply = "Job"},
-             Replay);
+              .status = 201},
+             ReplayJob);
 }
 
 }  // namespace blastcell::api

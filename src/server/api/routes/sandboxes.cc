@@ -1,10 +1,11 @@
 // Creating, listing and deleting sandboxes.
 #include "server/api/sandboxes.h"
 
-#include "base/json.h"
 #include "base/text.h"
 #include "engine/templates/trust.h"
-#include "jobs/options.h"
+#include "jobs/execute.h"
+#include "jobs/guest_options.h"
+
 #include "server/api/ownership.h"
 
 namespace blastcell::api {
@@ -15,31 +16,26 @@ bool IsForeignDefault(std::string_view name) {
   return name == "ubuntu-24.04" || name == "code-interpreter";
 }
 
-Expected<sandbox::SnapshotPtr> Origin(Services& services, Call& call, const Progress& progress) {
-  const Json& body = call.body();
-  if (const std::string id = Text(body, "from_snapshot"); !id.empty()) {
-    sandbox::SnapshotPtr snapshot = TRY(services.snapshots.Get(id));
-    if (snapshot->kept_for != sandbox::KeptFor::kTemplate)
-      TRY(RequireOwner(call, snapshot->owner, "snapshot " + id));
-    return snapshot;
-  }
-  const std::string name = Text(body, "template", "base");
-  auto found = services.catalog.Resolve(name, progress);
+Expected<sandbox::SnapshotPtr> RequestedOrigin(Services& services, Call& call,
+                                               const SandboxRequest& request) {
+  if (!request.from_snapshot.empty()) return UsableSnapshot(services, call, request.from_snapshot);
+  const std::string name = request.template_.value_or("base");
+  auto found = services.catalog.Resolve(name, call.progress());
   if (found || !IsForeignDefault(name) || found.error().fault != Fault::kBadInput) return found;
-  return services.catalog.Resolve("base", progress);
+  return services.catalog.Resolve("base", call.progress());
 }
 
-Status CheckMachine(const Json& body, const vmm::Machine& machine) {
-  if (Integer(body, "cpu", machine.cpus) == machine.cpus &&
-      Integer(body, "memory_mb", machine.memory_mb) == machine.memory_mb) {
+Status CheckMachine(const SandboxRequest& request, const vmm::Machine& machine) {
+  if (request.cpu.value_or(machine.cpus) == machine.cpus &&
+      request.memory_mb.value_or(machine.memory_mb) == machine.memory_mb) {
     return {};
   }
   return Fail(Fault::kBadInput, "CPUs and memory belong to the template, which has ", machine.cpus,
               " and ", machine.memory_mb, " MiB; build another for another size");
 }
 
-Expected<std::optional<int64_t>> ClockOf(const Json& body, const sandbox::SnapshotInfo& origin) {
-  const std::string text = Text(body, "clock", "now");
+Expected<std::optional<int64_t>> RequestedClock(const std::string& text,
+                                                const sandbox::SnapshotInfo& origin) {
   if (Lower(text) == "now") return std::nullopt;
   if (Lower(text) == "baked") return origin.guest_time;
   if (const auto time = ParseTime(text)) return time;
@@ -47,117 +43,92 @@ Expected<std::optional<int64_t>> ClockOf(const Json& body, const sandbox::Snapsh
               Printable(text), "'");
 }
 
-Status Create(Services& services, Call& call) {
-  const Json& body = call.body();
-  if (services.fleet == nullptr && !Text(body, "worker").empty()) {
+// All that does not depend on the origin.
+Expected<sandbox::Options> RequestedOptions(Call& call, const SandboxRequest& request) {
+  using sandbox::FreshBoot;
+  sandbox::Options options = OptionsFor(call, request.metadata, request.idle_ttl_seconds);
+  options.ttl =
+      InMillis(request.ttl_seconds).value_or(request.persistent ? sandbox::kMaxTtl : options.ttl);
+  jobs::NetworkOptions network{.allow = request.allow, .net_profile = request.net_profile};
+  if (request.network) network.network = *request.network;
+  options.network = TRY(network.NetworkSettings());
+  options.hostname = request.hostname;
+  options.use_slot = request.use_slot;
+  options.patience = InMillis(request.wait_seconds).value_or(options.patience);
+  options.progress = call.progress();
+  options.fresh_boot = !request.fresh_boot   ? FreshBoot::kIfNeeded
+                       : *request.fresh_boot ? FreshBoot::kAlways
+                                             : FreshBoot::kNever;
+  return options;
+}
+
+Expected<Sandbox> CreateSandbox(Services& services, Call& call, Body<SandboxRequest> body) {
+  if (services.fleet == nullptr && !body->worker.empty()) {
     return Fail(Fault::kBadInput, "this server is no cluster, so it has no worker to choose");
   }
-  sandbox::Options options = RequestedOptions(call);
-  options.network = TRY(jobs::NetworkSettings(body));
-  options.hostname = Text(body, "hostname");
-  options.use_slot = Flag(body, "use_slot", true);
-  options.patience = Seconds(body, "wait_seconds").value_or(options.patience);
-  options.progress = call.progress();
-  using sandbox::FreshBoot;
-  options.fresh_boot = !Member(body, "fresh_boot").is_boolean() ? FreshBoot::kIfNeeded
-                       : Flag(body, "fresh_boot")               ? FreshBoot::kAlways
-                                                                : FreshBoot::kNever;
-  if (Flag(body, "require_kvm")) {
-    TRY(jobs::RequireKvm(services.lab, options.progress));
-  }
-  const sandbox::SnapshotPtr origin = TRY(Origin(services, call, options.progress));
-  if (Flag(body, "require_kvm") && origin->backend == "qemu-tcg") {
+  sandbox::Options options = TRY(RequestedOptions(call, *body));
+  if (body->require_kvm) TRY(jobs::RequireKvm(services.lab, options.progress));
+  const sandbox::SnapshotPtr origin = TRY(RequestedOrigin(services, call, *body));
+  if (body->require_kvm && origin->backend == "qemu-tcg") {
     return Fail(Fault::kConflict, "KVM is required, but this snapshot is of an emulated machine");
   }
-  TRY(CheckMachine(body, origin->lineage.machine));
-  options.clock = TRY(ClockOf(body, *origin));
+  TRY(CheckMachine(*body, origin->lineage.machine));
+  options.clock = TRY(RequestedClock(body->clock, *origin));
   // A snapshot that had no network gets none. Its allowlist is never taken over unasked.
-  if (!Text(body, "from_snapshot").empty() && Text(body, "network").empty() &&
-      options.network.allow.empty() && origin->network_mode == "none") {
+  if (!body->from_snapshot.empty() && !body->network && options.network.allow.empty() &&
+      origin->network_mode == "none") {
     options.network.mode = "none";
   }
-  sandbox::SandboxPtr made = TRY(services.lab.Create(origin, std::move(options)));
-  sandbox::ScopedSandbox box(services.lab, std::move(made));
+  const sandbox::SandboxPtr box = TRY(services.lab.Create(origin, std::move(options)));
+  KeepIfDelivered(services, call, {box});
   const bool is_imported = origin->sandbox_id.empty();
-  if (is_imported && origin->lineage.machine.agent) TRY(templates::AdoptTrust(services.lab, *box));
+  if (is_imported && origin->lineage.machine.agent)
+    TRY(templates::AdoptTrust(services.certificate, *box));
   call.Note(box->id());
-  TRY(call.Reply(201, SandboxJson(box->Describe())));
-  box.Release();  // Not if the caller has gone, since nobody would know of it.
-  return {};
+  return SandboxOf(box->Describe());
 }
 
-Status List(Services& services, Call& call) {
-  Json all = Json::array();
+Expected<std::vector<Sandbox>> ListSandboxes(Services& services, Query<SandboxQuery> query) {
+  std::vector<Sandbox> all;
   for (const sandbox::SandboxPtr& box : services.lab.List()) {
-    Json one = SandboxJson(box->Describe());
-    const std::string status = Text(one, "status");
-    if (MatchesMetaQuery(call, one) && call.Query("status", status) == status) {
-      all.push_back(std::move(one));
-    }
+    const sandbox::Info info = box->Describe();
+    if (query->status && *query->status != codec::WordFor(info.state)) continue;
+    if (HasAll(info.metadata, query->meta)) all.push_back(SandboxOf(info));
   }
-  return call.Reply(200, all);
+  return all;
 }
 
-Status Show(Services&, Call& call, sandbox::Sandbox& box) {
-  return call.Reply(200, SandboxJson(box.Describe()));
-}
+Expected<Sandbox> ShowSandbox(sandbox::Sandbox& box) { return SandboxOf(box.Describe()); }
 
-Status Delete(Services& services, Call& call) { return services.lab.Delete(call.Param("id")); }
+Status DeleteSandbox(Services& services, Call& call) {
+  return services.lab.Delete(call.Param("id"));
+}
 
 }  // namespace
 
 void AddSandboxesRoutes(Router& router) {
-  router.Define("Ttl", R"({"type": "number", "minimum": 1, "maximum": 2592000,
-    "description": "Seconds until it is deleted, whatever it is doing."})");
-  router.Define("IdleTtl", R"({"type": "number", "minimum": 0, "maximum": 2592000,
-    "description": "Seconds without a call until it is deleted; 0: never."})");
-  router.Define("Sandbox", R"({"required": ["id", "template", "status", "metadata", "expires_at"],
-    "properties": {"id": "string", "template": "string", "generation": "string",
-      "status": {"enum": ["running", "paused", "hibernated", "failed", "deleted"]},
-      "failure": "string", "cpu": "integer", "memory_mb": "integer",
-      "metadata": {"type": "object", "additionalProperties": "string"},
-      "network": "string", "guest_ip": "string", "parent_id": "string", "from_snapshot": "string",
-      "created_at": "string", "expires_at": "string", "last_used_at": "string",
-      "ttl_seconds": "integer", "boot_mode": "string", "boot_ms": "integer",
-      "phases": {"type": "object", "additionalProperties": "number"},
-      "owner": "string", "fresh_boot": "string", "worker": "string", "last_pause_ms": "number",
-      "used_slot": "boolean", "pids": "[integer]"}})");
   router.Add({.method = "POST",
               .path = "/v1/sandboxes",
               .role = Role::kSubmit,
               .summary = "Create a sandbox from a template or a snapshot",
-              .body = R"({"additionalProperties": false, "properties": {
-                "template": "string", "from_snapshot": "string",
-                "ttl_seconds": "Ttl", "idle_ttl_seconds": "IdleTtl", "persistent": "boolean",
-                "metadata": "Metadata", "network": {"enum": ["fake", "none"]},
-                "allow": "[string]", "net_profile": "string", "clock": "string",
-                "hostname": {"type": "string", "maxLength": 63}, "require_kvm": "boolean",
-                "wait_seconds": {"type": "number", "minimum": 0, "maximum": 3600},
-                "use_slot": "boolean", "worker": "string", "fresh_boot": "boolean",
-                "cpu": "integer", "memory_mb": "integer",
-                "volumes": {"type": "array", "maxItems": 0}}})",
-              .status = 201,
-              .reply = "Sandbox"},
-             Create);
+              .status = 201},
+             CreateSandbox);
   router.Add({.method = "GET",
               .path = "/v1/sandboxes",
               .role = Role::kRead,
-              .summary = "List sandboxes, oldest first; each `meta` is KEY=VALUE or KEY",
-              .query = R"({"properties": {"meta": "[string]", "status": "string"}})",
-              .reply = "[Sandbox]"},
-             List);
+              .summary = "List sandboxes, oldest first"},
+             ListSandboxes);
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}",
               .role = Role::kRead,
-              .summary = "Describe a sandbox, without waking it",
-              .reply = "Sandbox"},
-             Show);
+              .summary = "Describe a sandbox, without waking it"},
+             ShowSandbox);
   router.Add({.method = "DELETE",
               .path = "/v1/sandboxes/{id}",
               .role = Role::kSubmit,
               .summary = "Delete a sandbox",
               .status = 204},
-             Delete);
+             DeleteSandbox);
 }
 
 }  // namespace blastcell::api

@@ -6,29 +6,29 @@
 #include <thread>
 
 #include "base/install.h"
-#include "base/json.h"
 #include "server/api/retention.h"
+#include "server/client/messages/server.h"
 
 namespace blastcell::api {
 namespace {
 
-Status Show(Services& services, Call& call) {
+Expected<ServerInfo> ShowServer(Services& services) {
   const ServerSettings& settings = services.server.settings();
-  return call.Reply(200, {{"version", Version()},
-                          {"pid", getpid()},
-                          {"private", settings.is_private},
-                          {"url", services.server.url()},
-                          {"build", settings.build_stamp},
-                          {"settings", settings.settings_stamp}});
+  return ServerInfo{.version = std::string(Version()),
+                    .pid = getpid(),
+                    .private_ = settings.is_private,
+                    .url = services.server.url(),
+                    .build = settings.build_stamp,
+                    .settings = settings.settings_stamp};
 }
 
-Status ShowPlatform(Services& services, Call& call) {
+Expected<Platform> ShowPlatform(Services& services) {
   const sandbox::Platform platform = TRY(services.lab.ChoosePlatform({}));
-  return call.Reply(200, {{"backend", platform.backend},
-                          {"version", platform.version},
-                          {"hardware_isolation", platform.hardware_isolation},
-                          {"isolation", platform.isolation},
-                          {"reasons", platform.reasons}});
+  return Platform{.backend = platform.backend,
+                  .version = platform.version,
+                  .hardware_isolation = platform.hardware_isolation,
+                  .isolation = platform.isolation,
+                  .reasons = platform.reasons};
 }
 
 // The caller's own previous call may still be winding up.
@@ -40,8 +40,8 @@ bool OthersAreCalling(const Server& server) {
   return false;
 }
 
-Status Stop(Services& services, Call& call) {
-  if (Flag(call.body(), "only_if_unused")) {
+Status StopServer(Services& services, Call& call, Body<StopRequest> body) {
+  if (body->only_if_unused) {
     if (!services.server.settings().is_private) {
       return Fail(Fault::kConflict, "another `blastcell serve` is using this state folder");
     }
@@ -55,12 +55,9 @@ Status Stop(Services& services, Call& call) {
   return replied;
 }
 
-Status Collect(Services& services, Call& call) {
+Expected<Freed> FreeGarbage(Services& services) {
   const sandbox::Freed freed = TRY(CollectGarbage(services));
-  return call.Reply(200, {{"snapshots", freed.snapshots},
-                          {"files", freed.files},
-                          {"bytes", freed.bytes},
-                          {"notes", freed.notes}});
+  return Freed{freed.snapshots, freed.files, freed.bytes, freed.notes};
 }
 
 }  // namespace
@@ -69,30 +66,22 @@ void AddServerRoutes(Router& router) {
   router.Add({.method = "GET",
               .path = "/v1/server",
               .role = Role::kRead,
-              .summary = "Describe this server",
-              .reply = R"({"properties": {"version": "string", "pid": "integer",
-                "private": "boolean", "url": "string", "build": "string", "settings": "string"}})"},
-             Show);
+              .summary = "Describe this server"},
+             ShowServer);
   router.Add({.method = "GET",
               .path = "/v1/platform",
               .role = Role::kRead,
-              .summary = "The back end and its isolation; 409 until a first guest has decided it",
-              .reply = R"({"properties": {"backend": "string", "version": "string",
-                "hardware_isolation": "boolean", "isolation": "string", "reasons": "[string]"}})"},
+              .summary = "The back end and its isolation; 409 until a first guest has decided it"},
              ShowPlatform);
   router.Add({.method = "POST",
               .path = "/v1/server/stop",
               .summary = "End the server; jobs and hibernated sandboxes wait for the next",
-              .body = R"({"additionalProperties": false,
-                "properties": {"only_if_unused": "boolean"}})",
               .status = 204},
-             Stop);
+             StopServer);
   router.Add({.method = "POST",
               .path = "/v1/gc",
-              .summary = "Free what no sandbox, snapshot, template or stored report needs",
-              .reply = R"({"properties": {"snapshots": "integer", "files": "integer",
-                "bytes": "integer", "notes": "[string]"}})"},
-             Collect);
+              .summary = "Free what no sandbox, snapshot, template or stored report needs"},
+             FreeGarbage);
 }
 
 }  // namespace blastcell::api

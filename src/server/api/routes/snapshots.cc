@@ -1,87 +1,77 @@
 // Snapshots, and their export and import.
-#include "base/json.h"
 #include "base/steady_clock.h"
-#include "base/text.h"
 #include "engine/sandbox/guest.h"
-#include "server/api/ownership.h"
-#include "server/api/sandboxes.h"
 #include "engine/sandbox/hibernation.h"
 #include "engine/sandbox/manifest.h"
+#include "server/api/ownership.h"
+#include "server/api/sandboxes.h"
 
 namespace blastcell::api {
 namespace {
 
-constexpr uint64_t kMaxImportBytes = uint64_t{256} << 30;
-
-Status KeepAndReply(Services& services, Call& call,
-                    const std::shared_ptr<sandbox::Snapshot>& snapshot) {
-  const auto ttl = Seconds(call.body(), "ttl_seconds");
+Expected<Snapshot> KeepForCaller(Services& services, Call& call,
+                                 const std::shared_ptr<sandbox::Snapshot>& snapshot,
+                                 const SnapshotRequest& request) {
+  const std::optional<Millis> ttl = InMillis(request.ttl_seconds);
   snapshot->kept_for = sandbox::KeptFor::kUser;
   snapshot->owner = call.caller().name;
   snapshot->expires_at = ttl ? SteadyMillis() + ttl->count() : 0;
-  for (const auto& [key, value] : RequestedOptions(call).metadata) {
-    snapshot->metadata[key] = value;
-  }
+  for (const auto& [key, value] : request.metadata) snapshot->metadata[key] = value;
   TRY(services.snapshots.Keep(snapshot));
   call.Note(snapshot->id);
-  return call.Reply(201, SnapshotJson(*snapshot));
+  return SnapshotOf(*snapshot);
 }
 
-Status Take(Services& services, Call& call, sandbox::Sandbox& box) {
+Expected<Snapshot> TakeSnapshot(Services& services, Call& call, sandbox::Sandbox& box,
+                                Body<SnapshotRequest> body) {
   PrepareToStore(box, services.snapshots.layer_folder());
   const auto snapshot = TRY(box.Capture());
-  return KeepAndReply(services, call, snapshot);
+  return KeepForCaller(services, call, snapshot, *body);
 }
 
-Status Import(Services& services, Call& call) {
+Expected<Snapshot> ReceiveSnapshot(Services& services, Call& call) {
   const auto snapshot =
       TRY(sandbox::ImportSnapshot(services.snapshots, call.Upload(kMaxImportBytes)));
-  return KeepAndReply(services, call, snapshot);
+  return KeepForCaller(services, call, snapshot, {});
 }
 
-Status List(Services& services, Call& call) {
-  Json all = Json::array();
+Expected<std::vector<Snapshot>> ListSnapshots(Services& services, Query<SnapshotQuery> query) {
+  std::vector<Snapshot> all;
   for (const sandbox::SnapshotInfo& info : TRY(services.snapshots.List())) {
-    const bool internal = info.kept_for == sandbox::KeptFor::kTemplate || info.kept_for == sandbox::KeptFor::kSandbox;
-    Json one = SnapshotJson(info);
-    if ((!internal || call.QueryFlag("all")) && MatchesMetaQuery(call, one) &&
-        call.Query("sandbox_id", info.sandbox_id) == info.sandbox_id) {
-      all.push_back(std::move(one));
-    }
+    if (IsInternal(info) && !query->all) continue;
+    if (query->sandbox_id && *query->sandbox_id != info.sandbox_id) continue;
+    if (HasAll(info.metadata, query->meta)) all.push_back(SnapshotOf(info));
   }
-  return call.Reply(200, all);
+  return all;
 }
 
-Status Show(Services& services, Call& call) {
+Expected<Snapshot> ShowSnapshot(Services& services, Call& call) {
   const sandbox::SnapshotPtr snapshot = TRY(services.snapshots.Get(call.Param("id")));
-  return call.Reply(200, SnapshotJson(*snapshot));
+  return SnapshotOf(*snapshot);
 }
 
-Status Export(Services& services, Call& call) {
-  sandbox::Snapshots& snapshots = services.snapshots;
-  const sandbox::SnapshotPtr snapshot = TRY(snapshots.Get(call.Param("id")));
-  if (snapshot->kept_for != sandbox::KeptFor::kTemplate) {
-    TRY(RequireOwner(call, snapshot->owner, "snapshot " + snapshot->id));
-  }
-  call.SetHeader("Content-Disposition", "attachment");
-  return ExportSnapshot(snapshots, *snapshot, call.ReplyStream("application/octet-stream"));
+Status SendSnapshot(Services& services, Call& call) {
+  const sandbox::SnapshotPtr snapshot = TRY(UsableSnapshot(services, call, call.Param("id")));
+  return ExportSnapshot(services.snapshots, *snapshot, call.ReplyAttachment());
 }
 
-Status Delete(Services& services, Call& call) {
+Status DeleteSnapshot(Services& services, Call& call) {
   const std::string& id = call.Param("id");
   // By its record, so that one whose files are damaged can go too, and by an admin even without it.
   const auto manifest = store::Read<sandbox::Manifest>(services.store, id);
   if (!manifest && manifest.error().fault != Fault::kConflict) return Failure(manifest.error());
   const sandbox::SnapshotInfo info = manifest.value_or(sandbox::Manifest()).Info();
   std::vector<store::Change> also;
-  if (info.kept_for ==
-      sandbox::KeptFor::kSandbox) {  // One whose record is damaged cannot be deleted in any other way.
-    const auto sleeper = store::Read<sandbox::Hibernation>(services.store, info.sandbox_id);
-    if (!sleeper && sleeper.error().fault == Fault::kConflict)
-      also = {{"sandbox", info.sandbox_id, ""}};
+  if (info.kept_for == sandbox::KeptFor::kSandbox) {
+    // A sandbox whose record is damaged cannot be deleted in any other way.
+    const auto record = store::Read<sandbox::Hibernation>(services.store, info.sandbox_id);
+    if (!record && record.error().fault == Fault::kConflict) {
+      also = {{sandbox::Hibernation::kKind, info.sandbox_id, ""}};
+    }
   }
-  if (info.kept_for == sandbox::KeptFor::kTemplate || (info.kept_for == sandbox::KeptFor::kSandbox && also.empty())) {
-    return Fail(Fault::kConflict, "this snapshot belongs to a ", NameOf(info.kept_for), "; remove that");
+  if (IsInternal(info) && also.empty()) {
+    return Fail(Fault::kConflict, "this snapshot belongs to a ", NameOf(info.kept_for),
+                "; remove that");
   }
   TRY(RequireOwner(call, info.owner, "snapshot " + id));
   return services.snapshots.Remove(id, std::move(also));
@@ -90,54 +80,41 @@ Status Delete(Services& services, Call& call) {
 }  // namespace
 
 void AddSnapshotsRoutes(Router& router) {
-  router.Define("Snapshot", R"({"required": ["id", "sandbox_id", "created_at"], "properties": {
-    "id": "string", "sandbox_id": "string", "parent_id": "string", "template": "string",
-    "generation": "string", "keeper": "string", "owner": "string", "backend": "string", "size_bytes": "integer",
-    "metadata": {"type": "object", "additionalProperties": "string"},
-    "created_at": "string", "expires_at": "string"}})");
   router.Add({.method = "POST",
               .path = "/v1/sandboxes/{id}/snapshots",
               .role = Role::kSubmit,
               .summary = "Store memory, processes and disk, while the guest runs on",
-              .body = R"({"additionalProperties": false,
-                "properties": {"metadata": "Metadata", "ttl_seconds": "Ttl"}})",
-              .status = 201,
-              .reply = "Snapshot"},
-             Take);
+              .status = 201},
+             TakeSnapshot);
   router.Add({.method = "GET",
               .path = "/v1/snapshots",
               .role = Role::kRead,
-              .summary = "List snapshots; `all` adds those of templates and hibernated sandboxes",
-              .query = R"({"properties": {"sandbox_id": "string", "meta": "[string]",
-                "all": "boolean"}})",
-              .reply = "[Snapshot]"},
-             List);
+              .summary = "List snapshots; `all` adds those of templates and hibernated sandboxes"},
+             ListSnapshots);
   router.Add({.method = "GET",
               .path = "/v1/snapshots/{id}",
               .role = Role::kRead,
-              .summary = "Describe a snapshot",
-              .reply = "Snapshot"},
-             Show);
+              .summary = "Describe a snapshot"},
+             ShowSnapshot);
   router.Add({.method = "DELETE",
               .path = "/v1/snapshots/{id}",
               .role = Role::kSubmit,
               .summary = "Delete a snapshot; what was made from it is unharmed",
               .status = 204},
-             Delete);
+             DeleteSnapshot);
   router.Add({.method = "GET",
               .path = "/v1/snapshots/{id}/export",
               .role = Role::kSubmit,
               .summary = "A snapshot and all that it needs, as one checksummed file",
-              .media = "application/octet-stream"},
-             Export);
+              .media = kOctetStream},
+             SendSnapshot);
   router.Add({.method = "POST",
               .path = "/v1/snapshots/import",
               .role = Role::kAdmin,
               .summary = "Read an exported snapshot",
               .upload = true,
-              .status = 201,
-              .reply = "Snapshot"},
-             Import);
+              .status = 201},
+             ReceiveSnapshot);
 }
 
 }  // namespace blastcell::api

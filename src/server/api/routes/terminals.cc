@@ -3,14 +3,12 @@
 #include <csignal>
 #include <thread>
 
-#include "base/json.h"
+#include "model/fault_code.h"
 #include "server/api/call_audit.h"
 #include "server/api/commands.h"
-#include "server/api/sandboxes.h"
-#include "server/api/schema.h"
 #include "server/api/server.h"
+#include "server/api/services.h"
 #include "server/api/terminal_filter.h"
-#include "server/http/faults.h"
 
 namespace blastcell::api {
 namespace {
@@ -24,25 +22,24 @@ void Feed(http::WebSocket& socket, sandbox::Stream& stream) {
       (void)stream.Write(message->bytes);
       continue;
     }
-    const Json control = ParseJson(message->bytes).value_or(Json());
-    if (control.contains("stdin")) (void)stream.Write(Text(control, "stdin"));
-    if (Flag(control, "eof")) (void)stream.CloseWrite();
-    if (const Json& size = Member(control, "resize"); size.is_object()) {
-      (void)stream.Resize(Dimension(Integer(size, "rows", 24)),
-                          Dimension(Integer(size, "cols", 80)));
+    const auto control =
+        codec::Decode<CommandControl>(message->bytes, "message", codec::Unknown::kSkip);
+    if (!control) continue;
+    if (control->stdin_) (void)stream.Write(*control->stdin_);
+    if (control->eof.value_or(false)) (void)stream.CloseWrite();
+    if (const auto& size = control->resize) {
+      (void)stream.Resize(Dimension(size->rows), Dimension(size->cols));
     }
   }
 }
 
+LastMessage LastMessageOf(const Expected<sandbox::Ending>& ending) {
+  if (ending) return CommandExit{EndOf(*ending), sandbox::ExitStatus(*ending)};
+  return Refusal{ending.error().message, std::string(model::CodeOf(ending.error().fault))};
+}
+
 void SayGoodbye(http::WebSocket& socket, const Expected<sandbox::Ending>& ending) {
-  Json last;
-  if (ending) {
-    last = EndingJson(*ending);
-    last["exit"] = sandbox::ExitStatus(*ending);
-  } else {
-    last = {{"error", ending.error().message}, {"code", http::CodeOf(ending.error().fault)}};
-  }
-  (void)socket.Send({true, Dump(last)});
+  (void)socket.Send({true, codec::Encode(LastMessageOf(ending))});
   socket.Close();
 }
 
@@ -69,21 +66,22 @@ void Converse(Call& call, http::WebSocket& socket, RunningCommand& command, cons
   SayGoodbye(socket, ending);
 }
 
-Status Terminal(Services& services, Call& call, sandbox::Sandbox& box) {
-  const Json request{
-      {"cmd", call.Query("cmd", "command -v bash >/dev/null && exec bash -l; exec sh -l")},
-      {"user", call.Query("user", "root")},
-      {"env", {{"TERM", call.Query("term", "xterm-256color")}}}};
+Status OpenTerminal(Services& services, Call& call, sandbox::Sandbox& box,
+                    Query<TerminalQuery> query) {
+  const CommandRequest request{
+      .cmd = query->cmd.value_or("command -v bash >/dev/null && exec bash -l; exec sh -l"),
+      .env = {{"TERM", query->term}},
+      .user = query->user};
   sandbox::Command command = TRY(CommandOf(call, request));
   command.with_input = true;
-  command.rows = Dimension(call.QueryInteger("rows", 24));
-  command.columns = Dimension(call.QueryInteger("cols", 80));
+  command.rows = Dimension(query->rows);
+  command.columns = Dimension(query->cols);
   http::WebSocket socket = TRY(call.AcceptWebSocket());
   AuditCommand(services.server.audit(), call);
   auto running = RunningCommand::Start(box, std::move(command));
   TerminalFilter filter;
-  const auto frame = [&, filtered = call.QueryFlag("filter")](bool, std::string_view bytes) {
-    return filtered ? filter.Feed(bytes) : std::string(bytes);
+  const auto frame = [&](bool, std::string_view bytes) {
+    return query->filter ? filter.Feed(bytes) : std::string(bytes);
   };
   if (running) {
     Converse(call, socket, *running, frame, [] {});
@@ -95,22 +93,19 @@ Status Terminal(Services& services, Call& call, sandbox::Sandbox& box) {
 
 Expected<RunningCommand> StartRequested(Services& services, Call& call, http::WebSocket& socket,
                                         sandbox::Sandbox& box) {
-  static const Json schema = ParseSchema(Cat(R"({"additionalProperties": false, "properties": {)",
-                                             kCommandMembers, R"(, "with_input": "boolean"}})"));
   const auto first = socket.Read();
   if (!first || !first->text) return Fail(Fault::kBadInput, "the first message is the command");
-  const Json request = TRY(ParseJson(first->bytes));
-  TRY(Validate(request, schema, Json(), "command"));
+  const auto request = TRY(codec::Decode<PipesRequest>(first->bytes, "command"));
   sandbox::Command command = TRY(CommandOf(call, request));
-  command.with_input = Flag(request, "with_input");
+  command.with_input = request.with_input;
   AuditCommand(services.server.audit(), call);
   return RunningCommand::Start(box, std::move(command));
 }
 
-Status Pipes(Services& services, Call& call, sandbox::Sandbox& box) {
+Status OpenPipes(Services& services, Call& call, sandbox::Sandbox& box, Query<PipesQuery> query) {
   http::WebSocket socket = TRY(call.AcceptWebSocket());
   const auto tidy = [&] {
-    if (call.QueryFlag("delete")) (void)services.lab.Delete(box.id());
+    if (query->delete_) (void)services.lab.Delete(box.id());
   };
   auto running = StartRequested(services, call, socket, box);
   if (running) {
@@ -131,18 +126,19 @@ void AddTerminalsRoutes(Router& router) {
          .path = path,
          .role = Role::kSubmit,
          .summary = "A shell, or `cmd`, on a terminal; `filter` drops unsafe escape sequences",
-         .query = R"({"properties": {"rows": "integer", "cols": "integer", "cmd": "string",
-                  "user": "string", "term": "string", "filter": "boolean"}})",
-         .status = 101},
-        Terminal);
+         .status = 101,
+         .receives = {&codec::TypeOf<CommandControl>},
+         .sends = {&codec::TypeOf<LastMessage>}},
+        OpenTerminal);
   }
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}/exec/ws",
               .role = Role::kSubmit,
               .summary = "A command on pipes; with `delete`, the sandbox ends with the connection",
-              .query = R"({"properties": {"delete": "boolean"}})",
-              .status = 101},
-             Pipes);
+              .status = 101,
+              .receives = {&codec::TypeOf<PipesRequest>, &codec::TypeOf<CommandControl>},
+              .sends = {&codec::TypeOf<LastMessage>}},
+             OpenPipes);
 }
 
 }  // namespace blastcell::api

@@ -15,6 +15,7 @@
 #include "server/api/multipart.h"
 #include "server/api/ownership.h"
 #include "server/api/server.h"
+#include "server/compat/cape/replies.h"
 #include "server/compat/cape/report.h"
 #include "server/compat/cape/tasks.h"
 
@@ -22,27 +23,28 @@ namespace blastcell::cape {
 namespace {
 
 using api::Form;
+using api::kOctetStream;
 using api::Role;
 using api::Route;
 
-constexpr char kBytes[] = "application/octet-stream";
+constexpr char kCaptureFile[] = "capture.pcap";
 constexpr int64_t kMaxListed = 1000;
 
-Status Answer(Call& call, const Json& data) {
-  return call.Reply(200, {{"error", false}, {"data", data}});
+template <typename Data>
+Status AnswerWith(Call& call, const Data& data) {
+  return call.Reply(200, Answer{.data = codec::AsAny(data)});
 }
 
 // Clients take any other status for a passing fault, and ask again without end.
 Status Decline(Call& call, const Error& error) {
   if (call.status() != 0) return Failure(error);
-  return call.Reply(200,
-                    {{"error", true}, {"error_value", error.message}, {"failed", error.message}});
+  return call.Reply(200, Declined{.error_value = error.message, .failed = error.message});
 }
 
-Status Send(Call& call, const Fd& file, const std::string& name) {
+Status SendAsFile(Call& call, const Fd& file, const std::string& name) {
   call.SetHeader("Content-Disposition", Cat("attachment; filename=\"", name, '"'));
   lseek(file.get(), 0, SEEK_SET);
-  TRY(Pump(SourceFrom(file.get()), call.ReplyStream(kBytes)));
+  TRY(Pump(SourceFrom(file.get()), call.ReplyStream(kOctetStream)));
   return {};
 }
 
@@ -53,11 +55,13 @@ Status LogIn(Services& services, Call& call) {
     body += bytes;
     return {};
   }));
-  std::string secret = Text(ParseJson(body).value_or(Json()), "password");
+  std::string secret = codec::Decode<Credentials>(body, "body", codec::Unknown::kSkip)
+                           .value_or(Credentials())
+                           .password;
   for (const auto& [name, value] : http::ParseQuery(body)) {
     if (name == "password") secret = value;
   }
-  if (services.server.keys().Find(secret)) return call.Reply(200, {{"token", secret}});
+  if (services.server.keys().Find(secret)) return call.Reply(200, Token{secret});
   return call.Refuse(401, "unauthorized", "the password must be an API key");
 }
 
@@ -65,14 +69,9 @@ Status CreateFromFile(Services& services, Call& call) {
   const Form form =
       TRY(Form::Read(call.head().Header("content-type"),
                      call.Upload(detonate::kMaxSampleBytes + (1 << 20)), services.scratch));
-  const auto field = [&](const char* name) {
-    return std::string(form.Part(name).substr(0, 65536));
-  };
-  const int64_t id =
-      TRY(CreateTask(services, call, form.FileName("file"), form.Part("file"), field));
+  const int64_t id = TRY(CreateTask(services, call, form));
   call.Note(Cat("task ", id));
-  return Answer(call, {{"task_ids", Json::array({id})},
-                       {"message", Cat("Task ID ", id, " has been submitted")}});
+  return AnswerWith(call, Submitted{{id}, Cat("Task ID ", id, " has been submitted")});
 }
 
 Status CreateFromUrl(Services&, Call& call) {
@@ -82,36 +81,36 @@ Status CreateFromUrl(Services&, Call& call) {
 }
 
 Status ShowStatus(Services& services, Call& call) {
-  return Answer(call, TRY(FindTask(services, call.Param("id")))["status"]);
+  return AnswerWith(call, TRY(FindTask(services, call.Param("id"))).status);
 }
 
 Status ShowTask(Services& services, Call& call) {
-  return Answer(call, TRY(FindTask(services, call.Param("id"))));
+  return AnswerWith(call, TRY(FindTask(services, call.Param("id"))));
 }
 
 // The tasks that the parameters `by` and `value` mean, newest first.
-Expected<std::vector<Json>> Matching(Services& services, const Call& call) {
+Expected<std::vector<Task>> Matching(Services& services, const Call& call) {
   const std::string& by = call.Param("by");
   if (by == "md5" || by == "sha1" || by == "sha256") {
     return ListTasks(services, {by, Lower(call.Param("value")), true, kMaxListed});
   }
   if (by != "id" && by != "task")
     return Fail(Fault::kBadInput, "give id, task, md5, sha1 or sha256");
-  const Json task = TRY(FindTask(services, call.Param("value")));
-  return std::vector<Json>(1, task);
+  const Task task = TRY(FindTask(services, call.Param("value")));
+  return std::vector{task};
 }
 
-Expected<Json> Newest(Services& services, const Call& call) {
-  const std::vector<Json> tasks = TRY(Matching(services, call));
+Expected<Task> Newest(Services& services, const Call& call) {
+  const std::vector<Task> tasks = TRY(Matching(services, call));
   if (tasks.empty()) return Fail(Fault::kNotFound, "Sample not found in database");
   return tasks[0];
 }
 
 Status Search(Services& services, Call& call) {
-  return Answer(call, TRY(Matching(services, call)));
+  return AnswerWith(call, TRY(Matching(services, call)));
 }
 
-Status List(Services& services, Call& call) {
+Status ListPage(Services& services, Call& call) {
   const auto limit = ParseInteger(call.Param("limit"));
   const auto offset = ParseInteger(call.Param("offset"));
   if (!limit || !offset || *limit < 0 || *offset < 0) {
@@ -119,41 +118,45 @@ Status List(Services& services, Call& call) {
   }
   const store::Query page{
       .newest_first = true, .limit = std::min(*limit, kMaxListed), .offset = *offset};
-  return Answer(call, TRY(ListTasks(services, page)));
+  return AnswerWith(call, TRY(ListTasks(services, page)));
 }
 
 Status Delete(Services& services, Call& call) {
-  const Json task = TRY(FindTask(services, call.Param("id")));
+  const Task task = TRY(FindTask(services, call.Param("id")));
   TRY(DeleteTask(services, task));
-  return Answer(call, Cat("Task(s) ID(s) ", Integer(task, "id"), " has been deleted"));
+  return AnswerWith(call, Cat("Task(s) ID(s) ", task.id, " has been deleted"));
 }
 
-Expected<Json> EndedTask(Services& services, const Call& call) {
-  Json task = TRY(FindTask(services, call.Param("id")));
+Expected<Task> EndedTask(Services& services, const Call& call) {
+  Task task = TRY(FindTask(services, call.Param("id")));
   // A client goes on polling only for these very words.
-  if (task["completed_on"].is_null()) return Fail(Fault::kConflict, "Task is still being analyzed");
+  if (!task.completed_on) return Fail(Fault::kConflict, "Task is still being analyzed");
   return task;
 }
 
 // What a "lite" archive holds beside the report: the capture, and the files that the sample made.
-void AddEvidence(Services& services, const Json& report,
+void AddEvidence(Services& services, const std::string& job, const detonate::Report& report,
                  std::vector<detonate::ZipMember>& members) {
-  const auto add = [&, job = Text(report, "job")](const std::string& name,
-                                                  const std::string& ours) {
+  const auto add = [&](const std::string& name, const std::string& ours) {
     members.push_back(
         {name, [&services, job, ours] { return services.jobs.OpenEvidence(job, ours); }});
   };
-  if (services.jobs.OpenEvidence(Text(report, "job"), "capture.pcap"))
-    add("dump.pcap", "capture.pcap");
+  if (services.jobs.OpenEvidence(job, kCaptureFile)) add("dump.pcap", kCaptureFile);
   std::set<std::string> indicators;  // These leave out what the lab served.
-  for (const Json& ioc : Member(report, "iocs")) indicators.insert(Text(ioc, "value"));
+  for (const detonate::Ioc& ioc : report.iocs) indicators.insert(ioc.value);
   std::string index;
-  for (const Json& file : Member(report, "files")) {
-    if (!file.contains("stored") || indicators.erase(Text(file, "sha256")) == 0) continue;
-    add(Text(file, "stored"), Text(file, "stored"));
-    index += Dump({{"path", file["stored"]}, {"filepath", file["path"]}}) + '\n';
+  for (const model::FileChange& file : report.files) {
+    if (!file.stored || indicators.erase(file.sha256.value_or("")) == 0) continue;
+    add(*file.stored, *file.stored);
+    index += codec::Encode(DroppedFile{*file.stored, file.path}) + '\n';
   }
   members.push_back({"files.json", [index] { return MemoryFile(index); }});
+}
+
+Expected<detonate::Report> ReportOfTask(Services& services, const Task& task) {
+  const Fd file = TRY(services.jobs.OpenEvidence(task.job, jobs::kReportFile));
+  const std::string text = TRY(ReadToEnd(file.get(), SIZE_MAX));
+  return codec::Decode<detonate::Report>(text, jobs::kReportFile, codec::Unknown::kSkip);
 }
 
 Status SendReport(Services& services, Call& call, bool zipped) {
@@ -162,27 +165,26 @@ Status SendReport(Services& services, Call& call, bool zipped) {
     return call.Refuse(400, "bad_input", "the report's format is json, lite or litereport");
   }
   if (zipped && format != "json") TRY(RequireRole(call, Role::kSubmit, "raw evidence"));
-  const Json task = TRY(EndedTask(services, call));
-  const Fd file = TRY(services.jobs.OpenEvidence(Text(task, "job"), "report.json"));
-  const Json report = TRY(ReadToEnd(file.get(), SIZE_MAX).and_then(ParseJson));
+  const Task task = TRY(EndedTask(services, call));
+  const detonate::Report report = TRY(ReportOfTask(services, task));
   const std::string text = Dump(AsCape(report, task));
   if (!zipped) return call.ReplyBytes(200, "application/json", text);
   std::vector<detonate::ZipMember> members = {
       {format == "json" ? "report.json" : "reports/lite.json",
        [&text] { return MemoryFile(text); }}};
-  if (format != "json") AddEvidence(services, report, members);
+  if (format != "json") AddEvidence(services, task.job, report, members);
   const Fd archive = TRY(UnnamedFile(services.scratch));
   TRY(detonate::WriteZip(archive.get(), members, false));
-  return Send(call, archive, Cat(Integer(task, "id"), "_report.zip"));
+  return SendAsFile(call, archive, Cat(task.id, "_report.zip"));
 }
 
-Status Report(Services& services, Call& call) { return SendReport(services, call, false); }
+Status PlainReport(Services& services, Call& call) { return SendReport(services, call, false); }
 Status ZippedReport(Services& services, Call& call) { return SendReport(services, call, true); }
 
-Status Capture(Services& services, Call& call) {
-  const Json task = TRY(EndedTask(services, call));
-  const Fd file = TRY(services.jobs.OpenEvidence(Text(task, "job"), "capture.pcap"));
-  return Send(call, file, Cat(Integer(task, "id"), "_dump.pcap"));
+Status SendCapture(Services& services, Call& call) {
+  const Task task = TRY(EndedTask(services, call));
+  const Fd file = TRY(services.jobs.OpenEvidence(task.job, kCaptureFile));
+  return SendAsFile(call, file, Cat(task.id, "_dump.pcap"));
 }
 
 Status Screenshot(Services&, Call&) {
@@ -190,72 +192,63 @@ Status Screenshot(Services&, Call&) {
 }
 
 Status ShowSample(Services& services, Call& call) {
-  return Answer(call, TRY(Newest(services, call))["sample"]);
+  return AnswerWith(call, TRY(Newest(services, call)).sample);
 }
 
 Status SendSample(Services& services, Call& call) {
-  const Json task = TRY(Newest(services, call));
-  const TempFolder inputs = TRY(services.jobs.CopyInputs(Text(task, "job")));
+  const Task task = TRY(Newest(services, call));
+  const TempFolder inputs = TRY(services.jobs.CopyInputs(task.job));
   const Fd file = TRY(OpenFile(inputs.path() / detonate::kSampleInput, O_RDONLY));
-  return Send(call, file, Text(task, "sha256") + ".bin");
+  return SendAsFile(call, file, task.sha256 + ".bin");
 }
 
-Json Machines() {
-  Json list = Json::array();
+std::vector<Machine> Machines() {
+  std::vector<Machine> list;
   for (const std::string name : kMachines) {
-    list.push_back({{"id", list.size() + 1},
-                    {"name", name},
-                    {"label", name},
-                    {"platform", "linux"},
-                    {"arch", "x64"},
-                    {"ip", network::kGuestAddress},
-                    {"tags", Json::array({"x64", name.substr(name.rfind('_') + 1)})},
-                    {"locked", false},
-                    {"status", "poweroff"}});
+    list.push_back({.id = list.size() + 1,
+                    .name = name,
+                    .label = name,
+                    .ip = network::kGuestAddress,
+                    .tags = {"x64", TierOfMachine(name)}});
   }
   return list;
 }
 
-Status ListMachines(Services&, Call& call) { return Answer(call, Machines()); }
+Status ListMachines(Services&, Call& call) { return AnswerWith(call, Machines()); }
 
 Status ShowMachine(Services&, Call& call) {
-  for (const Json& machine : Machines()) {
-    if (machine["name"] == Lower(call.Param("name"))) return Answer(call, machine);
+  for (const Machine& machine : Machines()) {
+    if (machine.name == Lower(call.Param("name"))) return AnswerWith(call, machine);
   }
   return Fail(Fault::kNotFound, "Machine not found");
 }
 
 Status ShowServer(Services& services, Call& call) {
-  Json tasks = {{"total", 0}, {"pending", 0}, {"running", 0}, {"completed", 0}, {"reported", 0}};
-  for (const Json& task : TRY(ListTasks(services, {.newest_first = true, .limit = kMaxListed}))) {
-    for (const std::string& word : {Text(task, "status"), std::string("total")}) {
-      tasks[word] = Integer(tasks, word) + 1;
-    }
+  ServerStatus status{
+      .version = Cat("blastcell ", Version()),
+      .machines = {std::size(kMachines), std::size(kMachines)},
+      .tasks = {{"total", 0}, {"pending", 0}, {"running", 0}, {"completed", 0}, {"reported", 0}}};
+  for (const Task& task : TRY(ListTasks(services, {.newest_first = true, .limit = kMaxListed}))) {
+    ++status.tasks[codec::WordFor(task.status)];
+    ++status.tasks["total"];
   }
   std::error_code ignored;
   const auto space = std::filesystem::space(services.scratch, ignored);
   const uint64_t used = space.capacity - space.free;
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
-  const Json storage = {{"total", space.capacity},
-                        {"free", space.available},
-                        {"used", used},
-                        {"used_by", Cat(used / std::max<uint64_t>(space.capacity / 100, 1), '%')}};
-  return Answer(call,
-                {{"version", Cat("blastcell ", Version())},
-                 {"hostname", host.data()},
-                 {"machines", {{"total", Machines().size()}, {"available", Machines().size()}}},
-                 {"tasks", tasks},
-                 {"server", {{"storage", storage}}}});
+  status.hostname = host.data();
+  status.server.storage = {.total = space.capacity,
+                           .free = space.available,
+                           .used = used,
+                           .used_by = Cat(used / std::max<uint64_t>(space.capacity / 100, 1), '%')};
+  return AnswerWith(call, status);
 }
 
-// With the members where CAPE's clients look.
-std::string RefusalText(int status, const client::Refusal& ours) {
-  return Dump({{"error", ours.error},
-               {"code", ours.code},
-               {"error_value", ours.error},
-               {"detail", status == 429 ? "Request was throttled. Expected available in 1 seconds."
-                                        : ours.error}});
+std::string RefusalText(int status, const api::Refusal& ours) {
+  constexpr char kThrottled[] = "Request was throttled. Expected available in 1 seconds.";
+  return codec::Encode(
+      Refusal{ours.error, ours.code, ours.error, status == 429 ? kThrottled : ours.error});
 }
 
 }  // namespace
@@ -292,10 +285,16 @@ void AddRoutes(api::Router& router) {
   get("tasks/status/{id}", "a task's status word", ShowStatus);
   get("tasks/view/{id}", "a task", ShowTask);
   get("tasks/search/{by}/{value}", "the tasks of a sample's md5, sha1 or sha256", Search);
-  get("tasks/list/{limit}/{offset}", "tasks, newest first", List);
-  get("tasks/get/report/{id}/{format}", "a report in CAPE's shape", Report);
-  get("tasks/get/report/{id}/{format}/zip", "that report in an archive", ZippedReport, kBytes);
-  get("tasks/get/pcap/{id}", "a task's capture", Capture, kBytes);
+  get("tasks/list/{limit}/{offset}", "tasks, newest first", ListPage);
+  add({.method = "GET",
+       .path = "tasks/get/report/{id}/{format}",
+       .role = Role::kRead,
+       .summary = "a report in CAPE's shape",
+       .gives_results = true},
+      PlainReport);
+  get("tasks/get/report/{id}/{format}/zip", "that report in an archive", ZippedReport,
+      kOctetStream);
+  get("tasks/get/pcap/{id}", "a task's capture", SendCapture, kOctetStream);
   get("tasks/get/screenshot/{id}", "always declined", Screenshot);
   get("tasks/get/screenshot/{id}/{number}", "always declined", Screenshot);
   get("files/view/{by}/{value}", "a sample's hashes", ShowSample);
@@ -303,7 +302,7 @@ void AddRoutes(api::Router& router) {
        .path = "files/get/{by}/{value}",
        .role = Role::kSubmit,
        .summary = "a sample",
-       .media = kBytes},
+       .media = kOctetStream},
       SendSample);
   get("machines/list", "the tiers, as machines", ListMachines);
   get("machines/view/{name}", "one of them", ShowMachine);
