@@ -24,7 +24,7 @@ struct Process {
   std::vector<std::string> argv;
   std::string emulator;  // What really runs a foreign program.
   model::ProcessOrigin origin = model::ProcessOrigin::kSample;
-  bool forked = false;   // It still runs its parent's program.
+  bool forked = false;  // It still runs its parent's program.
   bool argv_cut = false;
   bool network_input = false;
   bool has_children = false;
@@ -37,7 +37,10 @@ struct Process {
 
   static void Annotate(codec::Notes<Process>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(Process, (), (id, parent, pid, uid, euid, exe, invoked, cwd, argv, emulator, origin, forked, argv_cut, network_input, has_children, start_ms, end_ms, wait_status, skipped_before_ms, skipped_ms, exit_heard_ms))
+BOOST_DESCRIBE_STRUCT(Process, (),
+                      (id, parent, pid, uid, euid, exe, invoked, cwd, argv, emulator, origin,
+                       forked, argv_cut, network_input, has_children, start_ms, end_ms, wait_status,
+                       skipped_before_ms, skipped_ms, exit_heard_ms))
 
 struct FileEvent {
   enum class Op {
@@ -52,7 +55,8 @@ struct FileEvent {
     kMkdir,
     kChmod
   };
-  BOOST_DESCRIBE_NESTED_ENUM(Op, kRead, kWrite, kCreate, kTruncate, kDelete, kRename, kLink, kSymlink, kMkdir, kChmod)
+  BOOST_DESCRIBE_NESTED_ENUM(Op, kRead, kWrite, kCreate, kTruncate, kDelete, kRename, kLink,
+                             kSymlink, kMkdir, kChmod)
 
   Op op = Op::kRead;
   int process = 0;
@@ -124,7 +128,9 @@ struct Activity {
   [[nodiscard]] const Process* Find(int id) const { return id > 0 ? &processes[id - 1] : nullptr; }
   static void Annotate(codec::Notes<Activity>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(Activity, (), (processes, files, sockets, calls, contents, events, lost_events, dropped_events, missed_contents, most_alive, skipped_ms))
+BOOST_DESCRIBE_STRUCT(Activity, (),
+                      (processes, files, sockets, calls, contents, events, lost_events,
+                       dropped_events, missed_contents, most_alive, skipped_ms))
 
 // A process as a report refers to it.
 codec::Nullable<int> IdOrNull(int process);

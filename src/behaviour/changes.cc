@@ -5,7 +5,6 @@
 #include <tuple>
 #include <utility>
 
-
 namespace blastcell::behaviour {
 namespace {
 
@@ -25,7 +24,8 @@ void Note(Files& files, const FileEvent& event, const std::string& path, ChangeK
     file.transient = file.transient || file.change == ChangeKind::kCreated;
     file.change = change;
   } else if (file.change == ChangeKind::kDeleted) {
-    file.change = std::exchange(file.transient, false) ? ChangeKind::kCreated : ChangeKind::kModified;
+    file.change =
+        std::exchange(file.transient, false) ? ChangeKind::kCreated : ChangeKind::kModified;
   }
 }
 
@@ -92,7 +92,8 @@ void Changes::Discount(const std::map<std::string, std::string>& placed, bool di
     const auto found = files.find(path);
     if (found == files.end()) {
       if (disk_is_current)
-        files[path] = {.path = path, .change = ChangeKind::kDeleted, .on_disk = true, .mode = S_IFREG};
+        files[path] = {
+            .path = path, .change = ChangeKind::kDeleted, .on_disk = true, .mode = S_IFREG};
       continue;
     }
     FileChange& file = found->second;
@@ -146,12 +147,13 @@ Status Changes::AddContents(const Activity& activity, report::EvidenceWriter& ev
     if (file == nullptr || file->content || deleted != (file->change == ChangeKind::kDeleted)) {
       const int64_t time_ms =
           file != nullptr ? file->time_ms : activity.Find(content.process)->start_ms;
-      file = &others.emplace_back(FileChange{.path = content.path,
-                                             .change = deleted ? ChangeKind::kDeleted : ChangeKind::kCreated,
-                                             .transient = deleted,
-                                             .process = content.process,
-                                             .time_ms = time_ms,
-                                             .mode = S_IFREG});
+      file = &others.emplace_back(
+          FileChange{.path = content.path,
+                     .change = deleted ? ChangeKind::kDeleted : ChangeKind::kCreated,
+                     .transient = deleted,
+                     .process = content.process,
+                     .time_ms = time_ms,
+                     .mode = S_IFREG});
     }
     file->size = content.size;
     // The hash of a part would pass for that of the file.

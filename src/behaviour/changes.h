@@ -44,7 +44,8 @@ struct Changes {
   // may not have reached it.
   void AddTrace(const Activity& activity, bool disk_is_current);
   Status AddContents(const Activity& activity, report::EvidenceWriter& evidence);
-  // Nothing for a file that a limit left out, which is counted. A fault of the host's disk is an error.
+  // Nothing for a file that a limit left out, which is counted. A fault of the host's disk is an
+  // error.
   Expected<std::optional<report::StoredFile>> Kept(Expected<report::StoredFile> stored);
   [[nodiscard]] std::vector<const FileChange*> All() const;
 };

@@ -111,7 +111,8 @@ Html Timeline(const model::Behaviour& behaviour) {
   }
   for (const model::SocketUse& socket : behaviour.sockets) {
     add(socket.time_ms, "socket",
-        Cat(codec::WordFor(socket.action), ' ', codec::WordFor(socket.protocol), ' ', socket.address, " port ", socket.port));
+        Cat(codec::WordFor(socket.action), ' ', codec::WordFor(socket.protocol), ' ',
+            socket.address, " port ", socket.port));
   }
   for (const model::Signature& signature : behaviour.signatures) {
     add(signature.evidence.at(0).time_ms, SeverityBadge(signature.severity), signature.title);

@@ -18,7 +18,8 @@ struct Outcome {
   static void Annotate(codec::Notes<Outcome>& notes) { notes.HasDefaults(); }
 };
 BOOST_DESCRIBE_STRUCT(Outcome, (),
-                      (ending, exit_code, signal, start_error, out, err, duration_ms, finished_early))
+                      (ending, exit_code, signal, start_error, out, err, duration_ms,
+                       finished_early))
 
 // That, and how the watching went.
 struct Run : Outcome {

@@ -28,8 +28,8 @@ Html SignatureDetails(const model::Signature& signature, const std::vector<std::
   }
   const Html about = Muted({signature.description, " Rule ", Code(signature.id),
                             signature.author.empty() ? "" : ", by " + signature.author, "."});
-  return report::Details({SeverityBadge(signature.severity), " ", Tag("strong", signature.title), " ",
-                          Muted(Cat(signature.tactic, ' ', Join(signature.attack, " ")))},
+  return report::Details({SeverityBadge(signature.severity), " ", Tag("strong", signature.title),
+                          " ", Muted(Cat(signature.tactic, ' ', Join(signature.attack, " ")))},
                          {Tag("p", about), Tag("ul", evidence)},
                          signature.severity != model::Severity::kLow);
 }
@@ -54,8 +54,12 @@ Row RowOf(const model::FileChange& file) {
 }
 
 Row RowOf(const model::SocketUse& socket) {
-  return {codec::WordFor(socket.action), codec::WordFor(socket.protocol), Code(socket.address),
-          socket.port, socket.count, ProcessLink(socket.process)};
+  return {codec::WordFor(socket.action),
+          codec::WordFor(socket.protocol),
+          Code(socket.address),
+          socket.port,
+          socket.count,
+          ProcessLink(socket.process)};
 }
 
 Row RowOf(const model::Refusal& refusal) { return {refusal.text, ProcessLink(refusal.process)}; }
@@ -84,9 +88,11 @@ Html BehaviourSections(const model::Behaviour& behaviour, const std::vector<std:
     signatures += SignatureDetails(signature, hosts);
   }
   return {Section("Signatures", signatures), Section("Processes", ProcessesInFull(behaviour)),
-          Section("Files", TableOfEntries(behaviour.files, {"change", "path", "size", "SHA-256", "process", "source"})),
+          Section("Files", TableOfEntries(behaviour.files, {"change", "path", "size", "SHA-256",
+                                                            "process", "source"})),
           Section("Refused", TableOfEntries(behaviour.refusals, {"what", "process"})),
-          Section("Sockets", TableOfEntries(behaviour.sockets, {"action", "protocol", "address", "port", "count", "process"}))};
+          Section("Sockets", TableOfEntries(behaviour.sockets, {"action", "protocol", "address",
+                                                                "port", "count", "process"}))};
 }
 
 }  // namespace blastcell::behaviour

@@ -184,7 +184,9 @@ void Recorder::OnExec(const Record& record) {
   const bool is_sample = task.role == Task::Role::kNotYet;
   program.start_ms = TimeOf(record);
   program.skipped_before_ms = skipped_ms();
-  program.origin = task.role != Task::Role::kService ? origin_ : from_kernel ? model::ProcessOrigin::kKernel : model::ProcessOrigin::kService;
+  program.origin = task.role != Task::Role::kService ? origin_
+                   : from_kernel                     ? model::ProcessOrigin::kKernel
+                                                     : model::ProcessOrigin::kService;
   if (task.role == Task::Role::kService) service_ran_ = true;
   Show(task);
   if (task.process != 0) {

@@ -65,7 +65,8 @@ class Recorder {
   TraceReader reader_;
   std::unordered_map<uint32_t, Task> tasks_;
   std::unordered_map<uint32_t, int> last_process_;  // Outlasts the task.
-  std::map<std::tuple<int, model::SocketAction, model::SocketProtocol, std::string, int>, size_t> sockets_;
+  std::map<std::tuple<int, model::SocketAction, model::SocketProtocol, std::string, int>, size_t>
+      sockets_;
   uint32_t sample_pid_ = 0;
   int sample_ = 0;
   bool sample_ended_ = false;

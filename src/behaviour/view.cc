@@ -25,13 +25,15 @@ std::set<int> ProcessesThatActed(const model::Behaviour& behaviour) {
 
 }  // namespace
 
-std::vector<TreeLine> ProcessTree(const model::Behaviour& behaviour, size_t limit, size_t& left_out) {
+std::vector<TreeLine> ProcessTree(const model::Behaviour& behaviour, size_t limit,
+                                  size_t& left_out) {
   const std::set<int> acted = ProcessesThatActed(behaviour);
   std::map<int, int> shown_as;  // A process, or its nearest ancestor that is shown.
   std::map<int, std::vector<const model::Process*>> children;
   for (const model::Process& process : behaviour.processes) {
     const int parent = shown_as[process.parent.value_or(0)];
-    const bool idle = process.forked && !acted.contains(process.id) && parent != 0 && process.end_ms;
+    const bool idle =
+        process.forked && !acted.contains(process.id) && parent != 0 && process.end_ms;
     shown_as[process.id] = idle ? parent : process.id;
     if (!idle) children[parent].push_back(&process);
   }
@@ -88,14 +90,16 @@ std::string ProcessRemarks(const model::Process& process) {
   }
   if (process.euid == 0) remarks.emplace_back("root");
   if (process.emulator) remarks.emplace_back("emulated");
-  if (const int code = process.exit_code.value_or(0); code != 0) remarks.push_back(Cat("exit ", code));
+  if (const int code = process.exit_code.value_or(0); code != 0)
+    remarks.push_back(Cat("exit ", code));
   if (process.signal) remarks.push_back(Cat("signal ", *process.signal));
   return Join(remarks, ", ");
 }
 
 std::string DescribeChange(const model::FileChange& file) {
   if (file.transient) return "created, deleted";
-  if (!file.aspects || file.aspects->empty() || file.aspects->front() == model::ChangeAspect::kContent) {
+  if (!file.aspects || file.aspects->empty() ||
+      file.aspects->front() == model::ChangeAspect::kContent) {
     return codec::WordFor(file.change);
   }
   return report::Plain(codec::ViewOf(*file.aspects)) + " changed";

@@ -14,7 +14,8 @@ struct TreeLine {
   size_t depth = 0;
 };
 // The first `limit` processes in tree order, without the forks that did nothing but fork.
-std::vector<TreeLine> ProcessTree(const model::Behaviour& behaviour, size_t limit, size_t& left_out);
+std::vector<TreeLine> ProcessTree(const model::Behaviour& behaviour, size_t limit,
+                                  size_t& left_out);
 
 report::Tone SeverityTone(model::Severity severity);
 report::Html SeverityBadge(model::Severity severity);

@@ -170,8 +170,8 @@ class FactMaker {
                {"Sample", Truth(file.path == seen_.sample_path)},
                {"Random", Truth(file.random)}}};
     for (const model::ChangeAspect aspect : file.aspects) {
- fact.fields.emplace_back("Aspect", codec::WordFor(aspect));
-}
+      fact.fields.emplace_back("Aspect", codec::WordFor(aspect));
+    }
     AddMode(file.mode, fact);
     const bool rewritten = std::ranges::count(file.aspects, model::ChangeAspect::kContent) != 0;
     const bool is_new = rewritten || file.change == model::ChangeKind::kCreated;
@@ -186,13 +186,16 @@ class FactMaker {
   }
 
   void OnSocket(const SocketEvent& event) {
-    if (event.protocol == model::SocketProtocol::kUnix || event.action == model::SocketAction::kBind) return;
+    if (event.protocol == model::SocketProtocol::kUnix ||
+        event.action == model::SocketAction::kBind)
+      return;
     const bool listens = event.action == model::SocketAction::kListen;
     Emit({listens ? "network_listen" : "network_connection",
           event.process,
           event.time_ms,
           listens ? Cat("listened on port ", event.port)
-                  : Cat("contacted ", event.address, " on ", codec::WordFor(event.protocol), " port ", event.port),
+                  : Cat("contacted ", event.address, " on ", codec::WordFor(event.protocol),
+                        " port ", event.port),
           {{"DestinationIp", event.address},
            {"DestinationPort", Cat(event.port)},
            {"Destination", Cat(event.address, ' ', event.port)},
@@ -221,12 +224,19 @@ class FactMaker {
       return std::max<int64_t>(entry.time_ms - seen_.started_at, 0);
     };
     for (const model::Lookup& lookup : seen_.network.dns) {
-      handle_({"dns_query", 0, since_start(lookup), "looked up " + lookup.name, {{"QueryName", lookup.name}}});
+      handle_({"dns_query",
+               0,
+               since_start(lookup),
+               "looked up " + lookup.name,
+               {{"QueryName", lookup.name}}});
     }
     for (const model::Connection& entry : seen_.network.connections) {
       const std::string& data = entry.data_preview;
-      handle_({"conversation", 0, since_start(entry),
-               Cat("talked to ", entry.name.empty() ? entry.address : entry.name, " on port ", entry.port, data.empty() ? "" : ": ", data),
+      handle_({"conversation",
+               0,
+               since_start(entry),
+               Cat("talked to ", entry.name.empty() ? entry.address : entry.name, " on port ",
+                   entry.port, data.empty() ? "" : ": ", data),
                {{"Service", entry.service}, {"Data", data}}});
     }
   }

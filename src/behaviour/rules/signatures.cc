@@ -85,7 +85,8 @@ void AddMatch(std::vector<model::Signature>& signatures, const Rule& rule, const
   }
 }
 
-std::vector<model::Signature> MatchRules(const std::vector<const RuleSet*>& sets, const Observations& seen) {
+std::vector<model::Signature> MatchRules(const std::vector<const RuleSet*>& sets,
+                                         const Observations& seen) {
   std::array<std::vector<const Rule*>, 2> passes;
   for (const RuleSet* set : sets) {
     for (const Rule& rule : set->rules) passes.at(rule.after.empty() ? 0 : 1).push_back(&rule);

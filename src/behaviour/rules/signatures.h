@@ -8,7 +8,8 @@ namespace blastcell::behaviour {
 inline constexpr size_t kMaxEvidence = 10;  // Of one signature.
 
 // The `signatures` of a report, in the order of their rules.
-std::vector<model::Signature> MatchRules(const std::vector<const RuleSet*>& sets, const Observations& seen);
+std::vector<model::Signature> MatchRules(const std::vector<const RuleSet*>& sets,
+                                         const Observations& seen);
 // Adds a match to `signatures`, under the entry for its rule.
 void AddMatch(std::vector<model::Signature>& signatures, const Rule& rule, const Fact& fact);
 

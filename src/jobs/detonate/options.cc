@@ -20,7 +20,9 @@ void Options::Annotate(codec::Notes<Options>& notes) {
   notes(&Options::name_base64).About("The same, for a name that need not be UTF-8.");
   notes(&Options::args).About("The sample's arguments, at most 64 KiB.");
   notes(&Options::user).About("The account that runs it: user, or root for a package, by default.");
-  notes(&Options::timeout).Range(0.001, kMaxTimeoutSeconds).About("Real seconds until the sample is killed.");
+  notes(&Options::timeout)
+      .Range(0.001, kMaxTimeoutSeconds)
+      .About("Real seconds until the sample is killed.");
   notes(&Options::template_).About("The guest; by default the built-in one that suits the sample.");
   notes(&Options::passwords).Secret().About("For archives, beside `infected`.");
   notes(&Options::memory).About("Keep the guest's RAM and each process's memory.");
@@ -28,11 +30,18 @@ void Options::Annotate(codec::Notes<Options>& notes) {
   notes(&Options::reboot).About("Then boot the guest's disk afresh, and watch again.");
   notes(&Options::database).About("Link the decoy PostgreSQL.");
   notes(&Options::keep).Range(0, kMaxKeepSeconds).About("Seconds for which to keep the guest.");
-  notes(&Options::seed).About("Gives the guest's identity and every other draw; random by default.");
-  notes(&Options::tier).About("A microVM, a whole PC, or the first and then the second if need be.");
-  notes(&Options::deep_share).Range(0, 100).About("The percentage of samples that get a long run on the deep tier.");
-  notes(&Options::long_timeout).Range(0.001, kMaxTimeoutSeconds).About("The timeout of those; ten times `timeout` by default.");
-  notes(&Options::fork_at).About("Where the branches leave the run: start, dns, vm-check, or after so many seconds.");
+  notes(&Options::seed)
+      .About("Gives the guest's identity and every other draw; random by default.");
+  notes(&Options::tier)
+      .About("A microVM, a whole PC, or the first and then the second if need be.");
+  notes(&Options::deep_share)
+      .Range(0, 100)
+      .About("The percentage of samples that get a long run on the deep tier.");
+  notes(&Options::long_timeout)
+      .Range(0.001, kMaxTimeoutSeconds)
+      .About("The timeout of those; ten times `timeout` by default.");
+  notes(&Options::fork_at)
+      .About("Where the branches leave the run: start, dns, vm-check, or after so many seconds.");
   notes(&Options::branches).Size(1, kMaxBranches);
 }
 

@@ -61,4 +61,5 @@ std::string FileName(std::string_view path);
 
 }  // namespace blastcell::detonate
 
-extern template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::detonate::Options>();
+extern template const blastcell::codec::Type&
+blastcell::codec::TypeOf<blastcell::detonate::Options>();

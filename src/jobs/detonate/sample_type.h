@@ -5,7 +5,8 @@ namespace blastcell::detonate {
 
 // What can be run, and from kZip on what can be unpacked.
 enum class SampleType { kElf, kSharedObject, kScript, kDeb, kZip, k7z, kTar, kCompressed, kEml };
-BOOST_DESCRIBE_ENUM(SampleType, kElf, kSharedObject, kScript, kDeb, kZip, k7z, kTar, kCompressed, kEml)
+BOOST_DESCRIBE_ENUM(SampleType, kElf, kSharedObject, kScript, kDeb, kZip, k7z, kTar, kCompressed,
+                    kEml)
 
 }  // namespace blastcell::detonate
 

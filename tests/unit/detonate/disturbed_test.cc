@@ -1,41 +1,39 @@
-#include "base/json.h"
-#include "jobs/detonate/compose.h"
-#include "jobs/detonate/job.h"
-#include "jobs/detonate/output/members.h"
+#include "codec/codec.h"
+#include "jobs/detonate/parts.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::detonate {
 namespace {
 
-using testing::ElementsAre;
-
 TEST(Disturbed, NoReportWithinStaysCleanAndFindingsStay) {
   const TempFolder output = TestFolder();
-  Json clean = EmptyReport();
-  clean["sample"] = {{"name", "a.sh"}};
-  Json branch = clean;
-  branch["branch"] = {{"name", "b"}};
+  const Report clean = Report::Of({.name = "a.sh",
+                                   .md5 = std::string(32, '0'),
+                                   .sha1 = std::string(40, '0'),
+                                   .sha256 = std::string(64, '0')});
+  Report branch = clean;
+  branch.branch = BranchInfo{.name = "b"};
   Must(MakeFolders(output.path() / "members/1/branches/b"));
   Must(PublishPart(branch, {}, output.path() / "members/1", "branches/b"));
-  Json member = clean;
-  member["branches"].push_back(branch);
+  Report member = clean;
+  member.branches = std::vector{branch};
   Must(PublishPart(member, {}, output.path(), "members/1"));
-  ASSERT_EQ(member["verdict"], "no_findings");
-  Json report = clean;
-  report["verdict"] = "malicious";
-  report["members"].push_back(member);
+  ASSERT_EQ(member.verdict, Verdict::kNoFindings);
+  Report report = clean;
+  report.verdict = Verdict::kMalicious;
+  report.members = std::vector{member};
 
-  MarkDisturbed(report, "it was entered");
-  Must(RewriteExports(report, output.path()));
+  Must(MarkDisturbed(report, "it was entered", output.path()));
 
-  EXPECT_EQ(report["verdict"], "malicious");
-  EXPECT_EQ(report["status"], "incomplete");
+  EXPECT_EQ(report.verdict, Verdict::kMalicious);
+  EXPECT_EQ(report.status, model::Completeness::kIncomplete);
   for (const char* folder : {"members/1", "members/1/branches/b"}) {
-    const Json part = Must(ReadFile(output.path() / folder / "report.json").and_then(ParseJson));
-    EXPECT_EQ(part["verdict"], "inconclusive");
-    EXPECT_EQ(part["status"], "incomplete");
-    EXPECT_THAT(Texts(part, "reasons"), ElementsAre("it was entered"));
-    EXPECT_THAT(Texts(part, "problems"), ElementsAre("it was entered"));
+    const std::string text = Must(ReadFile(output.path() / folder / "report.json"));
+    const Report part = Must(codec::Decode<Report>(text, folder));
+    EXPECT_EQ(part.verdict, Verdict::kInconclusive);
+    EXPECT_EQ(part.status, model::Completeness::kIncomplete);
+    EXPECT_THAT(part.reasons, testing::ElementsAre("it was entered"));
+    EXPECT_THAT(part.problems, testing::ElementsAre("it was entered"));
     EXPECT_THAT(Must(ReadFile(output.path() / folder / "misp.json")), HasSubstr(": inconclusive"));
   }
 }

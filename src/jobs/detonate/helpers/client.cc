@@ -24,17 +24,19 @@ Expected<Helper> Helper::Start(std::string_view program, std::string task) {
 Status Helper::Ask(std::string_view request, std::span<const int> fds) {
   deadline_ = After(kTimeForReply);
   ended_ = false;
-  return SendPacket(socket_.get(), Cat(static_cast<char>(Tag::kMessage), request), fds, deadline_);
+  return SendPacket(socket_.get(), Cat(static_cast<char>(PacketTag::kMessage), request), fds,
+                    deadline_);
 }
 
-Expected<std::optional<std::string>> Helper::Receive(Tag wanted) {
+Expected<std::optional<std::string>> Helper::Receive(PacketTag wanted) {
   while (!ended_) {
     if (Now() > deadline_) return Fail(Fault::kTimeout, "a jailed helper took too long");
     const Packet packet = TRY(ReceivePacket(socket_.get(), kMaxPacket, deadline_));
     if (packet.bytes.empty()) return Fail(Fault::kLab, "a jailed helper died");
-    const auto tag = static_cast<Tag>(packet.bytes[0]);
-    ended_ = tag == Tag::kEnd || tag == Tag::kError;
-    if (tag == Tag::kError) return Fail(Fault::kBadInput, Printable(packet.bytes.substr(1, 2000)));
+    const auto tag = static_cast<PacketTag>(packet.bytes[0]);
+    ended_ = tag == PacketTag::kEnd || tag == PacketTag::kError;
+    if (tag == PacketTag::kError)
+      return Fail(Fault::kBadInput, Printable(packet.bytes.substr(1, 2000)));
     if (tag == wanted && !ended_) return packet.bytes.substr(1);
   }
   return std::nullopt;
@@ -43,7 +45,7 @@ Expected<std::optional<std::string>> Helper::Receive(Tag wanted) {
 Expected<uint64_t> Helper::ReadData(uint64_t size, const Sink& sink) {
   uint64_t count = 0;
   while (count < size) {
-    const std::optional<std::string> piece = TRY(Receive(Tag::kData));
+    const std::optional<std::string> piece = TRY(Receive(PacketTag::kData));
     if (!piece) break;
     count += piece->size();
     TRY(sink(*piece));
@@ -52,7 +54,7 @@ Expected<uint64_t> Helper::ReadData(uint64_t size, const Sink& sink) {
 }
 
 Status Helper::Finish() {
-  TRY(Receive(Tag::kEnd));
+  TRY(Receive(PacketTag::kEnd));
   return {};
 }
 

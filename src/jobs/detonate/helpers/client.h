@@ -19,7 +19,7 @@ class Helper {
   // The next message of the reply, or nothing at its end. Unread data is skipped.
   template <typename T>
   Expected<std::optional<T>> Next() {
-    const std::optional<std::string> bytes = TRY(Receive(Tag::kMessage));
+    const std::optional<std::string> bytes = TRY(Receive(PacketTag::kMessage));
     if (!bytes) return std::nullopt;
     T message = TRY(wire::Decode<T>(*bytes));
     if constexpr (requires { message.IsValid(); }) {
@@ -33,7 +33,7 @@ class Helper {
 
  private:
   Helper(jail::Jail jail, Fd socket) : jail_(std::move(jail)), socket_(std::move(socket)) {}
-  Expected<std::optional<std::string>> Receive(Tag wanted);
+  Expected<std::optional<std::string>> Receive(PacketTag wanted);
 
   jail::Jail jail_;
   Fd socket_;

@@ -9,10 +9,10 @@
 #include "model/behaviour.h"
 
 // What the server and its jailed helpers say to each other, in the encoding of base/wire.h. Each
-// packet starts with a Tag. A request is one packet, and its reply ends with kEnd or kError.
+// packet starts with a PacketTag. A request is one packet, and its reply ends with kEnd or kError.
 namespace blastcell::detonate {
 
-enum class Tag : char { kMessage = 'm', kData = 'd', kEnd = 'z', kError = 'e' };
+enum class PacketTag : char { kMessage = 'm', kData = 'd', kEnd = 'z', kError = 'e' };
 inline constexpr size_t kMaxPacket = 96 << 10;
 inline constexpr size_t kDataPiece = 64 << 10;
 

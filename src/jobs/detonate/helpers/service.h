@@ -12,8 +12,10 @@ namespace blastcell::detonate {
 // Answers requests until the server hangs up. Returns the exit status.
 int Serve(const std::function<Status(Packet& request)>& handle);
 
-Status SendTagged(Tag tag, std::string_view bytes);
+Status SendTagged(PacketTag tag, std::string_view bytes);
 Status SendData(std::string_view bytes);  // Of any length.
-Status SendMessage(const auto& message) { return SendTagged(Tag::kMessage, wire::Encode(message)); }
+Status SendMessage(const auto& message) {
+  return SendTagged(PacketTag::kMessage, wire::Encode(message));
+}
 
 }  // namespace blastcell::detonate

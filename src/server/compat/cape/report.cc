@@ -166,25 +166,25 @@ Json EmptyLists(std::initializer_list<const char*> names) {
   return lists;
 }
 
-Json CapeInfo(const detonate::Report& report, const Json& task) {
-  const auto seconds = [&](const char* name) {
-    std::string text = Text(task, name);
+Json CapeInfo(const detonate::Report& report, const Task& task) {
+  const auto seconds = [](const std::optional<std::string>& time) {
+    std::string text = time.value_or("");
     if (text.size() > 10) text[10] = 'T';
     return ParseTime(text).value_or(0) / 1000;
   };
-  return {{"id", task["id"]},
+  return {{"id", task.id},
           {"version", Version()},
           {"category", "file"},
-          {"started", task["started_on"]},
-          {"ended", task["completed_on"]},
-          {"duration", seconds("completed_on") - seconds("started_on")},
-          {"package", task["package"]},
-          {"custom", task["custom"]},
-          {"route", task["route"]},
+          {"started", codec::ToJson(task.started_on)},
+          {"ended", codec::ToJson(task.completed_on)},
+          {"duration", seconds(task.completed_on) - seconds(task.started_on)},
+          {"package", task.package},
+          {"custom", task.custom},
+          {"route", task.route},
           {"timeout", report.run.ending == model::RunEnding::kTimedOut},
           {"machine",
-           {{"name", task["machine"]},
-            {"label", task["machine"]},
+           {{"name", task.machine},
+            {"label", task.machine},
             {"platform", "linux"},
             {"manager", report.environment.vmm.value_or("")}}}};
 }
@@ -195,7 +195,7 @@ std::string CapeTime(const std::string& iso_time) {
   return iso_time.size() < 19 ? "" : Cat(iso_time.substr(0, 10), ' ', iso_time.substr(11, 8));
 }
 
-Json AsCape(const detonate::Report& report, const Json& task) {
+Json AsCape(const detonate::Report& report, const Task& task) {
   using detonate::IocType, detonate::Verdict;
   Json network =
       EmptyLists({"dns", "tcp", "udp", "http", "https", "http_ex", "https_ex", "domains", "hosts"});
@@ -213,11 +213,11 @@ Json AsCape(const detonate::Report& report, const Json& task) {
   for (const detonate::Report& member : report.Members()) AddProcesses(member, behavior);
   behavior["processtree"] = CapeProcessTree(behavior["processes"]);
 
-  Json file = task["sample"];
-  file.update({{"name", task["target"]},
-               {"path", task["target"]},
-               {"type", file["file_type"]},
-               {"size", file["file_size"]},
+  Json file = codec::ToJson(task.sample);
+  file.update({{"name", task.target},
+               {"path", task.target},
+               {"type", task.sample.file_type},
+               {"size", task.sample.file_size},
                {"ssdeep", nullptr}});
   const Verdict verdict = report.verdict;
   const auto [score, status] =
