@@ -4,23 +4,29 @@ import json
 from functools import cache
 
 from jsonschema import Draft202012Validator
-from referencing import Registry, Resource
-from referencing.jsonschema import DRAFT202012
 
 from tests.support import ROOT
 
 
 @cache
-def _registry():
-    registry = Registry()
-    for file in (ROOT / "schemas").glob("*.json"):
-        resource = Resource.from_contents(json.loads(file.read_text()), DRAFT202012)
-        registry = registry.with_resource(file.name, resource)
-    return registry.crawl()
+def _validator(name):
+    return Draft202012Validator(json.loads((ROOT / f"schemas/{name}.schema.json").read_text()))
+
+
+def _check_verdicts(report):
+    """What no type can say: only a complete run is clean. It holds for the runs within it too."""
+    if report["verdict"] == "no_findings":
+        assert report["status"] == "complete", report["problems"]
+    for within in (*report.get("members", ()), *report.get("branches", ())):
+        _check_verdicts(within)
+    if "first_run" in report:
+        _check_verdicts(report["first_run"])
 
 
 def validate(report, name=None):
-    """Checks it against schemas/NAME.*json; NAME is the report's `kind` by default."""
-    [file] = (ROOT / "schemas").glob(f"{name or report['kind']}.*json")
-    Draft202012Validator(json.loads(file.read_text()), registry=_registry()).validate(report)
+    """Checks it against schemas/NAME.schema.json; NAME is the report's `kind` by default."""
+    name = name or report["kind"]
+    _validator(name).validate(report)
+    if name == "detonation":
+        _check_verdicts(report)
     return report
