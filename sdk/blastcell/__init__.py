@@ -4,6 +4,7 @@ with Sandbox.create("base", ttl_seconds=600) as sandbox:
     print(sandbox.exec("uname -a").stdout)
 """
 
+from . import types
 from ._exec_result import ExecResult
 from .client import Client, default_client
 from .errors import (
@@ -52,4 +53,5 @@ __all__ = [
     "detonate",
     "firmware",
     "triage",
+    "types",
 ]

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from . import types
 from .errors import ServerLostError, ServerTimeoutError, error_from
 
 
@@ -88,8 +89,8 @@ class PrivateServer:
         if result.returncode == 0:
             return
         if result.stdout.startswith(b"{"):
-            refusal = json.loads(result.stdout)
-            if refusal.get("code") == "timeout":
+            refusal: types.Error = json.loads(result.stdout)
+            if refusal["code"] == "timeout":
                 raise ServerTimeoutError(refusal["error"])
             raise error_from(refusal)
         raise ServerLostError(f"{self._binary} failed: {result.stderr.decode(errors='replace')}")

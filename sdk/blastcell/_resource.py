@@ -2,28 +2,41 @@
 
 import builtins
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar
 from urllib.parse import quote
 
-from .client import Client, Json, default_client
+from .client import Client, default_client
 
 Metadata = Mapping[str, str]
 
 
-class Resource:
+class _Common(TypedDict):
+    id: str
+    metadata: dict[str, str]
+
+
+Info = TypeVar("Info", bound=_Common)
+
+
+class Resource(Generic[Info]):
     """A handle. `info` is what the server last said of it."""
 
     _COLLECTION: ClassVar[str]
 
-    def __init__(self, client: Client, info: Json) -> None:
+    def __init__(self, client: Client, info: Info) -> None:
         self.client = client
         self.info = info
         self.id: str = info["id"]
-        self._path = f"{self._COLLECTION}/{quote(self.id, safe='')}"
+        self._path = self._path_of(self.id)
+
+    @classmethod
+    def _path_of(cls, id: str) -> str:
+        return f"{cls._COLLECTION}/{quote(id, safe='')}"
 
     @classmethod
     def get(cls, id: str, *, client: Client | None = None) -> Self:
-        return cls(client or default_client(), {"id": id}).refresh()
+        client = client or default_client()
+        return cls(client, client.request("GET", cls._path_of(id)))
 
     @classmethod
     def list(

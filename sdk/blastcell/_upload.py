@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from . import types
 from ._files import LocalPath
 from .client import Client
 from .errors import BadInputError
@@ -30,8 +31,8 @@ def _send(client: Client, base: str, name: str, path: Path, root: Path) -> None:
 
 def upload(client: Client, inputs: Inputs) -> str:
     """Returns the upload's id. Within a folder, links are followed only if they stay inside."""
-    upload_id: str = client.request("POST", "/v1/uploads")["id"]
-    base = f"/v1/uploads/{upload_id}"
+    created: types.Upload = client.request("POST", "/v1/uploads")
+    base = f"/v1/uploads/{created['id']}"
     try:
         for name, source in inputs.items():
             if isinstance(source, bytes):
@@ -41,4 +42,4 @@ def upload(client: Client, inputs: Inputs) -> str:
     except (BadInputError, OSError):
         client.request("DELETE", base)
         raise
-    return upload_id
+    return created["id"]

@@ -13,6 +13,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import IO, Any, Self
 from urllib.parse import urlencode, urlsplit
 
+from . import types
 from ._private_server import PrivateServer
 from ._watched_socket import WatchedSocket
 from .errors import (
@@ -25,6 +26,7 @@ from .errors import (
 )
 
 Json = dict[str, Any]
+Body = Mapping[str, object]  # Such as one of the requests in blastcell.types.
 Query = Mapping[str, Any]
 Progress = Callable[[str], object]
 
@@ -58,12 +60,12 @@ def _json_of(reply: http.client.HTTPResponse) -> Any:
         raise LabError(f"the answer ({reply.status}) is not JSON; is it blastcell's?") from None
 
 
-def _refusal_of(reply: http.client.HTTPResponse) -> Json | None:
+def _refusal_of(reply: http.client.HTTPResponse) -> types.Error | None:
     """None for an error page that is not the server's own."""
     with suppress(ValueError):
         refusal = json.loads(b"".join(_blocks(reply)))
         if isinstance(refusal, dict) and refusal.keys() >= {"error", "code"}:
-            return refusal
+            return {"error": refusal["error"], "code": refusal["code"]}
     return None
 
 
@@ -134,7 +136,7 @@ class Client:
         self,
         method: str,
         path: str,
-        body: Json | bytes | IO[bytes] | None = None,
+        body: Body | bytes | IO[bytes] | None = None,
         *,
         query: Query | None = None,
         progress: Progress | None = None,
@@ -148,11 +150,12 @@ class Client:
                 if event == "result":
                     result = data
                 elif event == "progress" and progress:
-                    progress(data["line"])
+                    message: types.Progress = data
+                    progress(message["line"])
             return result
 
     def events(
-        self, method: str, path: str, body: Json | None = None, *, query: Query | None = None
+        self, method: str, path: str, body: Body | None = None, *, query: Query | None = None
     ) -> Iterator[tuple[str, Any]]:
         """Server-sent events, as they arrive. An `error` event is raised."""
         with self._call(method, path, body, query) as reply:
@@ -253,13 +256,13 @@ class Client:
         self,
         method: str,
         path: str,
-        body: Json | bytes | IO[bytes] | None,
+        body: Body | bytes | IO[bytes] | None,
         query: Query | None,
         with_progress: bool = False,
     ) -> Iterator[http.client.HTTPResponse]:
         preferences = "progress, keep-alive" if with_progress else "keep-alive"
         headers = self._credentials | {"Prefer": preferences}
-        if isinstance(body, dict):
+        if isinstance(body, Mapping):
             headers["Content-Type"] = "application/json"
             body = json.dumps({k: v for k, v in body.items() if v is not None}).encode()
         given = {k: v for k, v in (query or {}).items() if v is not None}

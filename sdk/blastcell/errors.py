@@ -1,5 +1,6 @@
 """What can go wrong. What a guest's command did is a result, not one of these."""
 
+from . import types
 from ._exec_result import ExecResult
 
 
@@ -68,6 +69,6 @@ _BY_CODE: dict[str, type[BlastcellError]] = {
 }
 
 
-def error_from(body: dict[str, str]) -> BlastcellError:
+def error_from(body: types.Error) -> BlastcellError:
     """The exception for an error body of the API."""
-    return _BY_CODE.get(body.get("code", ""), LabError)(body.get("error", "the server refused"))
+    return _BY_CODE.get(body["code"], LabError)(body["error"])

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import IO
 from urllib.parse import unquote
 
+from . import types
 from ._files import LocalPath, save
-from .client import Client, Json
+from .client import Client
 from .errors import NotFoundError
 
 
@@ -21,7 +22,7 @@ class FileEntry:
     target: str | None  # Of a symbolic link.
 
 
-def _entry(info: Json) -> FileEntry:
+def _entry(info: types.FileEntry) -> FileEntry:
     name = unquote(info["escaped_name"], errors="surrogateescape")
     return FileEntry(
         name, info["is_dir"], info["size"], info["permissions"], info["mtime"], info.get("target")
@@ -42,7 +43,8 @@ class Filesystem:
         if isinstance(data, str):
             data = data.encode()
         query = {"path": path, "mode": f"{mode:o}", "owner": owner}
-        return str(self._client.request("PUT", self._path, data, query=query)["sha256"])
+        written: types.WrittenFile = self._client.request("PUT", self._path, data, query=query)
+        return written["sha256"]
 
     def read(self, path: str) -> bytes:
         return b"".join(self.stream(path))
@@ -72,7 +74,9 @@ class Filesystem:
         return True
 
     def listdir(self, path: str) -> list[FileEntry]:
-        listing = self._client.request("GET", f"{self._path}/dir", query={"path": path})
+        listing: types.FolderListing = self._client.request(
+            "GET", f"{self._path}/dir", query={"path": path}
+        )
         return [_entry(info) for info in listing["entries"]]
 
     def remove(self, path: str) -> None:

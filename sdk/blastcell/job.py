@@ -3,20 +3,29 @@
 import builtins
 import time
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Generic, Self
 from urllib.parse import unquote
 
-from . import _out_folder
+from . import _out_folder, types
 from ._files import LocalPath, save
 from ._resource import Metadata, Resource
 from ._upload import Inputs, upload
-from .client import Client, Json, Progress, default_client
+from .client import Body, Client, Json, Progress, default_client
 from .errors import CancelledError, ServerLostError, ServerTimeoutError, error_from
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar  # Type checkers bring it along. It has defaults.
+
+    Report = TypeVar("Report", default=Json)
+else:
+    from typing import TypeVar
+
+    Report = TypeVar("Report")
 
 _RECONNECTS = 20
 
 
-class Job(Resource):
+class Job(Resource[types.Job], Generic[Report]):
     """A job goes on without this object, and outlasts a restart of the server."""
 
     _COLLECTION = "/v1/jobs"
@@ -25,7 +34,7 @@ class Job(Resource):
     def submit(
         cls,
         kind: str,
-        options: Json | None = None,
+        options: Body | None = None,
         inputs: Inputs | None = None,
         *,
         label: str = "",
@@ -36,7 +45,7 @@ class Job(Resource):
     ) -> Self:
         """Queues a job of any kind. `inputs` maps names to bytes, files or folders."""
         client = client or default_client()
-        body = {
+        body: types.JobRequest = {
             "kind": kind,
             "options": {
                 name: value for name, value in (options or {}).items() if value is not None
@@ -52,9 +61,9 @@ class Job(Resource):
     @property
     def state(self) -> str:
         """Asks the server: "queued", "running", "done", "failed" or "cancelled"."""
-        return str(self.refresh().info["state"])
+        return self.refresh().info["state"]
 
-    def wait(self, progress: Progress | None = None) -> Json:
+    def wait(self, progress: Progress | None = None) -> Report:
         """Returns the report, whose `status` says if it is complete. Without one, it raises."""
         reconnects = 0
         while "finished_at" not in self.info:
@@ -64,7 +73,8 @@ class Job(Resource):
                     if event == "end":
                         self.info = data
                     elif progress:
-                        progress(data["line"])
+                        message: types.Progress = data
+                        progress(message["line"])
             except ServerTimeoutError:
                 raise
             except ServerLostError:
@@ -72,10 +82,16 @@ class Job(Resource):
                     raise
                 time.sleep(reconnects * 0.2)
         if self.info["state"] == "failed":
-            raise error_from(self.info)
+            raise error_from(
+                {
+                    "code": self.info.get("code", ""),
+                    "error": self.info.get("error", "the job failed"),
+                }
+            )
         if self.info["state"] == "cancelled":
             raise CancelledError(f"job {self.id} was cancelled")
-        return dict(self.client.request("GET", f"{self._path}/report"))
+        report: Report = self.client.request("GET", f"{self._path}/report")
+        return report
 
     def finish(self) -> None:
         """Has it wrap up now, with a full report."""
@@ -90,7 +106,7 @@ class Job(Resource):
 
     def files(self) -> builtins.list[str]:
         """The names of its reports and evidence."""
-        listing = self.client.request("GET", f"{self._path}/files")
+        listing: builtins.list[types.JobFile] = self.client.request("GET", f"{self._path}/files")
         return [unquote(file["escaped_name"], errors="surrogateescape") for file in listing]
 
     def read(self, name: str) -> bytes:

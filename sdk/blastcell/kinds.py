@@ -8,21 +8,50 @@ import hashlib
 import json
 import os
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypedDict, Unpack
 
+from . import types
 from ._files import LocalPath
+from ._resource import Metadata
 from ._upload import Inputs
-from .client import Json
+from .client import Body, Client, Json
 from .job import Job
 
-_SUBMIT_ARGUMENTS = ("label", "metadata", "priority", "require_kvm", "client")
+
+class _SubmitArguments(TypedDict, total=False):
+    label: str
+    metadata: Metadata | None
+    priority: int
+    require_kvm: bool
+    client: Client | None
 
 
-def _submit(kind: str, options: Json, inputs: Inputs, label: str, arguments: Json) -> Job:
-    settings = {name: arguments.pop(name) for name in _SUBMIT_ARGUMENTS if name in arguments}
-    settings.setdefault("label", label)
-    return Job.submit(kind, options | arguments, inputs, **settings)
+class _DetonationArguments(_SubmitArguments, types.DetonationKeywords):
+    pass
+
+
+class _TriageArguments(_SubmitArguments, types.TriageKeywords):
+    pass
+
+
+class _TemplateArguments(_SubmitArguments, types.TemplateKeywords):
+    pass
+
+
+class _FirmwareArguments(_SubmitArguments, types.FirmwareKeywords):
+    pass
+
+
+def _submit(
+    kind: str, options: Body, inputs: Inputs, label: str, arguments: Mapping[str, Any]
+) -> Job[Any]:
+    given = {"label": label, **options, **arguments}
+    settings: Json = {
+        name: given.pop(name) for name in _SubmitArguments.__annotations__ if name in given
+    }
+    return Job.submit(kind, given, inputs, **settings)
 
 
 def _name_of(source: LocalPath | bytes, fallback: str) -> str:
@@ -45,6 +74,7 @@ def _with_named_files(file: Path) -> Inputs:
     """A TOML file and the files that it names. Mistakes in it are left for the server to name."""
     inputs = {file.name: file}
     try:
+        # The standard library's one function that tells an encoding by its BOM is in `json`.
         document = tomllib.loads(file.read_text(json.detect_encoding(file.read_bytes())))
         top = {key.lower(): value for key, value in document.items()}
         target = {key.lower(): value for key, value in top.get("target", top).items()}
@@ -61,30 +91,41 @@ def _with_named_files(file: Path) -> Inputs:
     return inputs
 
 
-def detonate(sample: LocalPath | bytes, **arguments: Any) -> Job:
+def detonate(
+    sample: LocalPath | bytes, **arguments: Unpack[_DetonationArguments]
+) -> Job[types.DetonateReport]:
     name = _name_of(sample, "sample")
-    return _submit("detonation", {"name": name}, {"sample": sample}, name, arguments)
+    options: types.DetonateOptions = {"name": name}
+    return _submit("detonation", options, {"sample": sample}, name, arguments)
 
 
-def triage(file: LocalPath, **arguments: Any) -> Job:
+def triage(file: LocalPath, **arguments: Unpack[_TriageArguments]) -> Job[types.TriageReport]:
     name = Path(file).name
-    return _submit("triage", {"file": name}, _with_named_files(Path(file)), name, arguments)
+    options: types.TriageOptions = {"file": name}
+    return _submit("triage", options, _with_named_files(Path(file)), name, arguments)
 
 
-def build_template(file: LocalPath, **arguments: Any) -> Job:
+def build_template(
+    file: LocalPath, **arguments: Unpack[_TemplateArguments]
+) -> Job[types.TemplateReport]:
     name = Path(file).name
-    return _submit("template", {"file": name}, _with_named_files(Path(file)), name, arguments)
+    options: types.TemplateOptions = {"file": name}
+    return _submit("template", options, _with_named_files(Path(file)), name, arguments)
 
 
-def firmware(action: str, *images: LocalPath | bytes, **arguments: Any) -> Job:
+def firmware(
+    action: Literal["unpack", "run", "test", "diff"],
+    *images: LocalPath | bytes,
+    cases: LocalPath | bytes | None = None,
+    shims: LocalPath | bytes | None = None,
+    **arguments: Unpack[_FirmwareArguments],
+) -> Job[types.FirmwareReport]:
     """`action` is the subcommand of `blastcell firmware`; "diff" takes two images.
 
     `cases` and `shims` are files, as paths or bytes.
     """
     inputs = dict(zip(("a", "b") if action == "diff" else ("image",), images, strict=True))
-    names = {key: _name_of(image, key) for key, image in inputs.items()}
-    label = " ".join(names.values())
-    for key in ("cases", "shims"):
-        if (file := arguments.pop(key, None)) is not None:
-            inputs[key], names[key] = file, _name_of(file, key)
+    label = " ".join(_name_of(image, key) for key, image in inputs.items())
+    inputs |= {key: file for key, file in (("cases", cases), ("shims", shims)) if file is not None}
+    names = {key: _name_of(file, key) for key, file in inputs.items()}
     return _submit("firmware", {"action": action, "names": names}, inputs, label, arguments)

@@ -7,12 +7,13 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
+from . import types
 from ._exec_result import ExecResult
 from ._files import LocalPath, save
 from ._resource import Metadata, Resource
-from .client import Client, Json, Progress, default_client
+from .client import Body, Client, Progress, default_client
 from .errors import CommandError, NotFoundError, ServerLostError
 from .filesystem import Filesystem
 
@@ -40,7 +41,7 @@ def _base64(data: str | bytes) -> str:
     return base64.b64encode(os.fsencode(data)).decode()
 
 
-class Sandbox(Resource):
+class Sandbox(Resource[types.Sandbox]):
     """One microVM. As a context manager, it is killed at the end of the block."""
 
     _COLLECTION = "/v1/sandboxes"
@@ -55,7 +56,7 @@ class Sandbox(Resource):
         from_snapshot: str | None = None,
         fresh_boot: bool | None = None,
         idle_ttl_seconds: float | None = None,
-        network: str | None = None,
+        network: Literal["fake", "none"] | None = None,
         allow: Sequence[str] = (),
         clock: str | None = None,
         require_kvm: bool = False,
@@ -66,7 +67,7 @@ class Sandbox(Resource):
     ) -> Self:
         """Returns once the guest is usable. It is deleted after `ttl_seconds`, 300 by default."""
         client = client or default_client()
-        body = {
+        body: types.SandboxRequest = {
             "template": template,
             "from_snapshot": from_snapshot,
             "fresh_boot": fresh_boot,
@@ -84,13 +85,13 @@ class Sandbox(Resource):
 
     @property
     def template(self) -> str:
-        return str(self.info["template"])
+        return self.info["template"]
 
     @property
     def status(self) -> str:
         """Asks the server: "running", "paused", "hibernated", "failed" or "deleted"."""
         try:
-            return str(self.refresh().info["status"])
+            return self.refresh().info["status"]
         except NotFoundError:
             return "deleted"
 
@@ -116,7 +117,7 @@ class Sandbox(Resource):
         It returns when the first process ends; what that left in the background lives on. At the
         timeout they are all killed, and the result has the output so far.
         """
-        body: Json = {
+        body: types.ExecRequest = {
             "timeout_seconds": timeout_seconds,
             "user": user,
             "cwd": cwd,
@@ -127,14 +128,16 @@ class Sandbox(Resource):
         if isinstance(cmd, str):
             body["cmd"] = cmd
         else:
-            body |= {"argv": [_base64(word) for word in cmd], "argv_base64": True}
+            body["argv"] = [_base64(word) for word in cmd]
+            body["argv_base64"] = True
         out, err = _Output(on_stdout), _Output(on_stderr)
-        end = None
+        end: types.CommandEnd | None = None
         for event, data in self.client.events("POST", f"{self._path}/exec/stream", body):
             if event == "exit":
                 end = data
             else:
-                (err if event == "stderr" else out).add(base64.b64decode(data["chunk"]))
+                output: types.OutputChunk = data
+                (err if event == "stderr" else out).add(base64.b64decode(output["chunk"]))
         if end is None:
             raise ServerLostError("the server did not say how the command ended")
         out.add(b"", final=True)
@@ -155,7 +158,7 @@ class Sandbox(Resource):
         self, metadata: Metadata | None = None, *, ttl_seconds: float | None = None
     ) -> "Snapshot":
         """Stores memory, processes and disk. The guest runs on."""
-        body = {"metadata": dict(metadata or {}), "ttl_seconds": ttl_seconds}
+        body: types.SnapshotRequest = {"metadata": dict(metadata or {}), "ttl_seconds": ttl_seconds}
         return Snapshot(self.client, self._post("snapshots", body))
 
     def fork(self, metadata: Metadata | None = None, *, ttl_seconds: float | None = None) -> Self:
@@ -166,8 +169,13 @@ class Sandbox(Resource):
         self, count: int, metadata: Metadata | None = None, *, ttl_seconds: float | None = None
     ) -> builtins.list[Self]:
         """Copies of one instant: all of them, or none."""
-        body = {"count": count, "metadata": dict(metadata or {}), "ttl_seconds": ttl_seconds}
-        return [type(self)(self.client, info) for info in self._post("fork", body)["sandboxes"]]
+        body: types.ForkRequest = {
+            "count": count,
+            "metadata": dict(metadata or {}),
+            "ttl_seconds": ttl_seconds,
+        }
+        forks: types.Forks = self._post("fork", body)
+        return [type(self)(self.client, info) for info in forks["sandboxes"]]
 
     def pause(self) -> None:
         self._post("pause")
@@ -184,7 +192,8 @@ class Sandbox(Resource):
 
     def set_ttl(self, seconds: float) -> None:
         """Has it deleted so long from now."""
-        self.client.request("PATCH", f"{self._path}/lifecycle", {"ttl_seconds": seconds})
+        body: types.LifetimeRequest = {"ttl_seconds": seconds}
+        self.client.request("PATCH", f"{self._path}/lifecycle", body)
 
     def kill(self) -> None:
         """Deletes it, unless it is already gone."""
@@ -199,10 +208,15 @@ class Sandbox(Resource):
         It admits the caller's own account, and the `accounts` of the server's host. HTTP requests
         must name an address, localhost or one of `host_names`.
         """
-        body = {"port": port, "accounts": [*accounts] or None, "host_names": [*host_names] or None}
-        return str(self._post("ports", body)["proxy_url"])
+        body: types.ForwardRequest = {
+            "port": port,
+            "accounts": [*accounts] or None,
+            "host_names": [*host_names] or None,
+        }
+        opened: types.Port = self._post("ports", body)
+        return opened["proxy_url"]
 
-    def forwards(self) -> builtins.list[Json]:
+    def forwards(self) -> builtins.list[types.Port]:
         """Each with its `port`, `proxy_url`, `key` and `uids`."""
         return [*self.client.request("GET", f"{self._path}/ports", query={"forwarded": 1})]
 
@@ -210,13 +224,16 @@ class Sandbox(Resource):
         """Closes the forwards to this port of the guest, and their connections."""
         self.client.request("DELETE", f"{self._path}/ports/{port}")
 
-    def traffic(self) -> Json:
+    def traffic(self) -> types.SandboxTraffic:
         """What the guest has asked of the fake internet, as the `network` of a report."""
-        return dict(self.client.request("GET", f"{self._path}/network"))
+        traffic: types.SandboxTraffic = self.client.request("GET", f"{self._path}/network")
+        return traffic
 
-    def events(self) -> builtins.list[Json]:
-        reply = self.client.request("GET", f"{self._path}/events", query={"tail": 1000})
-        return [*reply["events"]]
+    def events(self) -> builtins.list[types.HistoryEntry]:
+        history: types.History = self.client.request(
+            "GET", f"{self._path}/events", query={"tail": 1000}
+        )
+        return history["events"]
 
     def console(self) -> str:
         return b"".join(self.client.download(f"{self._path}/logs")).decode()
@@ -227,11 +244,11 @@ class Sandbox(Resource):
     def __exit__(self, *_: object) -> None:
         self.kill()
 
-    def _post(self, verb: str, body: Json | None = None) -> Any:
+    def _post(self, verb: str, body: Body | None = None) -> Any:
         return self.client.request("POST", f"{self._path}/{verb}", body)
 
 
-class Snapshot(Resource):
+class Snapshot(Resource[types.Snapshot]):
     """A whole machine at one instant. It outlives the sandbox that it was taken of."""
 
     _COLLECTION = "/v1/snapshots"

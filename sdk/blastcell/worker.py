@@ -4,13 +4,14 @@ import builtins
 from typing import Self
 from urllib.parse import quote
 
-from .client import Client, Json, default_client
+from . import types
+from .client import Client, default_client
 
 
 class Worker:
     """One worker, as it last described itself in `info`."""
 
-    def __init__(self, client: Client, info: Json) -> None:
+    def __init__(self, client: Client, info: types.Worker) -> None:
         self.client = client
         self.info = info
         self.id: str = info["id"]
