@@ -1,20 +1,11 @@
 // Calls to the server. The key lives in this tab alone and is sent as a header, never as a cookie.
 
-export interface Job {
-  id: string;
-  kind: string;
-  label: string;
-  state: string;
-  created_at: string;
-  finished_at?: string;
-  waiting?: string;
-  progress?: string;
-  error?: string;
-  status?: string;
-  verdict?: string;
-  outcomes?: Record<string, number>;
-  metadata: Record<string, string>;
-}
+import type { Error as Refusal, Progress, Routes } from "./types";
+
+/** A method and a path, as in "GET /v1/jobs/{id}". */
+export type Route = keyof Routes;
+type RouteParameters<R extends Route> = Routes[R]["parameters"];
+export type Reply<R extends Route> = Routes[R]["reply"];
 
 export class SignedOut extends Error {}
 
@@ -38,10 +29,22 @@ export function address(path: string): URL {
   return new URL(`.${path}`, location.href);
 }
 
+/** A route's path with its parameters filled in. Those that it has no place for are the query. */
+export function target<R extends Route>(route: R, parameters: RouteParameters<R>): string {
+  let [, path] = route.split(" ");
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(parameters)) {
+    const place = `{${name}}`;
+    if (path.includes(place)) path = path.replace(place, encodeURIComponent(`${value}`));
+    else query.append(name, `${value}`);
+  }
+  return `${query}` ? `${path}?${query}` : path;
+}
+
 export async function send(
   method: string,
   path: string,
-  body?: object,
+  body?: unknown,
   signal?: AbortSignal,
 ): Promise<Response> {
   const headers = {
@@ -54,7 +57,7 @@ export async function send(
     throw new Unreachable();
   });
   if (reply.ok) return reply;
-  const { error }: { error?: string } = await reply.json().catch(() => ({}));
+  const { error }: Partial<Refusal> = await reply.json().catch(() => ({}));
   if (!error && [502, 503, 504].includes(reply.status)) throw new Unreachable();
   if (!error) throw new Error(`A proxy answered ${reply.status} ${reply.statusText}.`);
   throw reply.status === 401 ? new SignedOut("The key is not valid.") : new Error(error);
@@ -70,15 +73,20 @@ async function* events(reply: Response): AsyncGenerator<[string, string]> {
     const blocks = (pending + decoder.decode(piece.value, { stream: true })).split("\n\n");
     pending = blocks.pop()!;
     for (const block of blocks) {
-      const [, name, data] = /^event: (.*)\ndata: (.*)/.exec(block) ?? [];
-      if (name === "error") throw new Error(JSON.parse(data).error);
-      if (name) yield [name, data];
+      if (!block.startsWith("event: ")) continue; // A comment, which keeps the connection alive.
+      const [name, data] = block.slice("event: ".length).split("\ndata: ");
+      if (name === "error") throw new Error((JSON.parse(data) as Refusal).error);
+      yield [name, data];
     }
   }
 }
 
-export async function call<T>(method: string, path: string, body?: object): Promise<T> {
-  const reply = await send(method, path, body);
+export async function call<R extends Route>(
+  route: R,
+  parameters: RouteParameters<R>,
+  body?: Routes[R]["body"],
+): Promise<Reply<R>> {
+  const reply = await send(route.split(" ")[0], target(route, parameters), body);
   if (!reply.headers.get("Content-Type")?.startsWith("text/event-stream")) {
     return JSON.parse((await reply.text()) || "null");
   }
@@ -89,14 +97,15 @@ export async function call<T>(method: string, path: string, body?: object): Prom
 }
 
 /** A WebSocket can send no Authorization, so the key goes in the header of its subprotocols. */
-export function openSocket(path: string, query: Record<string, string>): WebSocket {
-  const url = address(`${path}?${new URLSearchParams(query)}`).href.replace("http", "ws");
+export function openSocket<R extends Route>(route: R, parameters: RouteParameters<R>): WebSocket {
+  const url = address(target(route, parameters)).href.replace("http", "ws");
   return new WebSocket(url, ["blastcell", `bearer.${session.key}`]);
 }
 
 /** Passes on a job's progress until it ends. */
-export async function follow(path: string, signal: AbortSignal, show: (line: string) => void) {
-  for await (const [name, data] of events(await send("GET", `${path}/events`, undefined, signal))) {
-    if (name === "progress") show(JSON.parse(data).line);
+export async function follow(id: string, signal: AbortSignal, show: (event: Progress) => void) {
+  const path = target("GET /v1/jobs/{id}/events", { id });
+  for await (const [name, data] of events(await send("GET", path, undefined, signal))) {
+    if (name === "progress") show(JSON.parse(data));
   }
 }

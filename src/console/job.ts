@@ -1,42 +1,38 @@
 // One job: its progress as it runs, then its report and evidence.
 
-import { Job, address, call, follow, send } from "./api";
+import { address, call, follow, send, target } from "./api";
 import { Page, button, el, faint, formatPairs, formatSize, formatTime, row, table } from "./dom";
 import { outcome } from "./jobs";
+import type { JobFile } from "./types";
 
-interface Evidence {
-  name: string;
-  escaped_name: string;
-  size: number;
-}
-
-async function download(path: string, file: Evidence) {
-  const blob = await (await send("GET", `${path}/file?name=${file.escaped_name}`)).blob();
+async function download(id: string, file: JobFile) {
+  // The server has escaped the name, since its bytes need not be text.
+  const path = `${target("GET /v1/jobs/{id}", { id })}/file?name=${file.escaped_name}`;
+  const blob = await (await send("GET", path)).blob();
   const href = URL.createObjectURL(blob);
   el("a", { href, download: file.name.split("/").pop()! }).click();
   URL.revokeObjectURL(href);
 }
 
 /** A frame can send no header, so its address has a ticket for that one page. */
-async function reportFrame(path: string, name: string): Promise<HTMLElement> {
-  const query = new URLSearchParams({ name });
-  const { ticket } = await call<{ ticket: string }>("GET", `${path}/page/ticket?${query}`);
-  const src = address(`${path}/page?${query}&ticket=${ticket}`).href;
+async function reportFrame(id: string, name: string): Promise<HTMLElement> {
+  const { ticket } = await call("GET /v1/jobs/{id}/page/ticket", { id, name });
+  const src = address(target("GET /v1/jobs/{id}/page", { id, name, ticket })).href;
   // Its links to members and branches lead back to the console.
   return el("iframe", { sandbox: "allow-top-navigation-by-user-activation", title: "Report", src });
 }
 
-async function results(path: string, page: string): Promise<HTMLElement[]> {
-  const files = await call<Evidence[]>("GET", `${path}/files`);
+async function results(id: string, page: string): Promise<HTMLElement[]> {
+  const files = await call("GET /v1/jobs/{id}/files", { id });
   const rows = files.map((file) => [
     file.name,
     formatSize(file.size),
-    button("Download", () => download(path, file)),
+    button("Download", () => download(id, file)),
   ]);
   const summary = el("summary", {}, `Evidence (${files.length} files)`);
   const evidence = el("details", {}, summary, table(["File", "Size", ""], rows, "None."));
   if (!files.some((file) => file.name === "report.html")) return [evidence];
-  return [evidence, await reportFrame(path, page)];
+  return [evidence, await reportFrame(id, page)];
 }
 
 /** A log that keeps its newest line in view, and appears with its first. */
@@ -52,8 +48,7 @@ function pane(title: string) {
 }
 
 export const jobPage: Page = async (main, signal, id, part) => {
-  const path = `/v1/jobs/${encodeURIComponent(id)}`;
-  let job = await call<Job>("GET", path);
+  let job = await call("GET /v1/jobs/{id}", { id });
   const status = row();
   const [progress, processes, traffic] = ["Progress", "Processes", "Traffic"].map(pane);
   const log = el("div", { class: "panes" }, progress.element, processes.element, traffic.element);
@@ -62,19 +57,19 @@ export const jobPage: Page = async (main, signal, id, part) => {
   main.append(title, row(...about), status, log);
   if (!job.finished_at) {
     status.append(
-      button("Finish now", () => call("POST", `${path}/finish`)),
-      button("Cancel", () => call("POST", `${path}/cancel`)),
+      button("Finish now", () => call("POST /v1/jobs/{id}/finish", { id })),
+      button("Cancel", () => call("POST /v1/jobs/{id}/cancel", { id })),
     );
   }
-  await follow(path, signal, (line) => {
-    const [, kind, rest] = /^(process|network): (.*)/s.exec(line) ?? [];
-    if (kind) (kind === "process" ? processes : traffic).add(rest);
+  await follow(id, signal, ({ kind, line, text = line }) => {
+    if (kind === "process") processes.add(text);
+    else if (kind === "network") traffic.add(text);
     else progress.add(line);
   });
-  job = await call<Job>("GET", path);
+  job = await call("GET /v1/jobs/{id}", { id });
   status.replaceChildren(outcome(job));
   if (job.state !== "done") return;
-  log.replaceWith(...(await results(path, decodeURIComponent(part) || "report.html")));
+  log.replaceWith(...(await results(id, decodeURIComponent(part) || "report.html")));
   if (main.querySelector("iframe")) {
     title.className = "unseen"; // The report has its own.
     status.remove();

@@ -1,8 +1,9 @@
 // Finding past jobs.
 
-import { Job, call } from "./api";
+import { call } from "./api";
 import { Page, button, el, faint, formatPairs, formatTime, live, row, table } from "./dom";
 import { dropZone } from "./submit";
+import type { Job } from "./types";
 
 const PAGE_SIZE = 100;
 
@@ -29,8 +30,7 @@ export const jobsPage: Page = async (main, signal) => {
     await update();
   };
   const update = live(list, signal, async () => {
-    const query = { q: search.value, offset: `${offset}`, limit: `${PAGE_SIZE + 1}` };
-    const jobs = await call<Job[]>("GET", `/v1/jobs?${new URLSearchParams(query)}`);
+    const jobs = await call("GET /v1/jobs", { q: search.value, offset, limit: PAGE_SIZE + 1 });
     const rows = jobs.slice(0, PAGE_SIZE).map((job) => [
       el("a", { id: job.id, href: `#/jobs/${job.id}` }, job.label || job.id),
       job.kind,

@@ -32,7 +32,7 @@ function pageFor(section: string, id: string): Page {
 }
 
 async function showIsolation() {
-  const platform = await call<{ hardware_isolation: boolean }>("GET", "/v1/platform");
+  const platform = await call("GET /v1/platform", {});
   const warning = "No KVM: the jail is the only security boundary";
   document.getElementById("isolation")!.textContent = platform.hardware_isolation ? "" : warning;
 }
@@ -61,14 +61,14 @@ async function arrive() {
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
   if (code) {
     history.replaceState(null, "", "#/jobs");
-    session.key = (await call<{ key: string }>("POST", "/console/session", { code })).key;
+    session.key = (await call("POST /console/session", {}, { code })).key;
   }
 }
 
 async function signOut() {
   current.abort();
   complain();
-  await call("DELETE", "/console/session").catch((error: Error) => {
+  await call("DELETE /console/session", {}).catch((error: Error) => {
     if (error instanceof SignedOut) return;
     complain(`This tab has forgotten its key, but the server could not end it. ${error.message}`);
   });

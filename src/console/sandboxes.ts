@@ -1,18 +1,9 @@
 // The tree of sandboxes and snapshots.
 
-import { call } from "./api";
+import { Reply, call } from "./api";
 import { Child, Page, button, el, faint, formatPairs, live, row, table } from "./dom";
-import { Template } from "./templates";
 
-interface TreeNode {
-  id: string;
-  kind: "sandbox" | "snapshot";
-  depth: number;
-  template: string;
-  status?: string;
-  expires_at?: string;
-  metadata: Record<string, string>;
-}
+type TreeNode = Reply<"GET /v1/tree">[number];
 
 function timeLeft(time?: string): string {
   if (!time) return "never";
@@ -21,47 +12,51 @@ function timeLeft(time?: string): string {
 }
 
 function actions(node: TreeNode, update: () => unknown): Child[] {
-  const act = (label: string, method: string, path: string, body?: object) =>
-    button(label, () => call(method, path, body).then(update), node.id);
+  const { id } = node;
+  const act = (label: string, action: () => Promise<unknown>) =>
+    button(label, () => action().then(update), id);
   if (node.kind === "snapshot") {
     return [
-      act("Restore", "POST", "/v1/sandboxes", { from_snapshot: node.id }),
-      act("Delete", "DELETE", `/v1/snapshots/${node.id}`),
+      act("Restore", () => call("POST /v1/sandboxes", {}, { from_snapshot: id })),
+      act("Delete", () => call("DELETE /v1/snapshots/{id}", { id })),
     ];
   }
-  const path = `/v1/sandboxes/${node.id}`;
-  const ways: Record<string, string> = { hibernated: "Wake", paused: "Resume" };
-  const change = ways[node.status!] ?? "Hibernate";
+  let change = act("Hibernate", () => call("POST /v1/sandboxes/{id}/hibernate", { id }));
+  if (node.status === "hibernated") {
+    change = act("Wake", () => call("POST /v1/sandboxes/{id}/wake", { id }));
+  } else if (node.status === "paused") {
+    change = act("Resume", () => call("POST /v1/sandboxes/{id}/resume", { id }));
+  }
   return [
-    button("Terminal", async () => (location.hash = `#/sandboxes/${node.id}`), node.id),
-    act("Fork", "POST", `${path}/fork`),
-    act("Snapshot", "POST", `${path}/snapshots`),
-    act(change, "POST", `${path}/${change.toLowerCase()}`),
-    act("Kill", "DELETE", path),
+    button("Terminal", async () => (location.hash = `#/sandboxes/${id}`), id),
+    act("Fork", () => call("POST /v1/sandboxes/{id}/fork", { id })),
+    act("Snapshot", () => call("POST /v1/sandboxes/{id}/snapshots", { id })),
+    change,
+    act("Kill", () => call("DELETE /v1/sandboxes/{id}", { id })),
   ];
 }
 
 export const sandboxesPage: Page = async (main, signal) => {
   const list = el("div");
   const update: () => unknown = live(list, signal, async () => {
-    const rows = (await call<TreeNode[]>("GET", "/v1/tree")).map((node) => [
+    const rows = (await call("GET /v1/tree", {})).map((node) => [
       el("code", {}, (node.depth ? `${"  ".repeat(node.depth - 1)}└ ` : "") + node.id),
       node.template,
-      node.status ?? "snapshot",
+      node.kind === "sandbox" ? node.status : node.kind,
       timeLeft(node.expires_at),
       faint(formatPairs(node.metadata)),
       row(...actions(node, update)),
     ]);
     return table(["Id", "Template", "State", "Deleted", "Metadata", ""], rows, "No sandboxes.");
   });
-  const templates = await call<Template[]>("GET", "/v1/templates");
+  const templates = await call("GET /v1/templates", {});
   const choice = el("select", { "aria-label": "Template" });
   choice.append(...templates.map(({ name }) => new Option(name, name, false, name === "base")));
   const note = faint("");
   const create = button("Create for an hour", async () => {
     note.textContent = "Creating; a template's first use takes a while.";
-    const request = { template: choice.value, ttl_seconds: 3600 };
-    await call("POST", "/v1/sandboxes", request).finally(() => (note.textContent = ""));
+    const created = call("POST /v1/sandboxes", {}, { template: choice.value, ttl_seconds: 3600 });
+    await created.finally(() => (note.textContent = ""));
     update();
   });
   main.append(el("h1", {}, "Sandboxes"), row(choice, create, note), list);

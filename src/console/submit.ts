@@ -1,7 +1,10 @@
 // Submitting samples.
 
-import { Job, call } from "./api";
+import { call } from "./api";
 import { complain, el, row } from "./dom";
+import type { DetonateOptions, Job } from "./types";
+
+const TIERS = ["fast", "auto", "deep"] as const;
 
 const field = (label: string, input: HTMLElement) => el("label", {}, `${label} `, input);
 const select = (...names: string[]) => el("select", {}, ...names.map((name) => new Option(name)));
@@ -11,27 +14,27 @@ function optionsForm() {
   const timeout = el("input", { type: "number", min: "1", max: "3600", placeholder: "60" });
   const password = el("input", { placeholder: "infected", autocomplete: "off" });
   const root = el("input", { type: "checkbox" });
-  const tier = select("fast", "auto", "deep");
+  const tier = select(...TIERS);
   const fields = row(
     field("Timeout in seconds", timeout),
     field("Archive password", password),
     field("Tier", tier),
     field("Run as root", root),
   );
-  const read = () => ({
+  const read = (): DetonateOptions => ({
     timeout: timeout.value ? timeout.valueAsNumber : undefined,
     passwords: password.value ? [password.value] : undefined,
     user: root.checked ? "root" : undefined,
-    tier: tier.selectedIndex ? tier.value : undefined,
+    tier: tier.selectedIndex ? TIERS[tier.selectedIndex] : undefined,
   });
   return { element: el("details", {}, el("summary", {}, "Options"), fields), read };
 }
 
-async function detonate(file: File, chosen: object): Promise<Job> {
-  const { id } = await call<{ id: string }>("POST", "/v1/uploads");
-  await call("PUT", `/v1/uploads/${id}/files?name=sample`, file);
-  const options = { ...chosen, name: file.name };
-  return call("POST", "/v1/jobs", { kind: "detonation", upload: id, label: file.name, options });
+async function detonate(file: File, chosen: DetonateOptions): Promise<Job> {
+  const { id } = await call("POST /v1/uploads", {});
+  await call("PUT /v1/uploads/{id}/files", { id, name: "sample" }, file);
+  const options: DetonateOptions = { ...chosen, name: file.name };
+  return call("POST /v1/jobs", {}, { kind: "detonation", upload: id, label: file.name, options });
 }
 
 export function dropZone(signal: AbortSignal): HTMLElement {

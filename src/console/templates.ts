@@ -3,19 +3,10 @@
 import { call } from "./api";
 import { Page, el, faint, formatSize, table } from "./dom";
 
-export interface Template {
-  name: string;
-  generation?: string;
-  cpu: number;
-  memory_mb: number;
-  size_bytes: number;
-  misfit?: string;
-}
-
 export const templatesPage: Page = async (main) => {
-  const rows = (await call<Template[]>("GET", "/v1/templates")).map((one) =>
+  const rows = (await call("GET /v1/templates", {})).map((one) =>
     one.generation
-      ? [one.name, `${one.cpu}`, `${one.memory_mb} MiB`, formatSize(one.size_bytes), one.misfit ?? ""]
+      ? [one.name, `${one.cpu}`, `${one.memory_mb} MiB`, formatSize(one.size_bytes), one.misfit]
       : [one.name, "", "", "", faint("baked on first use")],
   );
   const headings = ["Name", "CPUs", "Memory", "Stored", "Note"];

@@ -2,6 +2,9 @@
 
 import { call, openSocket } from "./api";
 import { Page, complain, el, faint, row } from "./dom";
+import type { Routes } from "./types";
+
+type Socket = Routes["GET /v1/sandboxes/{id}/exec/pty"];
 
 declare const xterm: { Terminal: new (options: object) => Terminal };
 
@@ -18,8 +21,7 @@ interface Terminal {
 const SIZE = { rows: 32, cols: 116 };
 
 export const terminalPage: Page = async (main, signal, id) => {
-  const path = `/v1/sandboxes/${encodeURIComponent(id)}`;
-  await call("GET", path);
+  await call("GET /v1/sandboxes/{id}", { id });
   if (signal.aborted) return;
   const screen = el("div", { class: "screen" });
   const note = faint("Shift+Tab leaves the terminal.");
@@ -28,20 +30,20 @@ export const terminalPage: Page = async (main, signal, id) => {
   terminal.open(screen);
   terminal.attachCustomKeyEventHandler((event) => !(event.key === "Tab" && event.shiftKey));
 
-  const query = { rows: `${SIZE.rows}`, cols: `${SIZE.cols}`, filter: "true" };
-  const socket = openSocket(`${path}/exec/pty`, query);
+  const socket = openSocket("GET /v1/sandboxes/{id}/exec/pty", { id, ...SIZE, filter: true });
+  const send = (message: Socket["receives"]) => socket.send(JSON.stringify(message));
   socket.binaryType = "arraybuffer";
   const decoder = new TextDecoder();
   socket.onopen = () => {
-    const type = (stdin: string) => socket.send(JSON.stringify({ stdin }));
+    const type = (stdin: string) => send({ stdin });
     if (terminal.onData) terminal.onData(type);
     else terminal.on?.("data", type);
     terminal.focus();
   };
   socket.onmessage = ({ data }) => {
     if (typeof data !== "string") return terminal.write(decoder.decode(data, { stream: true }));
-    const { error } = JSON.parse(data);
-    if (error) complain(error);
+    const last: Socket["sends"] = JSON.parse(data);
+    if ("error" in last) complain(last.error);
   };
   socket.onerror = () => signal.aborted || complain("No terminal; it needs the role submit.");
   socket.onclose = () => (note.textContent = "The shell has ended.");

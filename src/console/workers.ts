@@ -3,28 +3,16 @@
 import { call } from "./api";
 import { Page, button, el, faint, formatSize, live, table } from "./dom";
 
-interface Worker {
-  id: string;
-  host: string;
-  state: string;
-  backend: string;
-  hardware_isolation: boolean;
-  slots: number;
-  jobs: string[];
-  sandboxes: number;
-  free_memory_bytes: number;
-}
-
 export const workersPage: Page = async (main, signal) => {
   const list = el("div");
   main.append(el("h1", {}, "Workers"), list);
   const update: () => unknown = live(list, signal, async () => {
-    const rows = (await call<Worker[]>("GET", "/v1/workers")).map((one) => {
-      const drain = () => call("POST", `/v1/workers/${encodeURIComponent(one.id)}/drain`);
+    const rows = (await call("GET /v1/workers", {})).map((one) => {
+      const drain = () => call("POST /v1/workers/{id}/drain", { id: one.id });
       return [
         el("span", {}, one.id, " ", faint(one.host)),
         el("span", { class: one.state === "lost" ? "failed" : "" }, one.state),
-        one.backend + (one.backend && !one.hardware_isolation ? " (no KVM)" : ""),
+        one.backend ? one.backend + (one.hardware_isolation ? "" : " (no KVM)") : "",
         `${one.jobs.length} of ${one.slots}`,
         `${one.sandboxes}`,
         formatSize(one.free_memory_bytes),
