@@ -1,13 +1,18 @@
 """A pytest plugin: runs GoogleTest programs as pytest tests, and prints the closing line."""
 
+import json
 import os
 import subprocess
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BLASTCELL_TEST_BUILD", ROOT / "build"))
+UNIT = ROOT / "tests/unit"
+ENGINE = ROOT / "tests/engine"
 
 
 class GoogleTest(pytest.Item):
@@ -28,29 +33,35 @@ class GoogleTest(pytest.Item):
         return self.path, 0, self.name
 
 
-class GoogleTestFolder(pytest.File):
-    """Stands for the CMakeLists.txt of a folder of GoogleTest sources."""
+@cache
+def tests_of(program):
+    """The name of each test, with the name of the file that defines it."""
+    with tempfile.NamedTemporaryFile(suffix=".json") as listing:
+        command = [program, "--gtest_list_tests", f"--gtest_output=json:{listing.name}"]
+        subprocess.run(command, stdout=subprocess.DEVNULL, cwd=ROOT, check=True)
+        suites = json.loads(Path(listing.name).read_text(errors="replace"))["testsuites"]
+    return {
+        f"{suite['name']}.{test['name']}": Path(test["file"]).name
+        for suite in suites
+        for test in suite["testsuite"]
+    }
 
+
+class GoogleTestFile(pytest.File):
     def collect(self):
         folder = self.path.parent
-        if folder.name == "engine":
-            programs = [BUILD / "engine/engine_tests"]
-        else:
-            names = {source.parent.name for source in folder.glob("*/*.cc")}
-            programs = [BUILD / "unit" / name for name in sorted(names)]
-        for program in programs:
-            suite = ""
-            for line in subprocess.check_output([program, "--gtest_list_tests"]).splitlines():
-                word = line.split()[0].decode()
-                if line.startswith(b" "):
-                    yield GoogleTest.from_parent(self, name=suite + word, program=program)
-                else:
-                    suite = word
+        program = BUILD / ("engine/engine_tests" if folder == ENGINE else f"unit/{folder.name}")
+        for name, file in tests_of(program).items():
+            if not (file.endswith(".cc") and (folder / file).exists()):
+                raise self.CollectError(f"{name} would never run: define it in {folder}/*.cc")
+            if file == self.path.name:
+                yield GoogleTest.from_parent(self, name=name, program=program)
 
 
 def pytest_collect_file(file_path, parent):
-    if file_path.name == "CMakeLists.txt" and file_path.parent.name in ("unit", "engine"):
-        return GoogleTestFolder.from_parent(parent, path=file_path)
+    folder = file_path.parent
+    if file_path.suffix == ".cc" and (folder == ENGINE or folder.parent == UNIT):
+        return GoogleTestFile.from_parent(parent, path=file_path)
     return None
 
 
