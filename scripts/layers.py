@@ -28,6 +28,7 @@ ORDER = {
     Path("src/engine"): ["templates", "sandbox", "vmm", "network", "store image jail"],
 }
 JOBS = Path("src/jobs")  # Each folder in it is a job. Its own files are what all jobs share.
+JUDGES = ("src/jobs/*/judge", "src/behaviour/rules")
 SHARED_WITH_GUEST = ("src/base", "src/protocol")
 ARCHITECTURE = Path("docs/architecture.md")
 SDK = Path("sdk/blastcell")
@@ -88,7 +89,7 @@ def check_includes(includes: Includes) -> Iterator[str]:
 def check_judges(includes: Includes) -> Iterator[str]:
     """Judging is a function of recorded evidence, so it needs neither JSON nor a guest."""
     for file in includes:
-        if not any(folder.match("src/jobs/*/judge") for folder in file.parents):
+        if not any(folder.match(judge) for folder in file.parents for judge in JUDGES):
             continue
         chains = [[file]]
         seen = {file}

@@ -14,6 +14,7 @@ SOUND = {
     "src/base/json.h": ["<nlohmann/json.hpp>"],
     "src/protocol/frame.h": ['"base/text.h"'],
     "src/model/traffic.h": ['"base/text.h"'],
+    "src/behaviour/rules/rule.h": ['"model/traffic.h"'],
     "src/report/page.h": ['"model/traffic.h"'],
     "src/engine/image/layer.h": [],
     "src/engine/jail/jail.h": [],
@@ -34,7 +35,7 @@ TABLE = """`src/prose` is not in the table.
 
 | Folder | Holds |
 |---|---|
-| `src/base`, `src/protocol`, `src/model`, `src/report` | Not `src/second_cell` |
+| `src/base`, `src/protocol`, `src/model`, `src/behaviour`, `src/report` | Not `src/second_cell` |
 | `src/engine/image`, `src/engine/jail`, `src/engine/vmm`, `src/engine/sandbox` | |
 | `src/jobs`, `src/jobs/triage`, `src/jobs/triage/judge`, `src/jobs/detonate` | |
 | `src/server/http`, `src/server/api` | |
@@ -84,6 +85,7 @@ def test_a_sound_tree_passes(tree: Path) -> None:
         ("src/engine/sandbox/a.cc", '"guest/tracer/maps.h"', "may not use guest code"),
         ("src/jobs/triage/judge/a.cc", "<nlohmann/json_fwd.hpp>", "neither JSON nor the engine"),
         ("src/jobs/triage/judge/a.cc", '"base/json.h"', "json.h -> nlohmann/json.hpp"),
+        ("src/behaviour/rules/a.cc", '"base/json.h"', "json.h -> nlohmann/json.hpp"),
         ("src/jobs/triage/judge/deep/a.cc", '"jobs/job.h"', "job.h -> src/engine/sandbox/lab.h"),
     ],
 )
