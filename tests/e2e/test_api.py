@@ -58,6 +58,8 @@ def test_keys_are_hashed_and_can_be_revoked(server):
     key = server.cli.line("key", "create", "passing")
     assert server.call("GET", f"/v1/sandboxes?access_token={key}", key=None).status == 200
     server.call("POST", f"/v1/uploads?access_token={key}", key=None)
+    as_cape = {"Authorization": f"Token {key}"}
+    assert server.call("GET", "/v1/sandboxes", key=None, headers=as_cape).status == 200
     assert "passing" in server.cli("key", "ls").stdout
     for file in [*server.cli.home.glob("store.db*"), *server.cli.home.glob("*.log")]:
         assert key.encode() not in file.read_bytes(), file

@@ -32,8 +32,9 @@ std::string LinkToConsole(const jobs::Kind& kind, std::string_view page, const s
 Status ShowPage(Services& services, Call& call, Query<PageQuery> query) {
   const std::string& name = query->name;
   const jobs::Kind* kind = TRY(KindOfJob(services, call.Param("id")));
-  if (!IsOurPage(*kind, name))
+  if (!IsOurPage(*kind, name)) {
     return Fail(Fault::kBadInput, "only a report's page is shown; use `file`");
+  }
   const Fd file = TRY(services.jobs.OpenEvidence(call.Param("id"), name));
   const bool for_browser = !query->ticket.empty() || !call.RawParameter("access_token").empty();
   // No script runs in it, and it has an origin of its own.
