@@ -6,19 +6,73 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/text_file.h"
-#include "engine/templates/document.h"
+#include "engine/templates/typed_document.h"
 #include "jobs/firmware/pattern.h"
 #include "jobs/firmware/step.h"
 
 namespace blastcell::firmware {
 namespace {
 
-using templates::Fields;
+using templates::DecodeTable;
 using templates::Line;
 using templates::Mistake;
 using templates::Node;
 
 constexpr size_t kMaxWhere = 400;
+
+// The tables of a case file, as people write them.
+struct CaseFileTable {
+  std::optional<Node> setup;  // Each is one table, or a list of them.
+  std::optional<Node> case_;
+};
+BOOST_DESCRIBE_STRUCT(CaseFileTable, (), (setup, case_))
+
+struct CaseTable {
+  Line name;
+  std::optional<bool> setup;
+  Line http;
+  uint16_t port = 80;
+  std::vector<templates::Pair> headers;
+  Line body;
+  std::optional<uint16_t> tcp;
+  std::optional<uint16_t> udp;
+  Line send;
+  Line send_hex;
+  Line command;
+  Line script;
+  Line side;
+  std::optional<int64_t> timeout;
+  std::optional<Node> expect;
+  std::vector<templates::Pair> keep;
+  std::optional<Node> values;
+  std::optional<Node> nvram;
+  size_t mutate = 0;
+  uint64_t seed = 1;
+
+  static void Annotate(codec::Notes<CaseTable>& notes) {
+    notes(&CaseTable::port).Range(1, 65535);
+    notes(&CaseTable::tcp).Range(1, 65535);
+    notes(&CaseTable::udp).Range(1, 65535);
+    notes(&CaseTable::timeout).Range(1, 600);
+    notes(&CaseTable::mutate).Range(0, kMaxCases);
+    notes(&CaseTable::seed).Range(0, 1 << 30);
+  }
+};
+BOOST_DESCRIBE_STRUCT(CaseTable, (),
+                      (name, setup, http, port, headers, body, tcp, udp, send, send_hex, command,
+                       script, side, timeout, expect, keep, values, nvram, mutate, seed))
+
+struct ExpectTable {
+  std::optional<int> status;
+  Line body;
+  Line file;
+  Line callback;
+
+  static void Annotate(codec::Notes<ExpectTable>& notes) {
+    notes(&ExpectTable::status).Range(0, 999);
+  }
+};
+BOOST_DESCRIBE_STRUCT(ExpectTable, (), (status, body, file, callback))
 
 // A JSON line as the TOML reader would have given it.
 Node NodeOf(const Json& value, const std::string& where) {
@@ -42,79 +96,86 @@ Node NodeOf(const Json& value, const std::string& where) {
   return node;
 }
 
-std::vector<device::Pair> PairsOf(Fields& fields, const std::string& key) {
-  std::vector<device::Pair> pairs;
-  for (const auto& [name, value] : fields.Pairs(key)) pairs.push_back({name, value.text});
-  return pairs;
-}
-
-std::string Checked(Fields& fields, const Line& pattern) {
+Status CheckPattern(const Line& pattern) {
   const std::string mistake = PatternMistake(pattern.text);
-  if (!mistake.empty()) fields.Refuse(pattern.where, mistake);
-  return pattern.text;
+  return mistake.empty() ? Status() : Mistake(pattern.where, mistake);
 }
 
-Expected<Expectation> ReadExpectation(const Node* table) {
-  if (table == nullptr) return Expectation();
-  if (table->kind != Node::Kind::kTable) return Mistake(table->where, "must be a table");
-  Fields fields(*table);
-  Expectation expect = {.body = Checked(fields, fields.Text("body")),
-                        .file = fields.Text("file").text,
-                        .callback = fields.Text("callback").text};
-  if (const int64_t status = fields.Integer("status", -1, 0, 999); status >= 0) {
-    expect.status = static_cast<int>(status);
-  }
-  TRY(fields.Finish());
-  return expect;
+Expected<Expectation> ReadExpectation(const Node& node) {
+  const ExpectTable table = TRY(DecodeTable<ExpectTable>(node));
+  TRY(CheckPattern(table.body));
+  return Expectation{table.status, table.body.text, table.file.text, table.callback.text};
 }
 
-std::string FromHex(Fields& fields, const Line& line) {
+Expected<std::string> BytesOfHex(const Line& line) {
   std::string digits = line.text;
   std::erase(digits, ' ');
   std::string bytes;
   for (size_t at = 0; at < digits.size(); at += 2) {
     const auto byte = ParseInteger(digits.substr(at, 2), 16).value_or(-1);
-    if (byte < 0 || at + 1 == digits.size())
-      fields.Refuse(line.where, "must be pairs of hex digits");
+    if (byte < 0 || at + 1 == digits.size()) {
+      return Mistake(line.where, "must be pairs of hex digits");
+    }
     bytes += static_cast<char>(byte);
   }
   return bytes;
 }
 
-Expected<Case> ReadAction(Fields& fields, const Node& table) {
-  Case one = {.name = fields.Text("name").text};
-  const Line http = fields.Text("http");
-  const Line command = fields.Text("command");
-  const Line script = fields.Text("script");
-  const int64_t tcp = fields.Integer("tcp", 0, 1, 65535);
-  const int64_t udp = fields.Integer("udp", 0, 1, 65535);
-  if (http) {
-    const bool bare = http.text.starts_with('/');
-    if (!bare && http.text.find(' ') == std::string::npos) {
-      fields.Refuse(http.where, "must read like \"GET /path\"");
+// Refuses the keys that would have no effect on this kind of case.
+Status CheckKeysApply(const Node& node, const CaseTable& table, bool is_setup) {
+  const auto only_if = [&](bool applies, const char* rule, auto... members) -> Status {
+    if (applies) return {};
+    for (const codec::Field& field : codec::FieldsOf(table, members...)) {
+      for (const Node& given : node.children) {
+        if (Lower(given.key) == field.name) return Mistake(given.where, rule);
+      }
     }
-    one.request = (bare ? "GET " : "") + http.text;
-    one.port = fields.Integer("port", 80, 1, 65535);
-    one.headers = PairsOf(fields, "headers");
-    one.body = fields.Text("body").text;
-  } else if (command || script) {
-    one.kind = CaseKind::kCommand;
-    one.request = command.text + script.text;
-  } else {
-    one.kind = tcp != 0 ? CaseKind::kTcp : CaseKind::kUdp;
-    one.port = tcp + udp;
-    one.request = fields.Text("send").text + FromHex(fields, fields.Text("send_hex"));
-  }
-  const bool given[] = {bool{http}, bool{command}, bool{script}, tcp != 0, udp != 0};
+    return {};
+  };
+  const bool is_raw = table.tcp || table.udp;
+  TRY(only_if(bool{table.http}, "goes only with http", &CaseTable::port, &CaseTable::headers,
+              &CaseTable::body));
+  TRY(only_if(is_raw, "goes only with tcp and udp", &CaseTable::send, &CaseTable::send_hex));
+  TRY(only_if(is_setup, "goes only with a set-up step", &CaseTable::keep));
+  return only_if(!is_setup && (is_raw || table.http),
+                 "goes only with http, tcp and udp, and not in set-up", &CaseTable::mutate);
+}
+
+Expected<Case> ReadCase(const Node& node, const CaseTable& table, bool is_setup) {
+  const bool given[] = {bool{table.http}, bool{table.command}, bool{table.script},
+                        table.tcp.has_value(), table.udp.has_value()};
   if (std::ranges::count(given, true) != 1) {
-    fields.Refuse(table.where, "needs exactly one of http, tcp, udp, command and script");
+    return Mistake(node.where, "needs exactly one of http, tcp, udp, command and script");
   }
-  const Line side = fields.Text("side");
-  one.from_wan = Lower(side.text) == "wan";
-  if (side && !one.from_wan && Lower(side.text) != "lan")
-    fields.Refuse(side.where, "is lan or wan");
-  one.timeout_seconds = fields.Integer("timeout", tcp + udp != 0 ? 3 : 20, 1, 600);
-  one.expect = TRY(ReadExpectation(fields.Find("expect")));
+  TRY(CheckKeysApply(node, table, is_setup));
+  Case one = {.name = table.name.text};
+  if (table.http) {
+    const bool bare = table.http.text.starts_with('/');
+    if (!bare && table.http.text.find(' ') == std::string::npos) {
+      return Mistake(table.http.where, "must read like \"GET /path\"");
+    }
+    one.request = (bare ? "GET " : "") + table.http.text;
+    one.port = table.port;
+    for (const auto& [name, value] : table.headers) one.headers.push_back({name, value.text});
+    one.body = table.body.text;
+  } else if (table.command || table.script) {
+    one.kind = CaseKind::kCommand;
+    one.request = table.command.text + table.script.text;
+  } else {
+    one.kind = table.tcp ? CaseKind::kTcp : CaseKind::kUdp;
+    one.port = table.tcp.value_or(table.udp.value_or(0));
+    one.request = table.send.text + TRY(BytesOfHex(table.send_hex));
+  }
+  one.from_wan = Lower(table.side.text) == "wan";
+  if (table.side && !one.from_wan && Lower(table.side.text) != "lan") {
+    return Mistake(table.side.where, "is lan or wan");
+  }
+  one.timeout_seconds = table.timeout.value_or(table.tcp || table.udp ? 3 : 20);
+  if (table.expect) one.expect = TRY(ReadExpectation(*table.expect));
+  for (const auto& [name, pattern] : table.keep) {
+    TRY(CheckPattern(pattern));
+    one.keep.push_back({name, pattern.text});
+  }
   return one;
 }
 
@@ -137,8 +198,9 @@ Status Spend(size_t& total, size_t more, const std::string& where) {
 }
 
 // One copy of each case for each value of each key of `table`.
-Status Permute(std::vector<Case>& cases, const Node* table, std::vector<device::Pair> Case::*into) {
-  if (table == nullptr) return {};
+Status Permute(std::vector<Case>& cases, const std::optional<Node>& table,
+               std::vector<device::Pair> Case::*into) {
+  if (!table) return {};
   if (table->kind != Node::Kind::kTable) return Mistake(table->where, "must be a table");
   if (table->children.size() > kMaxNames) {
     return Mistake(table->where, "has more than the limit of ", kMaxNames, " names");
@@ -170,39 +232,28 @@ Status Permute(std::vector<Case>& cases, const Node* table, std::vector<device::
   return {};
 }
 
-Status Add(CaseFile& file, const Node& table, bool is_setup) {
-  if (table.kind != Node::Kind::kTable) return Mistake(table.where, "must be a table");
-  Fields fields(table);
-  is_setup = fields.Flag("setup", is_setup);
+Status AddCases(CaseFile& file, const Node& node, bool in_setup) {
+  const CaseTable table = TRY(DecodeTable<CaseTable>(node));
+  const bool is_setup = table.setup.value_or(in_setup);
   std::vector<Case> cases(1);
-  cases[0] = TRY(ReadAction(fields, table));
+  cases[0] = TRY(ReadCase(node, table, is_setup));
   std::vector<Case>& all = is_setup ? file.setup : file.cases;
   if (cases[0].name.empty()) cases[0].name = Cat(is_setup ? "setup " : "case ", all.size() + 1);
-  int64_t mutations = 0;
-  if (is_setup) {
-    for (const auto& [name, pattern] : fields.Pairs("keep")) {
-      cases[0].keep.push_back({name, Checked(fields, pattern)});
-    }
-  } else if (cases[0].kind != CaseKind::kCommand) {
-    mutations = fields.Integer("mutate", 0, 0, kMaxCases);
-  }
-  const uint64_t seed = fields.Integer("seed", 1, 0, 1 << 30);
-  TRY(Permute(cases, fields.Find("values"), &Case::values));
-  TRY(Permute(cases, fields.Find("nvram"), &Case::nvram));
-  TRY(fields.Finish());
-  if (all.size() + cases.size() * (mutations + 1) > kMaxCases) {
-    return Mistake(table.where, "makes more than the limit of ", kMaxCases, " cases");
+  TRY(Permute(cases, table.values, &Case::values));
+  TRY(Permute(cases, table.nvram, &Case::nvram));
+  if (all.size() + cases.size() * (table.mutate + 1) > kMaxCases) {
+    return Mistake(node.where, "makes more than the limit of ", kMaxCases, " cases");
   }
   for (const Case& base : cases) {
     const auto step = StepFor(base, {}, "");
-    if (!step) return Mistake(table.where, step.error().message);
+    if (!step) return Mistake(node.where, step.error().message);
     const size_t bytes = std::max(BytesOf(base), step->payload.size());
-    TRY(Spend(file.bytes, bytes * (mutations + 1), table.where));
+    TRY(Spend(file.bytes, bytes * (table.mutate + 1), node.where));
     all.push_back(base);
-    for (int64_t number = 1; number <= mutations; ++number) {
+    for (uint64_t number = 1; number <= table.mutate; ++number) {
       Case& mutant = all.emplace_back(base);
       mutant.name += Cat(" mutation ", number);
-      mutant.mutation = seed << 32 | number;
+      mutant.mutation = table.seed << 32 | number;
       mutant.expect = {};  // It only has to be survived.
     }
   }
@@ -216,23 +267,22 @@ Status ReadLines(CaseFile& file, const std::string& text, const std::string& nam
     if (Trim(line).empty()) continue;
     const auto value = ParseJson(line);
     if (!value) return Mistake(where, value.error().message);
-    TRY(Add(file, NodeOf(*value, where), false));
+    TRY(AddCases(file, NodeOf(*value, where), false));
   }
   return {};
 }
 
 Status ReadToml(CaseFile& file, std::string_view bytes, const std::string& name) {
   const Node document = TRY(templates::ParseDocument(bytes, name));
-  Fields fields(document);
-  for (const std::string key : {"setup", "case"}) {
-    const Node* list = fields.Find(key);
-    if (list == nullptr) continue;
-    for (const Node& table :
-         list->kind == Node::Kind::kList ? list->children : std::vector{*list}) {
-      TRY(Add(file, table, key == "setup"));
+  const CaseFileTable tables = TRY(DecodeTable<CaseFileTable>(document));
+  for (const bool in_setup : {true, false}) {
+    const std::optional<Node>& list = in_setup ? tables.setup : tables.case_;
+    if (!list) continue;
+    for (const Node& node : list->kind == Node::Kind::kList ? list->children : std::vector{*list}) {
+      TRY(AddCases(file, node, in_setup));
     }
   }
-  return fields.Finish();
+  return {};
 }
 
 }  // namespace

@@ -52,6 +52,35 @@ TEST(Cases, WhatADeviceHadKeptCannotGrowWithoutEnd) {
   EXPECT_EQ(step.error().message, "its values add more than the limit of 8.0 MiB");
 }
 
+TEST(Cases, AMistakeIsToldByItsLineAndKey) {
+  const std::pair<const char*, const char*> mistakes[] = {
+      {"htp = '/'", "c.toml:2: case.htp: unknown key"},
+      {"name = 'a'", "needs exactly one of"},
+      {"http = '/'\ntcp = 1", "needs exactly one of"},
+      {"http = 'index'", "c.toml:2: case.http: must read like"},
+      {"tcp = 70000", "c.toml:2: case.tcp: must be a whole number from 1 to 65535"},
+      {"tcp = 23\nPort = 23", "c.toml:3: case.Port: goes only with http"},
+      {"http = '/'\nsend = 'x'", "c.toml:3: case.send: goes only with tcp and udp"},
+      {"http = '/'\nkeep = { a = 'b' }", "c.toml:3: case.keep: goes only with a set-up step"},
+      {"command = 'id'\nmutate = 2", "c.toml:3: case.mutate: goes only with"},
+      {"udp = 53\nsend_hex = 'abc'", "c.toml:3: case.send_hex: must be pairs of hex digits"},
+      {"http = '/'\nside = 'dmz'", "c.toml:3: case.side: is lan or wan"},
+      {"http = '/'\nexpect = 200", "c.toml:3: case.expect: must be a table"},
+      {"http = '/'\nexpect = { body = '(' }", "c.toml:3: case.expect.body: "}};
+  for (const auto& [keys, message] : mistakes) {
+    EXPECT_THAT(ErrorOf(ParseCases(Cat("[[case]]\n", keys), "c.toml")), HasSubstr(message));
+  }
+}
+
+TEST(Cases, KeepTheOrderOfTheFile) {
+  const CaseFile file = Must(ParseCases(
+      R"({"http": "/", "headers": {"Z": "1", "A": "2"}, "values": {"z": [1, 2], "a": [3, 4]}})",
+      "cases"));
+  EXPECT_EQ(file.cases.at(1).name, "case 1 z=1 a=4");
+  EXPECT_EQ(Must(StepFor(file.cases[0], {}, "h")).payload,
+            "GET / HTTP/1.0\r\nZ: 1\r\nA: 2\r\nHost: h\r\n\r\n");
+}
+
 TEST(Shims, ReadAlikeHoweverTheyAreSaved) {
   for (const std::string& saved : WaysToSave("[files]\n\"/x\" = '''#!/bin/sh\nexit\n'''\n")) {
     EXPECT_EQ(Must(ParseShims(saved, "shims")).files.at(0).value, "#!/bin/sh\nexit\n");

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "report/terminal.h"
+#include "report/plain.h"
 
 namespace blastcell::firmware {
 namespace {
