@@ -5,10 +5,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "base/json_fwd.h"
 #include "engine/network/bodies.h"
-#include "engine/network/protocol.h"
-#include "model/traffic.h"
+#include "engine/network/fields.h"
 
 namespace blastcell::network {
 
@@ -47,8 +45,13 @@ class Ledger {
   };
   Status Set(Entry& entry, const Field& field);
   bool Admit(Kind kind, Usage more);
-  Json Render(const Entry& entry);
-  void RenderBody(const std::string& name, const std::string* number, Json& into);
+  struct BodySummary {
+    codec::Nullable<std::string> sha256;
+    uint64_t size = 0;
+    std::string preview;
+  };
+  BodySummary Summarize(size_t body);
+  void Fill(const Entry& entry, void* described);  // Of the type that its kind's list holds.
   Status SaveBodies(const Entry& entry, const Path& folder, std::set<std::string>& saved);
 
   std::mutex mutex_;

@@ -264,11 +264,17 @@ class LiveLink final : public Link {
 
   void RecordEgress(const Notice& request, const EgressProxy::Decision& decision) {
     const std::string host = request.text.substr(0, 255);
-    std::vector<Field> fields = {{"outcome", decision.allowed ? "allowed" : "denied"}};
-    if (!decision.reason.empty()) fields.push_back({"reason", decision.reason});
+    using model::Connection;
+    using model::EgressDecision;
+    const auto outcome =
+        decision.allowed ? model::ConnectionOutcome::kAllowed : model::ConnectionOutcome::kDenied;
+    std::vector<Field> fields = {FieldOf<&Connection::outcome>(outcome)};
+    if (!decision.reason.empty()) fields.push_back(FieldOf<&Connection::reason>(decision.reason));
     (void)ledger_.Record(request.id, Kind::kConnection, fields, GuestTime());
-    fields.insert(fields.end(),
-                  {{"host", host}, {"port", Cat(request.port)}, {"address", decision.address}});
+    fields = {FieldOf<&EgressDecision::outcome>(outcome),
+              FieldOf<&EgressDecision::reason>(decision.reason),
+              FieldOf<&EgressDecision::host>(host), FieldOf<&EgressDecision::port>(request.port),
+              FieldOf<&EgressDecision::address>(decision.address)};
     (void)ledger_.Record(next_own_id_++, Kind::kEgress, fields, GuestTime());
     if (!decision.allowed && denials_++ < kMaxLoggedDenials) {
       Log("egress to ", host, ":", request.port, " denied: ", decision.reason);

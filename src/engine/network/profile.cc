@@ -181,8 +181,8 @@ DnsRule ReadDnsRule(Rule& rule) {
   return result;
 }
 
-// [SCHEME://][HOST][:PORT][/PATH]
-void ReadUrl(Rule& rule, HttpRule& result) {
+// [SCHEME://][HOST][:PORT][/PATH], with wildcards: a pattern for URLs, and no URL itself.
+void ReadUrlPattern(Rule& rule, HttpRule& result) {
   std::string url(Trim(rule.Text("url")));
   rule.Require(!url.empty(), "url is missing");
   if (const size_t end = url.find("://"); end < url.find('/')) {
@@ -208,7 +208,7 @@ HttpRule ReadHttpRule(Rule& rule) {
                   .headers = rule.Texts("headers"),
                   .has_body = rule.HasBody(),
                   .body = rule.Body()};
-  ReadUrl(rule, result);
+  ReadUrlPattern(rule, result);
   for (const std::string& header : result.headers) {
     const size_t colon = header.find(':');
     rule.Require(colon != std::string::npos && colon > 0 &&

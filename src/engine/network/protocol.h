@@ -23,7 +23,7 @@ inline constexpr char kSetupDone[] = "done";
 // from kRawTcp, and answers with a reset or sends it on to kListener through kRawLocal.
 enum SocketRole { kListener, kRawTcp, kRawUdp, kRawIcmp, kRawLocal, kGate, kSocketRoles };
 
-// One list of the report. engine/network/ledger.cc says which fields each has.
+// One list of the report. Its fields are the members of its entries in model/traffic.h.
 enum class Kind : uint8_t {
   kDns,
   kConnection,
@@ -40,9 +40,10 @@ enum class Kind : uint8_t {
   kCount,
 };
 
+// Made by engine/network/fields.h.
 struct Field {
   std::string name;
-  std::string value;  // Numbers in decimal; a flag is "1".
+  std::string value;  // A number, a flag or an enumerator is in decimal.
   void Fields(auto& field) { field(name, value); }
 };
 

@@ -55,7 +55,7 @@ struct Harness {
     MemoryTransport transport(input, piece);
     Conversation conversation(facilities, guest, {target, port}, transport);
     const Plan plan = world.Decide("tcp", conversation.target);
-    conversation.Record("tcp", plan);
+    conversation.Record(model::Transport::kTcp, plan);
     Converse(conversation, plan.rule);
     return transport.output;
   }

@@ -38,7 +38,9 @@ RC_GTEST_PROP(Properties, DamagedInputIsStillListedAndEnds, ()) {
   Harness lab;
   lab.Talk(tcp.port, Mutated(tcp.bytes), 1 + Below(200));
   lab.Send(udp.port, Mutated(udp.bytes));
-  RC_ASSERT(Join(lab.Values(Kind::kConnection, "protocol"), " ") == "tcp udp");
+  RC_ASSERT(lab.Values(Kind::kConnection, "protocol") ==
+            (std::vector{FieldOf<&model::Connection::protocol>(model::Transport::kTcp).value,
+                         FieldOf<&model::Connection::protocol>(model::Transport::kUdp).value}));
 }
 
 RC_GTEST_PROP(Properties, AChunkedBodyArrivesIntact, ()) {

@@ -25,7 +25,7 @@ struct Service {
 
 void RecordAll(Conversation& conversation) {
   conversation.stream.ReadToEnd(
-      [&](std::string_view bytes) { conversation.receipt.Append("data", bytes); });
+      [&](std::string_view bytes) { conversation.receipt.Append(kDataBody, bytes); });
 }
 
 const Service kUnknown = {"unknown", RecordAll, nullptr, {}};
@@ -95,8 +95,8 @@ bool Conversation::StartTls() { return facilities.tls.Accept(*this); }
 
 void Converse(Conversation& conversation, const PortRule* rule) {
   if (rule != nullptr && !rule->body.empty()) {
-    conversation.receipt.Add({{"service", kUnknown.name}});
-    conversation.receipt.Append("reply", rule->body);
+    conversation.receipt.Add({FieldOf<&model::Connection::service>(kUnknown.name)});
+    conversation.receipt.Append(kReplyBody, rule->body);
     conversation.stream.Write(rule->body);
     conversation.stream.transport().EndWriting();
     return RecordAll(conversation);
@@ -104,7 +104,7 @@ void Converse(Conversation& conversation, const PortRule* rule) {
   for (int layer = 0; layer < kMaxLayers; ++layer) {
     const Service* service = Choose(conversation, layer == 0 ? rule : nullptr);
     if (service == nullptr) return;
-    conversation.receipt.Add({{"service", service->name}});
+    conversation.receipt.Add({FieldOf<&model::Connection::service>(service->name)});
     service->serve(conversation);
     if (!std::exchange(conversation.tunnel, false)) break;
   }
@@ -117,7 +117,7 @@ void Serve(const Facilities& facilities, const Endpoint& guest, const Endpoint& 
            SocketTransport& socket) {
   Conversation conversation(facilities, guest, target, socket);
   const Plan plan = facilities.world.Decide("tcp", target);
-  conversation.Record("tcp", plan);
+  conversation.Record(model::Transport::kTcp, plan);
   if (plan.action == Plan::Action::kRefuse) return socket.ResetOnClose();
   if (plan.action != Plan::Action::kFake) return Relay(conversation, socket, plan);
   if (!facilities.passive_ports.Serve(conversation, socket)) Converse(conversation, plan.rule);

@@ -76,7 +76,8 @@ std::optional<RawPacket> Packets::AnswerEcho(const RawPacket& packet) {
   const Plan plan = world_.Decide("icmp", {packet.to});
   if (pings_.size() == kMaxPings) pings_.clear();
   if (pings_.emplace(packet.to, identifier).second) {
-    Flow(world_, {packet.from, identifier}, {packet.to}).Record("icmp", plan, "echo");
+    Flow(world_, {packet.from, identifier}, {packet.to})
+        .Record(model::Transport::kIcmp, plan, "echo");
   }
   if (plan.action == Plan::Action::kRefuse) return std::nullopt;
   return Sealed(
@@ -92,7 +93,7 @@ std::optional<RawPacket> Packets::Judge(const RawPacket& packet) {
   const Plan plan = world_.Decide("tcp", target);
   if (plan.action != Plan::Action::kRefuse)
     return Sealed({kRawLocal, packet.from, packet.to, packet.bytes});
-  Flow(world_, guest, target).Record("tcp", plan);
+  Flow(world_, guest, target).Record(model::Transport::kTcp, plan);
   return Sealed({kRawTcp, packet.to, packet.from,
                  Cat(BigEndian(target.port, 2), BigEndian(guest.port, 2), BigEndian(0, 4),
                      BigEndian(sequence + 1, 4), '\x50', static_cast<char>(TH_RST | TH_ACK),

@@ -30,7 +30,7 @@ bool PassivePorts::Serve(Conversation& conversation, SocketTransport& socket) {
     return reservation != reserved_.end() && reservation->second == who;
   };
   if (!held_by(nullptr)) return false;
-  conversation.receipt.Add({{"service", "ftp"}});
+  conversation.receipt.Add({FieldOf<&model::Connection::service>("ftp")});
   socket.DoneReading();  // The control connection's thread reads it.
   reserved_[conversation.target] = &conversation;
   changed_.notify_all();

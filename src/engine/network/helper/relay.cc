@@ -30,7 +30,8 @@ class Observer {
     } else if (!first.empty()) {
       Name("unknown");
     }
-    stream.ReadToEnd([&](std::string_view bytes) { conversation_.receipt.Append("data", bytes); });
+    stream.ReadToEnd(
+        [&](std::string_view bytes) { conversation_.receipt.Append(kDataBody, bytes); });
   }
 
   void WatchHost(Stream& stream) {
@@ -38,7 +39,7 @@ class Observer {
     }
     Receipt stage;
     stream.ReadToEnd([&](std::string_view bytes) {
-      if (plan_.action == Plan::Action::kPeer) conversation_.receipt.Append("reply", bytes);
+      if (plan_.action == Plan::Action::kPeer) conversation_.receipt.Append(kReplyBody, bytes);
       Archive(stage, "", bytes);
     });
   }
@@ -49,7 +50,9 @@ class Observer {
     std::string method, path;
   };
 
-  void Name(const char* service) const { conversation_.receipt.Add({{"service", service}}); }
+  void Name(const char* service) const {
+    conversation_.receipt.Add({FieldOf<&model::Connection::service>(service)});
+  }
 
   void WatchRequests() {
     while (const auto request = ReadRequest(conversation_.stream)) {
@@ -59,7 +62,7 @@ class Observer {
         if (pending_.size() == kMaxPipelined) return;
         pending_.push_back({receipt, request->method, request->path.substr(0, kMaxTextBytes)});
       }
-      const auto keep = [&](std::string_view bytes) { receipt.Append("body", bytes); };
+      const auto keep = [&](std::string_view bytes) { receipt.Append(kRequestBody, bytes); };
       if (!ReadBody(conversation_.stream, request->head, false, keep)) return;
     }
   }
@@ -77,12 +80,13 @@ class Observer {
     pending_.pop_front();
     lock.unlock();
     request.receipt.Add(
-        {{"status", Cat(status)}, {"response_type", response->head.Header("content-type")}});
+        {FieldOf<&model::HttpExchange::status>(status),
+         FieldOf<&model::HttpExchange::response_type>(response->head.Header("content-type"))});
     if (status == 101 || request.method == "CONNECT") return false;
     if (request.method == "HEAD" || status == 204 || status == 304) return true;
     Receipt stage;
     return ReadBody(stream, response->head, true, [&](std::string_view bytes) {
-      request.receipt.Append("response", bytes);
+      request.receipt.Append(kResponseBody, bytes);
       Archive(stage, request.path, bytes);
     });
   }
@@ -90,11 +94,12 @@ class Observer {
   void Archive(Receipt& stage, const std::string& path, std::string_view bytes) const {
     if (plan_.action != Plan::Action::kAllowed) return;
     if (!stage) {
-      stage = conversation_.Note(
-          Kind::kSecondStage,
-          {{"host", plan_.host}, {"port", Cat(conversation_.target.port)}, {"path", path}});
+      stage = conversation_.Note(Kind::kSecondStage,
+                                 {FieldOf<&model::SecondStage::host>(plan_.host),
+                                  FieldOf<&model::SecondStage::port>(conversation_.target.port),
+                                  FieldOf<&model::SecondStage::path>(path)});
     }
-    stage.Append("content", bytes);
+    stage.Append(kSecondStageBody, bytes);
   }
 
   Conversation& conversation_;
@@ -112,8 +117,8 @@ bool OpenUp(Conversation& conversation, Stream& from_host, const std::string& al
   const Status connected = conversation.facilities.tls.Connect(
       from_host, by_address ? conversation.server_name : allowed_host);
   if (!connected) {
-    conversation.receipt.Add(
-        {{"reason", "TLS with the real host failed: " + connected.error().message}});
+    conversation.receipt.Add({FieldOf<&model::Connection::reason>(
+        "TLS with the real host failed: " + connected.error().message)});
   }
   return connected.has_value();
 }

@@ -30,12 +30,12 @@ void Receipt::Add(std::vector<Field> fields) const {
   server_->Tell(notice);
 }
 
-void Receipt::Append(const char* body, std::string_view bytes) const {
+void Receipt::Append(std::string_view body, std::string_view bytes) const {
   for (size_t at = 0; server_ != nullptr && at < bytes.size(); at += kBytesAtOnce) {
     server_->Tell({.type = Notice::Type::kReceipt,
                    .id = id_,
                    .kind = kind_,
-                   .fields = {{body, std::string(bytes.substr(at, kBytesAtOnce))}}});
+                   .fields = {{std::string(body), std::string(bytes.substr(at, kBytesAtOnce))}}});
   }
 }
 

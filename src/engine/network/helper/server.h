@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "base/fd.h"
-#include "engine/network/protocol.h"
+#include "engine/network/fields.h"
 
 // blastcell-internet plays the whole internet for one guest, in a jail.
 namespace blastcell::network::helper {
@@ -38,14 +38,12 @@ class Receipt {
 
   // The first value of a field stands, and a list grows. Long text is cut, and then ends in "...".
   void Add(std::vector<Field> fields) const;
-  void Append(const char* body, std::string_view bytes) const;
+  void Append(std::string_view body, std::string_view bytes) const;
 
  private:
   Server* server_ = nullptr;
   Kind kind_ = Kind::kCount;
   uint64_t id_ = 0;
 };
-
-inline std::string Flag(bool value) { return value ? "1" : "0"; }
 
 }  // namespace blastcell::network::helper

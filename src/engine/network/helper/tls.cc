@@ -194,7 +194,8 @@ bool Tls::Accept(Conversation& conversation) {
   SSL_set_app_data(layer->ssl(), &conversation);
   SSL_set_accept_state(layer->ssl());
   const Status shaken = layer->Handshake();
-  conversation.receipt.Add({{"tls", Flag(true)}, {"server_name", conversation.server_name}});
+  conversation.receipt.Add({FieldOf<&model::Connection::tls>(true),
+                            FieldOf<&model::Connection::server_name>(conversation.server_name)});
   if (!shaken) {
     NoteTlsFailure(conversation, shaken.error().message);
     return false;
@@ -221,8 +222,10 @@ bool StartsTls(Stream& stream) {
 
 void NoteTlsFailure(const Conversation& conversation, const std::string& reason) {
   const std::string& name = conversation.server_name;
-  conversation.Note(Kind::kTlsFailure, {{"server_name", name.empty() ? conversation.Host() : name},
-                                        {"reason", reason}});
+  conversation.Note(
+      Kind::kTlsFailure,
+      {FieldOf<&model::TlsFailure::server_name>(name.empty() ? conversation.Host() : name),
+       FieldOf<&model::TlsFailure::reason>(reason)});
 }
 
 }  // namespace blastcell::network::helper

@@ -122,26 +122,29 @@ bool World::RefusesAnything() const {
   return !fake_ || std::ranges::any_of(script_.ports, &PortRule::refuse);
 }
 
-void Flow::Record(const char* protocol, const Plan& plan, const char* service) {
-  std::vector<Field> fields = {
-      {"protocol", protocol},
-      {"address", target.address.ToString()},
-      {"port", Cat(target.port)},
-      {"source_port", Cat(guest.port)},
-      {"name", name},
-      {"address_made_up", Flag(MadeUpIndex(target.address) || IsGateway(target.address))}};
-  if (plan.action == Plan::Action::kFake) fields.push_back({"outcome", "faked"});
+void Flow::Record(model::Transport protocol, const Plan& plan, const char* service) {
+  std::vector<Field> fields = {FieldOf<&model::Connection::protocol>(protocol),
+                               FieldOf<&model::Connection::address>(target.address.ToString()),
+                               FieldOf<&model::Connection::port>(target.port),
+                               FieldOf<&model::Connection::source_port>(guest.port),
+                               FieldOf<&model::Connection::name>(name),
+                               FieldOf<&model::Connection::address_made_up>(
+                                   MadeUpIndex(target.address) || IsGateway(target.address))};
+  if (plan.action == Plan::Action::kFake)
+    fields.push_back(FieldOf<&model::Connection::outcome>(model::ConnectionOutcome::kFaked));
   if (plan.action == Plan::Action::kRefuse) {
-    fields.insert(fields.end(), {{"outcome", "denied"}, {"reason", plan.reason}});
+    fields.insert(fields.end(),
+                  {FieldOf<&model::Connection::outcome>(model::ConnectionOutcome::kDenied),
+                   FieldOf<&model::Connection::reason>(plan.reason)});
   }
-  if (service != nullptr) fields.push_back({"service", service});
+  if (service != nullptr) fields.push_back(FieldOf<&model::Connection::service>(service));
   receipt = Receipt(world.server(), Kind::kConnection);
   receipt.Add(std::move(fields));
 }
 
 Receipt Flow::Note(Kind kind, std::vector<Field> fields) const {
-  fields.insert(fields.end(),
-                {{"connection", Cat(receipt.id())}, {"source_port", Cat(guest.port)}});
+  fields.insert(fields.end(), {FieldOf<&model::ConnectionEntry::connection>(receipt.id()),
+                               FieldOf<&model::ConnectionEntry::source_port>(guest.port)});
   const Receipt entry(world.server(), kind);
   entry.Add(std::move(fields));
   return entry;
@@ -149,12 +152,14 @@ Receipt Flow::Note(Kind kind, std::vector<Field> fields) const {
 
 void Flow::NoteCredential(const char* service, std::string user, std::string password) const {
   Note(Kind::kCredential,
-       {{"service", service}, {"user", std::move(user)}, {"password", std::move(password)}});
+       {FieldOf<&model::Login::service>(service), FieldOf<&model::Login::user>(std::move(user)),
+        FieldOf<&model::Login::password>(std::move(password))});
 }
 
 void Flow::NoteMessage(const char* service, std::string topic, std::string text) const {
-  Note(Kind::kMessage,
-       {{"service", service}, {"topic", std::move(topic)}, {"text", std::move(text)}});
+  Note(Kind::kMessage, {FieldOf<&model::ServiceMessage::service>(service),
+                        FieldOf<&model::ServiceMessage::topic>(std::move(topic)),
+                        FieldOf<&model::ServiceMessage::text>(std::move(text))});
 }
 
 }  // namespace blastcell::network::helper

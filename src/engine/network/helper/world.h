@@ -59,7 +59,7 @@ struct Flow {
       : world(world), guest(guest), target(target), name(world.NameOf(target.address)) {}
 
   // Lists it in the report. The server decides the outcome of a connection that leaves.
-  void Record(const char* protocol, const Plan& plan, const char* service = nullptr);
+  void Record(model::Transport protocol, const Plan& plan, const char* service = nullptr);
   // A new entry that belongs to it.
   Receipt Note(Kind kind, std::vector<Field> fields) const;
   void NoteCredential(const char* service, std::string user, std::string password) const;

@@ -131,7 +131,8 @@ void EventLoop::Accept(int listener) {
     world_.server().TellOnce(Cut::kFailure);
   }
   Flow(world_, guest, target)
-      .Record("tcp", {Plan::Action::kRefuse, "", "too many connections were open"});
+      .Record(model::Transport::kTcp,
+              {Plan::Action::kRefuse, "", "too many connections were open"});
   transport->ResetOnClose();
   open_.erase(transport);
 }

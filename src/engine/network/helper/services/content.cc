@@ -75,7 +75,7 @@ std::string Pdf() {
   return Cat(file, table, "trailer\n<</Size 4/Root 1 0 R>>\nstartxref\n", file.size(), "\n%%EOF\n");
 }
 
-Content Script() { return {"text/x-shellscript", "#!/bin/sh\nexit 0\n"}; }
+Content ShellScript() { return {"text/x-shellscript", "#!/bin/sh\nexit 0\n"}; }
 Content Acknowledgement() { return {"application/json", "{\"status\":\"ok\"}\n"}; }
 
 std::string_view WithoutQuery(std::string_view path) {
@@ -88,7 +88,7 @@ std::optional<Content> ByEnding(std::string_view path) {
     return endings.find(ending) != std::string_view::npos;
   };
   if (is(" html htm php asp aspx jsp ")) return Page("Welcome");
-  if (is(" sh bash ")) return Script();
+  if (is(" sh bash ")) return ShellScript();
   if (is(" py ")) return Content{"text/x-python", "#!/usr/bin/env python3\npass\n"};
   if (is(" pl ")) return Content{"text/x-perl", "#!/usr/bin/perl\nexit 0;\n"};
   if (is(" elf bin out x86 x64 x86_64 amd64 "))
@@ -123,7 +123,7 @@ Content Page(std::string_view title) {
                            "</title></head>\n<body><h1>", title, "</h1></body>\n</html>\n")};
 }
 
-Content ContentForFile(std::string_view path) { return ByEnding(path).value_or(Script()); }
+Content ContentForFile(std::string_view path) { return ByEnding(path).value_or(ShellScript()); }
 
 Content ContentForRequest(std::string_view method, std::string_view host, std::string_view path,
                           std::string_view user_agent) {
@@ -132,7 +132,7 @@ Content ContentForRequest(std::string_view method, std::string_view host, std::s
   if (AsksForOwnAddress(host, path)) return {"text/plain", "203.0.113.77\n"};
   if (auto content = ByEnding(path)) return std::move(*content);
   if (path.find("/api/") != std::string_view::npos) return Acknowledgement();
-  return path.ends_with('/') || user_agent.starts_with("Mozilla") ? Page("Welcome") : Script();
+  return path.ends_with('/') || user_agent.starts_with("Mozilla") ? Page("Welcome") : ShellScript();
 }
 
 }  // namespace blastcell::network::helper

@@ -20,7 +20,7 @@ enum Option {
   kVendor = 60,
   kEnd = 255
 };
-enum Type { kDiscover = 1, kOffer, kRequest, kDecline, kAck, kNak, kRelease, kInform };
+enum DhcpMessage { kDiscover = 1, kOffer, kRequest, kDecline, kAck, kNak, kRelease, kInform };
 
 std::string Encode(Option option, std::string_view value) {
   return Cat(BigEndian(option << 8 | value.size(), 2), value);

@@ -103,14 +103,14 @@ void AnswerQuestion(const Flow& flow, const ldns_rr* question, ldns_pkt* respons
   const std::string type = Adopt(ldns_rr_type2str(ldns_rr_get_type(question)));
   const Lookup lookup = LookUp(flow.world, Lower(name), type);
   ldns_pkt_set_rcode(response, lookup.code);
-  const char* result = lookup.code == LDNS_RCODE_REFUSED    ? "refused"
-                       : lookup.code == LDNS_RCODE_NXDOMAIN ? "nxdomain"
-                                                            : "answered";
-  std::vector<Field> fields = {{"name", name},
-                               {"type", type},
-                               {"resolver", flow.target.address.ToString()},
-                               {"result", result},
-                               {"scripted", Flag(lookup.scripted)}};
+  const model::LookupResult result =
+      lookup.code == LDNS_RCODE_REFUSED    ? model::LookupResult::kRefused
+      : lookup.code == LDNS_RCODE_NXDOMAIN ? model::LookupResult::kNxdomain
+                                           : model::LookupResult::kAnswered;
+  std::vector<Field> fields = {
+      FieldOf<&model::Lookup::name>(name), FieldOf<&model::Lookup::type>(type),
+      FieldOf<&model::Lookup::resolver>(flow.target.address.ToString()),
+      FieldOf<&model::Lookup::result>(result), FieldOf<&model::Lookup::scripted>(lookup.scripted)};
   for (const std::string& answer : lookup.answers) {
     ldns_rr* record = nullptr;
     const std::string line = Cat(". 300 IN ", lookup.type, " ", answer);
@@ -118,7 +118,7 @@ void AnswerQuestion(const Flow& flow, const ldns_rr* question, ldns_pkt* respons
     ldns_rdf_deep_free(ldns_rr_owner(record));
     ldns_rr_set_owner(record, ldns_rdf_clone(ldns_rr_owner(question)));
     ldns_pkt_push_rr(response, LDNS_SECTION_ANSWER, record);
-    fields.push_back({"answers", answer});
+    fields.push_back(FieldOf<&model::Lookup::answers>(answer));
   }
   flow.Note(Kind::kDns, std::move(fields));
 }
@@ -173,8 +173,8 @@ bool LooksLikeDnsOverTcp(std::string_view first) {
 Reply AnswerDns(Exchange& exchange, std::string_view payload) {
   Reply reply = Answer(exchange, payload, true);
   if (reply) return reply;
-  if (!exchange.receipt) exchange.Record("udp", {}, "unknown");
-  exchange.receipt.Append("data", payload);
+  if (!exchange.receipt) exchange.Record(model::Transport::kUdp, {}, "unknown");
+  exchange.receipt.Append(kDataBody, payload);
   return std::nullopt;
 }
 

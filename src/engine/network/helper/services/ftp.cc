@@ -6,9 +6,9 @@
 namespace blastcell::network::helper {
 namespace {
 
-class Session {
+class FtpSession {
  public:
-  explicit Session(Conversation& control) : control_(control), stream_(control.stream) {}
+  explicit FtpSession(Conversation& control) : control_(control), stream_(control.stream) {}
 
   void Run() {
     stream_.Say("220 (vsFTPd 3.0.3)");
@@ -83,16 +83,19 @@ class Session {
           verb == "LIST" ? "-rw-r--r--    1 0        0               3 Jan 01  2020 " : "",
           "readme.txt");
     } else {
-      const Receipt transfer =
-          control_.Note(Kind::kTransfer, {{"service", "ftp"},
-                                          {"direction", verb == "RETR" ? "download" : "upload"},
-                                          {"path", PathOf(name)}});
+      const Receipt transfer = control_.Note(
+          Kind::kTransfer,
+          {FieldOf<&model::Transfer::service>("ftp"),
+           FieldOf<&model::Transfer::direction>(verb == "RETR" ? model::Direction::kDownload
+                                                               : model::Direction::kUpload),
+           FieldOf<&model::Transfer::path>(PathOf(name))});
       if (verb == "RETR") {
         const std::string bytes = ContentForFile(name).bytes;
-        transfer.Append("content", bytes);
+        transfer.Append(kTransferBody, bytes);
         data->stream.Write(bytes);
       } else {
-        data->stream.ReadToEnd([&](std::string_view bytes) { transfer.Append("content", bytes); });
+        data->stream.ReadToEnd(
+            [&](std::string_view bytes) { transfer.Append(kTransferBody, bytes); });
       }
     }
     data->stream.transport().EndWriting();
@@ -111,6 +114,6 @@ class Session {
 
 }  // namespace
 
-void ServeFtp(Conversation& conversation) { Session(conversation).Run(); }
+void ServeFtp(Conversation& conversation) { FtpSession(conversation).Run(); }
 
 }  // namespace blastcell::network::helper

@@ -61,11 +61,11 @@ void Respond(Conversation& conversation, const Request& request, const Receipt& 
               "\r\nConnection: ", request.keep_alive ? "keep-alive" : "close", "\r\n\r\n");
   if (request.method == "HEAD") body = {};
 
-  receipt.Add({{"status", Cat(status)},
-               {"response_type", type},
-               {"response_made_up", Flag(true)},
-               {"scripted", Flag(rule != nullptr)}});
-  receipt.Append("response", body);
+  receipt.Add({FieldOf<&model::HttpExchange::status>(status),
+               FieldOf<&model::HttpExchange::response_type>(type),
+               FieldOf<&model::HttpExchange::response_made_up>(true),
+               FieldOf<&model::HttpExchange::scripted>(rule != nullptr)});
+  receipt.Append(kResponseBody, body);
   const std::string_view first = body.substr(0, 16 << 10);  // A small answer is one segment.
   if (conversation.stream.Write(head.append(first)))
     conversation.stream.Write(body.substr(first.size()));
@@ -78,13 +78,14 @@ void ServeHttp(Conversation& conversation) {
   while (const auto request = ReadRequest(stream)) {
     const Receipt receipt = NoteRequest(conversation, *request);
     if (request->method == "CONNECT") {
-      receipt.Add({{"status", "200"}, {"response_made_up", Flag(true)}});
+      receipt.Add({FieldOf<&model::HttpExchange::status>(200),
+                   FieldOf<&model::HttpExchange::response_made_up>(true)});
       conversation.tunnel = true;
       return stream.Say("HTTP/1.1 200 Connection established\r\n");
     }
     if (Lower(request->head.Header("expect")) == "100-continue")
       stream.Say("HTTP/1.1 100 Continue\r\n");
-    const auto keep = [&](std::string_view bytes) { receipt.Append("body", bytes); };
+    const auto keep = [&](std::string_view bytes) { receipt.Append(kRequestBody, bytes); };
     if (!ReadBody(stream, request->head, false, keep)) return;
     Respond(conversation, *request, receipt);
     if (!request->keep_alive) return;

@@ -87,7 +87,8 @@ std::optional<Request> ReadRequest(Stream& stream) {
   if (request.method == "CONNECT") {
     request.host = WithoutPort(request.path);
   } else if (const size_t scheme = request.path.find("://"); scheme < request.path.find('/')) {
-    Cursor url(std::string_view(request.path).substr(scheme + 3));  // As sent to a proxy.
+    // As sent to a proxy. A URL parser would refuse the malformed targets that exploits send.
+    Cursor url(std::string_view(request.path).substr(scheme + 3));
     request.host = WithoutPort(url.Until('/'));
     request.path = Cat("/", url.rest());
   }
@@ -132,13 +133,14 @@ Receipt NoteRequest(const Conversation& conversation, const Request& request) {
       conversation.NoteCredential("http", "", request.head.Header(header));
     }
   }
-  return conversation.Note(Kind::kHttp, {{"method", request.method},
-                                         {"host", HostOf(conversation, request)},
-                                         {"path", request.path},
-                                         {"tls", Flag(conversation.tls)},
-                                         {"port", Cat(conversation.target.port)},
-                                         {"user_agent", request.head.Header("user-agent")},
-                                         {"headers", Join(request.head.lines, "\n")}});
+  return conversation.Note(
+      Kind::kHttp, {FieldOf<&model::HttpExchange::method>(request.method),
+                    FieldOf<&model::HttpExchange::host>(HostOf(conversation, request)),
+                    FieldOf<&model::HttpExchange::path>(request.path),
+                    FieldOf<&model::HttpExchange::tls>(conversation.tls),
+                    FieldOf<&model::HttpExchange::port>(conversation.target.port),
+                    FieldOf<&model::HttpExchange::user_agent>(request.head.Header("user-agent")),
+                    FieldOf<&model::HttpExchange::headers>(Join(request.head.lines, "\n"))});
 }
 
 }  // namespace blastcell::network::helper

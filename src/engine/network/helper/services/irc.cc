@@ -13,19 +13,21 @@ std::string FirstWord(std::string_view argument) {
   return Cursor(argument.substr(0, kMaxNameBytes)).Until(' ');
 }
 
-class Session {
+class IrcSession {
  public:
-  explicit Session(Conversation& conversation)
+  explicit IrcSession(Conversation& conversation)
       : conversation_(conversation),
         receipt_(conversation.Note(Kind::kIrc, {})),
         server_(conversation.Host()) {}
 
   bool Handle(const std::string& line) {
     const auto [verb, argument] = Command(line);
-    if (verb != "PING" && verb != "PONG") receipt_.Add({{"lines", line}});
+    if (verb != "PING" && verb != "PONG") receipt_.Add({FieldOf<&model::IrcSession::lines>(line)});
     if (verb == "PASS") conversation_.NoteCredential("irc", nick_, argument);
-    if (verb == "NICK") receipt_.Add({{"nick", nick_ = FirstWord(argument)}});
-    if (verb == "USER") receipt_.Add({{"user", user_ = FirstWord(argument)}});
+    if (verb == "NICK")
+      receipt_.Add({FieldOf<&model::IrcSession::nick>(nick_ = FirstWord(argument))});
+    if (verb == "USER")
+      receipt_.Add({FieldOf<&model::IrcSession::user>(user_ = FirstWord(argument))});
     if (verb == "CAP" && Command(argument).verb == "LS") Say("CAP * LS :");
     if (verb == "CAP" && Command(argument).verb == "REQ")
       Say("CAP * NAK " + Command(argument).argument);
@@ -54,7 +56,7 @@ class Session {
     std::vector<std::string> channels = Split(list, ',');
     channels.resize(std::min(channels.size(), kMaxChannelsAtOnce));
     for (const std::string& channel : channels) {
-      receipt_.Add({{"channels", channel}});
+      receipt_.Add({FieldOf<&model::IrcSession::channels>(channel)});
       conversation_.stream.Say(":", nick_, "!", user_, "@localhost JOIN :", channel);
       Numeric("353", Cat("= ", channel, " :@op ", nick_));
       Numeric("366", channel + " :End of NAMES list");
@@ -77,7 +79,7 @@ bool LooksLikeIrc(std::string_view first) {
 }
 
 void ServeIrc(Conversation& conversation) {
-  Session session(conversation);
+  IrcSession session(conversation);
   while (const auto line = conversation.stream.Line()) {
     if (!session.Handle(*line)) return;
   }

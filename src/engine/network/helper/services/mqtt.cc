@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::string_literals;
 
-enum Type {
+enum MqttPacket {
   kConnect = 1,
   kConnAck,
   kPublish,
@@ -37,9 +37,9 @@ uint32_t VariableNumber(const std::function<uint32_t()>& next_byte) {
 
 std::string String(Cursor& cursor) { return std::string(cursor.Take(cursor.Number(2))); }
 
-class Session {
+class MqttSession {
  public:
-  explicit Session(Conversation& conversation) : conversation_(conversation) {}
+  explicit MqttSession(Conversation& conversation) : conversation_(conversation) {}
 
   bool Handle(uint32_t first_byte, Cursor body) {
     switch (first_byte >> 4) {
@@ -67,7 +67,7 @@ class Session {
   }
 
  private:
-  void Send(Type type, std::string_view body) {
+  void Send(MqttPacket type, std::string_view body) {
     conversation_.stream.Write(Cat(BigEndian(type << 12 | body.size(), 2), body));
   }
 
@@ -127,7 +127,7 @@ bool LooksLikeMqtt(std::string_view first) {
 void ServeMqtt(Conversation& conversation) {
   Stream& stream = conversation.stream;
   const auto next_byte = [&] { return Cursor(stream.ReadMessage(1).value_or("")).Number(1); };
-  for (Session session(conversation); !stream.Peek().empty();) {
+  for (MqttSession session(conversation); !stream.Peek().empty();) {
     const uint32_t first_byte = next_byte();
     const auto body = stream.ReadMessage(VariableNumber(next_byte));
     if (!body || !session.Handle(first_byte, Cursor(*body))) return;

@@ -50,20 +50,23 @@ void WatchPostgres(Conversation& conversation) {
   }
   const std::string& user = settings["user"];
   const std::string& database = settings.try_emplace("database", user).first->second;
-  const Receipt login =
-      conversation.Note(Kind::kCredential, {{"service", "postgres"}, {"user", user}});
+  const Receipt login = conversation.Note(
+      Kind::kCredential,
+      {FieldOf<&model::Login::service>("postgres"), FieldOf<&model::Login::user>(user)});
 
   while (const auto type = stream.ReadMessage(1)) {
     const auto message = ReadFramed(stream);
     if (!message) return;
     Cursor body(*message);
-    if (*type == "p") login.Add({{"password", body.Until('\0')}});
+    if (*type == "p") login.Add({FieldOf<&model::Login::password>(body.Until('\0'))});
     if (*type == "P") body.Until('\0');  // The statement's name.
     const std::string text = *type == "Q" || *type == "P" ? body.Until('\0')
                              : *type == "B"               ? Parameters(body)
                                                           : "";
     if (!text.empty())
-      conversation.Note(Kind::kQuery, {{"user", user}, {"database", database}, {"text", text}});
+      conversation.Note(Kind::kQuery, {FieldOf<&model::SqlQuery::user>(user),
+                                       FieldOf<&model::SqlQuery::database>(database),
+                                       FieldOf<&model::SqlQuery::text>(text)});
   }
 }
 

@@ -24,14 +24,15 @@ void ReadMail(Stream& stream, const Receipt& mail) {
     at_line_start = line->ends_with('\n');
     in_head = in_head && !Trim(*line).empty();
     if (in_head && Lower(line->substr(0, 8)) == "subject:") {
-      mail.Add({{"subject", std::string(Trim(std::string_view(*line).substr(8)))}});
+      mail.Add(
+          {FieldOf<&model::Mail::subject>(std::string(Trim(std::string_view(*line).substr(8))))});
     }
     batch += *line;
     // Nothing is held back while the next read may wait.
     if (stream.buffered().find('\n') == std::string_view::npos)
-      mail.Append("message", std::exchange(batch, {}));
+      mail.Append(kMailBody, std::exchange(batch, {}));
   }
-  mail.Append("message", batch);
+  mail.Append(kMailBody, batch);
 }
 
 }  // namespace
@@ -59,12 +60,12 @@ void ServeSmtp(Conversation& conversation) {
                      ? "235 2.7.0 Authentication successful"
                      : "504 5.5.4 Unrecognized authentication type");
     } else if (verb == "MAIL") {
-      mail = conversation.Note(Kind::kSmtp, {{"from", MailboxIn(argument)}});
+      mail = conversation.Note(Kind::kSmtp, {FieldOf<&model::Mail::from>(MailboxIn(argument))});
       stream.Say("250 2.1.0 Ok");
     } else if (verb == "RCPT" || verb == "DATA") {
       if (!mail) mail = conversation.Note(Kind::kSmtp, {});
       if (verb == "RCPT") {
-        mail.Add({{"to", MailboxIn(argument)}});
+        mail.Add({FieldOf<&model::Mail::to>(MailboxIn(argument))});
       } else {
         stream.Say("354 End data with <CR><LF>.<CR><LF>");
         ReadMail(stream, std::exchange(mail, {}));

@@ -67,9 +67,10 @@ void ServeTelnet(Conversation& conversation) {
   Terminal terminal(conversation.stream);
   const auto user = terminal.Ask("\r\nlogin: ");
   if (!user) return;
-  const Receipt credential =
-      conversation.Note(Kind::kCredential, {{"service", "telnet"}, {"user", *user}});
-  credential.Add({{"password", terminal.Ask("Password: ").value_or("")}});
+  const Receipt credential = conversation.Note(
+      Kind::kCredential,
+      {FieldOf<&model::Login::service>("telnet"), FieldOf<&model::Login::user>(*user)});
+  credential.Add({FieldOf<&model::Login::password>(terminal.Ask("Password: ").value_or(""))});
   std::string output = "\r\nBusyBox v1.22.1 built-in shell (ash)\r\n\r\n";
   while (const auto line = terminal.Ask(output + "# ")) {
     if (!line->empty()) conversation.NoteMessage("telnet", "", *line);

@@ -7,7 +7,7 @@
 namespace blastcell::network::helper {
 namespace {
 
-enum Operation { kRead = 1, kWrite, kData, kAck };
+enum Operation { kRead = 1, kWrite, kData, kAcknowledge };
 constexpr size_t kBlockBytes = 512;
 
 std::string Header(Operation operation, uint16_t block) {
@@ -36,26 +36,28 @@ Reply AnswerTftp(Exchange& exchange, std::string_view payload) {
   if (LooksLikeTftp(payload)) {
     const std::string path = cursor.Until('\0');
     state = {.uploading = operation == kWrite};
-    state.receipt =
-        exchange.Note(Kind::kTransfer, {{"service", "tftp"},
-                                        {"direction", state.uploading ? "upload" : "download"},
-                                        {"path", path}});
-    if (state.uploading) return Header(kAck, 0);
+    state.receipt = exchange.Note(
+        Kind::kTransfer,
+        {FieldOf<&model::Transfer::service>("tftp"),
+         FieldOf<&model::Transfer::direction>(state.uploading ? model::Direction::kUpload
+                                                              : model::Direction::kDownload),
+         FieldOf<&model::Transfer::path>(path)});
+    if (state.uploading) return Header(kAcknowledge, 0);
     state.content = ContentForFile(path).bytes;
-    state.receipt.Append("content", state.content);
+    state.receipt.Append(kTransferBody, state.content);
     return Block(state, 0);
   }
   const uint16_t block = cursor.Number(2);
-  if (operation == kAck && !state.uploading) return Block(state, block);
+  if (operation == kAcknowledge && !state.uploading) return Block(state, block);
   if (operation != kData || !state.uploading) {
-    exchange.receipt.Append("data", payload);
+    exchange.receipt.Append(kDataBody, payload);
     return std::nullopt;
   }
   if (block == static_cast<uint16_t>(state.block + 1)) {
     state.block = block;
-    state.receipt.Append("content", cursor.rest());
+    state.receipt.Append(kTransferBody, cursor.rest());
   }
-  return Header(kAck, state.block);
+  return Header(kAcknowledge, state.block);
 }
 
 }  // namespace blastcell::network::helper
