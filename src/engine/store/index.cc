@@ -51,21 +51,62 @@ std::string TokensOf(const std::string& tags, const std::string& terms) {
   return Cat(kEveryEntry, " ", tags, " ", Join(GramTokens(terms), " "));
 }
 
-// What FTS5 must find for `text` to be possible. The terms themselves then decide.
-std::string CandidatesFor(std::string_view text) {
+// Tells the tokens that most entries have, judging by the oldest entries and by the newest.
+class CommonTokens {
+ public:
+  explicit CommonTokens(SQLite::Database& connection)
+      : oldest_(connection, Cat(kSelection, "ASC LIMIT 1 OFFSET ?")),
+        newest_(connection, Cat(kSelection, "DESC LIMIT 1 OFFSET ?")),
+        end_of_oldest_(Nth(oldest_, kEveryEntry, kSampled)),
+        start_of_newest_(Nth(newest_, kEveryEntry, kSampled)) {}
+
+  bool Has(const std::string& token) {
+    if (!end_of_oldest_) return false;  // Among so few entries, no list is long.
+    return Nth(oldest_, token, kSampled / 2).value_or(INT64_MAX) <= end_of_oldest_ &&
+           Nth(newest_, token, kSampled / 2) >= start_of_newest_;
+  }
+
+ private:
+  static constexpr char kSelection[] =
+      "SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid ";
+  static constexpr int kSampled = 128;
+
+  // The position of the nth entry that has the token.
+  static std::optional<int64_t> Nth(SQLite::Statement& entries, const std::string& token, int n) {
+    SQLite::bind(entries, token, n);
+    std::optional<int64_t> position;
+    if (entries.executeStep()) position = entries.getColumn(0).getInt64();
+    entries.reset();
+    return position;
+  }
+
+  SQLite::Statement oldest_;
+  SQLite::Statement newest_;
+  const std::optional<int64_t> end_of_oldest_;
+  const std::optional<int64_t> start_of_newest_;
+};
+
+// What FTS5 must find for `text` to be possible. The terms themselves then decide, so leaving out
+// some of its runs loses no match.
+std::string CandidatesFor(SQLite::Database& connection, std::string_view text) {
   if (text.size() < kGram) return kEveryEntry;
   // Every run of a hash is about as rare as the next, so more than a few would only cost time.
   const bool is_hash = text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-  return Cat("(", Join(GramTokens(text.substr(0, is_hash ? 7 : 256)), " "), ")");
+  const std::vector<std::string> all = GramTokens(text.substr(0, is_hash ? 7 : 256));
+  // A run such as "com" rules out few entries, yet FTS5 would read the whole of its long list.
+  CommonTokens common(connection);
+  std::vector<std::string> rare = all;
+  std::erase_if(rare, [&](const std::string& token) { return common.Has(token); });
+  return Cat("(", Join(rare.empty() ? all : rare, " "), ")");
 }
 
-std::string MatchFor(const Search& search) {
+std::string MatchFor(SQLite::Database& connection, const Search& search) {
   std::vector<std::string> all;
   all.reserve(search.tags.size() + 1);
   for (const std::string& tag : search.tags) all.push_back(TagToken(tag));
   if (!search.texts.empty()) {
     std::vector<std::string> any = {TagToken(search.in_place_of_text)};
-    for (const std::string& text : search.texts) any.push_back(CandidatesFor(text));
+    for (const std::string& text : search.texts) any.push_back(CandidatesFor(connection, text));
     all.push_back(Cat("(", Join(any, " OR "), ")"));
   }
   return all.empty() ? kEveryEntry : Join(all, " AND ");
@@ -164,9 +205,9 @@ Expected<bool> Index::Update(const Describer& describe) {
 }
 
 Expected<std::vector<std::string>> Index::Find(const Search& search) {
-  const std::string match = MatchFor(search);
   const std::string in_place_of_text = TagToken(search.in_place_of_text);
   return database_.Run([&](SQLite::Database& connection) -> Expected<std::vector<std::string>> {
+    const std::string match = MatchFor(connection, search);
     const auto [first, last] = PositionsFor(connection, search);
     SQLite::Statement rows(connection,
                            "SELECT id, tags, terms FROM postings "

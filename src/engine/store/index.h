@@ -30,8 +30,8 @@ struct Search {
   int64_t offset = 0;
 };
 
-// An inverted index of the jobs. A search reads only the entries that hold its rarest three bytes
-// in a row, so its cost hardly depends on how many there are. The store notes each change of a job
+// An inverted index of the jobs. A search reads only the entries that hold its rarer runs of three
+// bytes, so its cost hardly depends on how many there are. The store notes each change of a job
 // in the same transaction, and Update works those off. Thread-safe.
 class Index {
  public:

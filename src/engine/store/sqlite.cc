@@ -128,10 +128,6 @@ bool Store::Has(std::string_view kind, std::string_view id) {
   return record || record.error().fault != Fault::kNotFound;
 }
 
-Status Store::Put(std::string_view kind, std::string_view id, const Json& body) {
-  return Commit({{std::string(kind), std::string(id), Dump(body)}});
-}
-
 Status Store::Delete(std::string_view kind, std::string_view id) {
   return Commit({{std::string(kind), std::string(id), ""}});
 }

@@ -17,7 +17,7 @@ struct Change {
   std::string body;  // JSON text.
 };
 
-// Which records of a kind to list. They come in the order of their first Put.
+// Which records of a kind to list. They come in the order of their first write.
 struct Query {
   std::string field;  // A top-level text member that must equal `value`; empty for all records.
   std::string value;
@@ -32,7 +32,7 @@ struct Query {
 class Index;
 
 // Durable JSON records, by kind ("snapshot", "job") and id. A write that returns has reached the
-// disk. Thread-safe.
+// disk. engine/store/typed.h reads and writes them as structs. Thread-safe.
 class Store {
  public:
   virtual ~Store() = default;
@@ -53,7 +53,6 @@ class Store {
 
   // False only if there is no such record: a damaged one may yet be put back.
   bool Has(std::string_view kind, std::string_view id);
-  Status Put(std::string_view kind, std::string_view id, const Json& body);
   Status Delete(std::string_view kind, std::string_view id);  // A missing record is no error.
 };
 

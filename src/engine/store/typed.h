@@ -44,4 +44,9 @@ Change ChangeOf(const std::string& id, const T& record) {
   return {T::kKind, id, codec::Encode(record)};
 }
 
+template <typename T>
+Status Write(Store& store, const std::string& id, const T& record) {
+  return store.Commit({ChangeOf(id, record)});
+}
+
 }  // namespace blastcell::store

@@ -108,7 +108,7 @@ TEST_F(Archive, ReadsAManifestFromBeforeOwners) {
   EXPECT_EQ(manifest["keeper"], "template");
   manifest.erase("owner");
   manifest.erase("fresh_boot");
-  Must(store->Put("snapshot", original.id, manifest));
+  Must(store->Commit({{"snapshot", original.id, Dump(manifest)}}));
   EXPECT_EQ(Must(snapshots->List()).at(0).owner, kUnknownOwner);
 }
 
@@ -116,7 +116,7 @@ TEST_F(Archive, AManifestThatLostAMemberKeepsItsLayers) {
   Must(snapshots->Keep(Must(Import(file))));
   Json manifest = Must(store->List("snapshot", {})).at(0);
   manifest.erase("disk");
-  Must(store->Put("snapshot", Text(manifest, "id"), manifest));
+  Must(store->Commit({{"snapshot", Text(manifest, "id"), Dump(manifest)}}));
   const Freed freed = Must(snapshots->Collect());
   EXPECT_EQ(freed.files, 0);
   EXPECT_THAT(freed.notes.at(0), HasSubstr("snapshot needs 'disk'"));

@@ -3,6 +3,8 @@
 #include <sqlite3.h>
 
 #include "base/json.h"
+#include "engine/store/index.h"
+#include "engine/store/typed.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::store {
@@ -21,7 +23,7 @@ TEST(Store, KeepsRecordsInOrderAcrossRestarts) {
                       {"job", "1", R"({"id":"1","name":"b","state":"x"})"},
                       {"job", "3", R"({"id":"3","name":"c"})"},
                       {"key", "1", R"({"name":"k"})"}}));
-  Must(store->Put("job", "2", {{"id", "2"}, {"name", "A"}, {"state", "x"}}));
+  Must(store->Commit({{"job", "2", R"({"id":"2","name":"A","state":"x"})"}}));
   Must(store->Delete("job", "3"));
   store.reset();
 
@@ -73,6 +75,51 @@ TEST(Store, SetsADamagedRecordAsideByName) {
     Must(store->Delete("job", id));
   }
   EXPECT_EQ(Names(*store, {.strict = true}), "whole");
+}
+
+struct Note {
+  static constexpr char kKind[] = "note";
+
+  std::string text;
+};
+BOOST_DESCRIBE_STRUCT(Note, (), (text))
+
+TEST(Store, ARecordThatDoesNotFitItsStructIsDamaged) {
+  const TempFolder folder = TestFolder();
+  const auto store = Must(OpenSqlite(folder.path() / "db"));
+  Must(store->Commit({{"note", "1", R"({"text":7})"}, {"note", "2", R"({"text":"a","later":1})"}}));
+  Must(Write(*store, "3", Note{"b"}));
+  EXPECT_EQ(Read<Note>(*store, "1").error().fault, Fault::kConflict);
+  EXPECT_EQ(Must(Read<Note>(*store, "2")).text, "a");
+  EXPECT_EQ(Must(ReadAll<Note>(*store)).size(), 2);
+  EXPECT_THAT(ErrorOf(ReadAll<Note>(*store, {.strict = true})), HasSubstr("note.text"));
+}
+
+TEST(Index, FindsExactlyTheMatchesWhenMostRunsAreCommon) {
+  const TempFolder folder = TestFolder();
+  const auto store = Must(OpenSqlite(folder.path() / "db"));
+  const auto term_of = [](int n) {
+    return Cat("host-", n, n % 100 == 7 ? ".invalid" : ".example");
+  };
+  constexpr int kJobs = 400;
+  std::vector<Change> jobs;
+  jobs.reserve(kJobs);
+  for (int n = 0; n < kJobs; ++n) jobs.push_back({"job", Cat(n), Dump({{"id", Cat(n)}})});
+  Must(store->Commit(jobs));
+  const auto describe = [&](const Json& job) -> Expected<Entry> {
+    return Entry{.terms = {term_of(std::stoi(Text(job, "id")))}};
+  };
+  ASSERT_FALSE(Must(store->index()->Update(describe)));
+
+  for (const std::string text :
+       {"host-0.example", "host-399.example", "7.example", "host-107.example", ".example",
+        "7.invalid", "t-2", "ex", "absent.example"}) {
+    std::vector<std::string> expected;
+    for (int n = kJobs - 1; n >= 0; --n) {
+      if (term_of(n).find(text) != std::string::npos) expected.push_back(Cat(n));
+    }
+    EXPECT_EQ(Must(store->index()->Find({.texts = {text}, .limit = kJobs})), expected) << text;
+  }
 }
 
 }  // namespace
