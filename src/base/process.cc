@@ -92,7 +92,13 @@ Expected<int> Process::Wait(Deadline deadline) const {
   return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
 }
 
-Expected<std::string> RunTool(ProcessSpec spec, Deadline deadline, const Progress& progress) {
+std::string ToolResult::LastLines() const {
+  const size_t tail = output.size() - std::min<size_t>(output.size(), 1000);
+  return Printable(Trim(std::string_view(output).substr(tail)), true);
+}
+
+Expected<ToolResult> RunToolForStatus(ProcessSpec spec, Deadline deadline,
+                                      const Progress& progress) {
   auto [from_tool, to_us] = TRY(Pipe());
   spec.fds.resize(std::max<size_t>(spec.fds.size(), 3), -1);
   if (spec.fds[1] < 0) spec.fds[1] = to_us.get();
@@ -112,10 +118,14 @@ Expected<std::string> RunTool(ProcessSpec spec, Deadline deadline, const Progres
     }
   }
   const int status = TRY(tool.Wait(deadline));
-  if (status == 0) return output;
-  const size_t tail = output.size() - std::min<size_t>(output.size(), 1000);
-  return Fail(Fault::kLab, spec.argv[0], " ended with status ", status, ": ",
-              Printable(Trim(std::string_view(output).substr(tail)), true));
+  return ToolResult{status, std::move(output)};
+}
+
+Expected<std::string> RunTool(ProcessSpec spec, Deadline deadline, const Progress& progress) {
+  const std::string name = spec.argv[0];
+  ToolResult result = TRY(RunToolForStatus(std::move(spec), deadline, progress));
+  if (result.status == 0) return std::move(result.output);
+  return Fail(Fault::kLab, name, " ended with status ", result.status, ": ", result.LastLines());
 }
 
 }  // namespace blastcell

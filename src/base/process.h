@@ -37,6 +37,17 @@ class Process {
   Fd pidfd_;
 };
 
+struct ToolResult {
+  int status = 0;  // As from Process::Wait.
+  std::string output;
+
+  [[nodiscard]] std::string LastLines() const;  // Printable.
+};
+
+// As RunTool, for a caller who decides on the exit status.
+Expected<ToolResult> RunToolForStatus(ProcessSpec spec, Deadline deadline,
+                                      const Progress& progress = NoProgress);
+
 // Runs a trusted tool to its end and returns what it printed, standard error included, up to
 // 16 MiB. Each line also goes to `progress`. A non-zero exit is an error that quotes the last
 // lines.

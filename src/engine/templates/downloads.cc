@@ -1,5 +1,7 @@
 #include "engine/templates/downloads.h"
 
+#include <sysexits.h>
+
 #include <algorithm>
 #include <cstdio>
 
@@ -21,10 +23,7 @@ class Maker {
   Maker(const Fd& lock, const Progress& progress) : lock_(lock), progress_(progress) {}
 
   Status Run(std::string_view tool, const std::vector<std::string>& args) const {
-    ProcessSpec spec{.argv = {Tool(tool)}, .env = {"LC_ALL=C"}, .fds = {-1, -1, -1, lock_.get()}};
-    spec.argv.insert(spec.argv.end(), args.begin(), args.end());
-    TRY(RunTool(std::move(spec), After(1h),
-                [&](std::string_view line) { progress_(Cat("  ", Printable(line))); }));
+    TRY(RunTool(SpecFor(tool, args), After(1h), Indented()));
     return {};
   }
 
@@ -32,20 +31,27 @@ class Maker {
                   const std::vector<std::string>& packages) const {
     std::vector<std::string> args = {CacheFolder() / "apt", status, out};
     args.insert(args.end(), packages.begin(), packages.end());
-    const Status done = Run("download-packages", args);
-    if (done) return {};
-    const std::string& said = done.error().message;
-    const std::string_view apt = std::string_view(said).substr(said.find(": ") + 2);
-    for (const char* mistake : {"Unable to locate", "No packages found", "was not found",
-                                "no installation candidate", "broken packages", "Can't select"}) {
-      if (apt.find(mistake) != std::string::npos) {
-        return Fail(Fault::kBadInput, "Debian 12 cannot provide ", Join(packages, ", "), ": ", apt);
-      }
+    const auto done = RunToolForStatus(SpecFor("download-packages", args), After(1h), Indented());
+    if (done && done->status == 0) return {};
+    const std::string said = done ? done->LastLines() : done.error().message;
+    if (done && done->status == EX_DATAERR) {
+      return Fail(Fault::kBadInput, "Debian 12 cannot provide ", Join(packages, ", "), ": ", said);
     }
-    return Fail(Fault::kLab, "cannot download ", Join(packages, ", "), " from Debian: ", apt);
+    return Fail(Fault::kLab, "cannot download ", Join(packages, ", "), " from Debian: ", said);
   }
 
  private:
+  [[nodiscard]] ProcessSpec SpecFor(std::string_view tool,
+                                    const std::vector<std::string>& args) const {
+    ProcessSpec spec{.argv = {Tool(tool)}, .env = {"LC_ALL=C"}, .fds = {-1, -1, -1, lock_.get()}};
+    spec.argv.insert(spec.argv.end(), args.begin(), args.end());
+    return spec;
+  }
+
+  [[nodiscard]] Progress Indented() const {
+    return [this](std::string_view line) { progress_(Cat("  ", Printable(line))); };
+  }
+
   const Fd& lock_;
   const Progress& progress_;
 };
