@@ -5,8 +5,8 @@ target_compile_options(bc_core PRIVATE -O2 -ffunction-sections)
 
 find_package(fmt REQUIRED GLOBAL)
 blastcell_library(base
-  GLOB clock.cc hash.cc install.cc json.cc log.cc process.cc relative_name.cc steady_clock.cc
-       text_file.cc
+  GLOB clock.cc elf.cc hash.cc install.cc json.cc log.cc process.cc relative_name.cc
+       steady_clock.cc text_file.cc
   LINK bc_core fmt::fmt
   PKG icu-uc libcrypto)
 if(BLASTCELL_SANITIZE)
