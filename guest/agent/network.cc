@@ -23,7 +23,7 @@ Status Apply(int family, unsigned long code, Request& request) {
   return {};
 }
 
-sockaddr Address(const char* text) {
+sockaddr SocketAddress(const char* text) {
   const sockaddr_in address{AF_INET, 0, {inet_addr(text)}};
   sockaddr generic{};
   std::memcpy(&generic, &address, sizeof address);
@@ -41,13 +41,13 @@ Status BringUp(std::string_view device) {
 Status ConfigureIpv4() {
   ifreq request{};
   std::memcpy(request.ifr_name, kDevice, sizeof kDevice);
-  request.ifr_addr = Address(network::kGuestAddress);
+  request.ifr_addr = SocketAddress(network::kGuestAddress);
   TRY(Apply(AF_INET, SIOCSIFADDR, request));
-  request.ifr_netmask = Address("255.255.255.0");
+  request.ifr_netmask = SocketAddress("255.255.255.0");
   TRY(Apply(AF_INET, SIOCSIFNETMASK, request));
-  rtentry route{.rt_dst = Address("0.0.0.0"),
-                .rt_gateway = Address(network::kGatewayAddress),
-                .rt_genmask = Address("0.0.0.0"),
+  rtentry route{.rt_dst = SocketAddress("0.0.0.0"),
+                .rt_gateway = SocketAddress(network::kGatewayAddress),
+                .rt_genmask = SocketAddress("0.0.0.0"),
                 .rt_flags = RTF_UP | RTF_GATEWAY};
   return Apply(AF_INET, SIOCADDRT, route);
 }

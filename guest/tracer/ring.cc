@@ -8,7 +8,7 @@
 namespace blastcell::guest {
 namespace {
 
-constexpr size_t kPage = 4096;
+constexpr size_t kRingPageBytes = 4096;
 
 Expected<char*> MapPart(int map, size_t size, int protection, off_t offset) {
   void* address = mmap(nullptr, size, protection, MAP_SHARED, map, offset);
@@ -21,11 +21,13 @@ Expected<char*> MapPart(int map, size_t size, int protection, off_t offset) {
 
 Expected<Ring> Ring::Map(int map) {
   Ring ring;
-  ring.consumed_ = reinterpret_cast<uint64_t*>(TRY(MapPart(map, kPage, PROT_READ | PROT_WRITE, 0)));
+  ring.consumed_ =
+      reinterpret_cast<uint64_t*>(TRY(MapPart(map, kRingPageBytes, PROT_READ | PROT_WRITE, 0)));
   // The data comes twice in a row, so that a record never wraps.
-  const char* rest = TRY(MapPart(map, kPage + 2 * BC_RING_BYTES, PROT_READ, kPage));
+  const char* rest =
+      TRY(MapPart(map, kRingPageBytes + 2 * BC_RING_BYTES, PROT_READ, kRingPageBytes));
   ring.produced_ = reinterpret_cast<const uint64_t*>(rest);
-  ring.data_ = rest + kPage;
+  ring.data_ = rest + kRingPageBytes;
   return ring;
 }
 

@@ -11,7 +11,8 @@ enum bc_kind {
                 // a: the parent. b: the arguments' full size. c: whether input is an IP socket.
   BC_EXIT,      // a: the wait status.
   BC_OPEN,      // Walk. a: open flags. b: whether this created it. c: filesystem magic. d: mode.
-  // These are attempts. One that fails is followed by a BC_CALL. c: filesystem magic.
+  // These are recorded before their outcome. One that fails is followed by a BC_CALL. c: filesystem
+  // magic.
   BC_UNLINK,    // Walk.
   BC_RENAME,    // Walks of the new and the old name.
   BC_LINK,      // Walks of the new and the old name.

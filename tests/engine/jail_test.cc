@@ -19,10 +19,10 @@
 namespace blastcell::jail {
 namespace {
 
-Spec ProbeSpec(const std::string& attempt, const std::string& argument = "") {
+Spec ProbeSpec(const std::string& action, const std::string& argument = "") {
   // As many calls as the most trusted of our jailed programs gets.
   return {.program = OwnExecutable().parent_path() / "jail_probe",
-          .args = {attempt, argument},
+          .args = {action, argument},
           .system_calls = {"socket", "connect", "ioctl", "unlink", "capget"}};
 }
 
@@ -33,8 +33,8 @@ std::string Outcome(const Spec& spec, int golden = -1) {
   return Must(ReadToEnd(output.get(), 4096, After(120s)));
 }
 
-std::string Try(const std::string& attempt, const std::string& argument = "") {
-  return Outcome(ProbeSpec(attempt, argument));
+std::string Try(const std::string& action, const std::string& argument = "") {
+  return Outcome(ProbeSpec(action, argument));
 }
 
 template <typename Address>

@@ -2,9 +2,9 @@
 
 #include <sys/socket.h>
 
-#include "base/json.h"
 #include "base/steady_clock.h"
 #include "base/text.h"
+#include "codec/codec.h"
 #include "engine/vmm/host_cpu.h"
 
 namespace blastcell::sandbox {
@@ -37,16 +37,19 @@ Expected<Status> CachedProbe(vmm::Backend& backend, const Path& kernel,
                              const LabSettings& settings) {
   const Path cache_file = ProbeCache(settings.home);
   const std::string& boot = BootId();
-  Json cache = ReadFile(cache_file).and_then(ParseJson).value_or(Json());
-  if (Text(cache, "boot") != boot) cache = {{"boot", boot}};
+  // Why each back end failed, or nothing; and under "boot", for which start of the host that holds.
+  using Probes = std::map<std::string, std::string>;
+  Probes cache =
+      codec::Decode<Probes>(ReadFile(cache_file).value_or(""), "probes").value_or(Probes());
+  if (cache["boot"] != boot) cache = {{"boot", boot}};
   const std::string key = Cat(backend.identity().name, " ", backend.identity().version);
-  if (!Member(cache, key).is_string()) {
+  if (!cache.contains(key)) {
     if (kernel.empty()) return Fail(Fault::kConflict, "no back end has been chosen yet");
     const Status booted = BootProbe(backend, kernel, settings.probe_silence);
     cache[key] = booted ? "" : booted.error().message;
-    (void)ReplaceFile(cache_file, Dump(cache, 2));
+    (void)ReplaceFile(cache_file, codec::Encode(cache, 2));
   }
-  const std::string problem = Text(cache, key);
+  const std::string& problem = cache[key];
   return Expected<Status>(tl::in_place, problem.empty() ? Status() : Fail(Fault::kLab, problem));
 }
 

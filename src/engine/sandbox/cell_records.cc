@@ -77,13 +77,13 @@ std::vector<LifecycleEvent> Cell::History() const {
 }
 
 std::string Cell::Console(uint64_t& from) const {
-  const InstancePtr owner = instance();
-  return owner ? owner->console->Read(from) : "";
+  const InstancePtr live = instance();
+  return live ? live->console->Read(from) : "";
 }
 
 std::shared_ptr<network::Link> Cell::Network() const {
-  const InstancePtr owner = instance();
-  return owner ? owner->link : nullptr;
+  const InstancePtr live = instance();
+  return live ? live->link : nullptr;
 }
 
 store::Change Cell::HibernationRecord(const std::string& snapshot) const {
@@ -104,7 +104,8 @@ store::Change Cell::HibernationRecord(const std::string& snapshot) const {
   return store::ChangeOf(id_, record);
 }
 
-Expected<std::shared_ptr<Cell>> Cell::FromRecord(const Services& services, const Hibernation& record) {
+Expected<std::shared_ptr<Cell>> Cell::FromRecord(const Services& services,
+                                                 const Hibernation& record) {
   const auto manifest = store::Read<Manifest>(services.store, record.hibernated_as);
   const auto network = FromBase64(record.network).and_then(wire::Decode<network::Settings>);
   if (!manifest || !network) {

@@ -50,7 +50,7 @@ void ClockRecord::Refresh() {
   wall_lead_ = lead;
   written_at_ = now;
   const StoredClock record{boot_, now - MillisSinceBoot(), lead, now};
-  if (const Status put = store_.Commit({store::ChangeOf(kId, record)}); !put) {
+  if (const Status put = store::Write(store_, kId, record); !put) {
     Log(put.error().message);
   }
 }

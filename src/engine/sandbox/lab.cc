@@ -83,7 +83,7 @@ class HostLab final : public Lab {
     }
     TRY(MakeFolders(scratch()));
     snapshots_ =
-        TRY(Snapshots::Open(home, store(), member_ != nullptr ? &member_->depot : nullptr));
+        TRY(Snapshots::Open(home, store(), member_ != nullptr ? &member_->shared_files : nullptr));
     internet_ = TRY(network::Internet::Open(home / "network", scratch(), settings_.egress));
     launcher_.emplace(settings_, *snapshots_, *internet_);
     if (member_ == nullptr) {
@@ -95,7 +95,8 @@ class HostLab final : public Lab {
         LoseLayer(layer, damage.message);
       });
     }
-    StoredTraffic::Sweep(home, [&](const std::string& id) { return store_.Has(Hibernation::kKind, id); });
+    StoredTraffic::Sweep(
+        home, [&](const std::string& id) { return store().Has(Hibernation::kKind, id); });
     janitor_ = std::thread(&HostLab::KeepHouse, this);
     return {};
   }
@@ -224,13 +225,20 @@ class HostLab final : public Lab {
     return snapshots_->CheckMemory(snapshot);
   }
 
-  [[nodiscard]] const LabSettings& settings() const override { return settings_; }
-  store::Store& store() override { return member_ != nullptr ? member_->store : *store_; }
-  Snapshots& snapshots() override { return *snapshots_; }
-  network::Internet& internet() override { return *internet_; }
-  [[nodiscard]] Path scratch() const override { return settings_.home / "scratch"; }
+  static Host HostOf(std::unique_ptr<HostLab> owner) {
+    HostLab& lab = *owner;
+    return {.lab = std::move(owner),
+            .settings = lab.settings_,
+            .store = lab.store(),
+            .snapshots = *lab.snapshots_,
+            .certificate = lab.internet_->certificate(),
+            .scratch = lab.scratch()};
+  }
 
  private:
+  store::Store& store() { return member_ != nullptr ? member_->store : *store_; }
+  [[nodiscard]] Path scratch() const { return settings_.home / "scratch"; }
+
   static Failure Missing(const std::string& id) {
     return Fail(Fault::kNotFound, "there is no sandbox ", Printable(id.substr(0, 100)));
   }
@@ -363,10 +371,10 @@ class HostLab final : public Lab {
 
 }  // namespace
 
-Expected<std::unique_ptr<Lab>> Lab::Open(LabSettings settings) {
+Expected<Host> OpenHost(LabSettings settings) {
   auto lab = std::make_unique<HostLab>(std::move(settings));
   TRY(lab->Start());
-  return lab;
+  return HostLab::HostOf(std::move(lab));
 }
 
 }  // namespace blastcell::sandbox

@@ -42,7 +42,6 @@ struct Platform {
 // folder gives kConflict. Destruction deletes every sandbox that is not hibernated. Thread-safe.
 class Lab {
  public:
-  static Expected<std::unique_ptr<Lab>> Open(LabSettings settings);
   virtual ~Lab() = default;
 
   // Restores a snapshot. The guest's clock and random state are right when this returns.
@@ -84,15 +83,22 @@ class Lab {
   virtual Expected<Platform> ChoosePlatform(const Path& kernel) = 0;
   // Succeeds if a snapshot is whole and can run on this host's back end, and otherwise explains.
   virtual Status Fits(const Snapshot& snapshot) = 0;
+};
 
-  [[nodiscard]] virtual const LabSettings& settings() const = 0;
-  virtual store::Store& store() = 0;
-  virtual Snapshots& snapshots() = 0;
-  virtual network::Internet& internet() = 0;
+// An open state folder: its lab, and what the lab is built on. Whoever opens it hands each part to
+// those who need that part. The references last as long as `lab`.
+struct Host {
+  std::unique_ptr<Lab> lab;
+  const LabSettings& settings;
+  store::Store& store;
+  Snapshots& snapshots;
+  std::string certificate;  // Of the fake internet's authority, in PEM.
   // For unnamed files and TempFolders, on the state folder's filesystem. The next start deletes
   // those that are left.
-  [[nodiscard]] virtual Path scratch() const = 0;
+  Path scratch;
 };
+
+Expected<Host> OpenHost(LabSettings settings);
 
 // Deletes a sandbox when it goes out of scope: how a job holds one.
 class ScopedSandbox {

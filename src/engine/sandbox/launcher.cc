@@ -123,7 +123,8 @@ Expected<Launched> Launcher::RestoreMemory(const Snapshot& snapshot, const Optio
   launched.ticket = TRY(admission_.Admit(shape.machine, options.patience, options.progress));
   stopwatch.Lap("admission");
   std::function<Status()> streamed = [] { return Status(); };
-  if (Depot* depot = snapshots_.depot()) streamed = TRY(depot->Stream(snapshot));
+  if (SharedFiles* shared_files = snapshots_.shared_files())
+    streamed = TRY(shared_files->Stream(snapshot));
 
   if (options.use_slot) launched.instance = slots_.Take(shape);
   launched.used_slot = launched.instance != nullptr;

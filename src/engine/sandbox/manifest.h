@@ -27,7 +27,7 @@ struct Manifest {
   std::string id;
   std::string sandbox_id;
   std::string parent;
-  std::string keeper;  // The name of a KeptFor.
+  std::string keeper;  // The stored and public name of SnapshotInfo::kept_for.
   std::string owner = kUnknownOwner;
   int64_t created_at = 0;
   int64_t expires_at = 0;
@@ -62,7 +62,12 @@ struct Manifest {
   [[nodiscard]] std::vector<std::string> LayerIds() const;
   static void Annotate(codec::Notes<Manifest>& notes);
 };
-BOOST_DESCRIBE_STRUCT(Manifest, (), (id, sandbox_id, parent, keeper, owner, created_at, expires_at, guest_time, size_bytes, metadata, template_, generation, arch, board, cpus, memory_mb, agent, kernel, initrd, kernel_release, kernel_arguments, env, fresh_boot, backend, backend_version, cpu_features, network_mode, allow, format, memory, disk, devices))
+BOOST_DESCRIBE_STRUCT(Manifest, (),
+                      (id, sandbox_id, parent, keeper, owner, created_at, expires_at, guest_time,
+                       size_bytes, metadata, template_, generation, arch, board, cpus, memory_mb,
+                       agent, kernel, initrd, kernel_release, kernel_arguments, env, fresh_boot,
+                       backend, backend_version, cpu_features, network_mode, allow, format, memory,
+                       disk, devices))
 
 Manifest ManifestOf(const Snapshot& snapshot);
 Status CheckManifestFormat(int64_t format);
@@ -76,4 +81,5 @@ std::vector<std::string> FileIdsOf(const Lineage& lineage);
 
 }  // namespace blastcell::sandbox
 
-extern template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::sandbox::Manifest>();
+extern template const blastcell::codec::Type&
+blastcell::codec::TypeOf<blastcell::sandbox::Manifest>();

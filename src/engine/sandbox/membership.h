@@ -7,9 +7,9 @@
 namespace blastcell::sandbox {
 
 // Where the files behind snapshots are kept for all hosts. Thread-safe.
-class Depot {
+class SharedFiles {
  public:
-  virtual ~Depot() = default;
+  virtual ~SharedFiles() = default;
 
   // Uploads what is missing. None of it is collected for as long as the result is held.
   virtual Expected<std::shared_ptr<void>> Publish(const std::vector<image::LayerPtr>& layers,
@@ -26,7 +26,7 @@ class Depot {
 struct Membership {
   std::string worker;
   store::Store& store;
-  Depot& depot;
+  SharedFiles& shared_files;
   // Tell the fleet where a sandbox is.
   std::function<Status(const std::string& id)> arrived;
   std::function<void(const std::string& id)> left;

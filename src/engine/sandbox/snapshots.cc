@@ -9,10 +9,9 @@
 
 #include "base/hash.h"
 #include "base/steady_clock.h"
+#include "engine/sandbox/file_records.h"
 #include "engine/sandbox/manifest.h"
 #include "engine/sandbox/membership.h"
-#include "engine/sandbox/file_records.h"
-#include "base/json.h"
 
 namespace blastcell::sandbox {
 namespace {
@@ -36,7 +35,7 @@ struct Snapshots::State {
   store::Store& store;
   LayerFiles layers;
   Path files;
-  Depot* depot;
+  SharedFiles* shared_files;
   std::mutex changing;  // Held by whatever adds or deletes files. Taken before `mutex`.
   std::mutex mutex;
   std::map<std::string, std::weak_ptr<const Snapshot>> open;
@@ -44,7 +43,7 @@ struct Snapshots::State {
 
   // Format 1 of the store did not record its files, and left no others in their folders.
   Status RecordOlderFiles() {
-    if (depot != nullptr || !store.Get(store::kMigrationKind, "files")) return {};
+    if (shared_files != nullptr || !store.Has(store::kMigrationKind, "files")) return {};
     std::vector<store::Change> changes = {{store::kMigrationKind, "files", ""}};
     for (const std::string& id : NamesIn(layers.folder(), LayerFiles::IsId)) {
       changes.push_back(store::ChangeOf(id, LayerRecord{id}));
@@ -56,7 +55,7 @@ struct Snapshots::State {
   }
 
   Status SweepFiles(const std::set<std::string>& needed, Freed& freed) {
-    if (depot != nullptr) {  // They are copies of the depot's.
+    if (shared_files != nullptr) {  // They are copies of the shared ones.
       for (const std::string& id : NamesIn(files, IsSha256)) {
         if (!needed.contains(id)) freed.Delete(files / id);
       }
@@ -75,8 +74,9 @@ Snapshots::Snapshots(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Snapshots::~Snapshots() = default;
 
 Expected<std::unique_ptr<Snapshots>> Snapshots::Open(const Path& home, store::Store& store,
-                                                     Depot* depot) {
-  std::unique_ptr<State> state(new State{store, {home / "layers", store}, home / "files", depot});
+                                                     SharedFiles* shared_files) {
+  std::unique_ptr<State> state(
+      new State{store, {home / "layers", store}, home / "files", shared_files});
   TRY(MakeFolders(state->layers.folder()));
   TRY(MakeFolders(state->files));
   TRY(state->RecordOlderFiles());
@@ -85,10 +85,10 @@ Expected<std::unique_ptr<Snapshots>> Snapshots::Open(const Path& home, store::St
 
 Status Snapshots::Keep(const SnapshotPtr& snapshot, std::vector<store::Change> also) {
   also.push_back(store::ChangeOf(snapshot->id, ManifestOf(*snapshot)));
-  if (state_->depot != nullptr) {
+  if (state_->shared_files != nullptr) {
     std::vector<Path> files;
     for (const std::string& id : FileIdsOf(snapshot->lineage)) files.push_back(FilePath(id));
-    const auto held = TRY(state_->depot->Publish(LayersOf(*snapshot), files));
+    const auto held = TRY(state_->shared_files->Publish(LayersOf(*snapshot), files));
     return state_->store.Commit(also);
   }
   const std::lock_guard changing(state_->changing);
@@ -103,10 +103,11 @@ Expected<SnapshotPtr> Snapshots::Get(const std::string& id) {
   std::unique_lock lock(state_->mutex);
   const auto found = state_->open.find(id);
   SnapshotPtr snapshot = found == state_->open.end() ? nullptr : found->second.lock();
-  if (state_->depot != nullptr) {
+  if (state_->shared_files != nullptr) {
     lock.unlock();
     const auto manifest = TRY(store::Read<Manifest>(state_->store, id));
-    auto opened = SnapshotFrom(manifest, std::bind_front(&Depot::OpenLayer, state_->depot));
+    auto opened =
+        SnapshotFrom(manifest, std::bind_front(&SharedFiles::OpenLayer, state_->shared_files));
     // Only if it is still there now that its layers are open can none of them be collected.
     TRY(store::Read<Manifest>(state_->store, id));
     if (!opened)
@@ -192,7 +193,7 @@ Expected<Freed> Snapshots::Collect() {
     std::erase_if(state_->open, [](const auto& entry) { return entry.second.expired(); });
     needed.insert(state_->pinned_files.begin(), state_->pinned_files.end());
   }
-  if (state_->depot == nullptr) TRY(state_->layers.Sweep(needed, freed));
+  if (state_->shared_files == nullptr) TRY(state_->layers.Sweep(needed, freed));
   TRY(state_->SweepFiles(needed, freed));
   return freed;
 }
@@ -205,7 +206,7 @@ Expected<std::string> Snapshots::AddFile(const Path& file) {
     const Fd copy = TRY(UnnamedFile(state_->files));
     TRY(Pump(SourceFrom(source.get()), SinkTo(copy.get())));
     fchmod(copy.get(), 0444);  // A jail's user reads it through a bind mount.
-    if (state_->depot == nullptr) TRY(state_->store.Commit({store::ChangeOf(id, BootFileRecord{id})}));
+    if (state_->shared_files == nullptr) TRY(store::Write(state_->store, id, BootFileRecord{id}));
     unlink(FilePath(id).c_str());  // A damaged copy.
     TRY(NameFile(copy.get(), FilePath(id)));
   }
@@ -220,16 +221,16 @@ Path Snapshots::FilePath(const std::string& id) const {
 
 Status Snapshots::FetchFile(const std::string& id) {
   if (id.empty() || Sha256OfFile(FilePath(id)).value_or("") == id) return {};
-  if (state_->depot == nullptr) {
+  if (state_->shared_files == nullptr) {
     return Fail(Fault::kLab, "the kernel or initrd ", FilePath(id),
                 " is damaged or missing; run `blastcell check`");
   }
   const Fd copy = TRY(UnnamedFile(state_->files));
-  TRY(state_->depot->FetchFile(id, SinkTo(copy.get())));
+  TRY(state_->shared_files->FetchFile(id, SinkTo(copy.get())));
   return AddFile(Cat("/proc/self/fd/", copy.get())).map([](const std::string&) {});
 }
 
-Depot* Snapshots::depot() const { return state_->depot; }
+SharedFiles* Snapshots::shared_files() const { return state_->shared_files; }
 
 const Path& Snapshots::layer_folder() const { return state_->layers.folder(); }
 

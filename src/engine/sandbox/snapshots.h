@@ -9,14 +9,14 @@
 
 namespace blastcell::sandbox {
 
-class Depot;
+class SharedFiles;
 
 // The durable snapshots of one host, and the files behind them. Thread-safe.
 class Snapshots {
  public:
-  // With a depot (engine/sandbox/membership.h), the files are kept there and not in `home`.
+  // With `shared_files` (engine/sandbox/membership.h), the files are kept there and not in `home`.
   static Expected<std::unique_ptr<Snapshots>> Open(const Path& home, store::Store& store,
-                                                   Depot* depot = nullptr);
+                                                   SharedFiles* shared_files = nullptr);
   ~Snapshots();
 
   // Makes a snapshot durable, together with `also`. Nothing is recorded unless all of it is.
@@ -42,7 +42,7 @@ class Snapshots {
   Status FetchFile(const std::string& id);  // Makes sure that it is at its FilePath, and whole.
   [[nodiscard]] const Path& layer_folder() const;  // Where to create layers.
   [[nodiscard]] LayerFiles& layer_files();
-  [[nodiscard]] Depot* depot() const;
+  [[nodiscard]] SharedFiles* shared_files() const;
 
  private:
   struct State;

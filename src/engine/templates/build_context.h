@@ -12,4 +12,8 @@ struct BuildContext {
   Path scratch;
 };
 
+inline BuildContext BuildContextOf(const sandbox::Host& host) {
+  return {*host.lab, host.store, host.snapshots, host.certificate, host.scratch};
+}
+
 }  // namespace blastcell::templates

@@ -7,8 +7,8 @@
 #include "engine/templates/base.h"
 #include "engine/templates/built_in.h"
 #include "engine/templates/plan.h"
-#include "engine/templates/transfer.h"
 #include "engine/templates/records.h"
+#include "engine/templates/transfer.h"
 
 namespace blastcell::templates {
 namespace {
@@ -113,8 +113,7 @@ class StoredCatalog final : public Catalog {
     if (IsBuiltIn(name)) return Fail(Fault::kConflict, name, " is built in, and cannot be removed");
     const std::lock_guard lock(mutex_);
     // One whose record is damaged can go too.
-    if (const auto record = Record(name);
-        !record && record.error().fault != Fault::kConflict) {
+    if (const auto record = Record(name); !record && record.error().fault != Fault::kConflict) {
       return Fail(Fault::kNotFound, "there is no template ", Printable(name));
     }
     current_.erase(name);
@@ -151,7 +150,7 @@ class StoredCatalog final : public Catalog {
   Status Name(const std::string& name, const Stage& stage, const std::string& stamp) {
     const std::lock_guard lock(mutex_);
     const TemplateRecord record{name, stage.snapshot->id, stamp};
-    TRY(context_.store.Commit({store::ChangeOf(name, record)}));
+    TRY(store::Write(context_.store, name, record));
     current_[name] = stage;
     return {};
   }
@@ -205,8 +204,9 @@ class StoredCatalog final : public Catalog {
     watcher.progress(stage.error().fault == Fault::kNotFound
                          ? Cat("baking the ", name, " template (first use only)")
                          : Cat("baking the ", name, " template again: ", stage.error().message));
-    stage = name == kBase ? steps_.Take({}, BaseStep(context_, stamp, watcher), name, watcher.progress)
-                          : Bake(recipe, watcher);
+    stage = name == kBase
+                ? steps_.Take({}, BaseStep(context_, stamp, watcher), name, watcher.progress)
+                : Bake(recipe, watcher);
     // The user wrote none of it, so no failure is theirs.
     if (!stage) {
       const Fault fault = stage.error().fault;

@@ -1,4 +1,4 @@
-// jail_probe ATTEMPT [ARGUMENT]: tries one thing from inside a jail, and prints "done" or
+// jail_probe ACTION [ARGUMENT]: tries one thing from inside a jail, and prints "done" or
 // "refused".
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -78,7 +78,7 @@ bool FillTmp(int mebibytes) {
   return true;
 }
 
-bool Attempt(const std::string& what, const std::string& text) {
+bool Perform(const std::string& what, const std::string& text) {
   const int number = std::atoi(text.c_str());
   if (what == "see") return access(text.c_str(), F_OK) == 0;
   if (what == "create") return open(text.c_str(), O_WRONLY | O_CREAT, 0600) >= 0;
@@ -102,7 +102,7 @@ bool Attempt(const std::string& what, const std::string& text) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::fputs(Attempt(argv[1], argc > 2 ? argv[2] : "") ? "done" : "refused", stdout);
+  std::fputs(Perform(argv[1], argc > 2 ? argv[2] : "") ? "done" : "refused", stdout);
   std::fflush(stdout);
   _exit(0);
 }

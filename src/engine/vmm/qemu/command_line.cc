@@ -21,7 +21,7 @@ std::string KernelArguments(const Board& board, const Kernel& kernel, bool with_
   return Cat(arguments, " ", kernel.arguments);
 }
 
-std::string Emulator(const Machine& machine, bool boots) {
+std::string TcgAccelerator(const Machine& machine, bool boots) {
   // A booting kernel patches much of its code. QEMU 7.2 can keep the passing breakpoint of a patch
   // that another CPU's thread translates just then, and the kernel dies of it. So the CPUs take
   // turns in a boot, and run in parallel only after a restore, where races need them to.
@@ -44,7 +44,7 @@ Expected<std::vector<std::string>> QemuArguments(const Hardware& hardware,
   add("-display", "none");
   // Merged pages would let one guest time what another holds.
   add("-machine", board.machine, ",memory-backend=ram,mem-merge=off,suppress-vmdesc=on");
-  add("-accel", with_kvm ? "kvm" : Emulator(machine, kernel.has_value()));
+  add("-accel", with_kvm ? "kvm" : TcgAccelerator(machine, kernel.has_value()));
   add("-cpu", with_kvm ? "host,vmx=off,svm=off" : board.cpu, board.cpu_looks);
   add("-smp", machine.cpus);
   add("-m", machine.memory_mb);

@@ -1,6 +1,5 @@
 #include "engine/vmm/qemu/nested.h"
 
-#include "base/json.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "engine/vmm/qemu/boards.h"
@@ -54,13 +53,10 @@ Machine OuterMachineFor(const Machine& machine) {
       .memory_mb = static_cast<uint32_t>(machine.memory_mb + kTranslationCacheMb + kEmulatorMb)};
 }
 
-Expected<Json> DescribeEmulator(const Machine& machine) {
+Expected<Emulator> DescribeEmulator(const Machine& machine) {
   const Board& board = *TRY(FindBoard(machine));
   const std::string version = TRY(QemuVersion(machine));
-  return Json{{"program", board.program},
-              {"version", version},
-              {"machine", board.machine},
-              {"cpu", board.cpu}};
+  return Emulator{board.program, version, board.machine, board.cpu};
 }
 
 }  // namespace blastcell::vmm

@@ -2,7 +2,6 @@
 #include <map>
 #include <string>
 
-#include "base/json_fwd.h"
 #include "engine/vmm/vmm.h"
 #include "protocol/emulator.h"
 
@@ -16,7 +15,13 @@ Expected<std::map<std::string, std::string>> NestedFiles(const Machine& machine,
 // The guest that has room for it.
 Machine OuterMachineFor(const Machine& machine);
 
-// For a report: the `program`, `version`, `machine` and `cpu` that emulate a machine.
-Expected<Json> DescribeEmulator(const Machine& machine);
+// What emulates a machine, in QEMU's own names.
+struct Emulator {
+  std::string program;
+  std::string version;
+  std::string machine;
+  std::string cpu;
+};
+Expected<Emulator> DescribeEmulator(const Machine& machine);
 
 }  // namespace blastcell::vmm

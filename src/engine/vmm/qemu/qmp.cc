@@ -6,7 +6,7 @@
 namespace blastcell::vmm {
 namespace {
 
-constexpr Millis kPatience = 60s;
+constexpr Millis kQmpPatience = 60s;
 constexpr size_t kMaxLine = 256 << 10;
 
 }  // namespace
@@ -15,11 +15,11 @@ Status Qmp::Send(std::string_view command, std::string_view arguments, int fd) {
   ++outstanding_;
   return SendPacket(socket_.get(),
                     Cat(R"({"execute":")", command, R"(","arguments":)", arguments, "}"),
-                    {&fd, fd < 0 ? 0U : 1U}, After(kPatience));
+                    {&fd, fd < 0 ? 0U : 1U}, After(kQmpPatience));
 }
 
 Expected<std::string> Qmp::Wait() {
-  const Deadline deadline = After(kPatience);
+  const Deadline deadline = After(kQmpPatience);
   Expected<std::string> result;
   while (outstanding_ > 0) {
     if (Now() > deadline || inbox_.size() > kMaxLine)
