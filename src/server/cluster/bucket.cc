@@ -3,6 +3,7 @@
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 
+#include <pugixml.hpp>
 #include <thread>
 
 #include "base/hash.h"
@@ -31,22 +32,22 @@ Status Load() {
   return {};
 }
 
-size_t Receive(char* bytes, size_t /*one*/, size_t count, void* into) {
+size_t AppendToBody(char* bytes, size_t /*one*/, size_t count, void* into) {
   auto& received = *static_cast<std::string*>(into);
   if (received.size() + count > Bucket::kMaxObjectBytes) return 0;
   received.append(bytes, count);
   return count;
 }
 
-// The text of the first such element. Our keys need no entities.
-std::string Element(std::string_view xml, std::string_view name) {
-  const size_t tag = xml.find(Cat("<", name, ">"));
-  if (tag == std::string_view::npos) return "";
-  xml.remove_prefix(tag + name.size() + 2);
-  return std::string(xml.substr(0, xml.find('<')));
+// S3's word for why it refused, if its answer has one.
+std::string ErrorCodeIn(std::string_view xml) {
+  pugi::xml_document document;
+  document.load_buffer(xml.data(), xml.size());
+  return document.child("Error").child_value("Code");
 }
 
-Expected<std::string> Judge(CURLcode code, const char* detail, int64_t status, std::string body) {
+Expected<std::string> OutcomeOfTransfer(CURLcode code, const char* detail, int64_t status,
+                                        std::string body) {
   if (code != CURLE_OK) {
     const bool lasting = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
     return Fail(lasting ? Fault::kLab : Fault::kTimeout,
@@ -55,10 +56,25 @@ Expected<std::string> Judge(CURLcode code, const char* detail, int64_t status, s
   if (status / 100 == 2) return body;
   const bool passing = status >= 500 || status == 408 || status == 429;
   return Fail(passing ? Fault::kTimeout : (status == 404 ? Fault::kNotFound : Fault::kLab),
-              "it answered ", status, " ", Printable(Element(body, "Code").substr(0, 100)));
+              "it answered ", status, " ", Printable(ErrorCodeIn(body).substr(0, 100)));
 }
 
 }  // namespace
+
+Expected<BucketListing> ReadBucketListing(std::string_view xml) {
+  pugi::xml_document document;
+  const bool whole = document.load_buffer(xml.data(), xml.size());
+  const pugi::xml_node result = document.child("ListBucketResult");
+  if (!whole || !result) return Fail(Fault::kLab, "the bucket's answer is not a list of objects");
+  BucketListing listing;
+  for (const pugi::xml_node& object : result.children("Contents")) {
+    listing.objects.push_back({object.child_value("Key"), object.child("Size").text().as_ullong()});
+  }
+  if (result.child("IsTruncated").text().as_bool()) {
+    listing.next_token = result.child_value("NextContinuationToken");
+  }
+  return listing;
+}
 
 Expected<std::unique_ptr<Bucket>> Bucket::Open(const Settings& settings) {
   static const Status loaded = Load();
@@ -125,7 +141,7 @@ Expected<std::string> Bucket::Try(const std::string& method, const std::string& 
   set(CURLOPT_LOW_SPEED_LIMIT, 1L);
   set(CURLOPT_LOW_SPEED_TIME, 15L);
   set(CURLOPT_ERRORBUFFER, detail);
-  set(CURLOPT_WRITEFUNCTION, Receive);
+  set(CURLOPT_WRITEFUNCTION, AppendToBody);
   set(CURLOPT_WRITEDATA, &received);
   const CURLcode code = library.curl_easy_perform(handle);
   long status = 0;
@@ -136,7 +152,7 @@ Expected<std::string> Bucket::Try(const std::string& method, const std::string& 
   lock.lock();
   idle_.push_back(handle);
   lock.unlock();
-  return Judge(code, detail, status, std::move(received));
+  return OutcomeOfTransfer(code, detail, status, std::move(received));
 }
 
 Expected<std::string> Bucket::Call(const std::string& method, const std::string& target,
@@ -182,15 +198,13 @@ Expected<std::vector<Bucket::Object>> Bucket::List(const std::string& prefix) {
     const std::string page = TRY(
         Call("GET", Cat("?", token.empty() ? "" : "continuation-token=" + http::Escape(token) + "&",
                         "list-type=2&prefix=", http::Escape(root + prefix))));
-    for (size_t at = 0; (at = page.find("<Contents>", at)) != std::string::npos; ++at) {
-      const std::string_view rest = std::string_view(page).substr(at);
-      const std::string key = Element(rest, "Key");
-      if (!key.starts_with(root)) continue;
-      all.push_back({key.substr(root.size()),
-                     static_cast<uint64_t>(ParseInteger(Element(rest, "Size")).value_or(0))});
+    BucketListing listing = TRY(ReadBucketListing(page));
+    for (const Object& object : listing.objects) {
+      if (object.key.starts_with(root))
+        all.push_back({object.key.substr(root.size()), object.size});
     }
-    token = Element(page, "NextContinuationToken");
-    if (Element(page, "IsTruncated") != "true" || token.empty()) return all;
+    if (listing.next_token.empty()) return all;
+    token = std::move(listing.next_token);
   }
 }
 

@@ -44,4 +44,11 @@ class Bucket {
   std::vector<void*> idle_;  // libcurl's handles, each with its connection.
 };
 
+// One page of S3's answer to ListObjectsV2.
+struct BucketListing {
+  std::vector<Bucket::Object> objects;
+  std::string next_token;  // Empty on the last page.
+};
+Expected<BucketListing> ReadBucketListing(std::string_view xml);
+
 }  // namespace blastcell::cluster

@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "base/hash.h"
-#include "base/json.h"
 
 namespace blastcell::cluster {
 namespace {
@@ -35,12 +34,6 @@ Expected<std::string> NextChunk(const Source& source) {
 }
 
 }  // namespace
-
-Json ToJson(const Blob& blob) { return {{"size", blob.size}, {"hash", blob.hash}}; }
-
-Blob BlobFrom(const Json& json) {
-  return {static_cast<uint64_t>(Integer(json, "size")), Text(json, "hash")};
-}
 
 Status InParallel(size_t count, const std::function<Status(size_t)>& work) {
   std::atomic<size_t> next = 0;

@@ -1,7 +1,7 @@
 #pragma once
 #include <future>
 
-#include "base/json_fwd.h"
+#include "codec/describe.h"
 #include "server/cluster/bucket.h"
 #include "server/cluster/chunk_cache.h"
 
@@ -15,8 +15,7 @@ struct Blob {
   uint64_t size = 0;
   std::string hash;  // Empty if there are none.
 };
-Json ToJson(const Blob& blob);
-Blob BlobFrom(const Json& json);
+BOOST_DESCRIBE_STRUCT(Blob, (), (size, hash))
 
 // Runs `work` for 0 to `count` - 1, on up to 16 threads, until one fails.
 Status InParallel(size_t count, const std::function<Status(size_t)>& work);

@@ -4,13 +4,23 @@
 
 #include "engine/sandbox/manifest.h"
 #include "server/cluster/job_records.h"
-#include "server/cluster/shared_runner.h"
+#include "server/cluster/shared_uploads.h"
 #include "server/cluster/trees.h"
 
 namespace blastcell::cluster {
 namespace {
 
 constexpr Millis kTurn = 2s;  // For which writers are kept waiting at a time.
+// What a damaged record names cannot be told from garbage.
+constexpr ScanOptions kWhole{.strict = true};
+
+// As much of a JobRecord as names chunks.
+struct JobTrees {
+  static constexpr const char* kKind = JobRecord::kKind;
+
+  JobInCluster cluster;
+};
+BOOST_DESCRIBE_STRUCT(JobTrees, (), (cluster))
 
 // Marks only grow, so that marking again costs only what is new.
 class Marks {
@@ -18,36 +28,36 @@ class Marks {
   explicit Marks(Fleet& fleet) : fleet_(fleet) {}
   [[nodiscard]] bool Has(const std::string& hash) const { return hashes_.contains(hash); }
 
-  // Returns the records of the layers and files that nothing needs.
-  Expected<std::vector<Records::Entry>> MarkAll() {
+  // Returns the ids of the layers and files that nothing needs.
+  Expected<std::vector<std::string>> MarkAll() {
     std::set<std::string> needed;
     // Before the pins: whoever opens a snapshot pins it, and then checks that it is still there.
-    for (const Records::Entry& snapshot : TRY(fleet_.records.List("snapshot"))) {
-      const auto manifest = TRY(store::FromBody<sandbox::Manifest>(snapshot.body, snapshot.id));
+    for (const auto& snapshot : TRY(fleet_.records.List<sandbox::Manifest>(kWhole))) {
+      const sandbox::Manifest& manifest = *snapshot.value;
       for (const std::string& id : manifest.LayerIds()) needed.insert(id);
       needed.insert({manifest.kernel, manifest.initrd});
     }
-    for (const Records::Entry& pins : TRY(fleet_.leases.Live(kPinsKind))) {
-      for (const std::string& id : Texts(pins.body, "blobs")) needed.insert(id);
+    for (const Records::Entry& lease : TRY(fleet_.leases.Live(PinsRecord::kKind))) {
+      const auto pins = TRY(Records::Typed<PinsRecord>(lease));
+      needed.insert(pins.value->blobs.begin(), pins.value->blobs.end());
     }
-    std::vector<Records::Entry> unneeded;
-    for (Records::Entry& blob : TRY(fleet_.records.List(kBlobKind))) {
+    std::vector<std::string> unneeded;
+    for (const Stored<BlobRecord>& blob : TRY(fleet_.records.List<BlobRecord>(kWhole))) {
       if (needed.contains(blob.id)) {
-        TRY(MarkBlob(BlobFrom(blob.body)));
+        TRY(MarkBlob(*blob.value));
       } else {
-        unneeded.push_back(std::move(blob));
+        unneeded.push_back(blob.id);
       }
     }
-    for (const Records::Entry& part : TRY(fleet_.records.List(kUploadPartKind))) {
-      TRY(MarkBlob(BlobFrom(part.body)));
+    for (const Stored<UploadPart>& part : TRY(fleet_.records.List<UploadPart>(kWhole))) {
+      TRY(MarkBlob(part.value->blob()));
     }
     std::vector<Blob> trees;
-    TRY(fleet_.records.Scan(kJobKind, [&](const Records::Entry& job) {
-      for (const char* name : {"inputs", "output"}) {
-        trees.push_back(BlobFrom(Member(Member(job.body, "cluster"), name)));
-      }
+    const auto add_trees = [&](const Stored<JobTrees>& job) {
+      trees.insert(trees.end(), {job.value->cluster.inputs, job.value->cluster.output});
       return true;
-    }));
+    };
+    TRY(fleet_.records.Scan<JobTrees>(add_trees, kWhole));
     for (const Blob& tree : trees) {
       if (!trees_.insert(tree.hash).second) continue;
       TRY(MarkBlob(tree));
@@ -82,8 +92,9 @@ Expected<sandbox::Freed> CollectChunks(Fleet& fleet) {
   std::atomic<uint64_t> bytes = 0;
   for (size_t next = 0; next < objects.size(); std::this_thread::sleep_for(200ms)) {
     const LeasePtr deleting = TRY(fleet.gate.EnterToDelete());
-    for (const Records::Entry& blob : TRY(marks.MarkAll()))
-      TRY(fleet.records.Delete(kBlobKind, blob.id));
+    for (const std::string& id : TRY(marks.MarkAll())) {
+      TRY(fleet.records.Delete(BlobRecord::kKind, id));
+    }
     for (const Deadline limit = After(kTurn); next < objects.size() && Now() < limit;) {
       std::vector<const Bucket::Object*> batch;
       for (; next < objects.size() && batch.size() < 64; ++next) {

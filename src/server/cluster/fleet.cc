@@ -4,24 +4,41 @@
 #include <random>
 
 #include "base/hash.h"
-#include "engine/sandbox/manifest.h"
-#include "server/cluster/job_records.h"
 #include "engine/sandbox/hibernation.h"
+#include "engine/sandbox/manifest.h"
+#include "server/cluster/job_log.h"
+#include "server/cluster/job_records.h"
 
 namespace blastcell::cluster {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int64_t kClusterFormat = 1;
 // A worker with all of a snapshot cached is preferred until it has so many more guests a core.
 constexpr double kWorthOfWarmth = 4;
 
-double Merit(const Json& worker, const std::vector<std::string>& needs) {
-  const std::vector<std::string> warm = Texts(worker, "warm");
-  double merit = -Real(worker, "sandboxes") / std::max(Real(worker, "cpus"), 1.0);
+struct ClusterIdentity {
+  static constexpr char kKind[] = "cluster";
+  static constexpr char kId[] = "identity";
+
+  std::string id;  // The bucket has it too.
+  int64_t format = 0;
+};
+BOOST_DESCRIBE_STRUCT(ClusterIdentity, (), (id, format))
+
+struct ClusterAuthority {
+  static constexpr char kKind[] = "cluster";
+  static constexpr char kId[] = "authority";
+
+  std::string pem;
+};
+BOOST_DESCRIBE_STRUCT(ClusterAuthority, (), (pem))
+
+double Merit(const WorkerRecord& worker, const std::vector<std::string>& needs) {
+  double merit = -static_cast<double>(worker.sandboxes) / std::max<uint64_t>(worker.cpus, 1);
   for (const std::string& need : needs) {
-    if (std::ranges::count(warm, need) > 0) merit += kWorthOfWarmth / needs.size();
+    if (std::ranges::count(worker.warm, need) > 0) merit += kWorthOfWarmth / needs.size();
   }
-  return Flag(worker, "has_room") ? merit : merit - 1e6;
+  return worker.has_room.value_or(false) ? merit : merit - 1e6;
 }
 
 }  // namespace
@@ -42,74 +59,80 @@ Expected<std::unique_ptr<Fleet>> Fleet::Join(const Settings& settings, const Pat
 Status Fleet::CheckPairing() {
   const auto marked = bucket.Get("cluster");
   if (!marked && marked.error().fault != Fault::kNotFound) return Failure(marked.error());
-  const Json identity = TRY(records.Update("cluster", "identity", [&](Json& record) {
-    if (record.is_null() && !marked) record = {{"id", NewId("cluster")}, {"format", kFormat}};
+  const auto create = [&](std::optional<ClusterIdentity>& record) {
+    if (!record && !marked) record = {NewId("cluster"), kClusterFormat};
     return Status();
-  }));
-  if (Integer(identity, "format") > kFormat) {
-    return Fail(Fault::kConflict, "the cluster has format ", Integer(identity, "format"),
-                ", and this release reads up to ", kFormat, "; use a newer blastcell");
+  };
+  const ClusterIdentity identity =
+      TRY(records.Update<ClusterIdentity>(ClusterIdentity::kId, create))
+          .value_or(ClusterIdentity());
+  if (identity.format > kClusterFormat) {
+    return Fail(Fault::kConflict, "the cluster has format ", identity.format,
+                ", and this release reads up to ", kClusterFormat, "; use a newer blastcell");
   }
-  if (marked && *marked == Text(identity, "id")) return {};
-  if (!marked && TRY(records.List(kBlobKind)).empty() && TRY(records.List(kJobKind)).empty()) {
-    return bucket.Put("cluster", Text(identity, "id"));
+  if (marked && *marked == identity.id) return {};
+  if (!marked && TRY(records.ListEntries(BlobRecord::kKind)).empty() &&
+      TRY(records.ListEntries(JobRecord::kKind)).empty()) {
+    return bucket.Put("cluster", identity.id);
   }
   return Fail(Fault::kConflict, "NATS and the bucket do not hold the same cluster under the name ",
               settings.name, "; restore the one that was lost, or choose another `name`");
 }
 
-Expected<std::vector<Json>> Fleet::Workers() {
+Expected<std::vector<WorkerRecord>> Fleet::Workers() {
   const int64_t now = TRY(records.ServerTime());
-  std::vector<Json> workers;
-  for (const Records::Entry& entry : TRY(records.List(kWorkerKind))) {
-    Json& worker = workers.emplace_back(entry.body);
-    worker["seen_at"] = FormatTime(entry.written_at);
-    if (IsLive(entry, now)) continue;
-    worker.update({{"state", "lost"}, {"jobs", Json::array()}, {"sandboxes", 0}});
+  std::vector<WorkerRecord> workers;
+  for (const Stored<WorkerRecord>& stored : TRY(records.List<WorkerRecord>())) {
+    WorkerRecord& worker = workers.emplace_back(*stored.value);
+    worker.seen_at = FormatTime(stored.written_at);
+    if (now < stored.written_at + worker.lease_ms) continue;
+    worker.state = WorkerState::kLost;
+    worker.jobs.clear();
+    worker.sandboxes = 0;
   }
-  std::ranges::sort(workers, {}, [](const Json& worker) { return Text(worker, "id"); });
+  std::ranges::sort(workers, {}, &WorkerRecord::id);
   return workers;
 }
 
-Expected<std::vector<Json>> Fleet::LiveWorkers() {
-  std::vector<Json> workers = TRY(Workers());
-  std::erase_if(workers, [](const Json& worker) { return Text(worker, "state") == "lost"; });
+Expected<std::vector<WorkerRecord>> Fleet::LiveWorkers() {
+  std::vector<WorkerRecord> workers = TRY(Workers());
+  std::erase_if(workers, [](const WorkerRecord& one) { return one.state == WorkerState::kLost; });
   return workers;
 }
 
-Expected<std::vector<Json>> Fleet::Candidates(const std::vector<std::string>& needs) {
-  std::vector<Json> workers = TRY(Workers());
-  std::erase_if(workers, [](const Json& worker) { return Text(worker, "state") != "ready"; });
+Expected<std::vector<WorkerRecord>> Fleet::Candidates(const std::vector<std::string>& needs) {
+  std::vector<WorkerRecord> workers = TRY(Workers());
+  std::erase_if(workers, [](const WorkerRecord& one) { return one.state != WorkerState::kReady; });
   std::ranges::shuffle(workers, std::minstd_rand(Now().time_since_epoch().count()));
   std::ranges::stable_sort(workers, std::greater(),
-                           [&](const Json& one) { return Merit(one, needs); });
+                           [&](const WorkerRecord& one) { return Merit(one, needs); });
   return workers;
 }
 
-Expected<bool> Fleet::IsAlive(const std::string& worker, const std::string& run) {
-  return !run.empty() && Text(TRY(leases.Holder(kWorkerKind, worker)), "run") == run;
+Expected<bool> Fleet::IsAlive(const Placement& placement) {
+  if (placement.run.value_or("").empty()) return false;
+  const std::optional<WorkerRecord> holder = TRY(leases.Holder<WorkerRecord>(placement.worker));
+  return holder && holder->run == placement.run;
 }
 
-Status Fleet::Rehome(const std::string& sandbox, const std::string& state, bool must_fit) {
+Status Fleet::Rehome(const std::string& sandbox, sandbox::State state, bool must_fit) {
   const auto record = TRY(store::Read<sandbox::Hibernation>(store, sandbox));
   const auto manifest = TRY(store::Read<sandbox::Manifest>(store, record.hibernated_as));
   Status taken = Fail(Fault::kBusy, "no worker is ready");
-  for (const Json& worker : TRY(Candidates(manifest.LayerIds()))) {
-    const auto reply =
-        switchboard.Call(Text(worker, "run"), "take-up",
-                         {{"id", sandbox}, {"state", state}, {"must_fit", must_fit}}, 2min);
-    if (reply) return {};
-    taken = Failure(reply.error());
+  for (const WorkerRecord& worker : TRY(Candidates(manifest.LayerIds()))) {
+    taken = rpc.Call(worker.run, TakeUpRequest{sandbox, state, must_fit}, 2min);
+    if (taken) return {};
   }
   return Within(Cat("no worker can take up sandbox ", sandbox), taken.error());
 }
 
 Expected<std::string> Fleet::AgreeOnAuthority(const std::string& offer) {
-  const Json agreed = TRY(records.Update("cluster", "authority", [&](Json& record) {
-    if (record.is_null() && !offer.empty()) record = {{"pem", offer}};
+  const auto create = [&](std::optional<ClusterAuthority>& record) {
+    if (!record && !offer.empty()) record = ClusterAuthority{offer};
     return Status();
-  }));
-  return Text(agreed, "pem");
+  };
+  const auto agreed = TRY(records.Update<ClusterAuthority>(ClusterAuthority::kId, create));
+  return agreed ? agreed->pem : "";
 }
 
 }  // namespace blastcell::cluster

@@ -1,14 +1,14 @@
 #pragma once
-#include "server/cluster/depot.h"
+#include "server/cluster/bucket_files.h"
+#include "server/cluster/messages.h"
+#include "server/cluster/rpc.h"
 #include "server/cluster/shared_store.h"
-#include "server/cluster/switchboard.h"
 #include "server/cluster/tickets.h"
+#include "server/cluster/worker_records.h"
 
 namespace blastcell::cluster {
 
-inline constexpr char kWorkerKind[] = "worker";        // A lease, by the worker's name.
-inline constexpr char kPlacementKind[] = "placement";  // A sandbox's `worker`, and its `run`.
-inline constexpr char kGroupKind[] = "group-place";    // A lease on a place in a batch.
+inline constexpr char kGroupKind[] = "group-place";  // A lease on a place in a batch.
 
 // One process's connections to a cluster. Thread-safe.
 class Fleet {
@@ -16,14 +16,14 @@ class Fleet {
   // Sets up the streams and the bucket if they are new. `home` is for the cache.
   static Expected<std::unique_ptr<Fleet>> Join(const Settings& settings, const Path& home);
 
-  // Every worker, as `GET /v1/workers` shows it, by name.
-  Expected<std::vector<Json>> Workers();
-  Expected<std::vector<Json>> LiveWorkers();
+  // Every worker, by name. One whose lease has ended is kLost.
+  Expected<std::vector<WorkerRecord>> Workers();
+  Expected<std::vector<WorkerRecord>> LiveWorkers();
   // The ready ones, best first for a guest that needs these layers or templates.
-  Expected<std::vector<Json>> Candidates(const std::vector<std::string>& needs);
-  Expected<bool> IsAlive(const std::string& worker, const std::string& run);
+  Expected<std::vector<WorkerRecord>> Candidates(const std::vector<std::string>& needs);
+  Expected<bool> IsAlive(const Placement& placement);  // Whether the process that it names is.
   // Has a worker take up a hibernated sandbox that nobody holds, and bring it to `state`.
-  Status Rehome(const std::string& sandbox, const std::string& state, bool must_fit = true);
+  Status Rehome(const std::string& sandbox, sandbox::State state, bool must_fit = true);
   // The fake internet's certificate authority, which `offer` becomes if the cluster has none.
   Expected<std::string> AgreeOnAuthority(const std::string& offer);
 
@@ -48,10 +48,10 @@ class Fleet {
   Leases leases{records, settings};
   SharedStore store{records, leases};
   Tickets tickets{nats, settings};
-  Switchboard switchboard{nats, settings};
+  Rpc rpc{nats, settings};
   WriteGate gate{leases};
   Chunks chunks;
-  BucketDepot depot{records, leases, gate, chunks};
+  BucketFiles files{records, leases, gate, chunks};
 };
 
 // Where a process keeps its own files, apart from those of a single host in the same state folder.

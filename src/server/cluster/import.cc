@@ -3,11 +3,15 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "base/json.h"
 #include "base/steady_clock.h"
 #include "engine/sandbox/clock_record.h"
+#include "engine/sandbox/file_records.h"
+#include "engine/sandbox/hibernation.h"
 #include "engine/sandbox/manifest.h"
 #include "engine/sandbox/older_owners.h"
 #include "engine/sandbox/state_folder.h"
+#include "engine/templates/records.h"
 #include "jobs/folder.h"
 #include "server/cluster/job_records.h"
 #include "server/cluster/trees.h"
@@ -16,7 +20,7 @@ namespace blastcell::cluster {
 namespace {
 
 bool IsOfOneHost(const std::string& kind) {
-  return kind == sandbox::LayerFiles::kKind || kind == sandbox::Snapshots::kFileKind ||
+  return kind == sandbox::LayerRecord::kKind || kind == sandbox::BootFileRecord::kKind ||
          kind == sandbox::ClockRecord::kKind || kind == store::kMigrationKind;
 }
 
@@ -28,33 +32,74 @@ Status CopyAuthority(Fleet& fleet, const Path& home) {
               "before the cluster's first worker starts, or use `blastcell snapshot export`");
 }
 
-Expected<std::shared_ptr<void>> AddSnapshotFiles(Fleet& fleet, sandbox::Snapshots& snapshots,
-                                                 const std::string& id) {
-  const sandbox::SnapshotPtr snapshot = TRY(snapshots.Get(id));
-  std::vector<Path> files;
-  for (const std::string& file : sandbox::FileIdsOf(snapshot->lineage)) {
-    files.push_back(snapshots.FilePath(file));
-  }
-  return fleet.depot.Publish(sandbox::LayersOf(*snapshot), files);
-}
+// The cluster has a steady clock of its own.
+int64_t EndOnWallClock(int64_t end) { return end == 0 ? 0 : WallTimeOf(end); }
 
-Expected<std::shared_ptr<void>> AddJobFiles(Fleet& fleet, const jobs::Folder& folder, Json& job) {
-  if (!Exists(folder.inputs())) return Fail(Fault::kNotFound, "nobody was told of this job");
-  const LeasePtr writing = TRY(fleet.gate.EnterToWrite());
-  const Blob inputs = TRY(PutTree(fleet.chunks, folder.inputs()));
-  job["cluster"]["inputs"] = ToJson(inputs);
-  if (Text(job, "state") == "running") job["state"] = "queued";
-  if (Text(job, "state") == "done") {
-    const Blob output = TRY(PutTree(fleet.chunks, folder.output()));
-    job["cluster"]["output"] = ToJson(output);
+// Copies records one by one, each after the files that it names.
+class Importer {
+ public:
+  Importer(Fleet& fleet, sandbox::Snapshots& snapshots, const Path& home)
+      : fleet_(fleet), snapshots_(snapshots), home_(home) {}
+
+  // False if there is nothing left of it to copy.
+  Expected<bool> Copy(const store::Change& record, const Revision& place) {
+    const Json body = TRY(store::Decode(record));
+    if (record.kind == sandbox::Manifest::kKind) {
+      return CopySnapshot(TRY(store::FromBody<sandbox::Manifest>(body, record.id)), place);
+    }
+    if (record.kind == JobRecord::kKind) {
+      auto job = TRY(store::FromBody<jobs::Record>(body, record.id));
+      return CopyJob({std::move(job)}, place);
+    }
+    if (record.kind == sandbox::Hibernation::kKind) {
+      auto hibernation = TRY(store::FromBody<sandbox::Hibernation>(body, record.id));
+      hibernation.expires_at = EndOnWallClock(hibernation.expires_at);
+      TRY(fleet_.records.Swap(place, hibernation));
+    } else {
+      TRY(fleet_.records.SwapText(record.kind, place, record.body));
+    }
+    return true;
   }
-  TRY(WriteGate::Check(*writing));
-  return writing;
-}
+
+ private:
+  Expected<bool> CopySnapshot(sandbox::Manifest manifest, const Revision& place) {
+    const Expected<sandbox::SnapshotPtr> snapshot = snapshots_.Get(manifest.id);
+    if (!snapshot && snapshot.error().fault == Fault::kNotFound) return false;  // It has expired.
+    if (!snapshot) return Failure(snapshot.error());
+    std::vector<Path> files;
+    for (const std::string& file : sandbox::FileIdsOf((*snapshot)->lineage)) {
+      files.push_back(snapshots_.FilePath(file));
+    }
+    const auto held = TRY(fleet_.files.Publish(sandbox::LayersOf(**snapshot), files));
+    manifest.expires_at = EndOnWallClock(manifest.expires_at);
+    TRY(fleet_.records.Swap(place, manifest));
+    return true;
+  }
+
+  Expected<bool> CopyJob(JobRecord job, const Revision& place) {
+    using model::JobState;
+    const jobs::Folder folder(home_, job.id);
+    if (!Exists(folder.inputs())) return false;  // Nobody was told of this job.
+    const LeasePtr writing = TRY(fleet_.gate.EnterToWrite());
+    job.cluster.inputs = TRY(PutTree(fleet_.chunks, folder.inputs()));
+    if (job.state == JobState::kRunning) job.state = JobState::kQueued;
+    if (job.state == JobState::kDone)
+      job.cluster.output = TRY(PutTree(fleet_.chunks, folder.output()));
+    TRY(WriteGate::Check(*writing));
+    TRY(fleet_.records.Swap(place, job));
+    if (job.state == JobState::kQueued) TRY(PostTicket(fleet_, job));
+    return true;
+  }
+
+  Fleet& fleet_;
+  sandbox::Snapshots& snapshots_;
+  const Path& home_;
+};
 
 }  // namespace
 
-Expected<Json> Import(const Settings& settings, const Path& home, const Progress& progress) {
+Expected<std::map<std::string, int64_t>> Import(const Settings& settings, const Path& home,
+                                                const Progress& progress) {
   if (!Exists(home / "store.db")) return Fail(Fault::kBadInput, home, " holds nothing to import");
   const Fd lock = TRY(OpenFile(home / "lab.lock", O_RDWR | O_CREAT));
   if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
@@ -71,7 +116,9 @@ Expected<Json> Import(const Settings& settings, const Path& home, const Progress
   }));
   // Others refer to these, and a template's name to its steps.
   std::ranges::stable_sort(all, {}, [](const store::Change& record) {
-    return record.kind == "snapshot" ? 0 : (record.kind == "template-step" ? 1 : 2);
+    return record.kind == sandbox::Manifest::kKind
+               ? 0
+               : (record.kind == templates::StepRecord::kKind ? 1 : 2);
   });
   const TempFolder scratch = TRY(TempFolder::Create(home / "scratch"));
   Settings uncached = settings;
@@ -79,23 +126,15 @@ Expected<Json> Import(const Settings& settings, const Path& home, const Progress
   const auto fleet = TRY(Fleet::Join(uncached, scratch.path()));
   TRY(CopyAuthority(*fleet, home));
 
-  Json counts = Json::object();
+  Importer importer(*fleet, *snapshots, home);
+  std::map<std::string, int64_t> counts;
   for (const store::Change& record : all) {
-    const Records::Entry old = TRY(fleet->records.Get(record.kind, record.id));
-    if (!old.body.is_null()) continue;
+    const Records::Entry old = TRY(fleet->records.GetEntry(record.kind, record.id));
+    if (old.body) continue;
     progress(Cat(record.kind, " ", record.id));
-    Json body = TRY(store::Decode(record));
-    // The cluster has a steady clock of its own.
-    if (const int64_t end = Integer(body, "expires_at"); end != 0)
-      body["expires_at"] = WallTimeOf(end);
-    Expected<std::shared_ptr<void>> added;
-    if (record.kind == "snapshot") added = AddSnapshotFiles(*fleet, *snapshots, record.id);
-    if (record.kind == kJobKind) added = AddJobFiles(*fleet, {home, record.id}, body);
-    if (!added && added.error().fault == Fault::kNotFound) continue;  // It has expired.
-    if (!added) return Within(record.id, added.error());
-    TRY(fleet->records.Swap(record.kind, old, body));
-    if (record.kind == kJobKind && Text(body, "state") == "queued") TRY(PostTicket(*fleet, body));
-    counts[record.kind] = Integer(counts, record.kind) + 1;
+    const Expected<bool> copied = importer.Copy(record, old);
+    if (!copied) return Within(record.id, copied.error());
+    if (*copied) ++counts[record.kind];
   }
   return counts;
 }

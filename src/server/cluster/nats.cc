@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "server/cluster/shared_library.h"
@@ -95,6 +94,85 @@ int64_t MillisOf(const std::string& time) {
   const std::string rest = time.substr(std::min<size_t>(time.size(), 19));
   return ParseTime(time.substr(0, 19)).value_or(0) +
          static_cast<int64_t>(std::strtod(rest.c_str(), nullptr) * 1000);
+}
+
+// The parts of JetStream's API that we use.
+struct StreamConfig : StreamLimits {
+  std::string name;
+  std::vector<std::string> subjects;
+  std::string storage = "file";
+  int64_t num_replicas = 1;
+};
+BOOST_DESCRIBE_STRUCT(StreamConfig, (StreamLimits), (name, subjects, storage, num_replicas))
+
+struct MessageQuery {
+  std::optional<std::string> last_by_subj;
+  std::optional<uint64_t> seq;
+  std::optional<std::string> next_by_subj;
+};
+BOOST_DESCRIBE_STRUCT(MessageQuery, (), (last_by_subj, seq, next_by_subj))
+
+struct JetStreamError {
+  int64_t err_code = 0;
+  std::string description;
+
+  static void Annotate(codec::Notes<JetStreamError>& notes) { notes.HasDefaults(); }
+};
+BOOST_DESCRIBE_STRUCT(JetStreamError, (), (err_code, description))
+
+struct JetStreamMessage {
+  std::string subject;
+  uint64_t seq = 0;
+  std::string data;  // In Base64.
+  std::string time;
+
+  static void Annotate(codec::Notes<JetStreamMessage>& notes) { notes.HasDefaults(); }
+};
+BOOST_DESCRIBE_STRUCT(JetStreamMessage, (), (subject, seq, data, time))
+
+struct JetStreamReply {
+  std::optional<JetStreamError> error;
+  uint64_t seq = 0;
+  bool duplicate = false;
+  JetStreamMessage message;
+
+  static void Annotate(codec::Notes<JetStreamReply>& notes) { notes.HasDefaults(); }
+};
+BOOST_DESCRIBE_STRUCT(JetStreamReply, (), (error, seq, duplicate, message))
+
+Expected<JetStreamReply> AskJetStream(Nats& nats, const std::string& subject, std::string_view data,
+                                      const Nats::Headers& headers, Deadline limit) {
+  for (;;) {
+    const Expected<std::string> text = nats.Request(subject, data, 2s, headers);
+    if (!text && text.error().fault != Fault::kTimeout) return Failure(text.error());
+    JetStreamReply reply;
+    if (text) {
+      reply = TRY(codec::Decode<JetStreamReply>(*text, "NATS's reply", codec::Unknown::kSkip));
+    } else {
+      reply.error = {kUnavailable, text.error().message};
+    }
+    if (!reply.error) return reply;
+    const auto& [code, why] = *reply.error;
+    if (code == kNoMessage) return Fail(Fault::kNotFound, why);
+    if (code == kWrongSequence || code == kNameInUse) return Fail(Fault::kConflict, why);
+    if (code != kUnavailable && code != kNoPeers && code != kStreamOffline && code != kNoStream) {
+      return Fail(Fault::kLab, "NATS refused: ", why);
+    }
+    if (Now() > limit) return Fail(Fault::kLab, "NATS JetStream is not available: ", why);
+    std::this_thread::sleep_for(100ms);
+  }
+}
+
+Expected<StreamMessage> FetchMessage(Nats& nats, std::string_view purpose,
+                                     const MessageQuery& query, Deadline limit) {
+  // Only the stream's leader answers this, unlike the direct reads of libnats's key-value calls.
+  const auto reply = AskJetStream(nats, "$JS.API.STREAM.MSG.GET." + nats.StreamName(purpose),
+                                  codec::Encode(query), {}, limit);
+  if (!reply && reply.error().fault == Fault::kNotFound) return StreamMessage();
+  if (!reply) return Failure(reply.error());
+  const JetStreamMessage& message = reply->message;
+  std::string data = TRY(FromBase64(message.data));
+  return StreamMessage{message.subject, std::move(data), message.seq, MillisOf(message.time)};
 }
 
 }  // namespace
@@ -187,47 +265,30 @@ Expected<std::string> Nats::Request(const std::string& subject, std::string_view
               FormatSize(library.natsConnection_GetMaxPayload(connection_)));
 }
 
-Expected<Json> Nats::Call(const std::string& subject, std::string_view data, const Headers& headers,
-                          std::optional<Deadline> deadline) {
-  for (const Deadline limit = deadline.value_or(After(settings_.lease));;) {
-    auto reply = Request(subject, data, 2s, headers).and_then(ParseJson);
-    if (!reply && reply.error().fault != Fault::kTimeout) return reply;
-    if (reply && !reply->contains("error")) return reply;
-    const std::string why =
-        reply ? Text(Member(*reply, "error"), "description") : reply.error().message;
-    const int64_t code = reply ? Integer(Member(*reply, "error"), "err_code") : kUnavailable;
-    if (code == kNoMessage) return Fail(Fault::kNotFound, why);
-    if (code == kWrongSequence || code == kNameInUse) return Fail(Fault::kConflict, why);
-    if (code != kUnavailable && code != kNoPeers && code != kStreamOffline && code != kNoStream) {
-      return Fail(Fault::kLab, "NATS refused: ", why);
-    }
-    if (Now() > limit) return Fail(Fault::kLab, "NATS JetStream is not available: ", why);
-    std::this_thread::sleep_for(100ms);
-  }
+Expected<Acknowledgement> Nats::Call(const std::string& subject, std::string_view data,
+                                     const Headers& headers) {
+  const JetStreamReply reply =
+      TRY(AskJetStream(*this, subject, data, headers, After(settings_.lease)));
+  return Acknowledgement{reply.seq, reply.duplicate};
 }
 
-Status Nats::EnsureStream(const std::string& purpose, Json config) {
-  config.update({{"name", StreamName(purpose)},
-                 {"subjects", {Subject(purpose + ".>")}},
-                 {"storage", "file"},
-                 {"num_replicas", settings_.nats.replicas}});
-  const auto made = Call("$JS.API.STREAM.CREATE." + StreamName(purpose), Dump(config));
+Status Nats::EnsureStream(const std::string& purpose, const StreamLimits& limits) {
+  StreamConfig config{limits, StreamName(purpose), {Subject(purpose + ".>")}};
+  config.num_replicas = settings_.nats.replicas;
+  const auto made = Call("$JS.API.STREAM.CREATE." + StreamName(purpose), codec::Encode(config));
   // One that an operator has changed since stays as it is.
   if (made || made.error().fault == Fault::kConflict) return {};
   return Failure(made.error());
 }
 
-Expected<Nats::Stored> Nats::Fetch(std::string_view purpose, const Json& which,
-                                   std::optional<Deadline> deadline) {
-  // Only the stream's leader answers this, unlike the direct reads of libnats's key-value calls.
-  const auto reply =
-      Call("$JS.API.STREAM.MSG.GET." + StreamName(purpose), Dump(which), {}, deadline);
-  if (!reply && reply.error().fault == Fault::kNotFound) return Stored();
-  if (!reply) return Failure(reply.error());
-  const Json& message = Member(*reply, "message");
-  std::string data = TRY(FromBase64(Text(message, "data")));
-  return Stored{Text(message, "subject"), std::move(data),
-                static_cast<uint64_t>(Integer(message, "seq")), MillisOf(Text(message, "time"))};
+Expected<StreamMessage> Nats::FetchLast(std::string_view purpose, const std::string& subject) {
+  return FetchMessage(*this, purpose, {.last_by_subj = subject}, After(settings_.lease));
+}
+
+Expected<StreamMessage> Nats::FetchNext(std::string_view purpose, const std::string& subject,
+                                        uint64_t sequence, std::optional<Deadline> deadline) {
+  return FetchMessage(*this, purpose, {.seq = sequence, .next_by_subj = subject},
+                      deadline.value_or(After(settings_.lease)));
 }
 
 }  // namespace blastcell::cluster

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "base/json_fwd.h"
+#include "codec/codec.h"
 #include "server/cluster/settings.h"
 
 struct __natsConnection;
@@ -27,6 +27,27 @@ class Subscription {
   std::shared_ptr<__natsSubscription> handle_;
 };
 
+// The settings in which our streams differ, as JetStream names them.
+struct StreamLimits {
+  std::optional<std::string> retention;
+  std::optional<int64_t> max_msgs_per_subject;
+  std::optional<int64_t> max_age;  // In nanoseconds.
+};
+BOOST_DESCRIBE_STRUCT(StreamLimits, (), (retention, max_msgs_per_subject, max_age))
+
+struct StreamMessage {
+  std::string subject;
+  std::string data;
+  uint64_t sequence = 0;  // 0: there is none.
+  int64_t time = 0;       // By the server's clock.
+};
+
+// JetStream's answer to a message that it has stored.
+struct Acknowledgement {
+  uint64_t sequence = 0;
+  bool duplicate = false;
+};
+
 // One connection, which finds its way back after any outage. Thread-safe.
 class Nats {
  public:
@@ -47,21 +68,16 @@ class Nats {
   Expected<std::string> Request(const std::string& subject, std::string_view data, Millis wait,
                                 const Headers& headers = {});
 
-  // A request to JetStream, repeated through elections and restarts, by default for one lease.
+  // A request to JetStream, repeated through elections and restarts for the length of one lease.
   // Its "no such message" is kNotFound, and its "wrong last sequence" is kConflict.
-  Expected<Json> Call(const std::string& subject, std::string_view data,
-                      const Headers& headers = {}, std::optional<Deadline> deadline = {});
+  Expected<Acknowledgement> Call(const std::string& subject, std::string_view data,
+                                 const Headers& headers = {});
   // Creates the stream for the subjects below `purpose`, unless it is there.
-  Status EnsureStream(const std::string& purpose, Json config);
-  // `which` is a request of the JetStream API's STREAM.MSG.GET.
-  struct Stored {
-    std::string subject;
-    std::string data;
-    uint64_t sequence = 0;  // 0: there is none.
-    int64_t time = 0;       // By the server's clock.
-  };
-  Expected<Stored> Fetch(std::string_view purpose, const Json& which,
-                         std::optional<Deadline> deadline = {});
+  Status EnsureStream(const std::string& purpose, const StreamLimits& limits);
+  Expected<StreamMessage> FetchLast(std::string_view purpose, const std::string& subject);
+  // The first message with at least that sequence number. The subject may have wildcards.
+  Expected<StreamMessage> FetchNext(std::string_view purpose, const std::string& subject,
+                                    uint64_t sequence, std::optional<Deadline> deadline = {});
 
  private:
   explicit Nats(const Settings& settings) : settings_(settings) {}

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "base/hash.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "server/http/url.h"
 
 namespace blastcell::cluster {
 namespace {
 
-constexpr char kStream[] = "records";
+constexpr char kRecordStream[] = "records";
 constexpr size_t kMaxIdBytes = 256;
 constexpr Millis kMarkLifetime = 24h;
 
@@ -22,66 +23,98 @@ std::string Token(std::string_view text) {
   return token.empty() ? "%" : token;
 }
 
-Records::Entry EntryOf(std::string id, const Nats::Stored& stored) {
-  const Json envelope = ParseJson(stored.data).value_or(Json());
-  return {std::move(id),   Member(envelope, "body"),
-          stored.sequence, static_cast<uint64_t>(Integer(envelope, "position", stored.sequence)),
-          stored.time,     Text(envelope, "write")};
+// A record as a message of the stream.
+struct RecordMessage {
+  std::string write;                 // Tells one write from another.
+  codec::Any body;                   // Null marks a deletion.
+  std::optional<uint64_t> position;  // Absent in the first write.
+
+  static void Annotate(codec::Notes<RecordMessage>& notes) { notes.HasDefaults(); }
+};
+BOOST_DESCRIBE_STRUCT(RecordMessage, (), (write, body, position))
+
+struct PurgeRequest {
+  std::string filter;
+  uint64_t seq = 0;  // The first that stays.
+};
+BOOST_DESCRIBE_STRUCT(PurgeRequest, (), (filter, seq))
+
+Records::Entry EntryFromMessage(std::string id, const StreamMessage& stored) {
+  Records::Entry entry{{std::move(id), stored.sequence, 0, stored.time}};
+  const auto message = codec::Decode<RecordMessage>(stored.data, "record", codec::Unknown::kSkip);
+  if (!message) return entry;
+  entry.write_id = message->write;
+  if (Json body = ParseJson(message->body.json).value_or(Json()); !body.is_null()) {
+    entry.body = std::make_shared<const Json>(std::move(body));
+    entry.position = message->position.value_or(stored.sequence);
+  }
+  return entry;
 }
 
 }  // namespace
 
-Status Records::Prepare() { return nats_.EnsureStream(kStream, {{"max_msgs_per_subject", 1}}); }
+Status Records::Prepare() { return nats_.EnsureStream(kRecordStream, {.max_msgs_per_subject = 1}); }
 
 std::string Records::SubjectOf(std::string_view kind, std::string_view id) const {
-  return nats_.Subject(Cat(kStream, ".", Token(kind), ".", Token(id)));
+  return nats_.Subject(Cat(kRecordStream, ".", Token(kind), ".", Token(id)));
 }
 
-Expected<Records::Entry> Records::Get(std::string_view kind, std::string_view id) {
-  if (id.size() > kMaxIdBytes) return Entry{std::string(id)};
-  const Nats::Stored stored = TRY(nats_.Fetch(kStream, {{"last_by_subj", SubjectOf(kind, id)}}));
-  return EntryOf(std::string(id), stored);
+Expected<Records::Entry> Records::GetEntry(std::string_view kind, std::string_view id) {
+  if (id.size() > kMaxIdBytes) return Entry{{std::string(id)}};
+  const StreamMessage stored = TRY(nats_.FetchLast(kRecordStream, SubjectOf(kind, id)));
+  return EntryFromMessage(std::string(id), stored);
 }
 
-Expected<Records::Entry> Records::Swap(std::string_view kind, const Entry& old, const Json& body) {
+Expected<Revision> Records::SwapText(std::string_view kind, const Revision& old,
+                                     const std::string& text) {
   if (old.id.size() > kMaxIdBytes) return Fail(Fault::kBadInput, "a record's id is too long");
-  const std::string write_id = NewId("w");
-  Json envelope{{"write", write_id}, {"body", body}};
-  if (!old.body.is_null()) envelope["position"] = old.position;
+  RecordMessage message{NewId("w")};
+  if (!text.empty()) message.body.json = text;
+  if (old.position != 0) message.position = old.position;
   Nats::Headers headers{{"Nats-Expected-Last-Subject-Sequence", Cat(old.revision)}};
   // A replicated stream of NATS 2.9 checks a revision only before it proposes the write, so two
   // writers can both pass. It finds equal ids when it applies them.
   if (old.revision != 0) headers["Nats-Msg-Id"] = Cat("after-", old.revision);
-  const auto reply = nats_.Call(SubjectOf(kind, old.id), Dump(envelope), headers);
-  if (reply && !Flag(*reply, "duplicate")) {
-    const uint64_t revision = last_written_ = Integer(*reply, "seq");
-    return Entry{old.id, body, revision, old.body.is_null() ? revision : old.position, 0, write_id};
+  const auto reply = nats_.Call(SubjectOf(kind, old.id), codec::Encode(message), headers);
+  if (reply && !reply->duplicate) {
+    last_written_ = reply->sequence;
+    return Revision{old.id, reply->sequence,
+                    text.empty() ? 0 : message.position.value_or(reply->sequence)};
   }
   if (!reply && reply.error().fault != Fault::kConflict) return Failure(reply.error());
-  Entry winner = TRY(Get(kind, old.id));
-  if (winner.write_id == write_id) return winner;  // An earlier try, whose answer was lost.
+  const Entry winner = TRY(GetEntry(kind, old.id));
+  // An earlier try, whose answer was lost.
+  if (winner.write_id == message.write) return static_cast<const Revision&>(winner);
   return Fail(Fault::kConflict, kind, " ", old.id, " was changed meanwhile");
 }
 
-Expected<Json> Records::Update(std::string_view kind, std::string_view id,
-                               const std::function<Status(Json&)>& change) {
+Status Records::Erase(std::string_view kind, const Revision& old) {
+  TRY(SwapText(kind, old, ""));
+  return {};
+}
+
+Status Records::Rewrite(std::string_view kind, std::string_view id, const Rewriter& rewrite) {
   for (int tries = 0; tries < 100; ++tries) {
-    const Entry old = TRY(Get(kind, id));
-    Json body = old.body;
-    TRY(change(body));
-    if (body == old.body) return body;
-    const auto swapped = Swap(kind, old, body);
-    if (swapped) return body;
+    const Entry old = TRY(GetEntry(kind, id));
+    const std::optional<std::string> text = TRY(rewrite(old));
+    if (!text) return {};
+    const auto swapped = SwapText(kind, old, *text);
+    if (swapped) return {};
     if (swapped.error().fault != Fault::kConflict) return Failure(swapped.error());
   }
   return Fail(Fault::kLab, "NATS keeps refusing the write of ", kind, " ", id);
 }
 
-Status Records::Put(std::string_view kind, std::string_view id, const Json& body) {
-  TRY(Update(kind, id, [&](Json& stored) {
-    stored = body;
-    return Status();
-  }));
+Status Records::PutText(std::string_view kind, std::string_view id, const std::string& text) {
+  return Rewrite(kind, id, [&](const Entry& old) -> Expected<std::optional<std::string>> {
+    if ((old.body ? Dump(*old.body) : "") == text) return std::nullopt;
+    return text;
+  });
+}
+
+Status Records::SetAside(const Error& damage) {
+  const std::lock_guard lock(mutex_);
+  if (logged_.insert(damage.message).second) Log(damage.message);
   return {};
 }
 
@@ -93,15 +126,15 @@ Status Records::Refresh(const std::string& kind, Copy& copy, Deadline deadline) 
     copy.refreshed_at = WallMillis();
   }
   const uint64_t surely_stored = last_written_;
-  const std::string prefix = nats_.Subject(Cat(kStream, ".", Token(kind), "."));
+  const std::string prefix = nats_.Subject(Cat(kRecordStream, ".", Token(kind), "."));
   for (;; deadline = After(30s)) {
-    const Nats::Stored next = TRY(nats_.Fetch(
-        kStream, {{"seq", copy.revision + 1}, {"next_by_subj", prefix + "*"}}, deadline));
+    const StreamMessage next =
+        TRY(nats_.FetchNext(kRecordStream, prefix + "*", copy.revision + 1, deadline));
     if (next.sequence == 0) break;
     copy.revision = next.sequence;
-    Entry entry = EntryOf(http::Unescape(next.subject.substr(prefix.size())), next);
+    Entry entry = EntryFromMessage(http::Unescape(next.subject.substr(prefix.size())), next);
     if (const auto old = copy.positions.extract(entry.id)) copy.entries.erase(old.mapped());
-    if (entry.body.is_null()) continue;
+    if (!entry.body) continue;
     const uint64_t position = copy.positions[entry.id] = entry.position;
     copy.entries[position] = std::move(entry);
   }
@@ -111,8 +144,8 @@ Status Records::Refresh(const std::string& kind, Copy& copy, Deadline deadline) 
   return {};
 }
 
-Status Records::Scan(const std::string& kind, const std::function<bool(const Entry&)>& visit,
-                     bool newest_first) {
+Status Records::ScanEntries(const std::string& kind, const std::function<bool(const Entry&)>& visit,
+                            bool newest_first) {
   const Deadline deadline = After(30s);
   std::unique_lock finding(mutex_);
   Copy& copy = copies_[kind];
@@ -125,9 +158,9 @@ Status Records::Scan(const std::string& kind, const std::function<bool(const Ent
   return {};
 }
 
-Expected<std::vector<Records::Entry>> Records::List(const std::string& kind) {
+Expected<std::vector<Records::Entry>> Records::ListEntries(const std::string& kind) {
   std::vector<Entry> all;
-  TRY(Scan(kind, [&](const Entry& entry) {
+  TRY(ScanEntries(kind, [&](const Entry& entry) {
     all.push_back(entry);
     return true;
   }));
@@ -139,7 +172,7 @@ Expected<int64_t> Records::ServerTime() {
   if (server_time_ == 0 || Now() - server_time_read_ > 1min) {
     lock.unlock();
     TRY(nats_.Call(SubjectOf("clock", "now"), "{}"));
-    const Entry stamped = TRY(Get("clock", "now"));
+    const Entry stamped = TRY(GetEntry("clock", "now"));
     lock.lock();
     server_time_ = stamped.written_at;
     server_time_read_ = Now();
@@ -149,13 +182,13 @@ Expected<int64_t> Records::ServerTime() {
 
 Status Records::Compact() {
   const int64_t limit = TRY(ServerTime()) - kMarkLifetime.count();
+  const std::string all = nats_.Subject(Cat(kRecordStream, ".>"));
   for (;;) {
-    const Nats::Stored next = TRY(nats_.Fetch(
-        kStream, {{"seq", compacted_ + 1}, {"next_by_subj", nats_.Subject(Cat(kStream, ".>"))}}));
+    const StreamMessage next = TRY(nats_.FetchNext(kRecordStream, all, compacted_ + 1));
     if (next.sequence == 0 || next.time > limit) return {};
-    if (EntryOf("", next).body.is_null()) {
-      TRY(nats_.Call("$JS.API.STREAM.PURGE." + nats_.StreamName(kStream),
-                     Dump({{"filter", next.subject}, {"seq", next.sequence + 1}})));
+    if (!EntryFromMessage("", next).body) {
+      TRY(nats_.Call("$JS.API.STREAM.PURGE." + nats_.StreamName(kRecordStream),
+                     codec::Encode(PurgeRequest{next.subject, next.sequence + 1})));
     }
     compacted_ = next.sequence;
   }

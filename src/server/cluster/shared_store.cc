@@ -1,5 +1,6 @@
 #include "server/cluster/shared_store.h"
 
+#include "base/json.h"
 #include "base/text.h"
 
 namespace blastcell::cluster {
@@ -7,8 +8,8 @@ namespace blastcell::cluster {
 Status SharedStore::Commit(const std::vector<store::Change>& changes) {
   for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
     if (change->body.empty()) continue;
-    const Json body = TRY(ParseJson(change->body));
-    TRY(records_.Put(change->kind, change->id, body));
+    TRY(ParseJson(change->body));
+    TRY(records_.PutText(change->kind, change->id, change->body));
   }
   for (const store::Change& change : changes) {
     if (change.body.empty()) TRY(records_.Delete(change.kind, change.id));
@@ -17,8 +18,8 @@ Status SharedStore::Commit(const std::vector<store::Change>& changes) {
 }
 
 Expected<Json> SharedStore::Get(std::string_view kind, std::string_view id) {
-  Records::Entry entry = TRY(records_.Get(kind, id));
-  if (!entry.body.is_null()) return std::move(entry.body);
+  const Records::Entry entry = TRY(records_.GetEntry(kind, id));
+  if (entry.body) return *entry.body;
   return Fail(Fault::kNotFound, "there is no ", kind, " ", Printable(id.substr(0, 100)));
 }
 
@@ -27,11 +28,11 @@ Expected<std::vector<Json>> SharedStore::List(std::string_view kind, const store
   int64_t to_skip = query.offset;
   const auto take = [&](const Records::Entry& entry) {
     if (std::ssize(found) == query.limit) return false;
-    const bool fits = query.field.empty() || Member(entry.body, query.field) == query.value;
-    if (fits && to_skip-- <= 0) found.push_back(entry.body);
+    const bool fits = query.field.empty() || Member(*entry.body, query.field) == query.value;
+    if (fits && to_skip-- <= 0) found.push_back(*entry.body);
     return true;
   };
-  TRY(records_.Scan(std::string(kind), take, query.newest_first));
+  TRY(records_.ScanEntries(std::string(kind), take, query.newest_first));
   return found;
 }
 

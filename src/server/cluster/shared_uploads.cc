@@ -1,21 +1,30 @@
-// Uploads that any API server can go on with: each file goes to the bucket as it comes.
+#include "server/cluster/shared_uploads.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/hash.h"
 #include "base/relative_name.h"
 #include "base/text.h"
-#include "server/cluster/shared_runner.h"
 
 namespace blastcell::cluster {
 namespace {
 
-constexpr Millis kLifetime = 1h;
+constexpr Millis kUploadLifetime = 1h;
 
-Expected<std::vector<Records::Entry>> PartsOf(Fleet& fleet, const std::string& upload) {
-  std::vector<Records::Entry> parts;
-  TRY(fleet.records.Scan(kUploadPartKind, [&](const Records::Entry& part) {
-    if (Text(part.body, "upload") == upload) parts.push_back(part);
+// An open upload, with what it holds so far.
+struct UploadRecord {
+  static constexpr char kKind[] = "upload";
+
+  uint64_t bytes = 0;
+  uint64_t entries = 0;
+};
+BOOST_DESCRIBE_STRUCT(UploadRecord, (), (bytes, entries))
+
+Expected<std::vector<Stored<UploadPart>>> PartsOf(Fleet& fleet, const std::string& upload) {
+  std::vector<Stored<UploadPart>> parts;
+  TRY(fleet.records.Scan<UploadPart>([&](const Stored<UploadPart>& part) {
+    if (part.value->upload == upload) parts.push_back(part);
     return true;
   }));
   return parts;
@@ -27,11 +36,11 @@ class BucketUploads final : public jobs::Uploads {
       : Uploads(scratch, spare_disk_bytes), fleet_(fleet), scratch_(scratch) {}
 
   Expected<std::string> Begin() override {
-    if (TRY(fleet_.records.List(kUploadKind)).size() >= kMaxOpen) {
+    if (TRY(fleet_.records.ListEntries(UploadRecord::kKind)).size() >= kMaxOpen) {
       return Fail(Fault::kBusy, kMaxOpen, " uploads are already open");
     }
     std::string id = NewId("upl");
-    TRY(fleet_.records.Swap(kUploadKind, {id}, {{"bytes", 0}, {"entries", 0}}));
+    TRY(fleet_.records.Swap({id}, UploadRecord()));
     return id;
   }
 
@@ -54,26 +63,26 @@ class BucketUploads final : public jobs::Uploads {
   Status AddFolder(const std::string& id, const std::string& name) override {
     TRY(Count(id, 0, 1));
     TRY(CheckRelativeName(name));
-    return AddPart(id, name, {{"folder", true}});
+    return AddPart(id, name, {.folder = true});
   }
 
   Expected<TempFolder> Take(const std::string& id) override {
     if (id.empty()) return Uploads::Take(id);
-    const Records::Entry upload = TRY(fleet_.records.Get(kUploadKind, id));
-    if (upload.body.is_null()) return Missing(id);
-    const std::vector<Records::Entry> parts = TRY(PartsOf(fleet_, id));
+    const auto upload = TRY(fleet_.records.Get<UploadRecord>(id));
+    if (!upload.value) return Missing(id);
+    const std::vector<Stored<UploadPart>> parts = TRY(PartsOf(fleet_, id));
     const std::string draft = TRY(Uploads::Begin());
     Status filled;
     for (auto part = parts.begin(); filled && part != parts.end(); ++part) {
-      filled = Place(draft, part->body);
+      filled = Place(draft, *part->value);
     }
     TempFolder folder = TRY(Uploads::Take(draft));
     if (!filled && filled.error().fault != Fault::kBadInput) return Failure(filled.error());
-    if (!fleet_.records.Swap(kUploadKind, upload, nullptr)) {
+    if (!fleet_.records.Erase(UploadRecord::kKind, upload)) {
       return Fail(Fault::kConflict, "the upload is in use by another request");
     }
-    for (const Records::Entry& part : parts)
-      (void)fleet_.records.Swap(kUploadPartKind, part, nullptr);
+    for (const Stored<UploadPart>& part : parts)
+      (void)fleet_.records.Erase(UploadPart::kKind, part);
     TRY(filled);
     return folder;
   }
@@ -84,12 +93,11 @@ class BucketUploads final : public jobs::Uploads {
   }
 
   Status Count(const std::string& id, int64_t bytes, int64_t entries) {
-    TRY(fleet_.records.Update(kUploadKind, id, [&](Json& upload) -> Status {
-      if (upload.is_null()) return Missing(id);
-      const uint64_t all_bytes = Integer(upload, "bytes") + bytes;
-      const uint64_t all_entries = Integer(upload, "entries") + entries;
-      upload = {{"bytes", all_bytes}, {"entries", all_entries}};
-      if (all_bytes <= kMaxBytes && all_entries <= kMaxEntries) return {};
+    TRY(fleet_.records.Update<UploadRecord>(id, [&](std::optional<UploadRecord>& upload) -> Status {
+      if (!upload) return Missing(id);
+      upload->bytes += bytes;
+      upload->entries += entries;
+      if (upload->bytes <= kMaxBytes && upload->entries <= kMaxEntries) return {};
       return Fail(Fault::kBadInput, "an upload holds at most ", FormatSize(kMaxBytes), ", in ",
                   kMaxEntries, " files and folders");
     }));
@@ -99,25 +107,25 @@ class BucketUploads final : public jobs::Uploads {
   Status Store(const std::string& id, const std::string& name, bool executable, const Path& path) {
     const Fd file = TRY(OpenFile(path, O_RDONLY));
     const LeasePtr writing = TRY(fleet_.gate.EnterToWrite());
-    Json part = ToJson(TRY(fleet_.chunks.Put(SourceFrom(file.get()), Chunks::Keep::kCached)));
-    part["executable"] = executable;
+    const Blob blob = TRY(fleet_.chunks.Put(SourceFrom(file.get()), Chunks::Keep::kCached));
     TRY(WriteGate::Check(*writing));
-    return AddPart(id, name, std::move(part));
+    return AddPart(id, name, {.size = blob.size, .hash = blob.hash, .executable = executable});
   }
 
-  Status AddPart(const std::string& id, const std::string& name, Json part) {
-    part.update({{"upload", id}, {"name", Base64(name)}});
-    return fleet_.records.Put(kUploadPartKind, Cat(id, "-", Sha256(name).substr(0, 32)), part);
+  Status AddPart(const std::string& id, const std::string& name, UploadPart part) {
+    part.upload = id;
+    part.name = Base64(name);
+    return fleet_.records.Put(Cat(id, "-", Sha256(name).substr(0, 32)), part);
   }
 
   // Through the base class, which knows what a folder of inputs may be.
-  Status Place(const std::string& draft, const Json& part) {
-    const std::string name = TRY(FromBase64(Text(part, "name")));
-    if (Flag(part, "folder")) return Uploads::AddFolder(draft, name);
+  Status Place(const std::string& draft, const UploadPart& part) {
+    const std::string name = TRY(FromBase64(part.name));
+    if (part.folder.value_or(false)) return Uploads::AddFolder(draft, name);
     const Fd file = TRY(UnnamedFile(scratch_));
-    TRY(fleet_.chunks.Get(BlobFrom(part), SinkTo(file.get()), Chunks::Keep::kNo));
+    TRY(fleet_.chunks.Get(part.blob(), SinkTo(file.get()), Chunks::Keep::kNo));
     lseek(file.get(), 0, SEEK_SET);
-    TRY(Uploads::AddFile(draft, name, Flag(part, "executable"), SourceFrom(file.get())));
+    TRY(Uploads::AddFile(draft, name, part.executable.value_or(false), SourceFrom(file.get())));
     return {};
   }
 
@@ -133,17 +141,16 @@ std::unique_ptr<jobs::Uploads> SharedUploads(Fleet& fleet, const Path& scratch,
 }
 
 Status DropStaleUploads(Fleet& fleet) {
-  const int64_t limit = TRY(fleet.records.ServerTime()) - kLifetime.count();
-  const std::vector<Records::Entry> parts = TRY(fleet.records.List(kUploadPartKind));
+  const int64_t limit = TRY(fleet.records.ServerTime()) - kUploadLifetime.count();
+  const std::vector<Stored<UploadPart>> parts = TRY(fleet.records.List<UploadPart>());
   std::set<std::string> open;
-  for (const Records::Entry& upload : TRY(fleet.records.List(kUploadKind))) {
-    if (upload.written_at > limit || !fleet.records.Swap(kUploadKind, upload, nullptr)) {
+  for (const Records::Entry& upload : TRY(fleet.records.ListEntries(UploadRecord::kKind))) {
+    if (upload.written_at > limit || !fleet.records.Erase(UploadRecord::kKind, upload)) {
       open.insert(upload.id);
     }
   }
-  for (const Records::Entry& part : parts) {
-    if (!open.contains(Text(part.body, "upload")))
-      (void)fleet.records.Swap(kUploadPartKind, part, nullptr);
+  for (const Stored<UploadPart>& part : parts) {
+    if (!open.contains(part.value->upload)) (void)fleet.records.Erase(UploadPart::kKind, part);
   }
   return {};
 }

@@ -3,13 +3,18 @@
 #include "base/hash.h"
 
 namespace blastcell::cluster {
+namespace {
+
+constexpr char kDeletingLock[] = "deleting";
+
+}  // namespace
 
 WriteGate::WriteGate(Leases& leases) : leases_(leases), id_(NewId("writer")) {}
 
 Expected<LeasePtr> WriteGate::JoinWriters() {
   const std::lock_guard lock(mutex_);
   if (writers_ == 0) {
-    lease_ = TRY(leases_.Take(kWriterKind, id_, {}, [](const Json&) { return true; }));
+    lease_ = TRY(leases_.Retake(kWriterKind, id_));
   }
   ++writers_;
   return LeasePtr(lease_.get(), [this](Lease*) {
@@ -21,14 +26,14 @@ Expected<LeasePtr> WriteGate::JoinWriters() {
 Expected<LeasePtr> WriteGate::EnterToWrite() {
   for (;;) {
     LeasePtr writing = TRY(JoinWriters());
-    if (TRY(leases_.Holder("lock", "deleting")).is_null()) return writing;
+    if (!TRY(leases_.IsHeld(kLockKind, kDeletingLock))) return writing;
     writing.reset();
-    while (!TRY(leases_.Holder("lock", "deleting")).is_null()) std::this_thread::sleep_for(50ms);
+    while (TRY(leases_.IsHeld(kLockKind, kDeletingLock))) std::this_thread::sleep_for(50ms);
   }
 }
 
 Expected<LeasePtr> WriteGate::EnterToDelete() {
-  LeasePtr deleting = TRY(leases_.Lock("deleting", NoProgress));
+  LeasePtr deleting = TRY(leases_.Lock(kDeletingLock, NoProgress));
   for (const Deadline limit = After(10s); !TRY(leases_.Live(kWriterKind)).empty();) {
     if (Now() > limit) return Fail(Fault::kBusy, "an upload to the bucket is under way; try later");
     std::this_thread::sleep_for(50ms);

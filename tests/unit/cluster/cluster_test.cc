@@ -1,7 +1,10 @@
 #include "base/hash.h"
 #include "base/text.h"
+#include "server/cluster/bucket.h"
 #include "server/cluster/chunk_cache.h"
+#include "server/cluster/fleet.h"
 #include "server/cluster/settings.h"
+#include "server/cluster/shared_uploads.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::cluster {
@@ -46,6 +49,44 @@ TEST(ClusterFile, NamesEachMistakeAndNoSecret) {
     EXPECT_THAT(error, HasSubstr(words));
     EXPECT_THAT(error, testing::Not(HasSubstr("hidden")));
   }
+}
+
+TEST(BucketListing, ReadsEntitiesAndTheTokenOfTheNextPage) {
+  const std::string page = R"(<?xml version="1.0" encoding="UTF-8"?>
+    <ListBucketResult xmlns="http://s3.amazonaws.com/doc/2006-03-01/">
+      <IsTruncated>true</IsTruncated><NextContinuationToken>a&amp;b&#61;</NextContinuationToken>
+      <Contents><Key>lab/chunks/1</Key><Size>5000000000</Size></Contents>
+      <Contents><Size>0</Size><Key>lab/chunks/2</Key></Contents>
+    </ListBucketResult>)";
+  const BucketListing listing = Must(ReadBucketListing(page));
+  ASSERT_EQ(listing.objects.size(), 2);
+  EXPECT_EQ(listing.objects[0].size, 5'000'000'000);
+  EXPECT_EQ(listing.objects[1].key, "lab/chunks/2");
+  EXPECT_EQ(listing.next_token, "a&b=");
+  EXPECT_EQ(Must(ReadBucketListing(ReplaceAll(page, "true", "false"))).next_token, "");
+  EXPECT_FALSE(ReadBucketListing(page.substr(0, page.size() - 10)));
+  EXPECT_FALSE(ReadBucketListing("<html>Please log in</html>"));
+}
+
+template <typename T>
+void ExpectRoundTrip(const std::string& text) {
+  EXPECT_EQ(codec::Encode(Must(codec::Decode<T>(text, "record"))), text);
+}
+
+TEST(ClusterRecords, KeepTheFormatOfTheFirstRelease) {
+  ExpectRoundTrip<BlobRecord>(R"({"size":1,"hash":"a"})");
+  ExpectRoundTrip<BlobRecord>(R"({"size":1,"hash":"a","working_set":[3,1]})");
+  ExpectRoundTrip<PinsRecord>(R"({"lease_ms":30000,"blobs":["a"]})");
+  ExpectRoundTrip<Placement>(R"({"worker":"w","run":"run_1"})");
+  ExpectRoundTrip<Placement>(R"({"worker":""})");
+  ExpectRoundTrip<UploadPart>(R"({"upload":"u","name":"YQ==","folder":true})");
+  ExpectRoundTrip<UploadPart>(
+      R"({"upload":"u","name":"YQ==","size":1,"hash":"a","executable":false})");
+  ExpectRoundTrip<Work>(R"({"job":"j","template":""})");
+  ExpectRoundTrip<Work>(R"({"job":"j","offer":"o","run":"r"})");
+  ExpectRoundTrip<DrainRequest>("{}");
+  EXPECT_TRUE(
+      Must(codec::Decode<TakeUpRequest>(R"({"id":"s","state":"paused"})", "call")).must_fit);
 }
 
 bool Holds(ChunkCache& cache, const std::string& bytes) {

@@ -1,4 +1,4 @@
-#include "server/cluster/depot.h"
+#include "server/cluster/bucket_files.h"
 
 #include <fcntl.h>
 
@@ -28,7 +28,7 @@ Source SourceOf(const image::LayerPtr& layer) {
 
 }  // namespace
 
-void BucketDepot::ServeGuests(bool stream, Path scratch, Lose lose) {
+void BucketFiles::ServeGuests(bool stream, Path scratch, Lose lose) {
   scratch_ = std::move(scratch);
   lose_ = std::move(lose);
   if (!stream) return;
@@ -39,19 +39,19 @@ void BucketDepot::ServeGuests(bool stream, Path scratch, Lose lose) {
   }
 }
 
-Expected<Json> BucketDepot::RecordOf(const std::string& id) {
-  Records::Entry entry = TRY(records_.Get(kBlobKind, id));
-  if (entry.body.is_null()) return Fail(Fault::kLab, id, " is not in the bucket");
-  return std::move(entry.body);
+Expected<BlobRecord> BucketFiles::RecordOf(const std::string& id) {
+  std::optional<BlobRecord> record = TRY(records_.Get<BlobRecord>(id)).value;
+  if (!record) return Fail(Fault::kLab, id, " is not in the bucket");
+  return std::move(*record);
 }
 
-Status BucketDepot::Upload(const std::string& id, const std::function<Expected<Blob>()>& put) {
-  if (!TRY(records_.Get(kBlobKind, id)).body.is_null()) return {};
+Status BucketFiles::Upload(const std::string& id, const std::function<Expected<Blob>()>& put) {
+  if (TRY(records_.Get<BlobRecord>(id)).value) return {};
   const Blob blob = TRY(put());
-  return records_.Put(kBlobKind, id, ToJson(blob));
+  return records_.Put(id, BlobRecord{blob});
 }
 
-Expected<std::shared_ptr<void>> BucketDepot::Publish(const std::vector<image::LayerPtr>& layers,
+Expected<std::shared_ptr<void>> BucketFiles::Publish(const std::vector<image::LayerPtr>& layers,
                                                      const std::vector<Path>& files) {
   const LeasePtr writing = TRY(gate_.EnterToWrite());
   for (const image::LayerPtr& layer : layers) {
@@ -70,32 +70,32 @@ Expected<std::shared_ptr<void>> BucketDepot::Publish(const std::vector<image::La
   return writing;
 }
 
-Status BucketDepot::FetchFile(const std::string& id, const Sink& sink) {
-  const Json record = TRY(RecordOf(id));
-  return chunks_.Get(BlobFrom(record), sink, Chunks::Keep::kNo);
+Status BucketFiles::FetchFile(const std::string& id, const Sink& sink) {
+  const BlobRecord record = TRY(RecordOf(id));
+  return chunks_.Get(record, sink, Chunks::Keep::kNo);
 }
 
-Status BucketDepot::Pin() {
+Status BucketFiles::Pin() {
   const std::lock_guard pinning(pinning_);
   if (pins_ && pins_->Held()) return pins_->Renew();
-  pins_ = TRY(leases_.Take(kPinsKind, NewId("pins"), [this] {
+  pins_ = TRY(leases_.Take<PinsRecord>(NewId("pins"), [this] {
     const std::lock_guard lock(mutex_);
     std::erase_if(open_, [](const auto& entry) { return entry.second.layer.expired(); });
     std::set<std::string> ids(pinned_.begin(), pinned_.end());
     for (const auto& [id, open] : open_) ids.insert(id);
-    return Json{{"blobs", ids}};
+    return PinsRecord{.blobs = {ids.begin(), ids.end()}};
   }));
   return {};
 }
 
-Expected<image::LayerPtr> BucketDepot::OpenWhole(const std::string& id, const Blob& blob) {
+Expected<image::LayerPtr> BucketFiles::OpenWhole(const std::string& id, const Blob& blob) {
   const Fd file = TRY(UnnamedFile(scratch_));
   TRY(chunks_.Get(blob, SinkTo(file.get()), Chunks::Keep::kNo));
   Fd reader = TRY(OpenFile(Cat("/proc/self/fd/", file.get()), O_RDONLY));
   return image::Layer::Open(std::move(reader), id);
 }
 
-Expected<image::LayerPtr> BucketDepot::OpenLazily(const std::string& id, const Blob& blob,
+Expected<image::LayerPtr> BucketFiles::OpenLazily(const std::string& id, const Blob& blob,
                                                   Open& open) {
   std::vector<std::string> hashes = TRY(chunks_.HashesOf(blob));
   const auto streamed = std::make_shared<Streamed>();
@@ -112,7 +112,7 @@ Expected<image::LayerPtr> BucketDepot::OpenLazily(const std::string& id, const B
       blob.size, std::move(file), id);
 }
 
-Expected<image::LayerPtr> BucketDepot::OpenLayer(const std::string& id) {
+Expected<image::LayerPtr> BucketFiles::OpenLayer(const std::string& id) {
   std::unique_lock lock(mutex_);
   if (image::LayerPtr layer = open_[id].layer.lock()) return layer;
   const auto pin = pinned_.insert(id);
@@ -120,10 +120,10 @@ Expected<image::LayerPtr> BucketDepot::OpenLayer(const std::string& id) {
   Open open;
   auto layer = [&]() -> Expected<image::LayerPtr> {
     TRY(Pin());
-    const Json record = TRY(RecordOf(id));
-    for (const Json& chunk : Member(record, "working_set")) open.working_set.push_back(chunk);
+    const BlobRecord record = TRY(RecordOf(id));
+    if (record.working_set) open.working_set = *record.working_set;
     const bool whole = lose_ && !files_;
-    return whole ? OpenWhole(id, BlobFrom(record)) : OpenLazily(id, BlobFrom(record), open);
+    return whole ? OpenWhole(id, record) : OpenLazily(id, record, open);
   }();
   lock.lock();
   pinned_.erase(pin);
@@ -134,7 +134,7 @@ Expected<image::LayerPtr> BucketDepot::OpenLayer(const std::string& id) {
   return layer;
 }
 
-void BucketDepot::Lost(const std::string& id, const Error& error) {
+void BucketFiles::Lost(const std::string& id, const Error& error) {
   {
     const std::lock_guard lock(mutex_);
     losses_ = open_[id].losses = {losses_.count + 1, error.message};
@@ -143,19 +143,19 @@ void BucketDepot::Lost(const std::string& id, const Error& error) {
   if (lose_) lose_(id, error.message);
 }
 
-void BucketDepot::LearnWorkingSet(const std::string& id, RemoteLayer& remote,
+void BucketFiles::LearnWorkingSet(const std::string& id, RemoteLayer& remote,
                                   const std::shared_future<void>& answered) {
   answered.wait();
   std::this_thread::sleep_for(kFirstSteps);
   const std::vector<uint64_t> chunks = remote.EndRecording();
   if (chunks.empty()) return;
-  (void)records_.Update(kBlobKind, id, [&](Json& record) {
-    if (!record.is_null()) record.emplace("working_set", chunks);
+  (void)records_.Update<BlobRecord>(id, [&](std::optional<BlobRecord>& record) {
+    if (record && !record->working_set) record->working_set = chunks;
     return Status();
   });
 }
 
-Expected<std::function<Status()>> BucketDepot::Stream(const sandbox::Snapshot& snapshot) {
+Expected<std::function<Status()>> BucketFiles::Stream(const sandbox::Snapshot& snapshot) {
   // Its destruction tells the recorders that the restore is over.
   const auto restoring = std::make_shared<std::promise<void>>();
   const std::shared_future<void> answered = restoring->get_future();
@@ -192,13 +192,13 @@ Expected<std::function<Status()>> BucketDepot::Stream(const sandbox::Snapshot& s
   };
 }
 
-void BucketDepot::Touch(const std::string& name, image::LayerPtr layer) {
+void BucketFiles::Touch(const std::string& name, image::LayerPtr layer) {
   std::erase_if(recent_, [&](const Use& use) { return use.name == name; });
   recent_.push_back({name, Now(), std::move(layer)});
   if (recent_.size() > kMaxRecent) recent_.pop_front();
 }
 
-Status BucketDepot::DropIdle(Millis age) {
+Status BucketFiles::DropIdle(Millis age) {
   std::vector<image::LayerPtr> idle;
   std::unique_lock lock(mutex_);
   for (Use& use : recent_) {
@@ -209,7 +209,7 @@ Status BucketDepot::DropIdle(Millis age) {
   return age == 0ms ? Pin() : Status();
 }
 
-std::vector<std::string> BucketDepot::Warm() {
+std::vector<std::string> BucketFiles::Warm() {
   const std::lock_guard lock(mutex_);
   std::vector<std::string> names;
   names.reserve(recent_.size());
@@ -217,7 +217,7 @@ std::vector<std::string> BucketDepot::Warm() {
   return names;
 }
 
-BucketDepot::Losses BucketDepot::losses() {
+BucketFiles::Losses BucketFiles::losses() {
   const std::lock_guard lock(mutex_);
   return losses_;
 }

@@ -9,14 +9,26 @@
 
 namespace blastcell::cluster {
 
-// The record of a layer, a kernel or an initrd: its blob, and perhaps its `working_set`.
-inline constexpr char kBlobKind[] = "blob";
-inline constexpr char kPinsKind[] = "pins";  // A lease, with the `blobs` that a process has in use.
+// A layer, a kernel or an initrd, by its id.
+struct BlobRecord : Blob {
+  static constexpr char kKind[] = "blob";
+
+  std::optional<std::vector<uint64_t>> working_set;  // The chunks that a restore reads first.
+};
+BOOST_DESCRIBE_STRUCT(BlobRecord, (Blob), (working_set))
+
+// A lease on the blobs that a process has in use.
+struct PinsRecord : LeaseRecord {
+  static constexpr char kKind[] = "pins";
+
+  std::vector<std::string> blobs;
+};
+BOOST_DESCRIBE_STRUCT(PinsRecord, (LeaseRecord), (blobs))
 
 // Snapshots' files in the bucket. Once it has streamed one, it must last until the process ends.
-class BucketDepot final : public sandbox::Depot {
+class BucketFiles final : public sandbox::SharedFiles {
  public:
-  BucketDepot(Records& records, Leases& leases, WriteGate& gate, Chunks& chunks)
+  BucketFiles(Records& records, Leases& leases, WriteGate& gate, Chunks& chunks)
       : records_(records), leases_(leases), gate_(gate), chunks_(chunks) {}
 
   // Makes layers fit for VMMs: as FUSE files if `stream`, and otherwise as whole copies in
@@ -45,7 +57,7 @@ class BucketDepot final : public sandbox::Depot {
     std::vector<uint64_t> working_set;
     Losses losses;
   };
-  Expected<Json> RecordOf(const std::string& id);
+  Expected<BlobRecord> RecordOf(const std::string& id);
   Status Upload(const std::string& id, const std::function<Expected<Blob>()>& put);
   Expected<image::LayerPtr> OpenWhole(const std::string& id, const Blob& blob);
   Expected<image::LayerPtr> OpenLazily(const std::string& id, const Blob& blob, Open& open);
