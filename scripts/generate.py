@@ -55,11 +55,15 @@ def report_file(kind: str, report: Json, components: Json) -> str:
     return schema_file(kind, root, components)
 
 
+def jobs_with_reports(api: Json) -> Json:
+    """All but the replay, whose report is of the kind that it repeats."""
+    return {kind: job for kind, job in api["x-jobs"].items() if job["report"]}
+
+
 def schema_files(api: Json, bench: Json) -> Iterator[tuple[str, str]]:
     components = api["components"]["schemas"]
-    for kind, job in api["x-jobs"].items():
-        if job.get("report"):  # A replay's report is of the kind that it repeats.
-            yield kind, report_file(kind, job["report"], components)
+    for kind, job in jobs_with_reports(api).items():
+        yield kind, report_file(kind, job["report"], components)
     yield "bench", report_file("bench", bench["report"], bench["schemas"])
     for name, component in PARTS.items():
         root = {"title": f"The `{name}` of a blastcell report", "$ref": COMPONENTS + component}
@@ -68,10 +72,27 @@ def schema_files(api: Json, bench: Json) -> Iterator[tuple[str, str]]:
 
 def keywords(api: Json) -> Iterator[tuple[str, Json]]:
     """For each kind of job, the options that the SDK takes as keyword arguments."""
-    for kind, job in api["x-jobs"].items():
+    for kind, job in jobs_with_reports(api).items():
         options = api["components"]["schemas"][next(references(job["options"]))]["properties"]
         properties = {name: options[name] for name in options if name not in POSITIONAL_OPTIONS}
         yield f"{kind.capitalize()}Keywords", {"type": "object", "properties": properties}
+
+
+def without_limits(schema: Json) -> Json:
+    """No Python type can hold a limit, and the generator would invent a name for each."""
+    plain = {
+        keyword: value
+        for keyword, value in schema.items()
+        if not keyword.startswith(("min", "max", "pattern", "propertyNames"))
+    }
+    for keyword, value in plain.items():
+        if keyword == "properties":
+            plain[keyword] = {name: without_limits(member) for name, member in value.items()}
+        elif keyword == "anyOf":
+            plain[keyword] = [without_limits(alternative) for alternative in value]
+        elif isinstance(value, dict):
+            plain[keyword] = without_limits(value)
+    return plain
 
 
 def pipe(text: str, *command: str) -> str:
@@ -80,6 +101,7 @@ def pipe(text: str, *command: str) -> str:
 
 def python_types(api: Json) -> str:
     schemas = api["components"]["schemas"] | dict(keywords(api))
+    schemas = {name: without_limits(schema) for name, schema in schemas.items()}
     document = {"openapi": api["openapi"], "paths": {}, "components": {"schemas": schemas}}
     header = f'"""The JSON of the API and of reports.\n\n{NOTICE}\n"""'
     code = pipe(

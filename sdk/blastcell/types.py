@@ -993,6 +993,7 @@ class Freed(TypedDict):
     files: int
     bytes: int
     notes: list[str]
+    """What could not be freed, and why."""
 
 
 class Snapshot(TypedDict):

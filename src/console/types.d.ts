@@ -820,6 +820,7 @@ export type Freed = {
   snapshots: number;
   files: number;
   bytes: number;
+  /** What could not be freed, and why. */
   notes: Array<string>;
 };
 

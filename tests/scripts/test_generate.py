@@ -41,12 +41,14 @@ API = {
     },
     "x-jobs": {
         "bake": {"options": ref("BakeOptions"), "report": ref("BakeReport")},
-        "replay": {"options": ref("BakeOptions")},
+        "replay": {"options": ref("BakeOptions"), "report": {}},
     },
     "components": {
         "schemas": {
             "Error": struct("error", error=TEXT),
-            "Comparison": struct("of", of=TEXT),
+            "Comparison": struct(
+                "of", of=TEXT, max_size={"type": "array", "items": TEXT | {"maxLength": 9}}
+            ),
             "Traffic": struct("mails", mails={"type": "array", "items": ref("Mail")}),
             "Mail": struct("from", **{"from": {"anyOf": [TEXT, {"type": "null"}]}}),
             "BakeOptions": struct("file", file=TEXT, heat=TEXT | {"enum": ["low", "high"]}),
@@ -94,6 +96,10 @@ def test_the_sdk_takes_options_as_keywords_except_its_positional_ones(tree: Path
     types = runpy.run_path(str(tree / "sdk/blastcell/types.py"))
     assert get_type_hints(types["BakeKeywords"], types).keys() == {"heat"}
     assert get_type_hints(types["Mail"], types) == {"from": str | None}
+
+
+def test_a_limit_gets_no_type_of_its_own(tree: Path) -> None:
+    assert "max_size: NotRequired[list[str]]" in (tree / "sdk/blastcell/types.py").read_text()
 
 
 def test_tsc_knows_what_a_route_takes_and_gives(tree: Path, tmp_path: Path) -> None:
