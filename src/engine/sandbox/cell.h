@@ -60,7 +60,8 @@ class Cell final : public Sandbox {
     Status saveable;
   };
 
-  static Expected<std::shared_ptr<Cell>> FromRecord(const Services& services, const Hibernation& record);
+  static Expected<std::shared_ptr<Cell>> FromRecord(const Services& services,
+                                                    const Hibernation& record);
   [[nodiscard]] InstancePtr instance() const;
   void NoticeDeath() const;
   void Enter(State state, LifecycleChange change, const std::string& detail = "");

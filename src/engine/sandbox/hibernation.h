@@ -25,7 +25,7 @@ struct Hibernation {
   int64_t idle_ttl_ms = 0;
   std::vector<StoredCallback> callbacks;
   std::map<std::string, std::string> links;  // Sandboxes, by host name.
-  std::string network;  // A network::Settings, as Base64 of base/wire.h.
+  std::string network;                       // A network::Settings, as Base64 of base/wire.h.
 
   static void Annotate(codec::Notes<Hibernation>& notes) {
     notes(&Hibernation::owner).Defaulted();
@@ -33,6 +33,8 @@ struct Hibernation {
     notes(&Hibernation::links).Defaulted();
   }
 };
-BOOST_DESCRIBE_STRUCT(Hibernation, (), (id, hibernated_as, owner, parent, snapshot, created_at, expires_at, ttl_ms, idle_ttl_ms, callbacks, links, network))
+BOOST_DESCRIBE_STRUCT(Hibernation, (),
+                      (id, hibernated_as, owner, parent, snapshot, created_at, expires_at, ttl_ms,
+                       idle_ttl_ms, callbacks, links, network))
 
 }  // namespace blastcell::sandbox

@@ -123,7 +123,8 @@ Status CheckManifestFormat(int64_t format) {
               ", and this release reads format ", Manifest::kFormat);
 }
 
-Expected<std::shared_ptr<Snapshot>> SnapshotFrom(const Manifest& manifest, const LayerOpener& open) {
+Expected<std::shared_ptr<Snapshot>> SnapshotFrom(const Manifest& manifest,
+                                                 const LayerOpener& open) {
   TRY(CheckManifestFormat(manifest.format));
   auto snapshot = std::make_shared<Snapshot>();
   static_cast<SnapshotInfo&>(*snapshot) = manifest.Info();

@@ -60,8 +60,19 @@ struct Info {
   std::string job;  // That it was made for.
 };
 
-enum class LifecycleChange { kCreated, kPaused, kResumed, kSnapshot, kForked, kHibernated, kWoke, kFailed, kDeleted };
-BOOST_DESCRIBE_ENUM(LifecycleChange, kCreated, kPaused, kResumed, kSnapshot, kForked, kHibernated, kWoke, kFailed, kDeleted)
+enum class LifecycleChange {
+  kCreated,
+  kPaused,
+  kResumed,
+  kSnapshot,
+  kForked,
+  kHibernated,
+  kWoke,
+  kFailed,
+  kDeleted
+};
+BOOST_DESCRIBE_ENUM(LifecycleChange, kCreated, kPaused, kResumed, kSnapshot, kForked, kHibernated,
+                    kWoke, kFailed, kDeleted)
 
 struct LifecycleEvent {
   int64_t time = 0;

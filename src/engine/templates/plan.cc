@@ -66,8 +66,8 @@ class Planner {
 void Planner::AddInGuest(std::string label, std::string key,
                          std::function<Status(Sandbox&, Stage&)> work,
                          std::vector<std::string> allow, std::vector<std::string> env) {
-  auto run = [&lab = context_.lab, &watcher = watcher_, work = std::move(work), allow = std::move(allow),
-              env = std::move(env)](Stage& stage) -> Expected<Draft> {
+  auto run = [&lab = context_.lab, &watcher = watcher_, work = std::move(work),
+              allow = std::move(allow), env = std::move(env)](Stage& stage) -> Expected<Draft> {
     sandbox::Options options = BuildOptions(watcher);
     options.network.allow = allow;
     sandbox::ScopedSandbox guest = TRY(Restore(lab, stage, std::move(options)));
@@ -199,8 +199,8 @@ Step BaseStep(const BuildContext& context, const std::string& stamp, const Watch
           }};
 }
 
-Expected<std::vector<Step>> PlanSteps(const BuildContext& context, const Recipe& recipe, const Stage& parent,
-                                      const Watcher& watcher) {
+Expected<std::vector<Step>> PlanSteps(const BuildContext& context, const Recipe& recipe,
+                                      const Stage& parent, const Watcher& watcher) {
   Planner planner(context, recipe, watcher);
   TRY(planner.AddMachine(*parent.snapshot));
   // Packages go first, since they can only be on a root that the archive does not replace.

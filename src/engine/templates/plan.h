@@ -12,8 +12,8 @@ Step BaseStep(const BuildContext& context, const std::string& stamp, const Watch
 
 // From the rarely changed to the often changed: machine, packages, archive, copies, commands, and
 // last the service, which is always a step.
-Expected<std::vector<Step>> PlanSteps(const BuildContext& context, const Recipe& recipe, const Stage& parent,
-                                      const Watcher& watcher);
+Expected<std::vector<Step>> PlanSteps(const BuildContext& context, const Recipe& recipe,
+                                      const Stage& parent, const Watcher& watcher);
 
 // Boots a stage's own disk from cold and starts its services.
 Step RebootStep(sandbox::Lab& lab, const std::string& why, const Watcher& watcher);

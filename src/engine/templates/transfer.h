@@ -21,6 +21,7 @@ struct Arrival {
 };
 
 // The file may be hostile. The step borrows the context and the watcher.
-Expected<Arrival> ReadExported(const BuildContext& context, const Source& source, const Watcher& watcher);
+Expected<Arrival> ReadExported(const BuildContext& context, const Source& source,
+                               const Watcher& watcher);
 
 }  // namespace blastcell::templates
