@@ -3,65 +3,82 @@
 #include "cli/jobs.h"
 #include "engine/templates/built_in.h"
 #include "engine/templates/inputs.h"
-#include "jobs/triage/present.h"
-#include "jobs/triage/rig.h"
+#include "jobs/triage/options.h"
+#include "jobs/triage/output/present.h"
+#include "jobs/triage/prepared_version.h"
 
 namespace blastcell::cli {
 namespace {
 
-struct Flags {
+struct TriageFlags {
   std::vector<std::string> words;
   int64_t attempts = 0;
   bool bisect = false;
   JobFlags job;
 };
 
-Expected<triage::Spec> ReadSpec(const std::string& file) {
+// What `init` and `fetch` print with --json.
+struct StarterWritten {
+  std::string file;
+};
+BOOST_DESCRIBE_STRUCT(StarterWritten, (), (file))
+
+struct TriageFetched {
+  std::string fetched;
+};
+BOOST_DESCRIBE_STRUCT(TriageFetched, (), (fetched))
+
+Expected<triage::Spec> ReadTriageSpec(const std::string& file) {
   const templates::Node document = TRY(templates::ReadDocument(file, file));
   return triage::ParseSpec(document, std::filesystem::absolute(file).parent_path());
 }
 
-Expected<int> Init(Session& session, const std::string& file) {
+Expected<int> WriteStarterFile(Session& session, const std::string& file) {
   if (Exists(file)) return Fail(Fault::kBadInput, file, " exists already");
   const Fd made = TRY(OpenFile(file, O_WRONLY | O_CREAT | O_EXCL, 0644));
   TRY(WriteAll(made.get(), triage::StarterFile()));
-  session.json() ? PrintJson({{"file", file}}) : Print(Cat("wrote ", file, "\n"));
+  session.json() ? PrintJson(StarterWritten{file}) : Print(Cat("wrote ", file, "\n"));
   return kExitOk;
 }
 
-Expected<int> Fetch(Session& session, const std::string& file) {
-  const triage::Spec spec = TRY(ReadSpec(file));
-  for (const triage::Case& each : spec.cases) TRY(Fetch(triage::WithBacktraces(each.target), Say));
+Expected<int> FetchForTriage(Session& session, const std::string& file) {
+  const triage::Spec spec = TRY(ReadTriageSpec(file));
+  for (const triage::VersionSpec& each : spec.versions) {
+    TRY(templates::Fetch(triage::WithBacktraces(each.target), Say));
+  }
   if (templates::IsBuiltIn(spec.peer)) TRY(templates::FetchBuiltIn(spec.peer, Say));
-  if (session.json()) PrintJson({{"fetched", file}});
+  if (session.json()) PrintJson(TriageFetched{file});
   return kExitOk;
 }
 
-Expected<int> Triage(Session& session, const Flags& flags) {
+Expected<int> RunTriageCommand(Session& session, const TriageFlags& flags) {
   const std::vector<std::string>& words = flags.words;
   if (words[0] == "init" && words.size() <= 2)
-    return Init(session, words.size() == 2 ? words[1] : "triage.toml");
-  if (words[0] == "fetch" && words.size() == 2) return Fetch(session, words[1]);
+    return WriteStarterFile(session, words.size() == 2 ? words[1] : "triage.toml");
+  if (words[0] == "fetch" && words.size() == 2) return FetchForTriage(session, words[1]);
   if (words.size() != 1)
     return Fail(Fault::kBadInput, "give one triage file, `init [FILE]` or `fetch FILE`");
 
-  const triage::Spec spec = TRY(ReadSpec(words[0]));
+  const triage::Spec spec = TRY(ReadTriageSpec(words[0]));
   const auto inputs = TRY(templates::LocalInputs(words[0], spec.Files()));
-  Job job{
-      "triage", spec.id, {{"file", Path(words[0]).filename().string()}, {"bisect", flags.bisect}}};
-  if (flags.attempts > 0) job.options["attempts"] = flags.attempts;
+  triage::Options options;
+  TRY(flags.job.AddTo(options));
+  options.file = Path(words[0]).filename();
+  options.bisect = flags.bisect;
+  if (flags.attempts > 0) options.attempts = flags.attempts;
+  Job job{.kind = "triage", .label = spec.id, .options = codec::AsAny(options)};
   for (const auto& [name, path] : inputs) job.inputs.push_back({name, path});
   return RunJobs(session, flags.job, {std::move(job)},
-                 {triage::TerminalSummary,
-                  {"reproduced", "not_reproduced", "inconclusive"},
-                  triage::Outcomes});
+                 ReportView<triage::Report>{triage::TerminalSummary,
+                                            {"reproduced", "not_reproduced", "inconclusive"},
+                                            triage::Outcomes});
 }
 
 }  // namespace
 
 void AddTriageCommand(Command& root) {
   Command& command = root.Add("triage", "Run a PoC against versions: hit rate, range and evidence");
-  auto& flags = command.Keep<Flags>();
+  auto& flags = command.Keep<TriageFlags>();
   command
       .Option("FILE", &flags.words,
               "The triage file. `init [FILE]` writes a commented one; `fetch FILE` downloads its "
@@ -73,7 +90,7 @@ void AddTriageCommand(Command& root) {
   command.Option("--bisect", &flags.bisect,
                  "Look for the boundaries instead of testing every version");
   flags.job.Declare(command);
-  command.Run([&flags](Session& session) { return Triage(session, flags); });
+  command.Run([&flags](Session& session) { return RunTriageCommand(session, flags); });
 }
 
 }  // namespace blastcell::cli

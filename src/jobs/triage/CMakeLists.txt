@@ -1,1 +1,2 @@
-blastcell_library(triage LINK bc_templates bc_report bc_jobs bc_detonate)
+blastcell_library(triage GLOB *.cc judge/*.cc output/*.cc
+  LINK bc_templates bc_report bc_jobs bc_behaviour)

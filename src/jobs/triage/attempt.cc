@@ -1,12 +1,11 @@
-// Setting up an attempt and running its PoC. judge.cc reads what came of it.
+// SweepContext up an attempt and running its PoC. observe.cc gathers what came of it.
 #include "jobs/triage/attempt.h"
 
 #include <thread>
 
-#include "base/json.h"
 #include "base/text.h"
-#include "codec/json.h"
 #include "engine/templates/inputs.h"
+#include "model/kernel_log.h"
 
 namespace blastcell::triage {
 namespace {
@@ -52,21 +51,29 @@ Status RemoveCopy(sandbox::Sandbox& guest, const templates::Copy& copy, const Pa
 
 }  // namespace
 
-Expected<Attempt> Attempt::Begin(const Rig& rig, const std::string& label) {
-  sandbox::Lab& lab = rig.setting.context.lab;
-  sandbox::Options options = rig.setting.OptionsFor(rig.what, label);
-  const Json clock = codec::ToJson(rig.setting.clock.Apply(*rig.stage.snapshot, options));
-  sandbox::SandboxPtr target = TRY(lab.Create(rig.target, options));
-  Attempt attempt(rig, sandbox::ScopedSandbox(lab, std::move(target)));
-  attempt.clock_ = std::make_shared<Json>(clock);
-  if (rig.peer) {
-    options.metadata["role"] = "peer";
-    sandbox::SandboxPtr peer = TRY(lab.Create(rig.peer, options));
-    attempt.peer_.emplace(lab, std::move(peer));
+Attempt::Attempt(const PreparedVersion& prepared, jobs::Guest target)
+    : prepared_(prepared), target_(std::move(target)) {
+  const sandbox::Snapshot& origin = *prepared.target;  // It runs only on the back end that took it.
+  evidence_.has_service = prepared.HasService();
+  evidence_.has_peer = prepared.peer != nullptr;
+  evidence_.emulated_smp = origin.lineage.machine.cpus > 1 && origin.backend == "qemu-tcg";
+  evidence_.timeout_seconds = prepared.sweep.spec.timeout / 1s;
+}
+
+Expected<Attempt> Attempt::Begin(const PreparedVersion& prepared, const std::string& label) {
+  const jobs::Context& context = prepared.sweep.job;
+  jobs::GuestPlan plan = jobs::PlanGuest(context, prepared.sweep.GuestFor(prepared.version, label),
+                                         *prepared.stage.snapshot);
+  jobs::Guest target = TRY(jobs::StartPlannedGuest(context, prepared.target, plan));
+  Attempt attempt(prepared, std::move(target));
+  if (prepared.peer) {
+    plan.options.metadata["role"] = "peer";
+    jobs::Guest peer = TRY(jobs::StartPlannedGuest(context, prepared.peer, plan));
+    attempt.peer_.emplace(std::move(peer));
   }
   TRY(attempt.Connect());
   std::vector<const sandbox::Sandbox*> guests = {&attempt.target()};
-  if (rig.peer) guests.push_back(attempt.peer());
+  if (prepared.peer) guests.push_back(attempt.peer());
   attempt.monitor_ = std::make_unique<sandbox::LagMonitor>(guests);
   return attempt;
 }
@@ -75,62 +82,60 @@ Status Attempt::Connect() {
   const auto link = target_->Network();
   const auto runners_link = runner().Network();
   if (!link || !runners_link) return Fail(Fault::kLab, "a new VM has no network");
-  if (rig_.what.oracle.callback) TRY(link->AddCallback(*rig_.what.oracle.callback));
+  if (prepared_.version.callback) TRY(link->AddCallback(*prepared_.version.callback));
   if (!peer_) return {};
   TRY(link->AddPeer("peer", PeerOf(runner())));
   return runners_link->AddPeer("target", PeerOf(*target_));
 }
 
 Status Attempt::Restart() {
-  const templates::Watcher watcher{NoProgress, [&] { return rig_.setting.Cancelled(); }};
-  for (const templates::Service& service : rig_.stage.services) {
+  const templates::Watcher watcher{NoProgress, [&] { return prepared_.sweep.job.cancelled(); }};
+  for (const templates::Service& service : prepared_.stage.services) {
     if (!service.start) continue;
     TRY(StopService(*target_, service));
     TRY(StartService(*target_, service, watcher));
   }
-  if (rig_.setting.spec.strace)
+  if (prepared_.sweep.spec.strace)
     TRY(RunLine(*target_, {Cat(kWatch, " attach"), "strace"}, 10min, {}));
   return {};
 }
 
 Status Attempt::RemoveTarget() {
-  absent_ = true;
-  const Case& what = rig_.what;
-  if (what.absent)
-    return RunLine(*target_, what.absent, what.target.timeout, {}).map([](const auto&) {});
-  for (const templates::Service& service : rig_.stage.services) {
+  evidence_.target_absent = true;
+  const VersionSpec& version = prepared_.version;
+  if (version.absent)
+    return RunLine(*target_, version.absent, version.target.timeout, {}).map([](const auto&) {});
+  for (const templates::Service& service : prepared_.stage.services) {
     if (service.start) TRY(StopService(*target_, service));
   }
-  for (const templates::Copy& copy : what.target.copies) {
-    TRY(RemoveCopy(*target_, copy, what.target.folder));
+  for (const templates::Copy& copy : version.target.copies) {
+    TRY(RemoveCopy(*target_, copy, version.target.folder));
   }
-  if (!what.target.into.empty()) TRY(sandbox::RemovePath(*target_, what.target.into));
-  if (what.own_packages.empty()) return {};
-  const std::string remove = "dpkg --force-all --no-triggers -r " + Join(what.own_packages, " ");
+  if (!version.target.into.empty()) TRY(sandbox::RemovePath(*target_, version.target.into));
+  if (version.own_packages.empty()) return {};
+  const std::string remove = "dpkg --force-all --no-triggers -r " + Join(version.own_packages, " ");
   return RunLine(*target_, {remove, "removing the target"}, 10min, {}).map([](const auto&) {});
 }
 
 // A command with a timeout of its own can fail just because the host is slow, so it gets more
 // tries.
-Expected<Transcript> Attempt::Ask(const Line& line) {
-  const auto check = [&]() -> Status {
-    return rig_.setting.Cancelled() ? Fail(Fault::kConflict, "cancelled") : Status();
-  };
+Expected<Transcript> Attempt::Ask(const std::string& script) {
+  const auto check = [&] { return prepared_.sweep.job.CheckCancelled(); };
   for (int tries = 1;; ++tries) {
     Transcript said;
     const Millis before = monitor_->Lost();
-    TRY(Transcribe(*target_, sandbox::Shell(line.text, rig_.setting.spec.timeout), "", *monitor_,
+    TRY(Transcribe(*target_, sandbox::Shell(script, prepared_.sweep.spec.timeout), "", *monitor_,
                    check, said));
     if (!MayBeStarved(said, monitor_->Lost() - before) || tries == kTriesOnASlowHost) return said;
   }
 }
 
-Expected<std::string> Attempt::Ailment() {
-  const Line health = rig_.Health();
+Expected<std::string> Attempt::CheckHealth() {
+  const Line health = prepared_.Health();
   if (!health) return "";
-  const Transcript result = TRY(Ask(health));
+  const Transcript result = TRY(Ask(health.text));
   if (result.ending.kind == sandbox::Ending::Kind::kTimedOut) {
-    return Cat("the health check got no answer in ", rig_.setting.spec.timeout / 1s, " s");
+    return Cat("the health check got no answer in ", prepared_.sweep.spec.timeout / 1s, " s");
   }
   const int status = sandbox::ExitStatus(result.ending);
   if (status == 0) return "";
@@ -139,12 +144,12 @@ Expected<std::string> Attempt::Ailment() {
 }
 
 sandbox::Command Attempt::PocCommand() const {
-  const Spec& spec = rig_.setting.spec;
-  sandbox::Command command = sandbox::Shell(rig_.what.command.text, spec.timeout);
+  const Spec& spec = prepared_.sweep.spec;
+  sandbox::Command command = sandbox::Shell(prepared_.version.command.text, spec.timeout);
   command.user = spec.user;
   command.cwd = kPocFolder;
   // With no service, the target is something that the PoC itself starts.
-  if (spec.strace && !rig_.HasService() && !peer_) {
+  if (spec.strace && !prepared_.HasService() && !peer_) {
     command.argv.insert(command.argv.begin(),
                         {"strace", "-f", "-tt", "-s", "256", "-o", "/var/triage/strace.log"});
   }
@@ -152,32 +157,34 @@ sandbox::Command Attempt::PocCommand() const {
 }
 
 void Attempt::ReadConsole() {
-  console_ += target_->Console(console_position_);
-  if (console_.size() > kMaxConsole) console_.erase(0, console_.size() - kMaxConsole);
+  std::string& console = evidence_.console;
+  console += target_->Console(console_position_);
+  if (console.size() > kMaxConsole) console.erase(0, console.size() - kMaxConsole);
 }
 
 bool Attempt::KernelDied(const Error& error) {
   if (error.fault != Fault::kGuestLost) return false;
   std::this_thread::sleep_for(500ms);  // The console's last bytes come by another way.
   ReadConsole();
-  dead_ = FindKernelCrash(console_).has_value();
-  return dead_;
+  evidence_.kernel_died = model::FindKernelFault(evidence_.console).has_value();
+  return evidence_.kernel_died;
 }
 
 Status Attempt::RunPoc() {
-  ran_ = true;
   const auto check = [&]() -> Status {
     ReadConsole();
-    return rig_.setting.Cancelled() ? Fail(Fault::kConflict, "cancelled") : Status();
+    return prepared_.sweep.job.CheckCancelled();
   };
   const Millis before = monitor_->Lost();
-  const Status ran = Transcribe(runner(), PocCommand(), rig_.what.oracle.output.text, *monitor_,
-                                check, transcript_);
+  const Status ran =
+      Transcribe(runner(), PocCommand(), prepared_.version.oracle.output.value_or(""), *monitor_,
+                 check, transcript_);
   const Millis lost = monitor_->Lost() - before;
   if (ran && MayBeStarved(transcript_, lost)) {
     starved_ = Cat("the PoC ended with status ", sandbox::ExitStatus(transcript_.ending),
                    ", and had waited for the host during ", model::InSeconds(lost));
   }
+  evidence_.poc = {EndOf(transcript_), transcript_.output, transcript_.errors, transcript_.saw};
   return ran || KernelDied(ran.error()) ? Status() : ran;
 }
 

@@ -1,80 +1,67 @@
 #pragma once
 #include <optional>
 
-#include "jobs/triage/crash.h"
-#include "jobs/triage/findings.h"
-#include "jobs/triage/rig.h"
+#include "jobs/triage/judge/attempt.h"
+#include "jobs/triage/prepared_version.h"
 #include "jobs/triage/transcript.h"
 
 namespace blastcell::triage {
 
-// One attempt: a fresh fork of the target, and of the peer if there is one. An error from any call
-// is a failure of the lab, but for kBadInput, which is a command of the triage file that failed.
-// kBusy says that the host was too slow for a miss, a timeout or a hang to be believed.
-// Not thread-safe.
+// One attempt: a fresh fork of the target, and of the peer if there is one. It gathers the evidence
+// that judge/attempt.h reads. An error from any call is a failure of the lab, but for kBadInput,
+// which is a command of the triage file that failed. kBusy says that the host was too slow for a
+// miss, a timeout or a hang to be believed. Not thread-safe.
 class Attempt {
  public:
-  static Expected<Attempt> Begin(const Rig& rig, const std::string& label);
+  static Expected<Attempt> Begin(const PreparedVersion& prepared, const std::string& label);
 
   // Before the PoC.
   Status Restart();
   Status RemoveTarget();
   // Why the health check fails; empty if it passes or there is none.
-  Expected<std::string> Ailment();
+  Expected<std::string> CheckHealth();
 
   [[nodiscard]] sandbox::Command PocCommand() const;
   Status RunPoc();
-  Status CheckLag();  // kBusy if the lab has not kept up so far.
-  // Waits for late effects and asks the oracle. Without RunPoc, this is the control run.
-  Expected<Outcome> Judge();
+  std::string FindLag();  // How the lab has failed to keep up so far; empty if it has not.
+  // Waits for late effects, and judges all that was seen. Without RunPoc, this is the control run.
+  Expected<Judgement> Finish();
 
-  [[nodiscard]] const Rig& rig() const { return rig_; }
+  [[nodiscard]] const PreparedVersion& prepared() const { return prepared_; }
   [[nodiscard]] sandbox::Sandbox& target() const { return *target_; }
   [[nodiscard]] sandbox::Sandbox* peer() const { return peer_ ? &**peer_ : nullptr; }
   [[nodiscard]] sandbox::Sandbox& runner() const { return peer_ ? **peer_ : *target_; }
-  [[nodiscard]] const Json& clock() const { return *clock_; }  // For the report's environment.
+  [[nodiscard]] model::Environment Environment() const { return target_.Environment(); }
   [[nodiscard]] const Transcript& transcript() const { return transcript_; }
-  [[nodiscard]] const std::string& console() const { return console_; }
-  // After Judge.
+  // After Finish.
+  [[nodiscard]] const AttemptEvidence& evidence() const { return evidence_; }
   [[nodiscard]] std::vector<std::string> Cuts() const;  // What a limit left out of the evidence.
-  [[nodiscard]] bool dead() const { return dead_; }
-  [[nodiscard]] const std::string& detail() const { return detail_; }
-  [[nodiscard]] const Crash* crash() const;  // The one that the oracle wants, or else the first.
   [[nodiscard]] const std::string& backtrace() const { return backtrace_; }
+  static std::string CoreFileOf(const Crash& crash);  // In the guest; empty if it left none.
 
  private:
-  Attempt(const Rig& rig, sandbox::ScopedSandbox target) : rig_(rig), target_(std::move(target)) {}
+  Attempt(const PreparedVersion& prepared, jobs::Guest target);
   Status Connect();
   void ReadConsole();
   bool KernelDied(const Error& error);  // Whether that is what the error came from.
-  Status Look();
-  Status FindCrashes();
-  Status FindCores();
-  Expected<bool> OracleHolds();
-  Expected<Transcript> Ask(const Line& line);
-  Expected<Outcome> Classify();
-  [[nodiscard]] bool Wanted(const Crash& crash) const;
-  [[nodiscard]] bool TimedOut() const;
+  Expected<Transcript> Ask(const std::string& script);
 
-  const Rig& rig_;
-  sandbox::ScopedSandbox target_;
-  std::optional<sandbox::ScopedSandbox> peer_;
-  std::shared_ptr<Json> clock_;
+  // In observe.cc.
+  Status ReadCores();
+  Status ReadServices();
+  Expected<OracleState> ObserveOnce();
+  Expected<OracleState> ObserveUntilSettled();
+
+  const PreparedVersion& prepared_;
+  jobs::Guest target_;
+  std::optional<jobs::Guest> peer_;
   std::unique_ptr<sandbox::LagMonitor> monitor_;
   std::string starved_;  // How a command seems to have timed out because the host was slow.
   Transcript transcript_;
-  bool ran_ = false;
-  bool absent_ = false;
-  bool dead_ = false;  // The target's kernel has crashed, and its agent may not answer.
-  bool held_ = false;  // The oracle.
+  AttemptEvidence evidence_;
   uint64_t console_position_ = 0;
-  std::string console_;
-  std::string ailment_;
-  std::vector<Crash> crashes_;
-  std::map<std::string, Crash> cores_;  // By the process's number.
   bool cores_cut_ = false;
   std::string backtrace_;
-  std::string detail_;
 };
 
 }  // namespace blastcell::triage

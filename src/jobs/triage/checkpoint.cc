@@ -4,7 +4,9 @@
 #include <sys/file.h>
 
 #include "base/hash.h"
-#include "base/wire.h"
+#include "codec/codec.h"
+#include "jobs/triage/binary_checkpoint.h"
+#include "jobs/triage/judge/version.h"
 
 namespace blastcell::triage {
 namespace {
@@ -27,6 +29,14 @@ void DropStale(const Path& all) {
   }
 }
 
+Expected<VersionEvidence> ReadCheckpoint(const Path& folder, const std::string& version) {
+  constexpr size_t kMaxBytes = 256 << 20;
+  if (const auto text = ReadFile(folder / Cat(version, ".json"), kMaxBytes)) {
+    return codec::Decode<VersionEvidence>(*text, "checkpoint");
+  }
+  return ReadFile(folder / Cat(version, ".findings"), kMaxBytes).and_then(DecodeBinaryCheckpoint);
+}
+
 }  // namespace
 
 Expected<Checkpoint> Checkpoint::Open(const Path& home, const std::string& key,
@@ -41,17 +51,17 @@ Expected<Checkpoint> Checkpoint::Open(const Path& home, const std::string& key,
   return checkpoint;
 }
 
-Findings Checkpoint::Load(const std::string& version) const {
-  const auto bytes = ReadFile(folder_ / Cat(version, ".findings"), 256 << 20);
-  Findings findings = bytes.and_then(wire::Decode<Findings>).value_or(Findings{version});
+VersionEvidence Checkpoint::Load(const std::string& version) const {
+  Expected<VersionEvidence> evidence = ReadCheckpoint(folder_, version);
   // What went wrong last time gets another chance.
-  if (!findings.invalid.empty()) return {version};
-  findings.cut_short.clear();
-  return findings;
+  if (!evidence || !WhyInvalid(*evidence).empty()) return {version};
+  evidence->lab_failure.clear();
+  evidence->ended_on_request = false;
+  return std::move(*evidence);
 }
 
-Status Checkpoint::Save(const Findings& findings) const {
-  return ReplaceFile(folder_ / Cat(findings.version, ".findings"), wire::Encode(findings), 0600);
+Status Checkpoint::Save(const VersionEvidence& evidence) const {
+  return ReplaceFile(folder_ / Cat(evidence.version, ".json"), codec::Encode(evidence), 0600);
 }
 
 }  // namespace blastcell::triage

@@ -2,11 +2,11 @@
 #include <string>
 
 #include "base/files.h"
-#include "jobs/triage/findings.h"
+#include "jobs/triage/judge/version_evidence.h"
 
 namespace blastcell::triage {
 
-// The findings and the evidence of a sweep under way. It outlives its job, so that the same sweep
+// The evidence of a sweep under way. It outlives its job, so that the same sweep
 // resumes after a crash of the server and after Ctrl-C alike. One that nobody takes up is deleted
 // a week later, by the next sweep.
 class Checkpoint {
@@ -16,8 +16,8 @@ class Checkpoint {
   static Expected<Checkpoint> Open(const Path& home, const std::string& key, const Path& fallback);
 
   [[nodiscard]] const Path& folder() const { return folder_; }
-  [[nodiscard]] Findings Load(const std::string& version) const;  // Fresh ones if there are none.
-  [[nodiscard]] Status Save(const Findings& findings) const;
+  [[nodiscard]] VersionEvidence Load(const std::string& version) const;  // Blank if there is none.
+  [[nodiscard]] Status Save(const VersionEvidence& evidence) const;
   void Discard() const { RemoveTree(folder_); }
 
  private:

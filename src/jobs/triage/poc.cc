@@ -53,7 +53,7 @@ Status Replace(Files& files, const std::string& from, const Line& to, std::vecto
       return Mistake(to.where, Printable(name), " is binary, so both texts need the same length");
     }
     file.bytes = ReplaceAll(file.bytes, from, to.text);
-    edits.push_back({name, "replace", from, to.text, count});
+    edits.push_back({name, EditKind::kReplace, from, to.text, count});
   }
   if (edits.size() == earlier) return Mistake(to.where, "the PoC does not hold this text");
   return {};
@@ -66,7 +66,7 @@ void FixLineEnds(const std::string& name, File& file, std::vector<Edit>& edits) 
   const bool script = bytes.substr(mark).starts_with("#!") || Lower(name).ends_with(".sh");
   const bool windows = bytes.substr(0, bytes.find('\n')).ends_with('\r');
   if (!script || IsBinary(file.bytes) || (!windows && mark == 0)) return;
-  edits.push_back({name, "line_ends", "", "", windows ? Occurrences(bytes, "\r\n") : 0});
+  edits.push_back({name, EditKind::kLineEnds, "", "", windows ? Occurrences(bytes, "\r\n") : 0});
   file.bytes.erase(0, mark);
   if (windows) file.bytes = ReplaceAll(file.bytes, "\r\n", "\n");
 }
@@ -141,7 +141,8 @@ Expected<Poc> PreparePoc(const Spec& spec, const Path& inputs, const Path& folde
     return side.contains(name) ? side.at(name).bytes : "";
   };
   for (const std::string& name : names) {
-    if (bytes_of(received, name) != bytes_of(files, name)) poc.edits.push_back({name, "edited"});
+    if (bytes_of(received, name) != bytes_of(files, name))
+      poc.edits.push_back({name, EditKind::kEdited});
   }
   for (const auto& [from, to] : spec.replace) TRY(Replace(files, from, to, poc.edits));
   for (auto& [name, file] : files) {

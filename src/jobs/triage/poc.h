@@ -2,19 +2,13 @@
 #include <string>
 #include <vector>
 
+#include "jobs/triage/report.h"
 #include "jobs/triage/spec.h"
 
 namespace blastcell::triage {
 
 inline constexpr uint64_t kMaxPocBytes = 256 << 20;
-
-struct Edit {
-  std::string file;
-  std::string kind;  // "replace", "line_ends" or "edited".
-  std::string from;  // For "replace".
-  std::string to;
-  uint64_t count = 1;
-};
+inline constexpr char kPocDiffFile[] = "poc.diff";  // In the job's output.
 
 // The PoC as received, and as it will run.
 struct Poc {

@@ -1,20 +1,186 @@
 #pragma once
-#include <string>
-#include <vector>
+#include "jobs/triage/judge/attempt_evidence.h"
+#include "jobs/triage/judge/ranges.h"
+#include "jobs/triage/judge/version_evidence.h"
+#include "model/behaviour.h"
+#include "model/envelope.h"
+#include "model/traffic.h"
 
-#include "base/json_fwd.h"
-#include "jobs/triage/findings.h"
-#include "jobs/triage/poc.h"
-
-// The report of a triage: schemas/triage.schema.json.
+// The report of a triage.
 namespace blastcell::triage {
 
-std::vector<Probe> ProbesOf(const std::vector<Findings>& findings);
+enum class EditKind { kReplace, kLineEnds, kEdited };
+BOOST_DESCRIBE_ENUM(EditKind, kReplace, kLineEnds, kEdited)
 
-// "reproduced in 3 of 50 attempts from a clean snapshot of 3.2.1; 11 more crashed without control"
-std::string Sentence(const Findings& findings);
+struct Edit {
+  std::string file;
+  EditKind kind = EditKind::kEdited;
+  std::string from;  // For kReplace, as is the next.
+  std::string to;
+  uint64_t count = 1;
 
-Json MakeReport(const Spec& spec, const Poc& poc, const std::vector<Findings>& findings,
-                bool bisected);
+  static void Annotate(codec::Notes<Edit>& notes) {
+    notes.About("A change that was made to the PoC before it ran.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(Edit, (), (file, kind, from, to, count))
+
+struct PocInfo {
+  std::string name;
+  std::string sha256;
+  std::vector<Edit> edits;
+  codec::Nullable<std::string> diff;
+
+  static void Annotate(codec::Notes<PocInfo>& notes) {
+    notes.Name("TriagePoc");
+    notes(&PocInfo::sha256).Sha256().About("Of the PoC as it was received.");
+    notes(&PocInfo::diff).About("The file of the evidence that shows the edits.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(PocInfo, (), (name, sha256, edits, diff))
+
+enum class Search { kSweep, kBisect };
+BOOST_DESCRIBE_ENUM(Search, kSweep, kBisect)
+
+struct Method {
+  Search search = Search::kSweep;
+  std::string command;
+  std::string user;
+  codec::Nullable<std::string> peer;
+  uint64_t timeout_seconds = 0;
+  bool strace = false;
+  Oracle oracle;
+
+  static void Annotate(codec::Notes<Method>& notes) {
+    notes.About("How the attempts were made. The command and the oracle are the last version's.");
+    notes(&Method::peer).About("The template of the PoC's own VM, if it had one.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(Method, (), (search, command, user, peer, timeout_seconds, strace, oracle))
+
+struct Counts {
+  uint64_t attempts = 0;
+  uint64_t hits = 0;
+  uint64_t crashes_without_control = 0;
+  uint64_t timeouts = 0;
+  uint64_t lab_errors = 0;
+  std::vector<double> interval95 = {0, 1};
+
+  static void Annotate(codec::Notes<Counts>& notes) {
+    notes(&Counts::crashes_without_control).About("Attempts that crashed, but did not hit.");
+    notes(&Counts::lab_errors).About("Failures of the lab, which are not among the attempts.");
+    notes(&Counts::interval95).Size(2, 2).About("The exact 95% interval of the hit rate.");
+    notes(&Counts::interval95).Items().Range(0, 1);
+  }
+};
+BOOST_DESCRIBE_STRUCT(Counts, (),
+                      (attempts, hits, crashes_without_control, timeouts, lab_errors, interval95))
+
+struct SeriesCounts {
+  std::optional<Counts> forked;
+  std::optional<Counts> restarted;
+};
+BOOST_DESCRIBE_STRUCT(SeriesCounts, (), (forked, restarted))
+
+struct NoTraffic {
+  std::vector<model::Lookup> dns;
+  std::vector<model::Connection> connections;
+  std::vector<model::HttpExchange> http;
+  std::vector<model::Mail> smtp;
+  std::vector<model::IrcSession> irc;
+  std::vector<model::TlsFailure> tls_failures;
+
+  static void Annotate(codec::Notes<NoTraffic>& notes) {
+    notes.About(
+        "The network of a version that never got through its control run. Every list is empty.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(NoTraffic, (), (dns, connections, http, smtp, irc, tls_failures))
+
+struct VersionSummary {
+  std::string version;
+  codec::Nullable<std::string> reported_version;
+  bool version_mismatch = false;
+  Result result = Result::kInconclusive;
+  codec::Nullable<std::string> cause;
+  std::string summary;
+
+  static void Annotate(codec::Notes<VersionSummary>& notes) {
+    notes(&VersionSummary::reported_version).About("What the guest says that it has installed.");
+    notes(&VersionSummary::cause).About("Why the result is inconclusive.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(VersionSummary, (),
+                      (version, reported_version, version_mismatch, result, cause, summary))
+
+// Its own counts are those of the series that the result rests on.
+struct VersionReport : VersionSummary, Counts {
+  SeriesCounts series;
+  std::vector<std::string> conditions;
+  std::vector<std::string> notes;
+  TargetAbsent target_absent = TargetAbsent::kNotTried;
+  std::vector<CrashGroup> crashes;
+  codec::Nullable<std::string> kept_snapshot;
+  codec::Nullable<std::string> kept_until;
+  codec::Nullable<std::string> open_shell;
+  std::vector<KeptAttempt> evidence;
+  std::variant<model::Traffic, NoTraffic> network;
+  model::Environment environment;
+
+  static void Annotate(codec::Notes<VersionReport>& about) {
+    about.Name("TriageVersion");
+    about(&VersionReport::conditions).About("What the hit rate holds under.");
+    about(&VersionReport::kept_snapshot).About("The VM of the first hit.");
+    about(&VersionReport::network).About("Of the first hit, or else of the first attempt.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(VersionReport, (VersionSummary, Counts),
+                      (series, conditions, notes, target_absent, crashes, kept_snapshot, kept_until,
+                       open_shell, evidence, network, environment))
+
+struct Trace : model::TracedCommand {
+  std::string version;
+};
+BOOST_DESCRIBE_STRUCT(Trace, (model::TracedCommand), (version))
+
+struct FailedTrace : model::Coverage {
+  std::string version;
+};
+BOOST_DESCRIBE_STRUCT(FailedTrace, (model::Coverage), (version))
+
+using TracedAttempt = std::variant<Trace, FailedTrace>;
+
+struct Report : model::Envelope {
+  model::Environment environment;
+  std::string id;
+  codec::Nullable<std::string> cve;
+  codec::Nullable<std::string> purl;
+  PocInfo poc;
+  Method method;
+  std::vector<Range> ranges;
+  std::vector<std::string> untested;
+  std::vector<VersionReport> versions;
+  codec::Nullable<TracedAttempt> behaviour;
+  std::string manifest_sha256;
+
+  // Null unless an attempt was traced, and that worked.
+  [[nodiscard]] const Trace* trace() const {
+    return behaviour ? std::get_if<Trace>(&*behaviour) : nullptr;
+  }
+
+  static void Annotate(codec::Notes<Report>& notes) {
+    notes.About("The report of a triage.");
+    notes(&Report::schema).OneOf({"blastcell/triage/1"});
+    notes(&Report::kind).OneOf({"triage"});
+    notes(&Report::untested).About("The versions that a bisection had no need to test.");
+    notes(&Report::behaviour).About("What the PoC did in one more attempt, outside the counts.");
+    notes(&Report::manifest_sha256).Sha256();
+  }
+};
+BOOST_DESCRIBE_STRUCT(Report, (model::Envelope),
+                      (environment, id, cve, purl, poc, method, ranges, untested, versions,
+                       behaviour, manifest_sha256))
 
 }  // namespace blastcell::triage
+
+extern template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::triage::Report>();

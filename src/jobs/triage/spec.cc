@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "engine/templates/catalog.h"
 #include "engine/templates/inputs.h"
-#include "jobs/triage/versions.h"
+#include "jobs/triage/judge/version_names.h"
+#include "jobs/triage/triage_file.h"
 
 namespace blastcell::triage {
 namespace {
@@ -23,98 +24,132 @@ bool IsLabel(std::string_view text, size_t longest, std::string_view more) {
          std::ranges::all_of(text, [&](char c) { return plain(c) || more.find(c) != more.npos; });
 }
 
-Line Required(Fields& fields, const Node& table, const std::string& key) {
-  Line line = fields.Text(key);
-  if (!line) fields.Refuse(table.where, Cat("`", key, "` is missing"));
-  return line;
+// Nothing stands for false, and an empty line for true.
+std::optional<Line> LineIfSet(const FlagOrText& value) {
+  if (const Line* line = std::get_if<Line>(&value)) return *line;
+  return std::get<bool>(value) ? std::optional(Line{}) : std::nullopt;
 }
 
-// A key that is true, false or a text. Nothing stands for false, and an empty line for true.
-std::optional<Line> FlagOrText(Fields& fields, const std::string& key, bool fallback) {
-  const Node* node = fields.Find(key);
-  if (node != nullptr && node->kind != Node::Kind::kFlag) return fields.Text(key);
-  return fields.Flag(key, fallback) ? std::optional(Line{}) : std::nullopt;
+Status CheckAbsolute(const Line& path) {
+  if (path.text.starts_with('/')) return {};
+  return Mistake(path.where, "must be an absolute path");
 }
 
-std::optional<network::Callback> ReadCallback(Fields& fields) {
-  const Line line = fields.Text("callback");
-  if (!line) return std::nullopt;
+Expected<network::Callback> ParseCallback(const Line& line) {
   network::Callback callback{Lower(Trim(line.text))};
   const size_t colon = callback.host.find(':');
   if (colon != std::string::npos || ParseInteger(callback.host)) {
     const int64_t port = ParseInteger(callback.host.substr(colon + 1)).value_or(0);
-    if (port < 1 || port > 65535) fields.Refuse(line.where, "must be HOST, HOST:PORT or PORT");
+    if (port < 1 || port > 65535) return Mistake(line.where, "must be HOST, HOST:PORT or PORT");
     callback = {colon == std::string::npos ? "" : callback.host.substr(0, colon),
                 static_cast<uint16_t>(port)};
   }
   const std::string name = callback.host.substr(callback.host.starts_with("*.") ? 2 : 0);
   if (!callback.host.empty() && !IsLabel(name, 253, ".-_")) {
-    fields.Refuse(line.where, "must be HOST, HOST:PORT or PORT");
+    return Mistake(line.where, "must be HOST, HOST:PORT or PORT");
   }
   if (name == "localhost" || name.starts_with("127.")) {
-    fields.Refuse(line.where, "the listener is outside the guest; use a name like cb.example");
+    return Mistake(line.where, "the listener is outside the guest; use a name like cb.example");
   }
   return callback;
 }
 
-Expected<Oracle> ParseOracle(const Node& table) {
-  Fields fields(table);
-  Oracle oracle{fields.Text("file"), fields.Text("output"), fields.Text("command"),
-                ReadCallback(fields), fields.Flag("hang", false)};
-  if (const auto crash = FlagOrText(fields, "crash", false)) oracle.crash = crash->text;
-  if (oracle.file && !oracle.file.text.starts_with('/')) {
-    fields.Refuse(oracle.file.where, "must be an absolute path");
+Status ParseOracle(const Node& node, VersionSpec& made) {
+  const OracleTable table = TRY(templates::DecodeTable<OracleTable>(node));
+  Oracle& oracle = made.oracle;
+  if (table.callback) {
+    made.callback = TRY(ParseCallback(table.callback));
+    const uint16_t port = made.callback->port;
+    oracle.callback = made.callback->host + (port != 0 ? Cat(":", port) : "");
   }
+  if (table.file) {
+    TRY(CheckAbsolute(table.file));
+    oracle.file = table.file.text;
+  }
+  if (table.output) oracle.output = table.output.text;
+  if (table.command) oracle.command = table.command.text;
+  made.oracle_command_where = table.command.where;
+  if (const std::optional<Line> crash = LineIfSet(table.crash)) {
+    oracle.crash = true;
+    if (*crash) oracle.crash = crash->text;
+  }
+  if (table.hang) oracle.hang = true;
   if (!oracle.file && !oracle.output && !oracle.command && !oracle.callback && !oracle.hang &&
       !oracle.crash) {
-    fields.Refuse(table.where, "needs one of file, output, command, callback, crash and hang");
+    return Mistake(node.where, "needs one of file, output, command, callback, crash and hang");
   }
-  TRY(fields.Finish());
-  return oracle;
+  return {};
 }
 
-// The keys that are the same for every version.
-void ReadCommon(Fields& fields, const Node& document, Spec& spec) {
-  const Line id = Required(fields, document, "id");
-  const Line cve = fields.Text("cve");
-  for (const Line& line : {id, cve}) {
+Status CheckCommonKeys(const TriageFile& file) {
+  for (const Line& line : {file.id, file.cve}) {
     if (line && !IsLabel(line.text, 64, "._-")) {
-      fields.Refuse(line.where, "has up to 64 letters, digits, dots, dashes and underscores");
+      return Mistake(line.where, "has up to 64 letters, digits, dots, dashes and underscores");
     }
   }
-  spec.id = id.text;
-  spec.cve = Lower(cve.text).starts_with("cve-") ? "CVE" + cve.text.substr(3) : cve.text;
-  const Line purl = fields.Text("purl");
-  if (purl && (!purl.text.starts_with("pkg:") || !IsLabel(purl.text, 200, ":/._-+%") ||
-               purl.text.find('/') == std::string::npos)) {
-    fields.Refuse(purl.where, "must be a package URL without a version, such as pkg:pypi/jinja2");
+  const std::string& purl = file.purl.text;
+  if (file.purl && (!purl.starts_with("pkg:") || !IsLabel(purl, 200, ":/._-+%") ||
+                    purl.find('/') == std::string::npos)) {
+    return Mistake(file.purl.where,
+                   "must be a package URL without a version, such as pkg:pypi/jinja2");
   }
-  spec.purl = purl.text;
-  spec.poc = Required(fields, document, "poc");
-  spec.edited = fields.Text("edited");
-  spec.replace = fields.Pairs("replace");
-  for (const auto& [from, to] : spec.replace) {
-    if (from.empty()) fields.Refuse(to.where, "cannot replace an empty text");
+  for (const auto& [from, to] : file.replace) {
+    if (from.empty()) return Mistake(to.where, "cannot replace an empty text");
   }
-  spec.attempts = fields.Integer("attempts", 20, 1, kMaxAttempts);
-  spec.parallel = fields.Integer("parallel", 0, 1, 64);
-  spec.timeout = std::chrono::seconds(fields.Integer("timeout", 60, 1, 86400));
-  if (const int64_t settle = fields.Integer("settle", -1, 0, 3600); settle >= 0) {
-    spec.settle = std::chrono::seconds(settle);
+  if (file.user && !IsLabel(file.user.text, 32, "._-")) {
+    return Mistake(file.user.where, "is not an account's name");
   }
-  spec.keep = std::chrono::hours(fields.Integer("keep_hours", 7 * 24, 0, 366 * 24));
-  const Line user = fields.Text("user");
-  if (user && !IsLabel(user.text, 32, "._-")) fields.Refuse(user.where, "is not an account's name");
-  spec.user = user ? user.text : templates::kGuestUser;
-  if (const auto peer = FlagOrText(fields, "peer", false)) spec.peer = *peer ? peer->text : "base";
-  spec.restart = fields.Flag("restart", false);
-  spec.strace = fields.Flag("strace", false);
-  spec.trace = fields.Flag("trace", true);
+  return {};
+}
+
+// All but the versions.
+Spec CommonSpec(const TriageFile& file) {
+  const std::string& cve = file.cve.text;
+  Spec spec{.id = file.id.text,
+            .cve = Lower(cve).starts_with("cve-") ? "CVE" + cve.substr(3) : cve,
+            .purl = file.purl.text,
+            .poc = file.poc,
+            .edited = file.edited,
+            .attempts = file.attempts,
+            .parallel = file.parallel,
+            .timeout = std::chrono::seconds(file.timeout),
+            .keep = std::chrono::hours(file.keep_hours),
+            .user = file.user ? file.user.text : templates::kGuestUser,
+            .restart = file.restart,
+            .strace = file.strace,
+            .trace = file.trace};
+  for (const auto& [from, to] : file.replace) spec.replace.emplace_back(from, to);
+  if (file.settle) spec.settle = std::chrono::seconds(*file.settle);
+  if (const auto peer = LineIfSet(file.peer)) spec.peer = *peer ? peer->text : "base";
+  return spec;
+}
+
+// Oldest first.
+Expected<std::vector<std::string>> ParseVersionNames(const Node& document, const TriageFile& file) {
+  if (file.versions && file.versions->kind == Node::Kind::kOther) {
+    return Mistake(file.versions->where, "put each version in quotes");
+  }
+  std::vector<std::string> names;
+  for (const Line& line : Fields(document).Texts("versions")) {
+    const std::string name(Trim(line.text));
+    if (!IsLabel(name, 64, ".-_+~:")) {
+      return Mistake(line.where,
+                     "a version is in quotes, and has up to 64 letters, digits and .-_+~:");
+    }
+    if (std::ranges::count(names, name) > 0) return Mistake(line.where, name, " is listed twice");
+    names.push_back(name);
+  }
+  if (names.empty() || names.size() > kMaxVersions) {
+    return Mistake(file.versions ? file.versions->where : document.where,
+                   "`versions` must list 1 to ", kMaxVersions, " versions");
+  }
+  SortVersions(names);
+  return names;
 }
 
 // Puts the packages that all versions have in a step of their own, and reads the version from a
 // pinned package or kernel if the file does not say how.
-void SplitPackages(const Node& unfilled, Case& made) {
+void SplitPackages(const Node& unfilled, VersionSpec& made) {
   templates::Recipe& target = made.target;
   Fields raw(unfilled);
   const std::vector<Line> written = raw.Texts("packages");
@@ -138,42 +173,33 @@ void SplitPackages(const Node& unfilled, Case& made) {
   std::erase_if(target.packages, [](const auto& group) { return group.empty(); });
 }
 
-Expected<Case> ParseCase(const Node& unfilled, const std::string& version, const Spec& spec,
-                         const Path& folder) {
-  Node document = unfilled;
+Expected<VersionSpec> ParseVersion(Node document, const TriageFile& unfilled,
+                                   const std::string& version, const Path& folder) {
   document.Replace(kVersion, version);
-  const std::string poc = templates::InputName(spec.poc.text);
+  const std::string poc = templates::InputName(unfilled.poc.text);
   // The trailing name of a file stays, since interpreters go by it.
   const bool is_folder = std::filesystem::is_directory(folder / poc);
   document.Replace("{poc}",
                    is_folder ? kPocFolder : ShellQuote(Cat(kPocFolder, "/", Path(poc).filename())));
 
-  Fields fields(document);
-  Spec same;
-  ReadCommon(fields, document, same);
-  fields.Find("versions");
-  Case made{.version = version,
-            .build = fields.Text("build"),
-            .command = Required(fields, document, "command"),
-            .health = fields.Text("health")};
-  for (const Line& path : fields.Texts("collect")) {
-    if (!path.text.starts_with('/')) fields.Refuse(path.where, "must be an absolute path");
-    made.collect.push_back(path.text);
-  }
-  const std::optional<Line> absent = FlagOrText(fields, "absent", true);
-  made.try_absent = absent.has_value();
-  made.absent = absent.value_or(Line{});
-  const Node* target = fields.Find("target");
-  const Node* oracle = fields.Find("oracle");
-  if (target == nullptr) fields.Refuse(document.where, "the table [target] is missing");
-  if (oracle == nullptr) fields.Refuse(document.where, "the table [oracle] is missing");
-  TRY(fields.Finish());
-
-  made.oracle = TRY(ParseOracle(*oracle));
-  made.target = TRY(templates::ParseRecipe(*target, false));
-  made.target.name = Cat(spec.id, "@", version);
+  const TriageFile file = TRY(templates::DecodeTable<TriageFile>(document));
+  TRY(CheckCommonKeys(file));
+  const std::optional<Line> absent = LineIfSet(file.absent);
+  VersionSpec made{.version = version,
+                   .build = file.build,
+                   .command = file.command,
+                   .health = file.health,
+                   .collect = templates::TextsOf(file.collect),
+                   .try_absent = absent.has_value(),
+                   .absent = absent.value_or(Line{})};
+  for (const Line& path : file.collect) TRY(CheckAbsolute(path));
+  if (!file.target) return Mistake(document.where, "the table [target] is missing");
+  if (!file.oracle) return Mistake(document.where, "the table [oracle] is missing");
+  TRY(ParseOracle(*file.oracle, made));
+  made.target = TRY(templates::ParseRecipe(*file.target, false));
+  made.target.name = Cat(unfilled.id.text, "@", version);
   made.target.folder = folder;
-  SplitPackages(*Fields(unfilled).Find("target"), made);
+  SplitPackages(*unfilled.target, made);
   return made;
 }
 
@@ -182,37 +208,19 @@ Expected<Case> ParseCase(const Node& unfilled, const std::string& version, const
 std::vector<Line> Spec::Files() const {
   std::vector<Line> files = {poc};
   if (edited) files.push_back(edited);
-  for (const Case& each : cases) std::ranges::copy(each.target.Files(), std::back_inserter(files));
+  for (const VersionSpec& each : versions) {
+    std::ranges::copy(each.target.Files(), std::back_inserter(files));
+  }
   return files;
 }
 
 Expected<Spec> ParseSpec(const Node& document, const Path& folder) {
-  Spec spec;
-  Fields fields(document);
-  ReadCommon(fields, document, spec);
-  std::vector<std::string> versions;
-  const Node* listed = fields.Find("versions");
-  if (listed != nullptr && listed->kind == Node::Kind::kOther) {
-    return Mistake(listed->where, "put each version in quotes");
-  }
-  for (const Line& line : fields.Texts("versions")) {
-    const std::string version(Trim(line.text));
-    if (!IsLabel(version, 64, ".-_+~:")) {
-      return Mistake(line.where,
-                     "a version is in quotes, and has up to 64 letters, digits and .-_+~:");
-    }
-    if (std::ranges::count(versions, version) > 0)
-      return Mistake(line.where, version, " is listed twice");
-    versions.push_back(version);
-  }
-  if (versions.empty() || versions.size() > kMaxVersions) {
-    TRY(ParseCase(document, "0", spec, folder));  // Perhaps the key is misspelt.
-    return Mistake(listed != nullptr ? listed->where : document.where, "`versions` must list 1 to ",
-                   kMaxVersions, " versions");
-  }
-  SortVersions(versions);
-  for (const std::string& version : versions) {
-    spec.cases.push_back(TRY(ParseCase(document, version, spec, folder)));
+  const TriageFile file = TRY(templates::DecodeTable<TriageFile>(document));
+  const std::vector<std::string> names = TRY(ParseVersionNames(document, file));
+  Spec spec = CommonSpec(file);
+  for (const std::string& name : names) {
+    VersionSpec version = TRY(ParseVersion(document, file, name, folder));
+    spec.versions.push_back(std::move(version));
   }
   return spec;
 }

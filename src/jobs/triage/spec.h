@@ -5,35 +5,27 @@
 
 #include "engine/network/internet.h"
 #include "engine/templates/recipe.h"
+#include "jobs/triage/judge/attempt_evidence.h"
 
 // A triage file (docs/triage.md), checked.
 namespace blastcell::triage {
 
 using templates::Line;
 
-inline constexpr int64_t kMaxAttempts = 10'000;
 inline constexpr size_t kMaxVersions = 200;
 inline constexpr char kPocFolder[] = "/opt/poc";  // In the guest.
 
-// A hit is an attempt in which all that is given holds.
-struct Oracle {
-  Line file;
-  Line output;
-  Line command;
-  std::optional<network::Callback> callback;
-  bool hang = false;
-  std::optional<std::string> crash;  // A part of the signature; empty for any crash.
-};
-
 // What the file says once `{version}` and `{poc}` are filled in.
-struct Case {
+struct VersionSpec {
   std::string version;
   templates::Recipe target;
   Line build;
   Line command;
   Line health;
   Oracle oracle;
-  std::vector<std::string> collect;  // Guest files and folders to add to the evidence.
+  std::optional<network::Callback> callback;  // The listener for the oracle's.
+  std::string oracle_command_where;           // Its place in the file.
+  std::vector<std::string> collect;           // Guest files and folders to add to the evidence.
   // How the target is taken away, to see whether the PoC needs it: by this command, or else by
   // stopping its services and removing its copies and these packages.
   bool try_absent = true;
@@ -58,7 +50,7 @@ struct Spec {
   bool restart = false;
   bool strace = false;
   bool trace = true;
-  std::vector<Case> cases;  // Oldest version first.
+  std::vector<VersionSpec> versions;  // Oldest first.
 
   [[nodiscard]] std::vector<Line> Files() const;  // Every path that it names, as written.
 };

@@ -2,183 +2,177 @@
 
 #include <algorithm>
 
-#include "base/json.h"
-#include "base/text.h"
+#include "codec/codec.h"
 #include "engine/templates/inputs.h"
-#include "jobs/known_options.h"
-#include "jobs/options.h"
 #include "jobs/reuse.h"
-#include "jobs/triage/behaviour.h"
 #include "jobs/triage/checkpoint.h"
-#include "jobs/triage/publish.h"
-#include "jobs/triage/report.h"
-#include "jobs/triage/trial.h"
-#include "report/envelope.h"
+#include "jobs/triage/judge/bisect.h"
+#include "jobs/triage/judge/version.h"
+#include "jobs/triage/make_report.h"
+#include "jobs/triage/output/publish.h"
+#include "jobs/triage/traced_attempt.h"
+#include "jobs/triage/version_tester.h"
 
 namespace blastcell::triage {
 namespace {
 
-Expected<Spec> LoadSpec(const Json& options, const Path& inputs) {
-  const templates::Node document = TRY(templates::ReadInputDocument(inputs, Text(options, "file")));
+Expected<Spec> LoadSpec(const Options& options, const Path& inputs) {
+  const templates::Node document = TRY(templates::ReadInputDocument(inputs, options.file));
   Spec spec = TRY(ParseSpec(document, inputs));
   for (const Line& file : spec.Files()) TRY(templates::FindInput(inputs, file));
-  if (!Member(options, "attempts").is_null()) spec.attempts = Integer(options, "attempts");
-  if (spec.attempts < 1 || spec.attempts > kMaxAttempts) {
-    return Fail(Fault::kBadInput, "`attempts` must be a whole number from 1 to ", kMaxAttempts);
-  }
+  spec.attempts = options.attempts.value_or(spec.attempts);
   return spec;
 }
 
 class Sweep {
  public:
-  Sweep(const Setting& setting, const Checkpoint& checkpoint)
-      : setting_(setting),
+  Sweep(const SweepContext& context, const Checkpoint& checkpoint)
+      : context_(context),
         checkpoint_(checkpoint),
-        locker_(checkpoint.folder(), setting.context.scratch) {
-    for (const Case& what : setting.spec.cases) findings_.push_back({what.version});
+        store_(checkpoint.folder(), context.job.scratch) {
+    for (const VersionSpec& each : context.spec.versions) evidence_.push_back({each.version});
   }
 
   void TestAll() {
-    for (size_t i = 0; i < findings_.size(); ++i) Test(i, setting_.spec.attempts);
+    for (size_t i = 0; i < evidence_.size(); ++i) Test(i, context_.spec.attempts);
   }
 
   void TestByBisection() {
-    while (const auto step = Bisect(ProbesOf(findings_), setting_.spec.attempts)) {
-      if (setting_.context.request() != model::Request::kNone) return;
+    std::vector<VersionResult> results(evidence_.size());
+    while (const auto step = Bisect(results, context_.spec.attempts)) {
+      if (context_.job.request() != model::Request::kNone) return;
       Test(step->index, step->attempts);
+      results[step->index] = JudgeVersion(evidence_[step->index]);
     }
   }
 
   // The PoC once more, under the tracer.
-  Json Observe() const {
-    const Case* what = WorthTracing();
-    if (what == nullptr || !setting_.spec.trace) return nullptr;
-    return TraceOneAttempt(setting_, *what, spare_ && &spare_->what == what ? &*spare_ : nullptr);
+  [[nodiscard]] std::optional<TracedAttempt> TraceOnce() const {
+    const VersionSpec* version = WorthTracing();
+    if (version == nullptr || !context_.spec.trace) return std::nullopt;
+    const bool at_hand = spare_ && &spare_->version == version;
+    return TraceOneAttempt(context_, *version, at_hand ? &*spare_ : nullptr);
   }
 
-  [[nodiscard]] const std::vector<Findings>& findings() const { return findings_; }
-  [[nodiscard]] const Locker& locker() const { return locker_; }
+  [[nodiscard]] const std::vector<VersionEvidence>& evidence() const { return evidence_; }
+  [[nodiscard]] const EvidenceStore& store() const { return store_; }
 
  private:
   // The first version that the PoC hit, or else the last tested.
-  [[nodiscard]] const Case* WorthTracing() const {
-    const Case* chosen = nullptr;
-    for (size_t i = 0; i < findings_.size(); ++i) {
-      if (findings_[i].controlled) chosen = &setting_.spec.cases[i];
-      if (findings_[i].Deciding().hits > 0) break;
+  [[nodiscard]] const VersionSpec* WorthTracing() const {
+    const VersionSpec* chosen = nullptr;
+    for (size_t i = 0; i < evidence_.size(); ++i) {
+      if (PassedControl(evidence_[i])) chosen = &context_.spec.versions[i];
+      if (DecidingSeries(evidence_[i]).hits > 0) break;
     }
     return chosen;
   }
 
-  void Test(size_t index, uint64_t attempts) {
-    const Case& what = setting_.spec.cases[index];
-    const Progress& progress = setting_.context.progress;
-    Findings& findings = findings_[index];
-    if (findings.generation.empty()) {
-      findings = checkpoint_.Load(what.version);
-      if (const uint64_t done = findings.Deciding().attempts; done > 0) {
-        progress(Cat(what.version, ": resuming after ", done, " attempts"));
-      }
-    }
-    if (setting_.context.request() != model::Request::kNone) {
-      findings.cut_short = kEndedOnRequest;
-      return;
-    }
-    Trial trial(setting_, what, locker_, findings, [&] {
-      // A later job would take these counts for undisturbed ones.
-      const auto guests = setting_.context.lab.GuestsOf(setting_.context.id);
-      if (guests && !guests->visitors().empty()) return;
-      const Status saved = checkpoint_.Save(findings);
-      if (!saved) progress("cannot save a checkpoint: " + saved.error().message);
-    });
-    trial.Run(attempts);
-    if (trial.rig() && WorthTracing() == &what) spare_.emplace(*trial.rig());
-    progress(Cat(what.version, ": ", Sentence(findings)));
+  void Save(const VersionEvidence& evidence) const {
+    // A later job would take these counts for undisturbed ones.
+    const auto guests = context_.job.lab.GuestsOf(context_.job.id);
+    if (guests && !guests->visitors().empty()) return;
+    const Status saved = checkpoint_.Save(evidence);
+    if (!saved) context_.job.progress("cannot save a checkpoint: " + saved.error().message);
   }
 
-  const Setting& setting_;
+  void Test(size_t index, uint64_t attempts) {
+    const jobs::Context& job = context_.job;
+    const VersionSpec& version = context_.spec.versions[index];
+    VersionEvidence& evidence = evidence_[index];
+    if (evidence.generation.empty()) {
+      evidence = checkpoint_.Load(version.version);
+      if (const uint64_t done = DecidingSeries(evidence).attempts; done > 0) {
+        job.Tell({.text = Cat(version.version, ": resuming after ", done, " attempts"),
+                  .number = done,
+                  .total = attempts});
+      }
+    }
+    if (job.request() != model::Request::kNone) {
+      evidence.ended_on_request = true;
+      return;
+    }
+    VersionTester tester(context_, version, store_, evidence, [&] { Save(evidence); });
+    tester.Run(attempts);
+    if (tester.prepared() && WorthTracing() == &version) spare_.emplace(*tester.prepared());
+    if (job.cancelled()) return;
+    job.progress(Cat(version.version, ": ", Sentence(evidence, JudgeVersion(evidence))));
+  }
+
+  const SweepContext& context_;
   const Checkpoint& checkpoint_;
-  Locker locker_;
-  std::vector<Findings> findings_;
-  std::optional<Rig> spare_;  // Saves the traced attempt from arming its version again.
+  EvidenceStore store_;
+  std::vector<VersionEvidence> evidence_;
+  std::optional<PreparedVersion> spare_;  // Saves the traced attempt from preparing it again.
 };
 
 template <typename Work>
-auto WithSetting(jobs::Context& context, Work work) -> std::invoke_result_t<Work, const Setting&> {
-  const Spec spec = TRY(LoadSpec(context.options, context.inputs));
-  const TempFolder scratch = TRY(TempFolder::Create(context.scratch));
-  const Poc poc = TRY(PreparePoc(spec, context.inputs, scratch.path() / "poc"));
-  const jobs::Clock clock = TRY(jobs::Clock::FromOptions(context.options));
-  const network::Settings network = TRY(jobs::NetworkSettings(context.options));
-  const Setting setting{context, spec, poc, network, clock};
-  return work(setting);
+auto WithSweepContext(const Options& options, jobs::Context& job, const Work& work)
+    -> std::invoke_result_t<Work, const SweepContext&> {
+  const Spec spec = TRY(LoadSpec(options, job.inputs));
+  const TempFolder scratch = TRY(TempFolder::Create(job.scratch));
+  const Poc poc = TRY(PreparePoc(spec, job.inputs, scratch.path() / "poc"));
+  const jobs::Clock clock = TRY(jobs::Clock::Parse(options.clock));
+  const network::Settings network = TRY(options.NetworkSettings());
+  return work(SweepContext{job, spec, poc, network, clock});
 }
 
-Expected<Json> SweepAndReport(const Setting& setting) {
-  jobs::Context& context = setting.context;
-  const Spec& spec = setting.spec;
-  const Poc& poc = setting.poc;
-  // An interrupted sweep goes on only in the same lab, and on the same templates.
-  std::string key = jobs::LabStamp(context.settings);
-  if (key.empty()) key = context.id;
+// An interrupted sweep goes on only in the same lab, and on the same templates.
+Expected<std::string> CheckpointKey(const Options& options, const SweepContext& context) {
+  const jobs::Context& job = context.job;
+  std::string key = jobs::LabStamp(job.settings);
+  if (key.empty()) key = job.id;
   // A template that does not exist is a mistake in the file, not a result for each version.
-  for (const Case& what : spec.cases) {
-    const auto parent = context.catalog.Resolve(what.target.parent.text, context.progress);
-    if (!parent) return Within(what.target.parent.where, parent.error());
+  for (const VersionSpec& each : context.spec.versions) {
+    const auto parent = job.catalog.Resolve(each.target.parent.text, job.progress);
+    if (!parent) return Within(each.target.parent.where, parent.error());
     key += (*parent)->id;
   }
-  if (!spec.peer.empty()) key += TRY(context.catalog.Resolve(spec.peer, context.progress))->id;
-
-  key += TRY(templates::HashTree(context.inputs)) + Dump(context.options);
-  const Checkpoint checkpoint =
-      TRY(Checkpoint::Open(context.settings.home, key, context.work / "sweep"));
-  Sweep sweep(setting, checkpoint);
-  const bool bisect = Flag(context.options, "bisect");
-  bisect ? sweep.TestByBisection() : sweep.TestAll();
-  const bool ended = context.request() != model::Request::kNone;
-  const Json behaviour = ended ? Json() : sweep.Observe();
-  if (setting.Cancelled()) return Fail(Fault::kConflict, "cancelled");
-
-  std::vector<Findings> findings = sweep.findings();
-  DoubtUnprovenPoc(findings);
-  Json report = MakeReport(spec, poc, findings, bisect);
-  report["behaviour"] = behaviour;
-  if (ended) report::MarkIncomplete(report, kEndedOnRequest);
-  for (const std::string& problem : Texts(behaviour, "problems")) {
-    report::MarkIncomplete(report, "the traced attempt: " + problem);
+  if (!context.spec.peer.empty()) {
+    const sandbox::SnapshotPtr peer = TRY(job.catalog.Resolve(context.spec.peer, job.progress));
+    key += peer->id;
   }
-  TRY(Publish(report, poc, sweep.locker(), context.output));
+  key += TRY(templates::HashTree(job.inputs));
+  return key + codec::Encode(options);
+}
+
+Expected<Report> SweepAndReport(const Options& options, const SweepContext& context) {
+  const jobs::Context& job = context.job;
+  const std::string key = TRY(CheckpointKey(options, context));
+  const Checkpoint checkpoint = TRY(Checkpoint::Open(job.settings.home, key, job.work / "sweep"));
+  Sweep sweep(context, checkpoint);
+  options.bisect ? sweep.TestByBisection() : sweep.TestAll();
+  const bool ended = job.request() != model::Request::kNone;
+  std::optional<TracedAttempt> traced = ended ? std::nullopt : sweep.TraceOnce();
+  TRY(job.CheckCancelled());
+
+  Report report = MakeReport(context.spec, context.poc, sweep.evidence(),
+                             options.bisect ? Search::kBisect : Search::kSweep);
+  if (ended) report.MarkIncomplete(kEndedOnRequest);
+  if (traced) AddTracedAttempt(report, std::move(*traced));
+  TRY(Publish(report, context.poc, sweep.store(), job.output));
   checkpoint.Discard();
   return report;
 }
 
 }  // namespace
 
-Status CheckSweep(const Json& options, const Path& inputs) {
-  TRY(jobs::CheckOptions("triage", options));
-  TRY(jobs::Clock::FromOptions(options));
-  TRY(jobs::NetworkSettings(options));
+Status CheckSweep(const Options& options, const Path& inputs) {
+  TRY(jobs::Clock::Parse(options.clock));
+  TRY(options.NetworkSettings());
   return LoadSpec(options, inputs).map([](const Spec&) {});
 }
 
-Expected<Json> RunSweep(jobs::Context& context) { return WithSetting(context, SweepAndReport); }
+Expected<Report> RunSweep(const Options& options, jobs::Context& context) {
+  return WithSweepContext(
+      options, context, [&](const SweepContext& sweep) { return SweepAndReport(options, sweep); });
+}
 
-Status AssistSweep(jobs::Context& context, const std::string& brief,
+Status AssistSweep(const Options& options, jobs::Context& context, const std::string& brief,
                    const jobs::TaskLoop& task_loop) {
-  return WithSetting(
-      context, [&](const Setting& setting) { return Trial::Assist(setting, brief, task_loop); });
+  return WithSweepContext(options, context, [&](const SweepContext& sweep) {
+    return VersionTester::Assist(sweep, brief, task_loop);
+  });
 }
-
-void MarkDisturbed(Json& report, const std::string& problem) {
-  report::MarkIncomplete(report, problem);
-  const std::string cause = ValidUtf8(problem);
-  for (Json& version : report["versions"]) {
-    version.update(
-        {{"result", "inconclusive"}, {"cause", cause}, {"summary", "inconclusive: " + cause}});
-  }
-  report["ranges"] = Json::array();
-}
-
-Status RewriteExports(Json& report, const Path& output) { return WriteExports(report, output); }
 
 }  // namespace blastcell::triage

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "base/text.h"
+#include "engine/templates/shell.h"
 
 namespace blastcell::triage {
 namespace {
@@ -28,6 +29,15 @@ void AddToLog(std::string& log, double seconds, std::string_view stream, std::st
 }
 
 }  // namespace
+
+CommandEnd EndOf(const Transcript& transcript) {
+  using Kind = sandbox::Ending::Kind;
+  const sandbox::Ending& ending = transcript.ending;
+  return {.status = sandbox::ExitStatus(ending),
+          .signal = ending.kind == Kind::kSignaled ? std::optional(ending.code) : std::nullopt,
+          .timed_out = ending.kind == Kind::kTimedOut,
+          .last_words = templates::LastWords(transcript.errors + ending.reason)};
+}
 
 Status Transcribe(sandbox::Sandbox& guest, sandbox::Command command, std::string_view wanted,
                   sandbox::LagMonitor& monitor, const std::function<Status()>& check,

@@ -4,10 +4,11 @@
 
 #include "engine/sandbox/guest.h"
 #include "engine/sandbox/lag_monitor.h"
+#include "jobs/triage/judge/attempt_evidence.h"
 
 namespace blastcell::triage {
 
-// One run of the PoC.
+// One run of a command.
 struct Transcript {
   static constexpr size_t kCap = 1 << 20;  // For each of the three texts.
   sandbox::Ending ending;
@@ -16,6 +17,8 @@ struct Transcript {
   std::string log;     // Printable, each line with its time and stream.
   bool saw = false;    // Whether `wanted` was in either stream, however long.
 };
+
+CommandEnd EndOf(const Transcript& transcript);
 
 // How many times its timeout a command may last on a slow host.
 inline constexpr int kMaxStretch = 8;

@@ -1,5 +1,6 @@
 // What a crashing guest prints.
-#include "jobs/triage/crash.h"
+#include "jobs/triage/judge/attempt.h"
+#include "model/kernel_log.h"
 #include "tests/fuzz/seeds.h"
 
 using namespace blastcell;
@@ -20,7 +21,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
                                             std::optional(SignalCrash(11, "toy", text))}) {
     if (crash && crash->Signature().find('\x1b') != std::string::npos) std::abort();
   }
-  (void)FindStartFailure(text);
-  (void)FindUncaughtException(text);
+  (void)model::FindKernelPanic(text);
+  const std::string said(text);
+  (void)JudgeAttempt({.crash = true}, {.cores = {{"7", said}}, .services = {{said, said}}});
+  (void)JudgeAttempt({.output = "x"}, {.poc = PocRun{{.status = 1}, said, said}});
   return 0;
 }

@@ -1,4 +1,4 @@
-#include "jobs/triage/crash.h"
+#include "jobs/triage/judge/crash.h"
 
 #include <rapidcheck.h>
 

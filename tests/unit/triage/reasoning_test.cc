@@ -1,11 +1,13 @@
-// From counts to rates, results and ranges.
+// From counts to rates and ranges, and the steps of a bisection.
 #include <rapidcheck.h>
 
-#include "base/json.h"
+#include <cmath>
+
 #include "base/text.h"
-#include "jobs/triage/present.h"
-#include "jobs/triage/report.h"
-#include "jobs/triage/statistics.h"
+#include "jobs/triage/judge/bisect.h"
+#include "jobs/triage/judge/ranges.h"
+#include "jobs/triage/judge/statistics.h"
+#include "jobs/triage/judge/version_names.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::triage {
@@ -46,7 +48,7 @@ TEST(Versions, AreMentionedOnlyAsAWhole) {
 
 // One letter a version, numbered from 0: hit, clean or inconclusive.
 std::string RangesOf(std::string_view results) {
-  std::vector<Probe> probes;
+  std::vector<VersionResult> probes;
   for (const char c : results) {
     probes.push_back({Cat(probes.size()), c == 'H'   ? Result::kReproduced
                                           : c == 'c' ? Result::kNotReproduced
@@ -54,8 +56,8 @@ std::string RangesOf(std::string_view results) {
   }
   std::string text;
   for (const Range& range : FindRanges(probes)) {
-    text += Cat("(", range.after, ")", range.introduced, "-", range.fixed, "?",
-                Join(range.unknown, ","), " ");
+    text += Cat("(", range.after.value_or(""), ")", range.introduced, "-", range.fixed.value_or(""),
+                "?", Join(range.unknown, ","), " ");
   }
   return text;
 }
@@ -68,12 +70,12 @@ TEST(Ranges, OneForEachBranchAndEachComeback) {
 }
 
 // Bisects versions that hit once in `period` attempts from `from` up to `to`.
-std::vector<Probe> Bisected(size_t count, size_t from, size_t to, uint64_t period,
-                            uint64_t attempts) {
-  std::vector<Probe> probes(count);
+std::vector<VersionResult> Bisected(size_t count, size_t from, size_t to, uint64_t period,
+                                    uint64_t attempts) {
+  std::vector<VersionResult> probes(count);
   for (size_t i = 0; i < count; ++i) probes[i].version = Cat(i);
   while (const auto step = Bisect(probes, attempts)) {
-    Probe& probe = probes.at(step->index);
+    VersionResult& probe = probes.at(step->index);
     if (step->attempts <= probe.attempts) throw std::logic_error("no progress");
     probe.attempts = step->attempts;
     probe.hits = step->index >= from && step->index < to ? probe.attempts / period : 0;
@@ -91,7 +93,7 @@ TEST(Bisect, FindsAndConfirmsBothBoundariesOfAnyOneRange) {
     const auto ranges = FindRanges(probes);
     RC_ASSERT(ranges.size() == 1U);
     RC_ASSERT(ranges[0].introduced == Cat(from));
-    RC_ASSERT(ranges[0].fixed == (to < count ? Cat(to) : ""));
+    RC_ASSERT(ranges[0].fixed.value_or("") == (to < count ? Cat(to) : ""));
     for (const size_t side : {from - 1, from, to - 1, to})
       RC_ASSERT((side >= count || probes[side].attempts >= 20));
   }));
@@ -99,43 +101,11 @@ TEST(Bisect, FindsAndConfirmsBothBoundariesOfAnyOneRange) {
 
 TEST(Bisect, TestsFewVersionsButEachCleanOneOftenEnoughForTheRate) {
   int tested = 0;
-  for (const Probe& probe : Bisected(64, 0, 37, 20, 20)) {
-    tested += probe.result != Result::kUntested ? 1 : 0;
+  for (const VersionResult& probe : Bisected(64, 0, 37, 20, 20)) {
+    tested += probe.result ? 1 : 0;
     EXPECT_TRUE(probe.result != Result::kNotReproduced || probe.attempts >= 90);
   }
   EXPECT_LE(tested, 8);
-}
-
-Findings With(Series forked) { return {.version = "3.2.1", .forked = forked}; }
-
-TEST(Findings, ReadAsOneSentence) {
-  EXPECT_EQ(Sentence(With({50, 3, 11})),
-            "reproduced in 3 of 50 attempts from a clean snapshot of 3.2.1; 11 more crashed "
-            "without control");
-  EXPECT_THAT(Sentence(With({50})), HasSubstr("the rate is below 7.2%"));
-}
-
-TEST(Findings, NoHitAmidTroubleIsInconclusive) {
-  Findings cut = With({7}), mismatch = With({7}), restarted = With({7});
-  cut.cut_short = "the VMM died";
-  mismatch.version_read = true;
-  mismatch.reported_version = "3.2.2";
-  restarted.restarted = {.attempts = 5, .crashes = 1};
-  for (const Findings& findings :
-       {With({.attempts = 9, .crashes = 1}), With({.attempts = 9, .timeouts = 1}),
-        With({.attempts = 9, .not_started = 1}), cut, mismatch, restarted}) {
-    EXPECT_EQ(findings.AsProbe().result, Result::kInconclusive);
-  }
-  EXPECT_EQ(With({.attempts = 9, .lab_errors = 2}).AsProbe().result, Result::kNotReproduced);
-}
-
-TEST(Present, AGuestsWordsStayText) {
-  Findings findings = With({5, 1, 1});
-  findings.crashes.push_back({"SIGSEGV in `<script>\x1b[2J\n# x", {}, 1});
-  const Json report = MakeReport({.id = "R-1", .cases = {{}}}, {}, {findings}, false);
-  EXPECT_EQ(HtmlPage(report).find("<script>"), std::string::npos);
-  EXPECT_EQ(TerminalSummary(report).find("\x1b[2J"), std::string::npos);
-  EXPECT_THAT(MarkdownNote(report), testing::ContainsRegex("x `SIGSEGV in '<script>[^`\n]*# x`\n"));
 }
 
 }  // namespace

@@ -20,17 +20,27 @@ std::string Starter(std::string_view from, std::string_view to) {
 
 TEST(Spec, TheStarterFileIsValidWithAndWithoutItsComments) {
   const Spec spec = Must(Parse(StarterFile()));
-  EXPECT_EQ(spec.cases[1].command.text, "python3 /opt/poc/poc.py");
-  EXPECT_EQ(spec.cases[1].target.copies[0].source.text, "versions/1.0.1");
+  EXPECT_EQ(spec.versions[1].command.text, "python3 /opt/poc/poc.py");
+  EXPECT_EQ(spec.versions[1].target.copies[0].source.text, "versions/1.0.1");
   const std::string_view text = StarterFile();
   const Spec full = Must(Parse(ReplaceAll(text.substr(text.find("id =")), "\n# ", "\n")));
   EXPECT_EQ(full.peer, "base");
-  EXPECT_EQ(full.cases[0].oracle.callback->port, 4444);
+  EXPECT_EQ(full.versions[0].callback->port, 4444);
+  EXPECT_EQ(full.versions[0].oracle.callback, "callback.example:4444");
+}
+
+TEST(Spec, KeysAndNumbersMayBeTypedLoosely) {
+  const Spec spec = Must(Parse(Starter("attempts = 20", "ATTEMPTS = ' 7'\ncollect = '/srv'")));
+  EXPECT_EQ(spec.attempts, 7);
+  EXPECT_THAT(spec.versions[0].collect, testing::ElementsAre("/srv"));
+  EXPECT_EQ(spec.keep, std::chrono::days(7));
+  EXPECT_FALSE(spec.settle);
+  EXPECT_TRUE(spec.versions[0].try_absent);
 }
 
 TEST(Spec, CommonPackagesAreAStepOfTheirOwn) {
   const Spec spec = Must(Parse(Starter(R"(# packages = [)", R"(packages = ["toy={version}", )")));
-  const templates::Recipe& target = spec.cases[0].target;
+  const templates::Recipe& target = spec.versions[0].target;
   ASSERT_EQ(target.packages.size(), 2U);
   EXPECT_EQ(target.packages[0][0].text, "python3-markupsafe");
   EXPECT_EQ(target.packages[1][0].text, "toy=1.0.0");
@@ -47,6 +57,11 @@ TEST(Spec, MistakesNameFileLineAndKey) {
       {"command = \"python3 {poc}\"", "", "`command` is missing"},
       {"file = \"/tmp/hit\"", "", "oracle: needs one of"},
       {"file = \"/tmp/hit\"", "callback = \"a.example:http\"", "oracle.callback: must be HOST"},
+      {"file = \"/tmp/hit\"", "file = \"hit\"", "oracle.file: must be an absolute path"},
+      {"file = \"/tmp/hit\"", "hang = \"yes\"", "oracle.hang: must be true or false"},
+      {"# peer = true", "peer = [1]", "peer: must be a text in quotes"},
+      {"timeout = 60", "timeout = 60\nTimeout = 1", "Timeout: is given twice"},
+      {"[oracle]", "[oracles]", "oracles: unknown key; the keys here are absent, attempts"},
       {"template =", "templat =", "target.templat: unknown key"},
   };
   for (const auto& [from, to, message] : cases)
@@ -62,7 +77,7 @@ TEST(Poc, EditsAreRecordedAndTheHashIsOfWhatWasReceived) {
   EXPECT_EQ(poc.sha256, Sha256(received));
   EXPECT_EQ(Must(ReadFile(poc.folder / "poc.py")), "#!/bin/sh\nnc callback.example 1\n");
   ASSERT_EQ(poc.edits.size(), 2U);
-  EXPECT_EQ(poc.edits[1].kind, "line_ends");
+  EXPECT_EQ(poc.edits[1].kind, EditKind::kLineEnds);
 
   Must(WriteFile(folder.path() / "poc.py", "nothing of the kind"));
   EXPECT_THAT(ErrorOf(PreparePoc(spec, folder.path(), folder.path() / "b")),

@@ -1,20 +1,8 @@
-#include "base/json.h"
-#include "jobs/triage/present.h"
-#include "jobs/triage/sweep.h"
+#include "jobs/erase.h"
+#include "jobs/triage/job.h"
 
 namespace blastcell::api {
 
-jobs::Kind TriageKind() {
-  return {.name = "triage",
-          .check = triage::CheckSweep,
-          .run = triage::RunSweep,
-          .html = triage::HtmlPage,
-          .assist = triage::AssistSweep,
-          .outcomes = triage::Outcomes,
-          .disturb = [](Json& report, const std::string& problem, const Path& output) {
-            triage::MarkDisturbed(report, problem);
-            return triage::RewriteExports(report, output);
-          }};
-}
+jobs::Kind TriageKind() { return jobs::Erase(triage::Job()); }
 
 }  // namespace blastcell::api

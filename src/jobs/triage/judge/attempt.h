@@ -1,0 +1,34 @@
+#pragma once
+#include "base/expected.h"
+#include "jobs/triage/judge/attempt_evidence.h"
+#include "jobs/triage/judge/crash.h"
+#include "jobs/triage/judge/outcome.h"
+
+// From the evidence of one attempt to its outcome.
+namespace blastcell::triage {
+
+// From the most telling kind to the least: kernel, sanitizer, signal, and a service's plain end.
+std::vector<Crash> FindCrashes(const AttemptEvidence& evidence);
+
+enum class OracleState {
+  kHolds,
+  kFails,
+  kNoAnswer,  // The oracle's command could not run, or did not end.
+  // All holds so far, and the lab has to look at this next.
+  kNeedsCallback,
+  kNeedsFile,
+  kNeedsCommand,
+};
+OracleState CheckOracle(const Oracle& oracle, const AttemptEvidence& evidence);
+
+struct Judgement {
+  Outcome outcome = Outcome::kMiss;
+  std::string detail;          // For a miss, the exception that the PoC died of, if any.
+  std::optional<Crash> crash;  // The one that the oracle wants, or else the first.
+};
+
+// An error means that there is no outcome. kBadInput: the oracle's command is broken. kBusy: the
+// host was too slow for a miss, a timeout or a hang to be believed. kLab: the lab failed otherwise.
+Expected<Judgement> JudgeAttempt(const Oracle& oracle, const AttemptEvidence& evidence);
+
+}  // namespace blastcell::triage

@@ -1,0 +1,85 @@
+#pragma once
+#include "codec/describe.h"
+
+// What the lab saw in one attempt. Every text is the guest's, and hostile.
+namespace blastcell::triage {
+
+struct Oracle {
+  std::optional<std::string> file;
+  std::optional<std::string> output;
+  std::optional<std::string> command;
+  std::optional<std::string> callback;
+  std::optional<std::variant<bool, std::string>> crash;
+  std::optional<bool> hang;
+
+  static void Annotate(codec::Notes<Oracle>& notes) {
+    notes.About("A hit is an attempt in which all that is given here holds.");
+    notes(&Oracle::file).About("This file exists in the target's guest.");
+    notes(&Oracle::output).About("The PoC printed this.");
+    notes(&Oracle::command).About("This command succeeds in the target's guest.");
+    notes(&Oracle::callback).About("The target contacted this host or port.");
+    notes(&Oracle::crash).About("The target crashed: in any way, or with this in the signature.");
+    notes(&Oracle::hang).About("The service's health check fails, or else the PoC never ends.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(Oracle, (), (file, output, command, callback, crash, hang))
+
+// How a command ended.
+struct CommandEnd {
+  int status = 0;  // As a shell gives it.
+  std::optional<int> signal;
+  bool timed_out = false;  // By the lab's clock.
+  std::string last_words;  // The end of standard error, printable, and why it could not start.
+
+  static void Annotate(codec::Notes<CommandEnd>& notes) { notes.HasDefaults(); }
+};
+BOOST_DESCRIBE_STRUCT(CommandEnd, (), (status, signal, timed_out, last_words))
+
+struct PocRun : CommandEnd {
+  std::string output;  // The end of standard output and standard error, as they arrived.
+  std::string errors;  // The end of standard error.
+  bool printed_oracle_output = false;  // Anywhere in either stream, however long.
+};
+BOOST_DESCRIBE_STRUCT(PocRun, (CommandEnd), (output, errors, printed_oracle_output))
+
+struct ServiceState {
+  std::string log;
+  std::string exit_status;  // As its supervisor wrote it; empty while it runs.
+
+  static void Annotate(codec::Notes<ServiceState>& notes) { notes.HasDefaults(); }
+};
+BOOST_DESCRIBE_STRUCT(ServiceState, (), (log, exit_status))
+
+struct AttemptEvidence {
+  // How it was set up.
+  bool has_service = false;    // The target has processes of its own that wait for the PoC.
+  bool has_peer = false;       // The PoC ran in another VM.
+  bool emulated_smp = false;   // The target had several emulated CPUs.
+  bool target_absent = false;  // The target had been taken away on purpose.
+  int64_t timeout_seconds = 0;
+
+  std::optional<PocRun> poc;  // None in the control run.
+  std::string console;
+  bool kernel_died = false;  // So nothing more could be asked of the guest.
+  // By process number: the signal, the program, the cgroup, an empty line and the backtrace.
+  std::map<std::string, std::string> cores;
+  std::vector<ServiceState> services;
+  std::string health_failure;  // Empty if the health check passed or was not run.
+
+  // Each of these is looked at only once the rest of the oracle holds.
+  std::optional<bool> callback_reached;
+  std::optional<bool> file_exists;
+  std::optional<CommandEnd> oracle_command;
+
+  // What went wrong in the lab.
+  std::string network_problem;
+  std::string lag;  // How the host fell behind.
+
+  static void Annotate(codec::Notes<AttemptEvidence>& notes) { notes.HasDefaults(); }
+};
+BOOST_DESCRIBE_STRUCT(AttemptEvidence, (),
+                      (has_service, has_peer, emulated_smp, target_absent, timeout_seconds, poc,
+                       console, kernel_died, cores, services, health_failure, callback_reached,
+                       file_exists, oracle_command, network_problem, lag))
+
+}  // namespace blastcell::triage

@@ -1,0 +1,117 @@
+#include "jobs/triage/judge/version.h"
+
+#include <algorithm>
+
+#include "base/cat.h"
+#include "jobs/triage/judge/version_names.h"
+
+namespace blastcell::triage {
+namespace {
+
+const KeptAttempt* FirstKept(const VersionEvidence& evidence, Outcome outcome) {
+  const auto found = std::ranges::find(evidence.kept_attempts, outcome, &KeptAttempt::outcome);
+  return found != evidence.kept_attempts.end() ? &*found : nullptr;
+}
+
+std::string WhyControlFailed(const ControlRun& control) {
+  if (!control.health_failure.empty()) return "before any PoC, " + control.health_failure;
+  if (control.outcome == Outcome::kMiss) return "";
+  if (control.outcome == Outcome::kHit) {
+    return "the oracle fires in the control run, without the PoC";
+  }
+  return "the control run failed without the PoC: " + control.detail;
+}
+
+// Empty if the result is not inconclusive.
+std::string DoubtAbout(const VersionEvidence& evidence) {
+  if (std::string why = WhyInvalid(evidence); !why.empty()) return why;
+  if (DecidingSeries(evidence).hits > 0) return "";
+  const auto total = [&](uint64_t Series::*count) {
+    return evidence.forked.*count + evidence.restarted.*count;
+  };
+  const auto example = [&](Outcome outcome) {
+    const KeptAttempt* first = FirstKept(evidence, outcome);
+    return first != nullptr ? ": " + first->detail : "";
+  };
+  if (total(&Series::not_started) > 0) {
+    return "the PoC could not start" + example(Outcome::kNotStarted);
+  }
+  if (std::string why = WhyCutShort(evidence); !why.empty()) return why;
+  if (const uint64_t count = total(&Series::crashes); count > 0) {
+    return Cat("no hit, but ", count, " crashed", example(Outcome::kCrash));
+  }
+  if (const uint64_t count = total(&Series::timeouts); count > 0) {
+    return Cat("no hit, but ", count, " timed out", example(Outcome::kTimeout));
+  }
+  if (HasVersionMismatch(evidence)) {
+    return Cat("no hit, but the guest reports the version \"", *evidence.reported_version, "\"");
+  }
+  return "";
+}
+
+}  // namespace
+
+bool PassedControl(const VersionEvidence& evidence) {
+  return evidence.control && WhyControlFailed(*evidence.control).empty();
+}
+
+bool RestsOnRestarts(const VersionEvidence& evidence) {
+  const Series& forked = evidence.forked;
+  const Series& restarted = evidence.restarted;
+  return restarted.attempts > 0 &&
+         (forked.attempts == 0 || (forked.hits == 0 && restarted.hits > 0));
+}
+
+const Series& DecidingSeries(const VersionEvidence& evidence) {
+  return RestsOnRestarts(evidence) ? evidence.restarted : evidence.forked;
+}
+
+bool HasVersionMismatch(const VersionEvidence& evidence) {
+  return evidence.reported_version && !Mentions(*evidence.reported_version, evidence.version);
+}
+
+std::string WhyInvalid(const VersionEvidence& evidence) {
+  if (!evidence.mistake.empty()) return evidence.mistake;
+  if (evidence.target_absent == TargetAbsent::kHit) {
+    return "the oracle also fires with the target absent, so the PoC may be forging it";
+  }
+  return evidence.control ? WhyControlFailed(*evidence.control) : "";
+}
+
+std::string WhyCutShort(const VersionEvidence& evidence) {
+  return evidence.ended_on_request ? kEndedOnRequest : evidence.lab_failure;
+}
+
+VersionResult JudgeVersion(const VersionEvidence& evidence) {
+  const Series& series = DecidingSeries(evidence);
+  VersionResult judged{.version = evidence.version,
+                       .attempts = series.attempts,
+                       .hits = series.hits,
+                       .closed = !WhyCutShort(evidence).empty(),
+                       .doubt = DoubtAbout(evidence)};
+  if (!judged.doubt.empty()) {
+    judged.result = Result::kInconclusive;
+  } else if (series.attempts > 0) {
+    judged.result = series.hits > 0 ? Result::kReproduced : Result::kNotReproduced;
+  }
+  return judged;
+}
+
+std::vector<VersionResult> JudgeVersions(const std::vector<VersionEvidence>& all) {
+  const bool proven = std::ranges::any_of(
+      all, [](const VersionEvidence& each) { return DecidingSeries(each).hits > 0; });
+  std::vector<VersionResult> results;
+  results.reserve(all.size());
+  for (const VersionEvidence& each : all) {
+    VersionResult& judged = results.emplace_back(JudgeVersion(each));
+    const KeptAttempt* miss = FirstKept(each, Outcome::kMiss);
+    if (proven || judged.result != Result::kNotReproduced || miss == nullptr) continue;
+    if (DecidingSeries(each).exceptions < judged.attempts) continue;
+    judged.result = Result::kInconclusive;
+    judged.doubt =
+        "the PoC hit no version, and died of an exception in every attempt: " + miss->detail;
+  }
+  return results;
+}
+
+}  // namespace blastcell::triage

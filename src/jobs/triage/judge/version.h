@@ -1,0 +1,27 @@
+#pragma once
+#include "jobs/triage/judge/result.h"
+#include "jobs/triage/judge/version_evidence.h"
+
+// From the evidence of versions to their results.
+namespace blastcell::triage {
+
+inline constexpr char kEndedOnRequest[] = "the job was ended on request";
+
+// Whether the health check passed, and nothing happened without the PoC.
+bool PassedControl(const VersionEvidence& evidence);
+// The series that the result rests on is the forked one, unless only the other has hits or ran.
+bool RestsOnRestarts(const VersionEvidence& evidence);
+const Series& DecidingSeries(const VersionEvidence& evidence);
+bool HasVersionMismatch(const VersionEvidence& evidence);
+
+// These are empty if there is no such reason.
+std::string WhyInvalid(const VersionEvidence& evidence);  // Whatever the counts say.
+std::string WhyCutShort(const VersionEvidence& evidence);
+
+// One version on its own, as a sweep sees it on the way.
+VersionResult JudgeVersion(const VersionEvidence& evidence);
+// The final results. A fixed version often makes a PoC throw, but so does a broken PoC. Unless some
+// version has hit, those in which it threw every time are inconclusive.
+std::vector<VersionResult> JudgeVersions(const std::vector<VersionEvidence>& all);
+
+}  // namespace blastcell::triage

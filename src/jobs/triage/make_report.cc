@@ -1,0 +1,205 @@
+#include "jobs/triage/make_report.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/text.h"
+#include "jobs/triage/judge/statistics.h"
+#include "jobs/triage/judge/version.h"
+#include "jobs/triage/output/present.h"
+#include "report/terminal.h"
+
+namespace blastcell::triage {
+namespace {
+
+codec::Nullable<std::string> TextOrNull(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  return ValidUtf8(text);
+}
+
+Counts CountsOf(const Series& series) {
+  const Interval interval = Interval95(series.hits, series.attempts);
+  return {
+      .attempts = series.attempts,
+      .hits = series.hits,
+      .crashes_without_control = series.crashes,
+      .timeouts = series.timeouts,
+      .lab_errors = series.lab_errors,
+      // Rounded outwards, so that it stays a bound.
+      .interval95 = {std::floor(interval.low * 1e6) / 1e6, std::ceil(interval.high * 1e6) / 1e6}};
+}
+
+std::vector<std::string> ConditionsOf(const VersionEvidence& evidence) {
+  if (!PassedControl(evidence)) return {};
+  std::vector<std::string> conditions = {report::Count(evidence.cpus, "vCPU")};
+  if (evidence.cpus == 1) conditions[0] += ", on which a race may never be won";
+  conditions.emplace_back(evidence.environment.hardware_isolation.value_or(false)
+                              ? "hardware virtualization"
+                              : "an emulated CPU (TCG), whose timing is not that of hardware");
+  if (RestsOnRestarts(evidence)) {
+    conditions.emplace_back("the service restarted in each attempt, under one kernel layout");
+  } else {
+    conditions.emplace_back(evidence.has_service ? "one address layout, shared by all attempts"
+                                                 : "one kernel layout, shared by all attempts");
+  }
+  return conditions;
+}
+
+std::vector<std::string> NotesOn(const VersionEvidence& evidence) {
+  std::vector<std::string> notes;
+  const Series& series = DecidingSeries(evidence);
+  if (HasVersionMismatch(evidence)) {
+    notes.push_back(
+        Cat("version mismatch: the guest reports \"", *evidence.reported_version, "\""));
+  }
+  if (series.hits == 0 && series.failed_exits > 0) {
+    notes.push_back(Cat("the PoC ended with an error in ", series.failed_exits, " of ",
+                        series.attempts, " attempts; read its output before trusting the miss"));
+  }
+  if (series.hits > 0 && evidence.target_absent == TargetAbsent::kNotTried) {
+    notes.emplace_back("the PoC was not tried with the target absent");
+  }
+  const auto shows_hit = [](const KeptAttempt& kept) {
+    return kept.outcome == Outcome::kHit && IsCounted(kept.series);
+  };
+  if (std::cmp_less(std::ranges::count_if(evidence.kept_attempts, shows_hit), series.hits)) {
+    notes.emplace_back("not every hit has evidence");
+  }
+  return notes;
+}
+
+std::vector<KeptAttempt> KeptAttemptsWithPaths(const VersionEvidence& evidence) {
+  std::vector<KeptAttempt> attempts = evidence.kept_attempts;
+  for (KeptAttempt& kept : attempts) {
+    const std::string folder = Cat("attempts/", ReplaceAll(evidence.version, ":", "%3a"), "/",
+                                   codec::WordFor(kept.series), "-", kept.attempt, "/");
+    for (EvidenceFile& file : kept.files) file.path = folder + file.name;
+  }
+  return attempts;
+}
+
+VersionReport ReportOn(const VersionEvidence& evidence, const VersionResult& judged) {
+  VersionReport entry{{.version = evidence.version,
+                       .reported_version = evidence.reported_version,
+                       .version_mismatch = HasVersionMismatch(evidence),
+                       .result = *judged.result,
+                       .cause = TextOrNull(judged.doubt),
+                       .summary = Sentence(evidence, judged)},
+                      CountsOf(DecidingSeries(evidence))};
+  entry.lab_errors = evidence.forked.lab_errors + evidence.restarted.lab_errors;
+  if (evidence.forked.attempts > 0) entry.series.forked = CountsOf(evidence.forked);
+  if (evidence.restarted.attempts > 0) entry.series.restarted = CountsOf(evidence.restarted);
+  entry.conditions = ConditionsOf(evidence);
+  entry.notes = NotesOn(evidence);
+  entry.target_absent = evidence.target_absent;
+  entry.crashes = evidence.crashes;
+  if (!evidence.kept_snapshot.empty()) {
+    entry.kept_snapshot = evidence.kept_snapshot;
+    entry.kept_until = FormatTime(evidence.kept_until);
+    entry.open_shell = Cat("blastcell sandbox shell $(blastcell sandbox create --snapshot ",
+                           evidence.kept_snapshot, ")");
+  }
+  entry.evidence = KeptAttemptsWithPaths(evidence);
+  entry.network = NoTraffic();
+  if (evidence.network) entry.network = *evidence.network;
+  entry.environment = evidence.environment;
+  if (!evidence.generation.empty()) entry.environment.generation = evidence.generation;
+  return entry;
+}
+
+std::vector<std::string> ProblemsWith(const VersionEvidence& evidence) {
+  std::vector<std::string> problems = evidence.problems;
+  if (std::string why = WhyCutShort(evidence); !why.empty()) problems.push_back(std::move(why));
+  if (evidence.generation.empty() && !evidence.mistake.empty()) {
+    problems.push_back(evidence.mistake);
+  }
+  return problems;
+}
+
+PocInfo InfoOn(const Poc& poc) {
+  PocInfo info{.name = ValidUtf8(poc.name), .sha256 = poc.sha256, .edits = poc.edits};
+  for (Edit& edit : info.edits) edit.file = ValidUtf8(edit.file);
+  if (!poc.diff.empty()) info.diff = kPocDiffFile;
+  return info;
+}
+
+}  // namespace
+
+std::string Sentence(const VersionEvidence& evidence, const VersionResult& judged) {
+  if (!judged.doubt.empty()) return "inconclusive: " + judged.doubt;
+  const Series& series = DecidingSeries(evidence);
+  const bool restarted = RestsOnRestarts(evidence);
+  const std::string attempts =
+      Cat(report::Count(series.attempts, "attempt"), " from a clean snapshot of ", evidence.version,
+          restarted ? ", with the service restarted" : "");
+  if (series.hits == 0) {
+    const bool also = !restarted && evidence.restarted.attempts > 0;
+    return Cat(
+        "not reproduced in ", attempts,
+        also ? Cat(", nor in ", evidence.restarted.attempts, " with the service restarted") : "",
+        "; the rate is below ", Percent(Interval95(0, series.attempts).high, Round::kUp),
+        " (95% interval)");
+  }
+  return Cat("reproduced in ", series.hits, " of ", attempts,
+             series.crashes > 0 ? Cat("; ", series.crashes, " more crashed without control") : "",
+             series.timeouts > 0 ? Cat("; ", series.timeouts, " timed out") : "");
+}
+
+Report MakeReport(const Spec& spec, const Poc& poc, const std::vector<VersionEvidence>& evidence,
+                  Search search) {
+  Report report;
+  report.Begin("triage", report.environment);
+  report.id = spec.id;
+  report.cve = TextOrNull(spec.cve);
+  report.purl = TextOrNull(spec.purl);
+  report.poc = InfoOn(poc);
+  report.method = {.search = search,
+                   .command = spec.versions.back().command.text,
+                   .user = spec.user,
+                   .peer = TextOrNull(spec.peer),
+                   .timeout_seconds = static_cast<uint64_t>(spec.timeout / 1s),
+                   .strace = spec.strace,
+                   .oracle = spec.versions.back().oracle};
+  const std::vector<VersionResult> results = JudgeVersions(evidence);
+  bool any_ran = false;
+  bool lab_failed = false;
+  for (size_t i = 0; i < evidence.size(); ++i) {
+    const VersionEvidence& each = evidence[i];
+    if (!results[i].result) {
+      report.untested.push_back(each.version);
+      continue;
+    }
+    report.versions.push_back(ReportOn(each, results[i]));
+    if (!any_ran) report.environment.Add(report.versions.back().environment);
+    any_ran = any_ran || PassedControl(each);
+    lab_failed = lab_failed || !each.lab_failure.empty();
+    for (const std::string& problem : ProblemsWith(each)) {
+      report.MarkIncomplete(Cat(each.version, ": ", problem));
+    }
+  }
+  if (lab_failed && !any_ran) report.MarkFailed("no version could be tested");
+  report.ranges = FindRanges(results);
+  return report;
+}
+
+void AddTracedAttempt(Report& report, TracedAttempt traced) {
+  const auto problems = [](const model::Coverage& coverage) { return coverage.problems; };
+  for (const std::string& problem : std::visit(problems, traced)) {
+    report.MarkIncomplete("the traced attempt: " + problem);
+  }
+  report.behaviour = std::move(traced);
+}
+
+void MarkDisturbed(Report& report, const std::string& problem) {
+  report.MarkIncomplete(problem);
+  const std::string cause = ValidUtf8(problem);
+  for (VersionReport& version : report.versions) {
+    version.result = Result::kInconclusive;
+    version.cause = cause;
+    version.summary = "inconclusive: " + cause;
+  }
+  report.ranges.clear();
+}
+
+}  // namespace blastcell::triage

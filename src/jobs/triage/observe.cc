@@ -1,0 +1,165 @@
+// Gathers the evidence of an attempt from its guests, once the PoC has run.
+#include <algorithm>
+#include <thread>
+
+#include "base/text.h"
+#include "jobs/triage/attempt.h"
+
+namespace blastcell::triage {
+namespace {
+
+constexpr size_t kMaxCores = 4;  // That are read in one attempt.
+constexpr char kCrashFolder[] = "/var/triage/crashes";
+
+// A file that is missing, or is no proper file, reads as empty.
+Expected<std::string> ReadIfThere(sandbox::Sandbox& guest, const std::string& path, size_t limit) {
+  auto bytes = sandbox::GetSmallFile(guest, path, limit);
+  if (bytes || bytes.error().fault == Fault::kGuestLost) return bytes;
+  if (bytes.error().fault != Fault::kBadInput) return "";
+  return sandbox::RunCommand(guest, sandbox::Shell(Cat("tail -c ", limit, " ", path), 1min), limit)
+      .map([](sandbox::Result result) { return std::move(result.out); });
+}
+
+Expected<bool> CallbackReached(const sandbox::Sandbox& guest) {
+  if (const auto link = guest.Network()) {
+    const model::Traffic traffic = link->Report();
+    if (!traffic.callbacks.empty()) return traffic.callbacks[0].reached;
+  }
+  return Fail(Fault::kLab, "the callback's listener is gone");
+}
+
+Expected<bool> ExistsInGuest(sandbox::Sandbox& guest, const std::string& path) {
+  const auto file = sandbox::StatFile(guest, path);
+  if (file) return true;
+  const Fault fault = file.error().fault;
+  if (fault == Fault::kNotFound || fault == Fault::kBadInput) return false;
+  return Failure(file.error());
+}
+
+std::string NetworkProblemOf(const sandbox::Sandbox& guest) {
+  const auto link = guest.Network();
+  if (!link) return "it is gone";
+  const std::vector<std::string> problems = link->Problems();
+  return problems.empty() ? "" : problems[0];
+}
+
+}  // namespace
+
+std::string Attempt::CoreFileOf(const Crash& crash) {
+  return crash.core_pid.empty() ? "" : Cat(kCrashFolder, "/", crash.core_pid, ".core");
+}
+
+std::vector<std::string> Attempt::Cuts() const {
+  std::vector<std::string> cuts;
+  if (const size_t kept = evidence_.console.size(); console_position_ > kept) {
+    cuts.push_back(Cat("dmesg.log: ", FormatSize(console_position_ - kept), " of earlier output"));
+  }
+  if (cores_cut_) cuts.push_back(Cat("backtrace.txt: all past the first ", kMaxCores, " crashes"));
+  return cuts;
+}
+
+Status Attempt::ReadCores() {
+  const auto listed = sandbox::ListFolder(*target_, kCrashFolder);
+  // Only the PoC can have removed the folder, and with it all word of crashes.
+  if (!listed) {
+    return Fail(listed.error().fault == Fault::kGuestLost ? Fault::kGuestLost : Fault::kLab,
+                "cannot list the guest's crashes: ", listed.error().message);
+  }
+  for (const sandbox::FileInfo& file : *listed) {
+    const std::string pid = file.name.substr(0, file.name.find('.'));
+    if (!ParseInteger(pid) || evidence_.cores.contains(pid)) continue;
+    cores_cut_ = evidence_.cores.size() == kMaxCores;
+    if (cores_cut_) break;
+    const sandbox::Command explain{.argv = {kWatch, "explain", pid}, .timeout_ms = 300'000};
+    sandbox::Result said = TRY(sandbox::RunCommand(*target_, explain, 256 << 10));
+    backtrace_ += Printable(said.out, true);
+    evidence_.cores[pid] = std::move(said.out);
+  }
+  return {};
+}
+
+Status Attempt::ReadServices() {
+  evidence_.services.clear();
+  for (const templates::Service& service : prepared_.stage.services) {
+    if (!service.start || evidence_.target_absent) continue;
+    ServiceState& state = evidence_.services.emplace_back();
+    state.log = TRY(ReadIfThere(*target_, service.Log(), 1 << 20));
+    state.exit_status = TRY(ReadIfThere(*target_, service.StatusFile(), 64));
+  }
+  return {};
+}
+
+Expected<OracleState> Attempt::ObserveOnce() {
+  ReadConsole();
+  if (!evidence_.kernel_died) {
+    TRY(ReadCores());
+    TRY(ReadServices());
+  }
+  evidence_.callback_reached.reset();
+  evidence_.file_exists.reset();
+  evidence_.oracle_command.reset();
+  const Oracle& oracle = prepared_.version.oracle;
+  while (true) {
+    const OracleState state = CheckOracle(oracle, evidence_);
+    if (state == OracleState::kNeedsCallback) {
+      evidence_.callback_reached = TRY(CallbackReached(*target_));
+    } else if (state == OracleState::kNeedsFile) {
+      evidence_.file_exists = TRY(ExistsInGuest(*target_, *oracle.file));
+    } else if (state == OracleState::kNeedsCommand) {
+      const Transcript answer = TRY(Ask(*oracle.command));
+      evidence_.oracle_command = EndOf(answer);
+    } else {
+      return state;
+    }
+  }
+}
+
+Expected<OracleState> Attempt::ObserveUntilSettled() {
+  const bool slow = evidence_.has_service || prepared_.version.callback;
+  const Millis settle = prepared_.sweep.spec.settle.value_or(slow ? 1s : 0s);
+  const Deadline start = Now();
+  const Millis lost_before = monitor_->Lost();
+  const auto settled = [&] {
+    const Millis lost = monitor_->Lost() - lost_before;
+    return Now() - start >= std::min(settle + lost, kMaxStretch * settle);
+  };
+  OracleState state = TRY(ObserveOnce());
+  const auto may_change = [&] { return state == OracleState::kFails && !evidence_.kernel_died; };
+  while (may_change() && !settled() && !prepared_.sweep.job.cancelled()) {
+    std::this_thread::sleep_for(334ms);
+    state = TRY(ObserveOnce());
+  }
+  if (!may_change() || evidence_.target_absent || !prepared_.Health() ||
+      !FindCrashes(evidence_).empty()) {
+    return state;
+  }
+  evidence_.health_failure = TRY(CheckHealth());
+  return ObserveOnce();
+}
+
+std::string Attempt::FindLag() {
+  if (!starved_.empty()) return starved_;
+  const model::Lag lag = monitor_->Read();
+  // Asking the network costs time, so only where the answer matters.
+  const bool used_network = !lag.Stall(true).empty() &&
+                            (sandbox::UsedNetwork(target()) || sandbox::UsedNetwork(runner()));
+  return lag.Starvation(used_network);
+}
+
+Expected<Judgement> Attempt::Finish() {
+  Expected<OracleState> observed = ObserveUntilSettled();
+  if (!observed && KernelDied(observed.error())) observed = ObserveUntilSettled();
+  const OracleState state = TRY(observed);
+  // This too costs time, and neither a hit nor a crash depends on it.
+  if (state == OracleState::kFails && FindCrashes(evidence_).empty()) {
+    std::string& problem = evidence_.network_problem;
+    problem = NetworkProblemOf(target());
+    if (problem.empty() && peer_) problem = NetworkProblemOf(runner());
+  }
+  evidence_.lag = FindLag();
+  Expected<Judgement> judged = JudgeAttempt(prepared_.version.oracle, evidence_);
+  if (judged || state != OracleState::kNoAnswer) return judged;
+  return Within(prepared_.version.oracle_command_where, judged.error());
+}
+
+}  // namespace blastcell::triage

@@ -1,0 +1,23 @@
+#pragma once
+#include "jobs/guest_options.h"
+
+namespace blastcell::triage {
+
+inline constexpr int64_t kMaxAttempts = 10'000;
+
+struct Options : jobs::GuestOptions {
+  std::string file;
+  std::optional<int64_t> attempts;
+  bool bisect = false;
+
+  static void Annotate(codec::Notes<Options>& notes) {
+    notes(&Options::file).Required().About("The name of the triage file among the inputs.");
+    notes(&Options::attempts)
+        .Range(1, kMaxAttempts)
+        .About("For each version, in place of what the file says.");
+    notes(&Options::bisect).About("Look for the boundaries instead of testing every version.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(Options, (jobs::GuestOptions), (file, attempts, bisect))
+
+}  // namespace blastcell::triage
