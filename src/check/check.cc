@@ -11,6 +11,7 @@
 #include "engine/sandbox/snapshots.h"
 #include "engine/sandbox/state_folder.h"
 #include "jobs/folder.h"
+#include "jobs/kind.h"
 
 namespace blastcell::check {
 namespace {
@@ -36,12 +37,9 @@ class Checker {
     std::map<std::string, Needed> layers;
     std::map<std::string, Needed> files;
     for (const auto& [id, manifest] : inventory_.snapshots) {
-      for (const std::string& layer : sandbox::LayerIdsIn(manifest))
-        layers[layer].snapshots.insert(id);
-      for (const std::string& layer : Texts(Member(manifest, "disk"), "layers")) {
-        layers[layer].is_disk = true;
-      }
-      for (const std::string& file : FileIdsOf(sandbox::SnapshotInfoFrom(manifest).lineage)) {
+      for (const std::string& layer : manifest.LayerIds()) layers[layer].snapshots.insert(id);
+      for (const std::string& layer : manifest.disk.layers) layers[layer].is_disk = true;
+      for (const std::string& file : FileIdsOf(manifest.Info().lineage)) {
         files[file].snapshots.insert(id);
       }
     }
@@ -133,10 +131,10 @@ class Checker {
     const jobs::Folder folder(home_, job.id);
     if (!Exists(folder.inputs())) return Fail(Fault::kNotFound, folder.inputs(), " is missing");
     if (!job.has_report) return {};
-    const Path report = folder.output() / "report.json";
-    if (const auto read = ReadFile(report, SIZE_MAX).and_then(ParseJson); !read) {
-      return Within(report, read.error());
-    }
+    const Path report = folder.output() / jobs::kReportFile;
+    const Expected<std::string> text = ReadFile(report, SIZE_MAX);
+    if (!text) return Within(report, text.error());
+    TRY(codec::Decode<model::Heading>(*text, report, codec::Unknown::kSkip));
     ++result_.files;
     for (const jobs::EvidenceFile& file : TRY(folder.ListOutput())) {
       const Path name = file.name;

@@ -1,8 +1,10 @@
 #include "check/inventory.h"
 
 #include "base/text.h"
-#include "engine/sandbox/snapshots.h"
-#include "engine/store/store.h"
+#include "engine/sandbox/file_records.h"
+#include "engine/sandbox/hibernation.h"
+#include "engine/templates/records.h"
+#include "jobs/record.h"
 
 namespace blastcell::check {
 namespace {
@@ -20,39 +22,61 @@ std::string RemedyForRecord(const std::string& kind, const std::string& id) {
   return restore;
 }
 
+template <typename T>
+Expected<T> BodyOf(const store::Change& record) {
+  return codec::Decode<T>(record.body, record.kind, codec::Unknown::kSkip);
+}
+
+// Of a record whose members do not matter here.
+struct AnyObject {};
+BOOST_DESCRIBE_STRUCT(AnyObject, (), ())
+
 }  // namespace
+
+Status Inventory::Add(const store::Change& record, const std::string& name) {
+  const std::string& kind = record.kind;
+  if (kind == sandbox::Manifest::kKind) {
+    sandbox::Manifest manifest = TRY(BodyOf<sandbox::Manifest>(record));
+    snapshots[record.id] = std::move(manifest);
+  } else if (kind == sandbox::LayerRecord::kKind) {
+    const auto layer = TRY(BodyOf<sandbox::LayerRecord>(record));
+    layers[record.id] = layer.stamp.has_value();
+  } else if (kind == sandbox::BootFileRecord::kKind) {
+    TRY(BodyOf<sandbox::BootFileRecord>(record));
+    files.insert(record.id);
+  } else if (kind == templates::TemplateRecord::kKind) {
+    const auto named = TRY(BodyOf<templates::TemplateRecord>(record));
+    users[named.generation].insert(name);
+  } else if (kind == templates::StepRecord::kKind) {
+    TRY(BodyOf<templates::StepRecord>(record));
+  } else if (kind == sandbox::Hibernation::kKind) {
+    const auto hibernation = TRY(BodyOf<sandbox::Hibernation>(record));
+    users[hibernation.hibernated_as].insert("hibernated " + name);
+  } else if (kind == jobs::Record::kKind) {
+    const auto job = TRY(BodyOf<jobs::Record>(record));
+    jobs.push_back({record.id, job.state == model::JobState::kDone});
+    if (job.generations) replayed.insert(job.generations->begin(), job.generations->end());
+  } else {
+    TRY(BodyOf<AnyObject>(record));
+  }
+  return {};
+}
 
 Expected<Inventory> Inventory::Read(const Path& store_file, Result& result) {
   Inventory found;
   TRY(store::ForEachRecordIn(store_file, [&](const store::Change& record) -> Status {
     ++result.records;
-    const std::string& kind = record.kind;
-    const std::string name = Printable(Cat(kind, " ", record.id));
-    Expected<Json> body = store::Decode(record);
-    if (!body) {
-      result.damage.push_back({Cat("the record of ", name, " is damaged, and is set aside"),
-                               {name},
-                               RemedyForRecord(kind, Printable(record.id))});
-    } else if (kind == "snapshot") {
-      found.snapshots[record.id] = std::move(*body);
-    } else if (kind == sandbox::LayerFiles::kKind) {
-      found.layers[record.id] = body->contains("stamp");
-    } else if (kind == sandbox::Snapshots::kFileKind) {
-      found.files.insert(record.id);
-    } else if (kind == "template") {
-      found.users[Text(*body, "generation")].insert(name);
-    } else if (kind == "sandbox") {
-      found.users[Text(*body, "hibernated_as")].insert("hibernated " + name);
-    } else if (kind == "job") {
-      found.jobs.push_back({record.id, Text(*body, "state") == "done"});
-      for (const std::string& id : Texts(*body, "generations")) found.replayed.insert(id);
-    }
+    const std::string name = Printable(Cat(record.kind, " ", record.id));
+    if (found.Add(record, name)) return {};
+    result.damage.push_back({Cat("the record of ", name, " is damaged, and is set aside"),
+                             {name},
+                             RemedyForRecord(record.kind, Printable(record.id))});
     return {};
   }));
   for (const auto& [id, manifest] : found.snapshots) {
-    if (Text(manifest, "keeper") != "sandbox") continue;
+    if (manifest.Info().kept_for != sandbox::KeptFor::kSandbox) continue;
     for (Damage& damage : result.damage) {
-      if (!damage.affects.contains("sandbox " + Text(manifest, "sandbox_id"))) continue;
+      if (!damage.affects.contains("sandbox " + manifest.sandbox_id)) continue;
       damage.remedy = Cat("`blastcell sandbox create --snapshot ", id,
                           "` restores it, and `blastcell snapshot rm ", id, "` deletes it");
     }
@@ -69,10 +93,10 @@ Expected<Inventory> Inventory::Read(const Path& store_file, Result& result) {
 std::set<std::string> Inventory::UsersOf(const std::string& snapshot) const {
   std::set<std::string> names;
   if (const auto named = users.find(snapshot); named != users.end()) names = named->second;
-  const Json& manifest = snapshots.at(snapshot);
-  const std::string of = Printable(Text(manifest, "template"));
+  const sandbox::Manifest& manifest = snapshots.at(snapshot);
+  const std::string of = Printable(manifest.template_);
   if (replayed.contains(snapshot)) names.insert(Cat("replays of jobs that ran on ", of));
-  if (Text(manifest, "keeper") != "template") {
+  if (manifest.Info().kept_for != sandbox::KeptFor::kTemplate) {
     if (names.empty()) names.insert("snapshot " + Printable(snapshot));
   } else if (names.empty()) {
     names.insert(Cat("a cached build step of ", of));

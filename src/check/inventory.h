@@ -1,8 +1,8 @@
 #pragma once
 #include <map>
 
-#include "base/json.h"
 #include "check/check.h"
+#include "engine/sandbox/manifest.h"
 
 namespace blastcell::check {
 
@@ -19,12 +19,15 @@ struct Inventory {
   // A snapshot as users know it: itself, or the templates, sandbox and jobs that it is kept for.
   [[nodiscard]] std::set<std::string> UsersOf(const std::string& snapshot) const;
 
-  std::map<std::string, Json> snapshots;
+  std::map<std::string, sandbox::Manifest> snapshots;
   std::map<std::string, bool> layers;  // Whether each has been given checksums.
   std::set<std::string> files;
   std::vector<Job> jobs;
   std::map<std::string, std::set<std::string>> users;  // Of each snapshot.
   std::set<std::string> replayed;                      // The generations that jobs ran on.
+
+ private:
+  Status Add(const store::Change& record, const std::string& name);  // Fails if it is damaged.
 };
 
 }  // namespace blastcell::check

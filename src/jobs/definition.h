@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "jobs/digest.h"
 #include "jobs/job.h"
 #include "model/envelope.h"
 #include "report/comparable.h"
@@ -10,20 +11,12 @@
 
 namespace blastcell::jobs {
 
-// What lists, reuse and `gc` need to know of a report.
-struct Digest {
-  std::optional<std::string> verdict;
-  // For a report without a verdict: a word for each version, finding or case.
-  std::optional<std::vector<std::string>> outcomes;
-  std::optional<std::string> sha256;     // Of the main input.
-  std::vector<std::string> generations;  // Of every template that it ran on.
-};
-
 // One kind of job: a function from Options to Report, and all else that general code must ask of
 // it. Both are described structs (codec/describe.h). Only `name`, `check` and `run` are needed.
 template <typename Options, std::derived_from<model::Envelope> Report>
 struct Definition {
   std::string name;
+  bool needs_admin = false;  // To submit one, or to get its inputs.
   // Refuses at once, with kBadInput, a job that can never run.
   Status (*check)(const Options& options, const Path& inputs) = nullptr;
   // A failure of the lab belongs in the report's `status` and `problems` whenever there is evidence
@@ -38,8 +31,9 @@ struct Definition {
   std::string (*html)(const Report& report) = nullptr;  // The self-contained report.html.
   Digest (*digest)(const Report& report) = nullptr;
   void (*search_terms)(const Report& report, report::SearchTerms& terms) = nullptr;
-  // Whether a file of the output is one that we wrote about the run, besides report.json and
-  // report.html. The others hold what a guest made or sent, which `read` keys do not get.
+  // Whether a file of the output is one that we wrote about the run, besides the report.json and
+  // report.html at its top. The others hold what a guest made or sent, which `read` keys do not
+  // get.
   bool (*is_report_file)(std::string_view name) = nullptr;
   // Takes back what a report and the files in `output` conclude, after somebody has entered one of
   // the job's guests.

@@ -8,10 +8,9 @@
 
 #include "base/relative_name.h"
 #include "base/text.h"
+#include "jobs/kind.h"
 
 namespace blastcell::jobs {
-
-namespace fs = std::filesystem;
 
 Status Folder::Create(TempFolder files) const {
   TRY(SyncTree(files.path()));
@@ -20,7 +19,7 @@ Status Folder::Create(TempFolder files) const {
   return SyncPath(root_.parent_path());
 }
 
-Status Folder::BeginAttempt() const {
+Status Folder::BeginRun() const {
   RemoveTree(staged());
   RemoveTree(output());
   TRY(MakeFolders(work()));
@@ -28,8 +27,8 @@ Status Folder::BeginAttempt() const {
 }
 
 Status Folder::Commit(const std::string& report_json, const std::string& html) const {
-  TRY(WriteFile(staged() / "report.json", report_json));
-  if (!html.empty()) TRY(WriteFile(staged() / "report.html", html));
+  TRY(WriteFile(staged() / kReportFile, report_json));
+  if (!html.empty()) TRY(WriteFile(staged() / kPageFile, html));
   TRY(SyncTree(staged()));
   if (rename(staged().c_str(), output().c_str()) != 0) return FailErrno("cannot commit ", output());
   return SyncPath(root_);
@@ -65,8 +64,10 @@ Expected<Fd> Folder::OpenOutput(const std::string& name) const {
 Expected<TempFolder> Folder::CopyInputs(const Path& scratch) const {
   TempFolder copy = TRY(TempFolder::Create(scratch));
   std::error_code error;
-  fs::copy(inputs(), copy.path(), fs::copy_options::recursive | fs::copy_options::create_hard_links,
-           error);
+  std::filesystem::copy(
+      inputs(), copy.path(),
+      std::filesystem::copy_options::recursive | std::filesystem::copy_options::create_hard_links,
+      error);
   if (error) return FailWithCode(error.value(), "cannot copy the job's inputs");
   return copy;
 }

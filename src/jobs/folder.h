@@ -2,9 +2,14 @@
 #include <string>
 #include <vector>
 
-#include "jobs/runner.h"
+#include "base/files.h"
 
 namespace blastcell::jobs {
+
+struct EvidenceFile {
+  std::string name;  // Relative to the job's output.
+  uint64_t size = 0;
+};
 
 // One job's files: `inputs`, `work`, and the output, which is `staged` until it is committed.
 class Folder {
@@ -16,7 +21,7 @@ class Folder {
   [[nodiscard]] Path output() const { return root_ / "output"; }
 
   [[nodiscard]] Status Create(TempFolder files) const;  // Durably.
-  [[nodiscard]] Status BeginAttempt() const;            // Keeps `work`, and empties the output.
+  [[nodiscard]] Status BeginRun() const;                // Keeps `work`, and empties the output.
   // Adds the reports to what is staged, and makes it the durable output.
   [[nodiscard]] Status Commit(const std::string& report_json, const std::string& html) const;
   void DropScratch() const;

@@ -1,34 +1,43 @@
 #pragma once
-#include <vector>
+#include "base/expected.h"
+#include "model/job.h"
+#include "model/progress.h"
 
-#include "jobs/folder.h"
-
-// The steps of a job's life that are the same on one host and in a cluster.
 namespace blastcell::jobs {
 
-inline constexpr size_t kStoredLines = 50;  // Of its progress, in an ended job's record.
-inline constexpr size_t kMaxLineBytes = 1000;
+using model::JobState;
 
-Expected<const Kind*> FindKind(const std::vector<Kind>& kinds, const std::string& name);
-// The record of a queued job, if its kind accepts the request.
-Expected<Json> NewRecord(const Kind& kind, const Json& request, const Path& inputs,
-                         const std::string& run_key);
-std::string OwnerOf(const Json& record);
-void MarkEnded(Json& record, std::string_view state);
-void MarkDone(Json& record, const Json& report, const std::vector<Kind>& kinds,
-              const sandbox::Lab& lab, Request request);
-void MarkFailed(Json& record, const Error& error);
+// A job as it is stored: what the API shows, and what only runners need.
+struct Record : model::Job {
+  static constexpr char kKind[] = "job";
 
-std::optional<int64_t> SteadyEndOf(const Json& record);  // On the clock of base/steady_clock.h.
+  std::optional<std::vector<model::ProgressEvent>> events;  // Those whose lines are in `log`.
+  // The groups that want a job under way: the one that submitted it, and each that was given it in
+  // place of a run.
+  std::optional<std::vector<std::string>> claims;
+  std::optional<std::string> run_key;  // These two are for reuse (jobs/reuse.h).
+  std::optional<std::string> lab;
+  std::optional<int64_t> wall_lead;               // Of the wall clock over the steady one.
+  std::optional<std::vector<std::string>> terms;  // To search by, as the first release stored them.
 
-// A job is wanted by the group that submitted it, and by each that was given it in place of a run.
-void AddClaim(Json& record, const std::string& group);
-// Whether the job is under way, the group's, and the owner's. An empty `owner` is anyone.
-bool IsClaimed(const Json& record, const std::string& group, const std::string& owner);
-bool DropClaim(Json& record, const std::string& group);  // Returns whether it was the last.
+  void MarkStarted();
+  void MarkEnded(JobState end);
+  void MarkFailed(const Error& failure);
+  // On the clock of base/steady_clock.h.
+  [[nodiscard]] std::optional<int64_t> SteadyEnd() const;
 
-// Runs the job once, commits the folder's output, and returns the report.
-Expected<Json> RunAttempt(const Kind& kind, const Json& record, const Folder& folder,
-                          Context& context);
+  void SetLog(std::vector<model::ProgressEvent> last);
+  [[nodiscard]] std::vector<model::ProgressEvent> StoredEvents() const;
+
+  void AddClaim(const std::string& by);
+  // Whether the job is under way, that group's, and that owner's. An empty owner is anyone.
+  [[nodiscard]] bool IsClaimed(const std::string& by, const std::string& of_owner) const;
+  bool DropClaim(const std::string& by);  // Returns whether it was the last.
+
+  [[nodiscard]] codec::Any StoredOptions() const { return options.value_or(codec::Any{"{}"}); }
+};
+BOOST_DESCRIBE_STRUCT(Record, (model::Job), (events, claims, run_key, lab, wall_lead, terms))
 
 }  // namespace blastcell::jobs
+
+extern template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::jobs::Record>();

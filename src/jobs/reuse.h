@@ -2,25 +2,35 @@
 #include <string>
 #include <vector>
 
-#include "jobs/runner.h"
+#include "base/files.h"
+#include "model/job.h"
+
+namespace blastcell::sandbox {
+struct LabSettings;
+}
+namespace blastcell::store {
+class Store;
+}
 
 // When an earlier job may answer a request in place of a new run.
 namespace blastcell::jobs {
+
+struct Kind;
+struct Record;
 
 // Changes with the programs, rules and settings that this process runs jobs with. It is empty once
 // a file of those has changed under the running process, which may then hold some of either.
 std::string LabStamp(const sandbox::LabSettings& settings);
 
-// A hash of all in a request that can change its result: the kind, the options, every input's name
-// and content, and the user's templates. Empty unless the request has `reuse` or a `fingerprint`,
-// which can only tell more requests apart.
-Expected<std::string> RunKeyOf(const Kind& kind, const Json& request, const Path& inputs,
-                               store::Store& store);
+// A hash of all in a submission that can change its result: the kind, the options, every input's
+// name and content, and the user's templates. Empty unless it has `reuse` or a `fingerprint`, which
+// can only tell more submissions apart.
+Expected<std::string> RunKeyOf(const Kind& kind, const model::Submission& submission,
+                               const Path& inputs, store::Store& store);
 
-// The earlier job with that key, marked `reused`, or null. It is either the same owner's and under
-// way, or it ran to a conclusion by itself, on one of `labs` and on templates that are still
+// Whether the job ran to a conclusion by itself, on one of `labs` and on templates that are still
 // current.
-Expected<Json> FindTwin(Runner& runner, store::Store& store, const Json& request,
-                        const std::string& run_key, const std::vector<std::string>& labs);
+bool StillHolds(const Kind& kind, const Record& job, store::Store& store,
+                const std::vector<std::string>& labs);
 
 }  // namespace blastcell::jobs

@@ -1,52 +1,40 @@
 #include "jobs/search.h"
 
 #include <condition_variable>
-#include <set>
 
-#include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "jobs/runner.h"
+#include "engine/store/typed.h"
+#include "report/search_terms.h"
 #include "report/terminal.h"
 
 namespace blastcell::jobs {
 namespace {
 
-using Terms = std::set<std::string>;
-
-// Members that name or identify a thing, wherever in a report they are.
-bool IsIdentifier(std::string_view member) {
-  static const std::set<std::string_view> names = {"sha256", "sha1",      "md5",  "name", "path",
-                                                   "host",   "url",       "cve",  "purl", "attack",
-                                                   "tactic", "signature", "title"};
-  return names.contains(member);
+std::vector<std::string> TagsOf(const Record& job) {
+  std::vector<std::string> tags = {"kind:" + job.kind, "state:" + codec::WordFor(job.state)};
+  if (job.verdict) tags.push_back("verdict:" + *job.verdict);
+  if (job.status) tags.push_back("result:" + codec::WordFor(*job.status));
+  if (job.outcomes) {
+    for (const auto& [word, count] : *job.outcomes) tags.push_back("result:" + word);
+  }
+  if (job.generations) {
+    for (const std::string& id : *job.generations) tags.push_back("generation:" + id);
+  }
+  for (const auto& [key, value] : job.metadata) {
+    tags.push_back("meta:" + key);
+    tags.push_back(Cat("meta:", key, "=", value));
+  }
+  return tags;
 }
 
-void AddTexts(const Json& value, Terms& terms) {
-  if (value.is_string()) terms.insert(Lower(value.get_ref<const std::string&>()));
-  if (!value.is_structured()) return;
-  for (const Json& member : value) AddTexts(member, terms);
-}
-
-// Members, branches and the sides of a diff are reports within the report.
-void AddTerms(const Json& value, std::string_view place, Terms& terms) {
-  if (value.is_array()) {
-    for (const Json& element : value) AddTerms(element, place, terms);
-  }
-  if (!value.is_object()) return;
-  for (const auto& [name, member] : value.items()) {
-    // These tell of the lab, and of the rules that it could not use.
-    if (name == "environment" || name == "sigma") continue;
-    const bool is_input =
-        name == "sample" || name == "container" || name == "poc" || name == "image";
-    const bool is_rule =
-        name == "id" && (place.empty() || place == "signatures" || place == "findings");
-    if (is_input || is_rule || IsIdentifier(name) || (place == "iocs" && name == "value")) {
-      AddTexts(member, terms);
-    } else {
-      AddTerms(member, name, terms);
-    }
-  }
+store::Entry EntryOf(const Record& job, const AnyReport* report) {
+  report::SearchTerms terms;
+  terms.Add(job.id, job.label, job.verdict, job.metadata, job.sha256, job.terms);
+  if (report != nullptr) report->AddSearchTerms(terms);
+  return {.time = ParseTime(job.created_at).value_or(0),
+          .tags = TagsOf(job),
+          .terms = {terms.all().begin(), terms.all().end()}};
 }
 
 store::Search SearchFor(const Filter& filter) {
@@ -68,40 +56,22 @@ store::Search SearchFor(const Filter& filter) {
 
 }  // namespace
 
-store::Entry EntryOf(const Json& record, const Json& report) {
-  store::Entry entry{.time = ParseTime(Text(record, "created_at")).value_or(0)};
-  for (const char* name : {"kind", "state", "verdict"}) {
-    entry.tags.push_back(Cat(name, ":", Text(record, name)));
-  }
-  entry.tags.push_back("result:" + Text(record, "status"));
-  for (const auto& outcome : Member(record, "outcomes").items()) {
-    entry.tags.push_back("result:" + outcome.key());
-  }
-  for (const std::string& id : Texts(record, "generations"))
-    entry.tags.push_back("generation:" + id);
-  const Json& metadata = Member(record, "metadata");
-  for (const auto& pair : metadata.items()) {
-    entry.tags.push_back("meta:" + pair.key());
-    entry.tags.push_back(Cat("meta:", pair.key(), "=", Text(metadata, pair.key())));
-  }
-  Terms terms;
-  for (const char* name : {"id", "label", "verdict", "metadata", "sha256", "terms"}) {
-    AddTexts(Member(record, name), terms);
-  }
-  AddTerms(report, "", terms);
-  entry.terms.assign(terms.begin(), terms.end());
-  return entry;
+Expected<ReportPtr> Finder::ReportOf(const Record& record) const {
+  const Kind* kind = TRY(FindKind(kinds_, record.kind));
+  const Fd file = TRY(open_report_(record.id));
+  Expected<ReportPtr> report = ReadReportFile(*kind, file);
+  if (!report) Log(record.id, " is searched by its record alone: ", report.error().message);
+  return report;
 }
 
 Expected<bool> Finder::IndexSome() {
-  return index_.Update([&](const Json& record) -> Expected<store::Entry> {
-    if (Text(record, "state") != "done") return EntryOf(record, Json());
-    const auto report = open_report_(Text(record, "id")).and_then([](const Fd& file) {
-      return ReadToEnd(file.get(), SIZE_MAX).and_then(ParseJson);
-    });
-    if (report) return EntryOf(record, *report);
-    if (report.error().fault == Fault::kTimeout) return Failure(report.error());
-    return EntryOf(record, Json());
+  return index_.Update([&](const Json& body) -> Expected<store::Entry> {
+    const Expected<Record> record = store::FromBody<Record>(body, "");
+    if (!record) return store::Entry();  // No search shows a damaged one.
+    if (record->state != JobState::kDone) return EntryOf(*record, nullptr);
+    const Expected<ReportPtr> report = ReportOf(*record);
+    if (!report && report.error().fault == Fault::kTimeout) return Failure(report.error());
+    return EntryOf(*record, report ? report->get() : nullptr);
   });
 }
 
@@ -137,20 +107,6 @@ Expected<std::vector<std::string>> Finder::InUse(std::vector<std::string> genera
     if (!TRY(index_.Find(any_job)).empty()) used.push_back(std::move(id));
   }
   return used;
-}
-
-Expected<std::vector<Json>> SearchWith(Finder& finder, Runner& runner, const Filter& filter) {
-  std::vector<Json> records;
-  for (const std::string& id : TRY(finder.Find(filter))) {
-    Expected<Json> record = runner.Describe(id);
-    if (record) {
-      records.push_back(std::move(*record));
-    } else if (const Fault fault = record.error().fault;
-               fault != Fault::kNotFound && fault != Fault::kConflict) {  // Deleted, or damaged.
-      return Failure(record.error());
-    }
-  }
-  return records;
 }
 
 }  // namespace blastcell::jobs

@@ -5,8 +5,8 @@
 
 namespace blastcell::model {
 
-enum class Severity { kLow, kMedium, kHigh };
-BOOST_DESCRIBE_ENUM(Severity, kLow, kMedium, kHigh)
+enum class Severity { kInfo, kLow, kMedium, kHigh };
+BOOST_DESCRIBE_ENUM(Severity, kInfo, kLow, kMedium, kHigh)
 
 // What a signature and a firmware finding have in common.
 struct Finding {

@@ -1,8 +1,8 @@
 #include "report/html.h"
 
 #include <algorithm>
+#include <array>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "report/terminal.h"
 
@@ -101,21 +101,6 @@ Html TableOfFields(const std::vector<std::vector<codec::Field>>& objects) {
     std::ranges::replace(headings.emplace_back(objects[0][column].name), '_', ' ');
     for (size_t i = 0; i < std::min(rows.size(), kMaxRows); ++i) {
       rows[i].emplace_back(Shorten(Plain(objects[i][column].view), 400));
-    }
-  }
-  return Table(headings, rows);
-}
-
-Html TableOf(const Json& list, const std::vector<std::string>& members) {
-  if (!list.is_array()) return {};
-  std::vector<std::string> headings;
-  std::vector<Row> rows(list.size());
-  for (const std::string& member : members) {
-    const auto has = [&](const Json& entry) { return !Plain(Member(entry, member)).empty(); };
-    if (std::none_of(list.begin(), list.end(), has)) continue;
-    std::ranges::replace(headings.emplace_back(member), '_', ' ');
-    for (size_t i = 0; i < std::min(rows.size(), kMaxRows); ++i) {
-      rows[i].emplace_back(Shorten(Plain(Member(list[i], member)), 400));
     }
   }
   return Table(headings, rows);

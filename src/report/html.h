@@ -6,14 +6,13 @@
 #include <utility>
 #include <vector>
 
-#include "base/json_fwd.h"
 #include "model/envelope.h"
 #include "model/traffic.h"
 
 // Self-contained pages in which text can never become markup:
 //
 //   Html row = Tag("p", {{"class", "muted"}}, {"It ran ", Code(command)});
-//   return Page(report, "Title", {Section("Steps", Table({"Name"}, rows)), NetworkSection(net)});
+//   return Page(report, codec::ViewOf(report.environment), "Title", Section("Steps", row));
 namespace blastcell::report {
 
 // The name of an element or attribute. Only a constant converts to it.
@@ -74,17 +73,13 @@ Html TableOf(const std::vector<T>& list, Members... members) {
   for (const T& object : list) objects.push_back(codec::FieldsOf(object, members...));
   return TableOfFields(objects);
 }
-Html TableOf(const Json& list, const std::vector<std::string>& members);
 
 // The `network` of any report.
 Html NetworkSection(const model::Traffic& traffic);
-Html NetworkSection(const Json& network);
 // The whole document: `title` and `badge`, the report's problems, `body`, and its environment.
 // `css` is added to the shared style sheet.
 std::string Page(const model::Envelope& report, codec::View environment, std::string_view title,
                  const Html& body, const Html& badge = {}, Name css = "");
-std::string Page(const Json& report, std::string_view title, const Html& body,
-                 const Html& badge = {}, Name css = "");
 // A page that is shown without its files. `place` gives each file's address, or "" to unlink it.
 std::string Relink(std::string_view page,
                    const std::function<std::string(std::string_view file)>& place);

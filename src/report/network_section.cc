@@ -1,11 +1,6 @@
-#include "codec/json.h"
 #include "report/html.h"
 
 namespace blastcell::report {
-
-Html NetworkSection(const Json& network) {
-  return NetworkSection(codec::FromJson<model::Traffic>(network, "").value_or(model::Traffic()));
-}
 
 Html NetworkSection(const model::Traffic& traffic) {
   using namespace model;

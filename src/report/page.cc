@@ -4,7 +4,6 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "codec/json.h"
 #include "report/html.h"
 #include "report/terminal.h"
 
@@ -66,9 +65,9 @@ Html Problems(const model::Coverage& report) {
   return Tag("div", {{"class", "notice"}}, {Tag("strong", lead), Tag("ul", items)});
 }
 
-Html Environment(const Json& environment, const std::string& created_at) {
+Html EnvironmentSection(codec::View environment, const std::string& created_at) {
   std::vector<std::pair<std::string, Html>> facts;
-  for (const auto& [name, value] : environment.items()) {
+  for (const auto& [name, value] : PartsOf(environment)) {
     std::ranges::replace(facts.emplace_back(name, Shorten(Plain(value), 2000)).first, '_', ' ');
   }
   facts.emplace_back("report made", created_at);
@@ -77,19 +76,11 @@ Html Environment(const Json& environment, const std::string& created_at) {
 
 }  // namespace
 
-std::string Page(const Json& report, std::string_view title, const Html& body, const Html& badge,
-                 Name css) {
-  const auto envelope = codec::FromJson<model::Envelope>(report, "", codec::Unknown::kSkip);
-  const codec::Any environment{Dump(Member(report, "environment"))};
-  return Page(envelope.value_or(model::Envelope()), codec::ViewOf(environment), title, body, badge,
-              css);
-}
-
 std::string Page(const model::Envelope& report, codec::View environment, std::string_view title,
                  const Html& body, const Html& badge, Name css) {
   const std::string style = Cat(kStyle, css.text);
   const Html content = {Tag("h1", {title, badge}), Problems(report), body,
-                        Environment(codec::ToJson(environment), report.created_at)};
+                        EnvironmentSection(environment, report.created_at)};
   return Cat("<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">",
              R"(<meta http-equiv="Content-Security-Policy" content=")", PolicyFor(style), "\">",
              R"(<meta name="viewport" content="width=device-width, initial-scale=1">)",

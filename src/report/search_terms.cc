@@ -1,20 +1,17 @@
 #include "report/search_terms.h"
 
 #include "base/text.h"
-#include "codec/json.h"
+#include "report/plain.h"
 
 namespace blastcell::report {
-namespace {
 
-void Gather(const Json& value, std::set<std::string>& terms) {
-  if (value.is_string()) terms.insert(Lower(value.get_ref<const std::string&>()));
-  if (!value.is_structured()) return;
-  for (const Json& member : value) Gather(member, terms);
+void SearchTerms::AddTexts(codec::View value) {
+  using Shape = codec::Type::Shape;
+  if (value.type->shape == Shape::kString || value.type->shape == Shape::kEnum) {
+    terms_.insert(Lower(Plain(value)));
+  }
+  for (const codec::Field& part : PartsOf(value)) AddTexts(part.view);
 }
-
-}  // namespace
-
-void SearchTerms::AddTexts(codec::View value) { Gather(codec::ToJson(value), terms_); }
 
 void SearchTerms::AddTraffic(const model::Traffic& traffic) {
   using namespace model;

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/install.h"
 #include "base/text.h"
-#include "codec/json.h"
 
 namespace blastcell::report {
 namespace {
@@ -15,21 +15,6 @@ bool Continues(char byte) { return (byte & 0xc0) == 0x80; }
 size_t Width(std::string_view text) { return text.size() - std::ranges::count_if(text, Continues); }
 
 }  // namespace
-
-std::string Plain(const Json& value) {
-  if (value.is_null()) return "";
-  if (value.is_string()) return value.get<std::string>();
-  if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
-  if (!value.is_structured()) return Dump(value);
-  std::vector<std::string> parts;
-  for (const auto& [key, member] : value.items()) {
-    const std::string text = Plain(member);
-    if (!text.empty()) parts.push_back(value.is_object() ? Cat(key, ": ", text) : text);
-  }
-  return Join(parts, ", ");
-}
-
-std::string Plain(codec::View value) { return Plain(codec::ToJson(value)); }
 
 std::string Shorten(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
@@ -137,15 +122,6 @@ std::string NetworkBlock(const model::Traffic& traffic) {
             codec::WordFor(entry.outcome), ')'));
   }
   return Block("Network", Columns(rows));
-}
-
-std::string ProblemsBlock(const Json& report) {
-  return ProblemsBlock(codec::FromJson<model::Coverage>(report, "", codec::Unknown::kSkip)
-                           .value_or(model::Coverage()));
-}
-
-std::string NetworkBlock(const Json& network) {
-  return NetworkBlock(codec::FromJson<model::Traffic>(network, "").value_or(model::Traffic()));
 }
 
 }  // namespace blastcell::report

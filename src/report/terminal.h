@@ -3,15 +3,12 @@
 #include <string_view>
 #include <vector>
 
-#include "base/json_fwd.h"
 #include "report/html.h"
+#include "report/plain.h"
 
 // Reports as text for people. What returns lines makes its input Printable, and ends each line.
 namespace blastcell::report {
 
-// Any value without JSON's punctuation: "a, b" for a list, "k: v" for an object, "yes", "no".
-std::string Plain(codec::View value);
-std::string Plain(const Json& value);
 std::string Shorten(std::string_view text, size_t bytes);  // Ends in "..." if it had to cut.
 std::string FormatDuration(int64_t millis);                // "340 ms", "12.3 s", "5 min 2 s".
 std::string Count(size_t count, std::string_view noun);    // "1 file", "2 processes".
@@ -27,7 +24,5 @@ std::string Columns(const std::vector<std::vector<std::string>>& rows, size_t li
 std::string Block(std::string_view title, std::string_view lines);
 std::string ProblemsBlock(const model::Coverage& report);  // Empty for a complete report.
 std::string NetworkBlock(const model::Traffic& traffic);   // Defanged.
-std::string ProblemsBlock(const Json& report);
-std::string NetworkBlock(const Json& network);
 
 }  // namespace blastcell::report

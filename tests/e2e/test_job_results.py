@@ -29,21 +29,33 @@ def await_progress(job, text):
 @pytest.mark.parametrize(
     ("kind", "options", "message"),
     [
-        ("triage", {"attemps": 500}, "no option 'attemps'"),
-        ("triage", {"bisect": "yes"}, "'bisect' must be true or false"),
-        ("firmware", {"timout": 5}, "no option 'timout'"),
-        ("firmware", {"names": {"imgae": "a"}}, "'names' must be"),
-        ("firmware", {"action": 1}, "'action' must be a text"),
-        ("detonation", {"net_profile": {}}, "'net_profile' must be a text"),
-        ("detonation", {"seed": 1.5}, "'seed' must be a whole number"),
-        ("detonation", {"branches": [{"name": "a", "netwrok": "none"}]}, "'netwrok'"),
-        ("replay", {"kind": "triage", "fatcs": []}, "no option 'fatcs'"),
-        ("replay", {"kind": "triage", "options": {"attemps": 1}}, "no option 'attemps'"),
+        ("triage", {"attemps": 500}, "options.attemps is unknown"),
+        ("triage", {"bisect": "yes"}, "options.bisect must be true or false"),
+        ("firmware", {"timout": 5}, "options.timout is unknown"),
+        ("firmware", {"names": {"imgae": "a"}}, "options.names.imgae is unknown"),
+        ("firmware", {"action": 1}, "options.action must be a text"),
+        ("detonation", {"net_profile": {}}, "options.net_profile must be a text"),
+        ("detonation", {"seed": 1.5}, "options.seed must be a whole number"),
+        ("detonation", {"branches": [{"name": "a", "netwrok": "none"}]}, "netwrok is unknown"),
+        ("replay", {"kind": "triage", "fatcs": []}, "options.fatcs is unknown"),
+        ("replay", {"kind": "triage", "options": {"attemps": 1}}, "options.attemps is unknown"),
     ],
 )
 def test_a_wrong_option_is_refused_by_name(client, kind, options, message):
     with pytest.raises(BadInputError, match=message):
         Job.submit(kind, options, client=client)
+
+
+def test_progress_has_its_kind_and_data_during_a_job_and_after_it(client):
+    job = detonate(b"#!/bin/sh\ncurl -s http://typed.example/\n", timeout=600, client=client)
+    for _ in ("live", "stored"):
+        stream = client.events("GET", f"/v1/jobs/{job.id}/events")
+        events = [data for name, data in stream if name == "progress"]
+        for event in events:
+            prefix = "" if event["kind"] == "step" else event["kind"] + ": "
+            assert event["line"] == prefix + event["text"]
+        assert any(e["kind"] == "process" and "curl" in e["text"] and e["pid"] > 1 for e in events)
+        assert any(e["kind"] == "network" and e.get("host") == "typed.example" for e in events)
 
 
 def test_every_indicator_is_kept(client):

@@ -1,51 +1,26 @@
 #include "jobs/replay/replay.h"
 
 #include <algorithm>
-#include <map>
 
-#include "base/json.h"
 #include "base/text.h"
-#include "jobs/known_options.h"
-#include "jobs/replay/facts.h"
+#include "jobs/job.h"
+#include "jobs/replay/pinned_catalog.h"
+#include "jobs/stored_options.h"
 
 namespace blastcell::replay {
 namespace {
 
-using templates::Stage;
-using templates::Watcher;
+using codec::Any;
+using jobs::Kind;
+using jobs::Kinds;
+using jobs::ReportPtr;
 
-// A catalog in which some names stand for recorded generations, and which changes nothing.
-class Pinned final : public templates::Catalog {
- public:
-  explicit Pinned(Catalog& real) : real_(real) {}
-  void Pin(const Stage& stage) { pins_[stage.snapshot->lineage.template_name] = stage; }
-
-  Expected<sandbox::SnapshotPtr> Resolve(const std::string& name,
-                                         const Progress& progress) override {
-    const auto pin = pins_.find(Lower(name));
-    return pin != pins_.end() ? pin->second.snapshot : real_.Resolve(name, progress);
-  }
-  Expected<Stage> Bake(const templates::Recipe& recipe, const Watcher& watcher) override {
-    const auto pin = pins_.find(recipe.name);
-    return pin != pins_.end() ? pin->second : real_.Bake(recipe, watcher);
-  }
-  Expected<Stage> Revive(const std::string& generation, const Watcher& watcher) override {
-    return real_.Revive(generation, watcher);
-  }
-  Expected<std::vector<templates::TemplateInfo>> List() override { return real_.List(); }
-  Expected<Stage> Build(const templates::Recipe&, const Watcher&) override { return Refusal(); }
-  Status Export(const std::string& name, const Sink& sink) override {
-    return real_.Export(name, sink);
-  }
-  Expected<std::string> Import(const Source&, const Watcher&) override { return Refusal(); }
-  Status Remove(const std::string&) override { return Refusal(); }
-  Status Prune(const std::vector<std::string>&) override { return Refusal(); }
-
- private:
-  static Failure Refusal() { return Fail(Fault::kBadInput, "a replay changes no template"); }
-  Catalog& real_;
-  std::map<std::string, Stage> pins_;
-};
+Expected<const Kind*> Replayable(const Kinds& kinds, const std::string& name) {
+  const Expected<const Kind*> kind = jobs::FindKind(kinds, name);
+  if (kind && (*kind)->can_be_replayed) return *kind;
+  return Fail(Fault::kBadInput, "a job of the kind '", Printable(name.substr(0, 100)),
+              "' cannot be replayed");
+}
 
 std::vector<std::string> Without(std::vector<std::string> all, std::vector<std::string> some) {
   std::ranges::sort(all);
@@ -55,67 +30,121 @@ std::vector<std::string> Without(std::vector<std::string> all, std::vector<std::
   return rest;
 }
 
-}  // namespace
-
-Expected<Json> OptionsFor(const Json& job, const Json& report) {
-  const bool again = Text(job, "kind") == "replay";
-  const Json& original = again ? Member(job, "options") : job;
-  if (Text(original, "kind") == "template") {
-    return Fail(Fault::kBadInput, "a template's build has nothing to replay");
-  }
-  if (!job.contains("options")) {
-    return Fail(Fault::kBadInput, "this key may not see the job's options, which a replay needs");
-  }
-  Json options = jobs::KnownOptions(Text(original, "kind"), Member(original, "options"));
-  const std::string clock = Text(Member(report, "environment"), "clock_start");
-  if (!clock.empty()) options["clock"] = clock;
-  const Json& seed = Member(Member(report, "environment"), "seed");
-  if (Text(report, "kind") == "detonation" && !seed.is_null()) options["seed"] = seed;
-  const std::vector<std::string> facts = TRY(FactsOf(report));
-  return Json{{"of", Text(job, "id")},
-              {"kind", Text(original, "kind")},
-              {"options", options},
-              {"generations", Texts(job, "generations")},
-              {"facts", facts}};
+Status Check(const Kinds& kinds, const Any& sent, const Path& inputs) {
+  const Options options = TRY(codec::Decode<Options>(sent.json, "options"));
+  const Kind* kind = TRY(Replayable(kinds, options.kind));
+  return kind->check(options.options, inputs);
 }
 
-Expected<Json> Run(const jobs::Kind& kind, jobs::Context& context) {
-  const Watcher watcher{context.progress,
-                        [&] { return context.request() == model::Request::kCancel; }};
-  Pinned catalog(context.catalog);
+// Has the catalog's names stand for these generations. Returns a note for each that had to change.
+Expected<std::vector<std::string>> PinAll(const std::vector<std::string>& generations,
+                                          const jobs::Context& context, PinnedCatalog& catalog) {
   std::vector<std::string> notes;
-  for (const std::string& generation : Texts(context.options, "generations")) {
-    const Stage stage = TRY(context.catalog.Revive(generation, watcher));
+  for (const std::string& generation : generations) {
+    const templates::Stage stage = TRY(context.catalog.Revive(generation, context.watcher()));
     catalog.Pin(stage);
     if (stage.snapshot->id == generation) continue;
     notes.push_back(Cat("generation ", generation, " of ", stage.snapshot->lineage.template_name,
                         " cannot be restored by this VMM, so its disk was booted afresh"));
     context.progress(notes.back());
   }
-  jobs::Context inner{.lab = context.lab,
-                      .catalog = catalog,
-                      .snapshots = context.snapshots,
-                      .settings = context.settings,
-                      .certificate = context.certificate,
-                      .scratch = context.scratch,
-                      .id = context.id,
-                      .options = Member(context.options, "options"),
-                      .inputs = context.inputs,
-                      .work = context.work,
-                      .output = context.output,
-                      .progress = context.progress,
-                      .request = context.request};
-  Json report = TRY(kind.run(inner));
-  const std::vector<std::string> before = Texts(context.options, "facts");
-  const std::vector<std::string> now = TRY(FactsOf(report));
-  const std::vector<std::string> gone = Without(before, now), added = Without(now, before);
-  report["replay"] = {{"of", Text(context.options, "of")},
-                      {"job_kind", kind.name},
-                      {"same", gone.empty() && added.empty()},
-                      {"only_before", gone},
-                      {"only_now", added},
-                      {"notes", notes}};
+  return notes;
+}
+
+Expected<ReportPtr> Run(const Kinds& kinds, const Any& stored, jobs::Context& context) {
+  const Options options = TRY(jobs::ReadStoredOptions<Options>(stored));
+  const Kind* kind = TRY(Replayable(kinds, options.kind));
+  PinnedCatalog catalog(context.catalog);
+  const std::vector<std::string> notes = TRY(PinAll(options.generations, context, catalog));
+  jobs::Context pinned({context.lab, catalog, context.snapshots, context.settings,
+                        context.certificate, context.scratch},
+                       context);
+  pinned.workers = nullptr;  // Another worker would not use the same generations.
+  ReportPtr report = TRY(kind->run(options.options, pinned));
+  const std::vector<std::string> facts = report->Facts();
+  model::Comparison comparison{.of = options.of,
+                               .job_kind = kind->name,
+                               .only_before = Without(options.facts, facts),
+                               .only_now = Without(facts, options.facts),
+                               .notes = notes};
+  comparison.same = comparison.only_before.empty() && comparison.only_now.empty();
+  report->envelope().replay = std::move(comparison);
   return report;
+}
+
+bool ReachesRealHosts(const Kinds& kinds, const Any& stored) {
+  const Options options = jobs::ReadStoredOptions<Options>(stored).value_or(Options());
+  const Expected<const Kind*> kind = Replayable(kinds, options.kind);
+  return !kind || (*kind)->reaches_real_hosts(options.options);
+}
+
+// By every kind's rule, so that none is shown when the options name no kind.
+bool EraseSecrets(const Kinds& kinds, Any& stored) {
+  const Options before = jobs::ReadStoredOptions<Options>(stored).value_or(Options());
+  Options after = before;
+  bool had_some = false;
+  for (const Kind& kind : kinds) had_some = kind.erase_secrets(after.options) || had_some;
+  stored = jobs::WithChanges(stored, codec::ViewOf(before), codec::ViewOf(after));
+  return had_some;
+}
+
+Expected<ReportPtr> ReadReport(const Kinds& kinds, std::string_view text) {
+  const auto envelope = TRY(codec::Decode<model::Envelope>(text, "report", codec::Unknown::kSkip));
+  if (!envelope.replay) return Fail(Fault::kBadInput, "report needs 'replay'");
+  const Kind* kind = TRY(Replayable(kinds, envelope.replay->job_kind));
+  return kind->read_report(text);
+}
+
+}  // namespace
+
+void Options::Annotate(codec::Notes<Options>& notes) {
+  notes.HasDefaults();
+  notes(&Options::of).About("The job that it repeats.");
+  notes(&Options::kind).About("That job's kind.");
+  notes(&Options::options).About("That job's options, with what its run left to chance filled in.");
+  notes(&Options::generations).About("The generations of the templates that it ran on.");
+  notes(&Options::facts).About("What its report says, to compare the new one with.");
+}
+
+Expected<Options> OptionsFor(const Kinds& kinds, const model::Job& job, std::string_view report) {
+  if (!job.options) {
+    return Fail(Fault::kBadInput, "this key may not see the job's options, which a replay needs");
+  }
+  Options original{.kind = job.kind, .options = *job.options};
+  if (job.kind == kName) original = TRY(jobs::ReadStoredOptions<Options>(*job.options));
+  const Kind* kind = TRY(Replayable(kinds, original.kind));
+  const Expected<ReportPtr> read = kind->read_report(report);
+  if (!read) return Within("there is no way to compare the job's report", read.error());
+  if (const std::string& schema = (*read)->envelope().schema; !schema.ends_with("/1")) {
+    return Fail(Fault::kBadInput, "there is no way to compare a report of the shape '",
+                Printable(schema), "'");
+  }
+  Any pinned = TRY((*read)->Pin(original.options));
+  return Options{.of = job.id,
+                 .kind = kind->name,
+                 .options = std::move(pinned),
+                 .generations = job.generations.value_or(std::vector<std::string>()),
+                 .facts = (*read)->Facts()};
+}
+
+Kind KindFor(Kinds kinds) {
+  const auto all = std::make_shared<const Kinds>(std::move(kinds));
+  Kind kind{.name = kName, .options_type = &codec::TypeOf<Options>};
+  kind.check = [all](const Any& sent, const Path& inputs) { return Check(*all, sent, inputs); };
+  kind.run = [all](const Any& stored, jobs::Context& context) {
+    return Run(*all, stored, context);
+  };
+  kind.assist = [](const Any&, jobs::Context&, const std::string&, const jobs::TaskLoop&) {
+    return Status(Fail(Fault::kLab, "a replay runs on one worker"));
+  };
+  kind.templates = [](const Any&) { return std::nullopt; };
+  kind.reaches_real_hosts = [all](const Any& stored) { return ReachesRealHosts(*all, stored); };
+  kind.erase_secrets = [all](Any& stored) { return EraseSecrets(*all, stored); };
+  kind.read_report = [all](std::string_view text) { return ReadReport(*all, text); };
+  kind.is_report_file = [all](std::string_view name) {
+    return std::ranges::any_of(*all, [&](const Kind& other) { return other.is_report_file(name); });
+  };
+  return kind;
 }
 
 }  // namespace blastcell::replay

@@ -1,5 +1,7 @@
 #pragma once
-#include "server/cluster/attempt.h"
+#include <future>
+
+#include "server/cluster/execution.h"
 
 namespace blastcell::cluster {
 
@@ -7,33 +9,33 @@ namespace blastcell::cluster {
 // Once started, it must last until the process ends. Thread-safe.
 class Dispatcher {
  public:
-  Dispatcher(Workshop shop, size_t slots, std::function<void()> changed);
+  Dispatcher(WorkerContext worker, size_t slots, std::function<void()> changed);
   Status Start(bool with_kvm);
 
   void StopPulling();
   void SurrenderAll();
   bool AwaitIdle(Deadline deadline);
-  std::vector<std::string> Jobs();  // That it runs or helps with.
+  std::vector<std::string> Jobs();  // That it runs or assists with.
   [[nodiscard]] bool HasRoom() const;
 
  private:
-  using AttemptPtr = std::shared_ptr<Attempt>;
-  std::vector<AttemptPtr> Running();
-  void Listen(const Subscription& bell);
+  using ExecutionPtr = std::shared_ptr<Execution>;
+  std::vector<ExecutionPtr> Running();
+  void Listen(const Subscription& notices);
   void PullAll();
   void Take(Tickets::Ticket ticket);
-  void Work(const AttemptPtr& attempt, std::promise<void>& claimed);
+  void Work(const ExecutionPtr& execution, std::promise<void>& claimed);
   void KeepTickets();
 
-  Workshop shop_;
+  WorkerContext worker_;
   const size_t slots_;
   const std::function<void()> changed_;
   std::vector<std::string> lanes_;
   std::mutex mutex_;
   std::condition_variable woken_;
-  std::vector<AttemptPtr> running_;
+  std::vector<ExecutionPtr> running_;
   std::map<std::string, Deadline> due_;  // When each lane is next worth a pull.
-  const Attempt* alone_ = nullptr;
+  const Execution* alone_ = nullptr;
   bool pulling_ = true;
 };
 

@@ -10,8 +10,12 @@ namespace blastcell::cluster {
 // their records, and is made again if it is deleted. Thread-safe.
 class JobIndex {
  public:
-  JobIndex(Fleet& fleet, Path file, jobs::Finder::ReportOpener open_report)
-      : fleet_(fleet), file_(std::move(file)), open_report_(std::move(open_report)) {}
+  JobIndex(Fleet& fleet, Path file, const jobs::Kinds& kinds,
+           jobs::Finder::ReportOpener open_report)
+      : fleet_(fleet),
+        file_(std::move(file)),
+        kinds_(kinds),
+        open_report_(std::move(open_report)) {}
 
   // Copies what has changed. The result lives as long as this object.
   Expected<jobs::Finder*> Refresh();
@@ -21,6 +25,7 @@ class JobIndex {
 
   Fleet& fleet_;
   const Path file_;
+  const jobs::Kinds& kinds_;
   const jobs::Finder::ReportOpener open_report_;
   std::mutex mutex_;
   std::unique_ptr<store::Store> copies_;

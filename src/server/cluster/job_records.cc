@@ -1,24 +1,20 @@
 #include "server/cluster/job_records.h"
 
+template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::cluster::JobRecord>();
+
 namespace blastcell::cluster {
 
-Status PostTicket(Fleet& fleet, const Json& job) {
-  const std::string id = Text(job, "id");
-  const std::string wanted = Text(Member(job, "options"), "template");
-  return fleet.tickets.Post(Tickets::LaneOf(job), id, {{"job", id}, {"template", wanted}});
+std::string LaneOf(const model::Job& job) {
+  return Tickets::LaneOf(job.priority, job.require_kvm.value_or(false));
+}
+
+Status PostTicket(Fleet& fleet, const JobRecord& job) {
+  return fleet.tickets.Post(LaneOf(job), job.id,
+                            {.job = job.id, .template_ = job.cluster.template_});
 }
 
 std::string NewsSubject(const Nats& nats, const std::string& job) {
   return nats.Subject("news." + job);
-}
-
-Status PrepareJobLog(Nats& nats) {
-  return nats.EnsureStream(kLogStream, {{"max_msgs_per_subject", 1000},
-                                        {"max_age", std::chrono::nanoseconds(24h).count()}});
-}
-
-std::string LogSubject(const Nats& nats, const std::string& job) {
-  return nats.Subject(Cat(kLogStream, ".", job));
 }
 
 }  // namespace blastcell::cluster

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/install.h"
+#include "base/text.h"
 #include "engine/network/authority.h"
 #include "engine/sandbox/admission.h"
 #include "engine/templates/base.h"
@@ -13,8 +14,6 @@
 
 namespace blastcell::cluster {
 namespace {
-
-using sandbox::State;
 
 constexpr Millis kIdleLayer = 10min;
 
@@ -41,7 +40,7 @@ class HostWorker final : public Worker {
       : fleet_(fleet),
         options_(std::move(options)),
         offers_(fleet),
-        membership_{options_.name, fleet.store, fleet.depot,
+        membership_{options_.name, fleet.store, fleet.files,
                     [this](const std::string& id) { return Arrived(id); },
                     [this](const std::string& id) { Left(id); }} {}
 
@@ -49,10 +48,10 @@ class HostWorker final : public Worker {
     // The folder is locked, so on this boot an earlier holder of it is dead, and its guests too.
     folder_ = Sha256(Cat(ReadFile("/proc/sys/kernel/random/boot_id").value_or(NewId("boot")),
                          HostName(), lab.home));
-    const auto was_us = [&](const Json& old) { return Text(old, "folder") == folder_; };
+    const auto was_us = [&](const WorkerRecord& old) { return old.folder == folder_; };
     for (const Deadline limit = After(fleet_.settings.lease + 2s); !lease_;) {
-      auto lease = fleet_.leases.Take(
-          kWorkerKind, options_.name, [this] { return Describe(); }, was_us);
+      auto lease = fleet_.leases.Take<WorkerRecord>(
+          options_.name, [this] { return Describe(); }, was_us);
       if (!lease && lease.error().fault == Fault::kBusy) {
         if (Now() > limit) {
           return Fail(Fault::kConflict, "another worker is called ", options_.name, "; use --name");
@@ -66,33 +65,33 @@ class HostWorker final : public Worker {
     return ShareAuthority(fleet_, lab.home / "network");
   }
 
-  Status Start(sandbox::Lab& lab, templates::Catalog& catalog,
-               std::vector<jobs::Kind> kinds) override {
-    RemoveTree(lab.scratch() / "jobs");  // Of the attempts that an earlier worker left.
-    fleet_.depot.ServeGuests(fleet_.settings.stream, lab.scratch(),
+  Status Start(jobs::Facilities facilities, jobs::Kinds kinds) override {
+    sandbox::Lab& lab = facilities.lab;
+    RemoveTree(facilities.scratch / "jobs");  // Of the executions that an earlier worker left.
+    fleet_.files.ServeGuests(fleet_.settings.stream, facilities.scratch,
                              std::bind_front(&sandbox::Lab::LoseLayer, &lab));
     platform_ = TRY(templates::ChoosePlatform(lab, LogLine));
-    dispatcher_.emplace(Workshop{fleet_, options_.name, lab, catalog, std::move(kinds), offers_},
-                        options_.slots, [this] { Changed(); });
+    lab_settings_ = &facilities.settings;
+    dispatcher_.emplace(
+        WorkerContext{fleet_, options_.name, std::move(facilities), std::move(kinds), offers_},
+        options_.slots, [this] { Changed(); });
     lab_ = &lab;
-    Switchboard& board = fleet_.switchboard;
-    board.OnDial("api", std::bind_front(&HostWorker::Connect, this));
-    board.OnCall("take-up", std::bind_front(&HostWorker::TakeUp, this));
-    board.OnCall("drain", [this](const Json&) {
+    Rpc& rpc = fleet_.rpc;
+    rpc.OnDial<ApiRequest>(std::bind_front(&HostWorker::Connect, this));
+    rpc.OnCall<TakeUpRequest>(std::bind_front(&HostWorker::TakeUp, this));
+    rpc.OnCall<DrainRequest>([this](const DrainRequest&) {
       Drain();
-      return Json();
+      return Status();
     });
-    board.OnCall("tidy", [this](const Json&) {
-      return lab_.load()
-          ->Collect()
-          .and_then([&](const auto&) { return fleet_.depot.DropIdle(0ms); })
-          .map([] { return Json(); });
+    rpc.OnCall<TidyRequest>([this](const TidyRequest&) {
+      return lab_.load()->Collect().and_then(
+          [&](const sandbox::Freed&) { return fleet_.files.DropIdle(0ms); });
     });
-    TRY(board.Listen());
+    TRY(rpc.Listen());
     TRY(lease_->Renew());
     std::thread(&HostWorker::Guard, this).detach();
     std::thread([this] {
-      for (;; std::this_thread::sleep_for(1min)) (void)fleet_.depot.DropIdle(kIdleLayer);
+      for (;; std::this_thread::sleep_for(1min)) (void)fleet_.files.DropIdle(kIdleLayer);
     }).detach();
     return dispatcher_->Start(platform_.hardware_isolation);
   }
@@ -119,7 +118,8 @@ class HostWorker final : public Worker {
     dispatcher_->SurrenderAll();
     if (!fleet_.nats.connected()) return;
     for (const sandbox::SandboxPtr& box : lab_.load()->List()) {
-      if (box->Describe().state != State::kHibernated) (void)lab_.load()->Delete(box->id());
+      if (box->Describe().state != sandbox::State::kHibernated)
+        (void)lab_.load()->Delete(box->id());
     }
     dispatcher_->AwaitIdle(After(5s));
     left_ = true;
@@ -127,31 +127,29 @@ class HostWorker final : public Worker {
   }
 
  private:
-  Json Describe() {
-    Json status{{"id", options_.name},
-                {"host", HostName()},
-                {"state", "starting"},
-                {"version", Version()},
-                {"slots", options_.slots},
-                {"cpus", std::thread::hardware_concurrency()},
-                {"jobs", Json::array()},
-                {"sandboxes", 0},
-                {"free_memory_bytes", sandbox::AvailableMemory()},
-                {"cache_bytes", fleet_.chunks.cached_bytes()},
-                {"fetched_bytes", fleet_.bucket.fetched_bytes()},
-                {"started_at", started_at_},
-                {"run", fleet_.switchboard.run()},
-                {"folder", folder_},
-                {"warm", fleet_.depot.Warm()}};
-    if (lab_ == nullptr) return status;
-    status.update({{"state", draining_ ? "draining" : "ready"},
-                   {"backend", platform_.backend},
-                   {"lab", jobs::LabStamp(lab_.load()->settings())},
-                   {"hardware_isolation", platform_.hardware_isolation},
-                   {"has_room", dispatcher_->HasRoom()},
-                   {"jobs", dispatcher_->Jobs()},
-                   {"sandboxes", sandboxes_.load()}});
-    return status;
+  WorkerRecord Describe() {
+    WorkerRecord worker;
+    worker.id = options_.name;
+    worker.host = HostName();
+    worker.version = Version();
+    worker.slots = options_.slots;
+    worker.cpus = std::thread::hardware_concurrency();
+    worker.free_memory_bytes = sandbox::AvailableMemory();
+    worker.cache_bytes = fleet_.chunks.cached_bytes();
+    worker.fetched_bytes = fleet_.bucket.fetched_bytes();
+    worker.started_at = started_at_;
+    worker.run = fleet_.rpc.run();
+    worker.folder = folder_;
+    worker.warm = fleet_.files.Warm();
+    if (lab_ == nullptr) return worker;
+    worker.state = draining_ ? WorkerState::kDraining : WorkerState::kReady;
+    worker.backend = platform_.backend;
+    worker.lab = jobs::LabStamp(*lab_settings_);
+    worker.hardware_isolation = platform_.hardware_isolation;
+    worker.has_room = dispatcher_->HasRoom();
+    worker.jobs = dispatcher_->Jobs();
+    worker.sandboxes = sandboxes_;
+    return worker;
   }
 
   void Changed() { lease_->RenewSoon(); }
@@ -164,12 +162,10 @@ class HostWorker final : public Worker {
     _exit(3);
   }
 
-  [[nodiscard]] Json Here() const {
-    return {{"worker", options_.name}, {"run", fleet_.switchboard.run()}};
-  }
+  [[nodiscard]] Placement Here() const { return {options_.name, fleet_.rpc.run()}; }
 
   Status Arrived(const std::string& id) {
-    TRY(fleet_.records.Swap(kPlacementKind, {id}, Here()));
+    TRY(fleet_.records.Swap(Revision{id}, Here()));
     ++sandboxes_;
     Changed();
     return {};
@@ -178,12 +174,12 @@ class HostWorker final : public Worker {
   void Left(const std::string& id) {
     --sandboxes_;
     Changed();
-    (void)fleet_.records.Delete(kPlacementKind, id);
+    (void)fleet_.records.Delete(Placement::kKind, id);
   }
 
   // kBusy has the API server look for the sandbox again.
-  Expected<Fd> Connect(const Json& request) {
-    if (const std::string id = Text(request, "sandbox"); !id.empty()) {
+  Expected<Fd> Connect(const ApiRequest& request) {
+    if (const std::string& id = request.sandbox; !id.empty()) {
       const std::lock_guard lock(mutex_);
       if (moving_.contains(id) || !lab_.load()->Find(id))
         return Fail(Fault::kBusy, id, " is moving");
@@ -191,15 +187,15 @@ class HostWorker final : public Worker {
     return http::DialUnix(options_.socket);
   }
 
-  Expected<Json> TakeUp(const Json& request) {
+  Status TakeUp(const TakeUpRequest& request) {
     sandbox::Lab& lab = *lab_;
-    const std::string id = Text(request, "id");
+    const std::string& id = request.id;
     if (draining_) return Fail(Fault::kBusy, options_.name, " is draining");
     if (const std::lock_guard lock(taking_up_); !lab.Find(id)) {
-      const Records::Entry old = TRY(fleet_.records.Get(kPlacementKind, id));
-      if (TRY(fleet_.IsAlive(Text(old.body, "worker"), Text(old.body, "run")))) return Json();
-      TRY(lab.TakeUp(id, Flag(request, "must_fit", true)));
-      if (const auto placed = fleet_.records.Swap(kPlacementKind, old, Here()); !placed) {
+      const Stored<Placement> old = TRY(fleet_.records.Get<Placement>(id));
+      if (old.value && TRY(fleet_.IsAlive(*old.value))) return {};
+      TRY(lab.TakeUp(id, request.must_fit));
+      if (const auto placed = fleet_.records.Swap(old, Here()); !placed) {
         (void)lab.LetGo(id);
         return Failure(placed.error());
       }
@@ -208,19 +204,19 @@ class HostWorker final : public Worker {
     }
     const sandbox::SandboxPtr box = TRY(lab.Find(id));
     // One that cannot wake now is safe as it is, and the next call on it tries again.
-    const std::string state = Text(request, "state");
-    if (state != "hibernated") (void)(state == "paused" ? box->Pause() : box->Wake());
-    return Json();
+    if (request.state == sandbox::State::kHibernated) return {};
+    (void)(request.state == sandbox::State::kPaused ? box->Pause() : box->Wake());
+    return {};
   }
 
   Status Move(sandbox::Sandbox& box) {
-    const State state = box.Describe().state;
-    if (state == State::kFailed) return {};
+    const sandbox::State state = box.Describe().state;
+    if (state == sandbox::State::kFailed) return {};
     TRY(box.Hibernate());
     TRY(lab_.load()->LetGo(box.id()));
     --sandboxes_;
-    TRY(fleet_.records.Put(kPlacementKind, box.id(), {{"worker", ""}}));
-    return fleet_.Rehome(box.id(), std::string(NameOf(state)));
+    TRY(fleet_.records.Put(box.id(), Placement()));
+    return fleet_.Rehome(box.id(), state);
   }
 
   void MoveAll() {
@@ -242,8 +238,9 @@ class HostWorker final : public Worker {
   const sandbox::Membership membership_;
   std::string folder_;
   sandbox::Platform platform_;
+  const sandbox::LabSettings* lab_settings_ = nullptr;
   std::optional<Dispatcher> dispatcher_;
-  std::atomic<sandbox::Lab*> lab_ = nullptr;  // Set once the two above are.
+  std::atomic<sandbox::Lab*> lab_ = nullptr;  // Set once the three above are.
   std::atomic<int64_t> sandboxes_ = 0;
   std::atomic<bool> draining_ = false;
   std::atomic<bool> left_ = false;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "jobs/job.h"
+#include "jobs/kind.h"
 #include "server/cluster/fleet.h"
 
 namespace blastcell::cluster {
@@ -24,8 +25,7 @@ class Worker {
                                                   sandbox::LabSettings& lab);
   virtual ~Worker() = default;
 
-  virtual Status Start(sandbox::Lab& lab, templates::Catalog& catalog,
-                       std::vector<jobs::Kind> kinds) = 0;
+  virtual Status Start(jobs::Facilities facilities, jobs::Kinds kinds) = 0;
   // In the background: finishes or gives back its jobs, and moves its sandboxes.
   virtual void Drain() = 0;
   virtual void Leave() = 0;  // At once. Its jobs go back to the queue, and its guests are deleted.

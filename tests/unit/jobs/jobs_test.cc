@@ -1,7 +1,7 @@
-#include "base/json.h"
-#include "jobs/digest.h"
 #include "jobs/folder.h"
+#include "jobs/progress_log.h"
 #include "jobs/queue.h"
+#include "jobs/uploads.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::jobs {
@@ -76,10 +76,10 @@ TEST(Folder, ServesOnlyCommittedRegularFiles) {
   const TempFolder home = TestFolder();
   const Folder folder(home.path(), "job_1");
   Must(folder.Create(Must(TempFolder::Create(home.path()))));
-  Must(folder.BeginAttempt());
+  Must(folder.BeginRun());
   Must(WriteFile(folder.staged() / "half", ""));
   Must(WriteFile(folder.work() / "checkpoint", ""));
-  Must(folder.BeginAttempt());
+  Must(folder.BeginRun());
   EXPECT_TRUE(Exists(folder.work() / "checkpoint"));
   Must(WriteFile(home.path() / "secret", ""));
   std::filesystem::create_symlink(home.path(), folder.staged() / "link");
@@ -93,12 +93,32 @@ TEST(Folder, ServesOnlyCommittedRegularFiles) {
   }
 }
 
-TEST(Digest, FindsGenerationsAnywhereInAReport) {
-  Json record;
-  AddDigest(record, Must(ParseJson(R"({"environment": {"generation": "a"},
-    "versions": [{"environment": {"generation": "b"}}]})")),
-            {});
-  EXPECT_EQ(Texts(record, "generations"), (Ids{"a", "b"}));
+TEST(ProgressLog, KeepsTheLatestEventsUnderTheirNumbers) {
+  ProgressLog log;
+  for (uint64_t n = 0; n < 1200; ++n) log.Add({.text = Cat("case ", n), .number = n});
+  uint64_t from = 0;
+  EXPECT_EQ(log.Read(from).at(0).number, 200U);
+  EXPECT_EQ(from, 1200U);
+
+  Record ended;
+  log.StoreIn(ended);
+  EXPECT_EQ(ended.log_start, 1150U);
+  EXPECT_THAT(ended.log, testing::Optional(testing::SizeIs(50)));
+  from = 1199;
+  const auto rest = ProgressLog(ended).Read(from);
+  ASSERT_EQ(rest.size(), 1U);
+  EXPECT_EQ(rest[0].number, 1199U);
+}
+
+TEST(Record, IsWantedUntilTheLastGroupLetsGo) {
+  Record job;
+  job.owner = "ann";
+  job.AddClaim("a");
+  job.AddClaim("b");
+  EXPECT_TRUE(job.IsClaimed("a", "ann"));
+  EXPECT_FALSE(job.IsClaimed("a", "bob"));
+  EXPECT_FALSE(job.DropClaim("a"));
+  EXPECT_TRUE(job.DropClaim("b"));
 }
 
 }  // namespace

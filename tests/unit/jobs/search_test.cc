@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/store/store.h"
+#include "tests/unit/jobs/echo_job.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::jobs {
@@ -11,30 +12,30 @@ namespace {
 
 class Search : public testing::Test {
  protected:
-  void Add(const std::string& id, std::string_view members, const std::string& report = "{}") {
-    Json record{{"id", id}, {"kind", "detonation"}, {"state", "done"}};
+  void Add(const std::string& id, std::string_view members, std::vector<std::string> heard = {}) {
+    Json record{{"id", id}, {"kind", "echo"}, {"state", "done"}};
     record.update(Must(ParseJson(members)));
-    reports[id] = report;
-    Must(store->Put("job", id, record));
+    EchoReport report;
+    report.heard = std::move(heard);
+    reports[id] = codec::Encode(report);
+    Must(store->Commit({{"job", id, Dump(record)}}));
   }
   std::string Find(const Filter& filter) { return Join(Must(finder.Find(filter)), " "); }
 
   TempFolder folder = TestFolder();
   std::unique_ptr<store::Store> store = Must(store::OpenSqlite(folder.path() / "db"));
   std::map<std::string, std::string> reports;
-  Finder finder{*store->index(), [this](const std::string& id) { return MemoryFile(reports[id]); }};
+  Kinds kinds = {Erase(EchoJob())};
+  Finder finder{*store->index(), kinds,
+                [this](const std::string& id) { return MemoryFile(reports[id]); }};
 };
 
-TEST_F(Search, FindsEveryKindOfTermAtAnyDepth) {
-  Add("other", "{}", R"({"iocs": [{"type": "domain", "value": "plain.example"}]})");
-  Add("job", R"({"label": "inbox/Rechnung März.sh", "metadata": {"ticket": "SOC-4711"}})", R"({
-    "environment": {"network": {"name": "of-the-lab"}},
-    "members": [{"sample": {"md5": "0f343b0931126a20f133d67c2b018a3b"},
-                 "branches": [{"files": [{"path": "/tmp/.kworker", "sha256": "feedface0123"}]}],
-                 "signatures": [{"id": "download-and-run", "attack": ["T1105"]}]}],
-    "iocs": [{"type": "url", "value": "http://c2.example/gate", "context": "requested"}],
-    "network": {"dns": [{"name": "home.example"}]}, "cve": "CVE-2031-0001",
-    "b": {"findings": [{"id": "empty_password"}]}})");
+TEST_F(Search, FindsTheTermsOfTheRecordAndThoseThatTheKindNames) {
+  Add("other", "{}", {"plain.example"});
+  Add("job", R"({"label": "inbox/Rechnung März.sh", "metadata": {"ticket": "SOC-4711"},
+                 "terms": ["home.example"], "log": ["requested"]})",
+      {"0f343b0931126a20f133d67c2b018a3b", "/tmp/.kworker", "feedface0123", "download-and-run",
+       "T1105", "http://c2.example/gate", "CVE-2031-0001", "empty_password"});
   for (const char* text :
        {"rechnung märz", "SOC-47", "0F343B0931126A20F133D67C2B018A3B", "6a20f133d67c", ".kworker",
         "feedface", "download-and-run", "t1105", "hxxp://c2[.]example/gate", "home.example",
@@ -42,15 +43,15 @@ TEST_F(Search, FindsEveryKindOfTermAtAnyDepth) {
     EXPECT_EQ(Find({.text = text}), "job") << text;
   }
   EXPECT_EQ(Find({.text = ".example"}), "job other");
-  for (const char* text : {"of-the-lab", "requested", "url", "c2.example/gatf", "\" OR all"}) {
+  for (const char* text : {"ticket", "requested", "c2.example/gatf", "\" OR all"}) {
     EXPECT_EQ(Find({.text = text}), "") << text;
   }
 }
 
 TEST_F(Search, FindsTheLastOfManyIndicators) {
-  Json iocs = Json::array();
-  for (int n = 0; n < 20'000; ++n) iocs.push_back({{"value", Sha256(Cat(n))}});
-  Add("many", "{}", Dump({{"iocs", iocs}}));
+  std::vector<std::string> hashes(20'000);
+  for (size_t n = 0; n < hashes.size(); ++n) hashes[n] = Sha256(Cat(n));
+  Add("many", "{}", hashes);
   EXPECT_EQ(Find({.text = Sha256("19999")}), "many");
   EXPECT_EQ(Find({.text = Sha256("20000")}), "");
 }
@@ -67,8 +68,8 @@ TEST_F(Search, CombinesFiltersAndPages) {
   Add("2", R"({"kind": "triage", "created_at": "2031-04-05T10:30:00Z", "metadata": {"k": "a=b"}})");
   Add("3", R"({"state": "queued", "created_at": "2031-04-06T00:00:00Z", "label": "same"})");
   Add("4", R"({"created_at": "2030-01-01T00:00:00Z"})");  // The clock was set back.
-  EXPECT_EQ(Find({.kind = "detonation"}), "4 3 1");
-  EXPECT_EQ(Find({.kind = "detonation", .limit = 1, .offset = 1}), "3");
+  EXPECT_EQ(Find({.kind = "echo"}), "4 3 1");
+  EXPECT_EQ(Find({.kind = "echo", .limit = 1, .offset = 1}), "3");
   EXPECT_EQ(Find({.state = "done", .text = "same"}), "1");
   EXPECT_EQ(Find({.verdict = "malicious"}), "1");
   EXPECT_EQ(Find({.meta = {"k", "k=a=b"}}), "2");
@@ -90,8 +91,18 @@ TEST_F(Search, FollowsChangesAndDeletions) {
 }
 
 TEST_F(Search, FindsAJobWithADamagedReportByItsRecord) {
-  Add("a", R"({"label": "dropper"})", "{ cut");
-  EXPECT_EQ(Find({.text = "dropper"}), "a");
+  Add("a", R"({"label": "dropper"})");
+  reports["a"] = "{ cut";
+  Add("b", R"({"label": "dropper"})");
+  reports["b"] = R"({"heard": 5})";
+  Add("c", R"({"label": "dropper", "kind": "of-a-later-release"})");
+  EXPECT_EQ(Find({.text = "dropper"}), "c b a");
+}
+
+TEST_F(Search, GoesOnPastARecordThatDoesNotFit) {
+  Add("a", R"({"label": "dropper", "state": 5})");
+  Add("b", R"({"label": "dropper"})");
+  EXPECT_EQ(Find({.text = "dropper"}), "b");
 }
 
 }  // namespace

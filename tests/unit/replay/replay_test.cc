@@ -1,77 +1,77 @@
 #include "jobs/replay/replay.h"
 
-#include <algorithm>
-
-#include "base/json.h"
-#include "jobs/known_options.h"
-#include "jobs/replay/facts.h"
-#include "tests/unit/support.h"
+#include "tests/unit/jobs/runner_fixture.h"
 
 namespace blastcell::replay {
 namespace {
 
 using testing::ElementsAre;
-using testing::IsEmpty;
 
-// The facts that `report` gains when the value at `pointer` is replaced.
-std::vector<std::string> NewFacts(const char* report, const char* pointer, const Json& value) {
-  const Json before = Must(ParseJson(report));
-  Json after = before;
-  after[Json::json_pointer(pointer)] = value;
-  std::vector<std::string> added;
-  std::ranges::set_difference(Must(FactsOf(after)), Must(FactsOf(before)),
-                              std::back_inserter(added));
-  return added;
+class Replay : public jobs::RunnerFixture {
+ protected:
+  Replay() {
+    kinds.push_back(KindFor(kinds));
+    Start(kinds);
+  }
+
+  Options OptionsOf(const jobs::Record& job) {
+    return Must(OptionsFor(kinds, job, ReportText(job.id)));
+  }
+  jobs::Record Repeat(const Options& options) {
+    return AwaitEnd(Must(Submit({.kind = kName, .options = codec::AsAny(options)})).id);
+  }
+  model::Comparison ComparisonOf(const jobs::Record& job) {
+    return Must(runner->ReadReport(job))->envelope().replay.value_or(model::Comparison());
+  }
+
+  jobs::Kinds kinds = {jobs::Erase(jobs::EchoJob())};
+};
+
+TEST_F(Replay, SaysWhatDiffers) {
+  const jobs::Record first = AwaitEnd(SubmitEcho(R"({"say": ["a"]})"));
+  Options options = OptionsOf(first);
+  const jobs::Record again = Repeat(options);
+  EXPECT_TRUE(ComparisonOf(again).same);
+  EXPECT_EQ(ComparisonOf(again).of, first.id);
+  EXPECT_EQ(OptionsOf(again).kind, "echo");
+
+  options.options = {R"({"say": ["b"]})"};
+  const model::Comparison other = ComparisonOf(Repeat(options));
+  EXPECT_FALSE(other.same);
+  EXPECT_THAT(other.only_before, ElementsAre("heard=a"));
+  EXPECT_THAT(other.only_now, ElementsAre("heard=b"));
 }
 
-TEST(Facts, CoverTheReportsWithinADetonation) {
-  constexpr char kReport[] = R"({"schema": "blastcell/detonation/1", "members": [{
-    "sample": {"path": "a.sh"}, "run": {"stdout": "x", "duration_ms": 1},
-    "branches": [{"branch": {"name": "offline"}, "verdict": "no_findings"}],
-    "first_run": {"network": {"dns": [{"name": "a.example"}]}}}],
-    "not_run": [{"path": "b.exe"}]})";
-  EXPECT_THAT(NewFacts(kReport, "/members/0/run/stdout", "y"),
-              ElementsAre("member a.sh: run: stdout=y"));
-  EXPECT_THAT(NewFacts(kReport, "/members/0/branches/0/verdict", "malicious"),
-              ElementsAre("member a.sh: branch offline: verdict=malicious"));
-  EXPECT_THAT(NewFacts(kReport, "/members/0/first_run/network/dns/0/name", "b.example"),
-              ElementsAre("member a.sh: first run: network.dns: name=b.example"));
-  EXPECT_THAT(NewFacts(kReport, "/not_run/0/path", "c.exe"), ElementsAre("not_run: path=c.exe"));
-  EXPECT_THAT(NewFacts(kReport, "/members/0/run/duration_ms", 2), IsEmpty());
+TEST_F(Replay, OneThatWasVisitedIsNeverTheSame) {
+  Options options = OptionsOf(AwaitEnd(SubmitEcho(R"({"say": ["a"]})")));
+  options.options = {R"({"say": ["a"], "visit": true})"};
+  const model::Comparison comparison = ComparisonOf(Repeat(options));
+  EXPECT_FALSE(comparison.same);
+  EXPECT_THAT(comparison.only_now, ElementsAre(HasSubstr("by bob")));
 }
 
-TEST(Facts, CoverBothSidesOfADiffAndItsChanges) {
-  constexpr char kReport[] = R"({"schema": "blastcell/firmware/1", "action": "diff",
-    "a": {"components": [{"name": "busybox", "version": "1"}]},
-    "b": {"cases": [{"name": "ping", "result": "passed"}]},
-    "diff": {"files": [{"name": "/bin/sh", "change": "added"}]}})";
-  EXPECT_THAT(NewFacts(kReport, "/a/components/0/version", "2"),
-              ElementsAre("a: components: name=busybox version=2"));
-  EXPECT_THAT(NewFacts(kReport, "/b/cases/0/result", "crashed"),
-              ElementsAre("b: cases: name=ping result=crashed"));
-  EXPECT_THAT(NewFacts(kReport, "/diff/files/0/change", "removed"),
-              ElementsAre("diff of files: change=removed name=/bin/sh"));
+TEST_F(Replay, LeavesOutTheStrayOptionsOfAStoredJob) {
+  jobs::Record job = AwaitEnd(SubmitEcho("{}"));
+  job.options = codec::Any{R"({"say": ["a"], "sya": 500, "wait": "yes"})"};
+  EXPECT_EQ(OptionsOf(job).options.json, R"({"say":["a"],"clock":"2031-04-05"})");
 }
 
-TEST(Facts, TieACrashToItsVersion) {
-  constexpr char kReport[] = R"({"schema": "blastcell/triage/1", "versions": [
-    {"version": "1", "crashes": [{"signature": "SIGSEGV"}]}, {"version": "2", "crashes": []}]})";
-  EXPECT_THAT(NewFacts(kReport, "/versions/1/crashes/0/signature", "SIGSEGV"),
-              ElementsAre("version 2: crashes: signature=SIGSEGV"));
+TEST_F(Replay, RefusesAReportThatItCannotCompare) {
+  const jobs::Record job = AwaitEnd(SubmitEcho("{}"));
+  std::string later = ReportText(job.id);
+  later.replace(later.find("echo/1"), 6, "echo/2");
+  for (const std::string& report : {later, std::string("{ cut"), std::string("{}")}) {
+    EXPECT_THAT(ErrorOf(OptionsFor(kinds, job, report)), HasSubstr("no way to compare"));
+  }
+  EXPECT_THAT(ErrorOf(Submit({.kind = kName, .options = {R"({"kind": "replay"})"}})),
+              HasSubstr("cannot be replayed"));
 }
 
-TEST(Facts, AnUnknownShapeIsAnError) {
-  EXPECT_THAT(ErrorOf(FactsOf({{"schema", "blastcell/firmware/1"}, {"action", "fuzz"}})),
-              HasSubstr("no way to compare a report of the shape 'blastcell/firmware/1 fuzz'"));
-  EXPECT_THAT(ErrorOf(FactsOf({{"schema", "blastcell/triage/2"}})), HasSubstr("no way to compare"));
-}
-
-TEST(Replay, LeavesOutTheStrayOptionsOfAStoredJob) {
-  const Json job = Must(ParseJson(R"({"id": "job_1", "kind": "triage",
-    "options": {"file": "t.toml", "attemps": 500, "bisect": "yes", "attempts": 3}})"));
-  const Json options = Must(OptionsFor(job, {{"schema", "blastcell/triage/1"}}));
-  EXPECT_EQ(Dump(options["options"]), R"({"file":"t.toml","attempts":3})");
-  EXPECT_EQ(ErrorOf(jobs::CheckOptions("replay", options)), "(no error)");
+TEST_F(Replay, KeepsTheSecretsAndTheReachOfTheJobThatItRepeats) {
+  codec::Any options{R"({"kind":"echo","options":{"passwords":["x"],"allow":["a.example:1"]}})"};
+  EXPECT_TRUE(kinds.back().reaches_real_hosts(options));
+  EXPECT_TRUE(kinds.back().erase_secrets(options));
+  EXPECT_EQ(options.json, R"({"kind":"echo","options":{"allow":["a.example:1"]}})");
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 #include <sys/stat.h>
 
 #include "base/hash.h"
-#include "base/json.h"
-#include "jobs/clock.h"
-#include "report/envelope.h"
+#include "report/comparable.h"
 #include "report/evidence.h"
 #include "report/html.h"
+#include "report/search_terms.h"
 #include "report/terminal.h"
 #include "tests/unit/support.h"
 
@@ -14,30 +13,39 @@ namespace {
 
 using testing::Not;
 
-TEST(Envelope, StatusNeverGetsBetter) {
-  Json report = NewReport("triage");
-  EXPECT_TRUE(IsComplete(report));
-  MarkFailed(report, "no guest");
-  MarkIncomplete(report, "no guest");
-  MarkIncomplete(report, "bad \xff byte");
-  EXPECT_EQ(report["status"], "failed");
-  EXPECT_EQ(report["problems"], Json({"no guest", "bad \\xff byte"}));
+struct Visit {
+  std::string host;
+  std::optional<int> port;
+  bool tls = false;
+  std::vector<std::string> paths;
+  std::map<std::string, std::string> headers;
+  std::variant<std::string, double> time;
+};
+BOOST_DESCRIBE_STRUCT(Visit, (), (host, port, tls, paths, headers, time))
+
+Visit OneVisit() { return {"A.example", {}, true, {"/a", "/b"}, {{"via", "Proxy"}}, 1.5}; }
+
+TEST(Plain, ShowsAnyValueWithoutPunctuation) {
+  EXPECT_EQ(Plain(codec::ViewOf(OneVisit())),
+            "host: A.example, tls: yes, paths: /a, /b, headers: via: Proxy, time: 1.5");
 }
 
-TEST(Clock, GuestAndInternetAgree) {
-  sandbox::SnapshotInfo snapshot;
-  snapshot.guest_time = 1'700'000'000'000;
-  sandbox::Options options;
-  Must(Clock::FromOptions(Json::object())).Apply(snapshot, options);
-  EXPECT_FALSE(options.clock);
-  Must(Clock::FromOptions({{"clock", "Baked"}})).Apply(snapshot, options);
-  EXPECT_EQ(options.clock, snapshot.guest_time);
-  const Json noted = Must(Clock::FromOptions({{"clock", "2031-04-05"}})).Apply(snapshot, options);
-  EXPECT_EQ(noted["clock_start"], "2031-04-05T00:00:00.000Z");
-  EXPECT_NEAR(WallMillis() + options.network.clock_offset_ms, *options.clock, 60'000);
-  for (const Json& bad : Json({"04/05/2031", "1969-01-01", "", 5})) {
-    EXPECT_THAT(ErrorOf(Clock::FromOptions({{"clock", bad}})), HasSubstr("must be now, baked"));
-  }
+TEST(SearchTerms, AreEveryTextAtAnyDepthInLowerCase) {
+  SearchTerms terms;
+  terms.Add(std::vector{OneVisit()});
+  EXPECT_THAT(terms.all(), testing::ElementsAre("/a", "/b", "a.example", "proxy"));
+}
+
+TEST(Comparable, LeavesOutWhatIsAbsentAndHashesWhatIsLong) {
+  Comparable comparable;
+  comparable.Add("visits", OneVisit(), &Visit::host, &Visit::port, &Visit::tls);
+  comparable.Add("ports", OneVisit(), &Visit::port);
+  comparable.Within("within: ");
+  const std::string host(301, 'x');
+  comparable.Add("", Visit{host}, &Visit::host);
+  EXPECT_THAT(comparable.Sorted(), testing::ElementsAre("visits: host=A.example tls=yes",
+                                                        Cat("within: host=", host.substr(0, 200),
+                                                            "... (sha256 ", Sha256(host), ")")));
 }
 
 TEST(Evidence, FilesAreNamedByHashAndBounded) {
@@ -56,13 +64,13 @@ TEST(Evidence, FilesAreNamedByHashAndBounded) {
 
 TEST(Html, TextNeverBecomesMarkup) {
   const std::string hostile = "\"'><script>alert(1)</script>";
-  Json report = NewReport("detonation");
-  MarkIncomplete(report, hostile);
-  AddEnvironment(report, {{hostile, hostile}});
-  Json network;
-  network["dns"].push_back({{"name", hostile}});
+  model::Envelope report;
+  report.MarkIncomplete(hostile);
+  const std::map<std::string, std::string> environment = {{hostile, hostile}};
+  model::Traffic network;
+  network.dns.emplace_back().name = hostile;
   const std::string page =
-      Page(report, hostile,
+      Page(report, codec::ViewOf(environment), hostile,
            {Tag("a", {{"href", "javascript:x"}, {"title", hostile}}, hostile), Pre(hostile),
             Table({hostile}, {{hostile}}), NetworkSection(network)});
   EXPECT_THAT(page, Not(HasSubstr("<script")));

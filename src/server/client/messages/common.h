@@ -1,5 +1,5 @@
 #pragma once
-#include "codec/describe.h"
+#include "model/job.h"
 
 // The API's requests and replies, which the server and its clients share. This file has what all
 // subjects use.
@@ -11,12 +11,6 @@ namespace blastcell::api {
 using Metadata = std::map<std::string, std::string>;
 
 inline constexpr double kLongestSeconds = 30 * 24 * 3600;  // Of a lifetime or a timeout.
-
-inline void LimitMetadata(codec::Rules& rules) {
-  rules.Size(0, 64);
-  rules.Keys().Size(1, 128);
-  rules.Items().Size(0, 1024);
-}
 
 inline void LimitTtl(codec::Rules& rules) {
   rules.Range(1, kLongestSeconds).About("Seconds until it is deleted, whatever it is doing.");

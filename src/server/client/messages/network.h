@@ -116,7 +116,7 @@ struct DatabaseRequest {
   static void Annotate(codec::Notes<DatabaseRequest>& notes) {
     notes.HasDefaults();
     LimitTtl(notes(&DatabaseRequest::ttl_seconds));
-    LimitMetadata(notes(&DatabaseRequest::metadata));
+    model::LimitMetadata(notes(&DatabaseRequest::metadata));
     notes(&DatabaseRequest::size).About("Ignored.");
     notes(&DatabaseRequest::always_on).About("Ignored.");
     notes(&DatabaseRequest::cpu).About("Ignored.");

@@ -77,7 +77,7 @@ struct SandboxRequest {
     LimitTtl(notes(&SandboxRequest::ttl_seconds));
     LimitIdleTtl(notes(&SandboxRequest::idle_ttl_seconds));
     notes(&SandboxRequest::persistent).About("A TTL of 30 days.");
-    LimitMetadata(notes(&SandboxRequest::metadata));
+    model::LimitMetadata(notes(&SandboxRequest::metadata));
     notes(&SandboxRequest::network).OneOf({"fake", "none"});
     notes(&SandboxRequest::allow).About("Real hosts that the guest may reach, as HOST:PORT.");
     notes(&SandboxRequest::net_profile).About("Scripted answers for the fake internet.");
@@ -144,7 +144,7 @@ struct ForkRequest {
   static void Annotate(codec::Notes<ForkRequest>& notes) {
     notes.HasDefaults();
     notes(&ForkRequest::count).Range(1, 256).About("By default, 1 for a fork and 2 for a tree.");
-    LimitMetadata(notes(&ForkRequest::metadata));
+    model::LimitMetadata(notes(&ForkRequest::metadata));
     LimitTtl(notes(&ForkRequest::ttl_seconds));
     LimitIdleTtl(notes(&ForkRequest::idle_ttl_seconds));
     notes(&ForkRequest::mode).OneOf({"cold", "warm"}).About("Ignored.");

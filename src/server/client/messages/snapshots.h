@@ -37,7 +37,7 @@ struct SnapshotRequest {
 
   static void Annotate(codec::Notes<SnapshotRequest>& notes) {
     notes.HasDefaults();
-    LimitMetadata(notes(&SnapshotRequest::metadata));
+    model::LimitMetadata(notes(&SnapshotRequest::metadata));
     LimitTtl(notes(&SnapshotRequest::ttl_seconds));
   }
 };

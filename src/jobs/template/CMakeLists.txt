@@ -1,0 +1,1 @@
+blastcell_library(template_job LINK bc_templates bc_jobs)
