@@ -48,7 +48,7 @@ TEST(Spec, CommonPackagesAreAStepOfTheirOwn) {
 }
 
 TEST(Spec, MistakesNameFileLineAndKey) {
-  const std::array<const char*, 3> cases[] = {
+  const std::array<const char*, 3> mistakes[] = {
       {R"("1.0.1")", "1.10", "t.toml:8: versions: a version is in quotes"},
       {R"("1.0.1")", R"("1; reboot")", "t.toml:8: versions: a version is in quotes"},
       {R"("1.0.1")", R"("1.0.0")", "1.0.0 is listed twice"},
@@ -64,7 +64,7 @@ TEST(Spec, MistakesNameFileLineAndKey) {
       {"[oracle]", "[oracles]", "oracles: unknown key; the keys here are absent, attempts"},
       {"template =", "templat =", "target.templat: unknown key"},
   };
-  for (const auto& [from, to, message] : cases)
+  for (const auto& [from, to, message] : mistakes)
     EXPECT_THAT(ErrorOf(Parse(Starter(from, to))), HasSubstr(message));
 }
 
