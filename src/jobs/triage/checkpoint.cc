@@ -5,7 +5,6 @@
 
 #include "base/hash.h"
 #include "codec/codec.h"
-#include "jobs/triage/binary_checkpoint.h"
 #include "jobs/triage/judge/version.h"
 
 namespace blastcell::triage {
@@ -31,10 +30,8 @@ void DropStale(const Path& all) {
 
 Expected<VersionEvidence> ReadCheckpoint(const Path& folder, const std::string& version) {
   constexpr size_t kMaxBytes = 256 << 20;
-  if (const auto text = ReadFile(folder / Cat(version, ".json"), kMaxBytes)) {
-    return codec::Decode<VersionEvidence>(*text, "checkpoint");
-  }
-  return ReadFile(folder / Cat(version, ".findings"), kMaxBytes).and_then(DecodeBinaryCheckpoint);
+  const std::string text = TRY(ReadFile(folder / Cat(version, ".json"), kMaxBytes));
+  return codec::Decode<VersionEvidence>(text, "checkpoint");
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "jobs/triage/checkpoint.h"
 
 #include "base/hash.h"
-#include "base/wire.h"
 #include "codec/codec.h"
 #include "tests/unit/support.h"
 
@@ -55,28 +54,6 @@ TEST_F(CheckpointTest, AVersionWhoseHitsWereForgedStartsAgain) {
 TEST_F(CheckpointTest, ADamagedOneStartsAgain) {
   Must(WriteFile(checkpoint_.folder() / "1.0.json", R"({"forked": {"attempts": 5, "hit": 5}})"));
   EXPECT_EQ(codec::Encode(checkpoint_.Load("1.0")), codec::Encode(VersionEvidence{"1.0"}));
-}
-
-// In the binary encoding, a struct within another is a string of its members.
-std::string Packed(const auto&... members) {
-  wire::Writer writer;
-  writer(members...);
-  return writer.bytes;
-}
-
-TEST_F(CheckpointTest, OneOfTheFirstReleaseIsRead) {
-  using namespace std::string_literals;
-  using Texts = std::vector<std::string>;
-  const std::string crash = "SIGSEGV in parse";
-  const std::string attempt = Packed("restarted"s, 4, 2, crash, -1, 90, crash,
-                                     Texts{Packed("core"s, Sha256("x"), 1)}, Texts{"strace.log"});
-  const std::string bytes =
-      Packed("1.0"s, "gen_a"s, "toy 1.0"s, true, 2, true, R"({"vmm": "qemu"})"s, ""s, true,
-             Packed(7, 3, 1, 0, 0, 2, 0, 1, 8), Packed(0, 0, 0, 0, 0, 0, 0, 0, 0), "no_hit"s, ""s,
-             "the VMM died"s, Texts(), Texts{Packed(crash, Texts{"parse"}, 1, 0)}, Texts{attempt},
-             "snap_a"s, 99);
-  Must(WriteFile(checkpoint_.folder() / "1.0.findings", bytes));
-  EXPECT_EQ(codec::Encode(checkpoint_.Load("1.0")), codec::Encode(HalfDone()));
 }
 
 }  // namespace
