@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include "base/hash.h"
 #include "base/text.h"
 #include "check/inventory.h"

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include "base/text.h"
 #include "server/cluster/job_index.h"
 #include "server/cluster/job_log.h"

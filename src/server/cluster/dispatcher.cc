@@ -1,5 +1,6 @@
 #include "server/cluster/dispatcher.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "engine/sandbox/admission.h"

@@ -1,5 +1,6 @@
 #include "server/cluster/execution.h"
 
+#include <algorithm>
 #include "base/hash.h"
 #include "base/text.h"
 #include "jobs/runner.h"

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include "base/json.h"
 #include "base/steady_clock.h"
 #include "engine/sandbox/clock_record.h"

@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <cstring>
+#include <mutex>
 #include <thread>
 
 namespace blastcell::cluster {

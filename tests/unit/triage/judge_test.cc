@@ -1,4 +1,5 @@
 // Evidence beside what must be concluded from it: tests/fixtures/judge/triage.
+#include <algorithm>
 #include "codec/codec.h"
 #include "jobs/triage/judge/attempt.h"
 #include "jobs/triage/judge/ranges.h"
