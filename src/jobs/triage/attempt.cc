@@ -1,4 +1,4 @@
-// SweepContext up an attempt and running its PoC. observe.cc gathers what came of it.
+// Setting up an attempt and running its PoC. observe.cc gathers what came of it.
 #include "jobs/triage/attempt.h"
 
 #include <thread>

@@ -48,6 +48,11 @@ TEST(Present, AGuestsWordsStayText) {
   EXPECT_THAT(MarkdownNote(report), testing::ContainsRegex("x `SIGSEGV in '<script>[^`\n]*# x`\n"));
 }
 
+TEST(Present, ThePageSaysWhenAVersionHasNoRecordOfTraffic) {
+  const Report report = ReportOf({{.version = "1", .mistake = "the PoC does not build"}});
+  EXPECT_THAT(HtmlPage(report), HasSubstr("No traffic was recorded."));
+}
+
 TEST(Disturbed, NoResultOrRangeIsLeftInTheReportOrItsExports) {
   Report report = FixedInTwo();
   ASSERT_EQ(report.ranges.size(), 1U);

@@ -98,7 +98,8 @@ Html VersionDetails(const VersionReport& version) {
       Html{facts,
            report::TableOf(version.crashes, &CrashGroup::signature, &CrashGroup::count,
                            &CrashGroup::hits),
-           EvidenceTable(version), traffic != nullptr ? report::NetworkSection(*traffic) : Html()});
+           EvidenceTable(version),
+           report::NetworkSection(traffic != nullptr ? *traffic : model::Traffic())});
 }
 
 }  // namespace
