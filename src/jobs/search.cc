@@ -37,6 +37,21 @@ store::Entry EntryOf(const Record& job, const AnyReport* report) {
           .terms = {terms.all().begin(), terms.all().end()}};
 }
 
+struct NamedGenerations {
+  static constexpr const char* kKind = Record::kKind;
+
+  std::vector<std::string> generations;
+};
+BOOST_DESCRIBE_STRUCT(NamedGenerations, (), (generations))
+
+// No search shows a damaged record, but `gc` must keep the generations that it still names.
+store::Entry EntryOfDamaged(const Json& body) {
+  const auto named = store::FromBody<NamedGenerations>(body, "").value_or(NamedGenerations());
+  store::Entry entry;
+  for (const std::string& id : named.generations) entry.tags.push_back("generation:" + id);
+  return entry;
+}
+
 store::Search SearchFor(const Filter& filter) {
   store::Search search{.limit = filter.limit, .offset = filter.offset};
   if (!filter.kind.empty()) search.tags.push_back("kind:" + filter.kind);
@@ -67,7 +82,7 @@ Expected<ReportPtr> Finder::ReportOf(const Record& record) const {
 Expected<bool> Finder::IndexSome() {
   return index_.Update([&](const Json& body) -> Expected<store::Entry> {
     const Expected<Record> record = store::FromBody<Record>(body, "");
-    if (!record) return store::Entry();  // No search shows a damaged one.
+    if (!record) return EntryOfDamaged(body);
     if (record->state != JobState::kDone) return EntryOf(*record, nullptr);
     const Expected<ReportPtr> report = ReportOf(*record);
     if (!report && report.error().fault == Fault::kTimeout) return Failure(report.error());

@@ -163,12 +163,14 @@ class ClusterRunner final : public jobs::Runner {
   Expected<std::vector<std::string>> Generations() override {
     std::vector<std::string> used;
     bool running = false;
-    TRY(fleet_.records.Scan<JobUsage>([&](const Stored<JobUsage>& job) {
+    const auto note = [&](const Stored<JobUsage>& job) {
       const JobUsage& usage = *job.value;
       if (usage.generations) std::ranges::copy(*usage.generations, std::back_inserter(used));
       running = running || usage.state == JobState::kRunning;
       return true;
-    }));
+    };
+    // What a damaged record needs cannot be told from garbage.
+    TRY(fleet_.records.Scan<JobUsage>(note, {.strict = true}));
     // Nobody else knows which ones a running job has baked or found cached.
     if (running) std::ranges::copy(TRY(AllGenerations()), std::back_inserter(used));
     return used;

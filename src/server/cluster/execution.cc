@@ -116,12 +116,14 @@ void Execution::Tell(model::ProgressEvent event) {
 }
 
 // Fetches the job's inputs.
-Expected<jobs::Context> Execution::Prepare(jobs::WorkerPool* workers) {
+Expected<jobs::Context> Execution::Prepare(jobs::WorkerPool* workers) try {
   TRY(GetTree(fleet_.chunks, record_.cluster.inputs, folder_.inputs()));
   jobs::Assignment assignment = jobs::AssignmentIn(
       folder_, job(), std::bind_front(&Execution::Tell, this), [this] { return request_.load(); });
   assignment.workers = workers;
   return jobs::Context(worker_.facilities, std::move(assignment));
+} catch (const std::exception& error) {
+  return Fail(Fault::kLab, "internal error: ", error.what());
 }
 
 Status Execution::AssistWithJob() try {

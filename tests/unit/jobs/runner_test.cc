@@ -1,4 +1,5 @@
 #include "engine/store/typed.h"
+#include "jobs/search.h"
 #include "tests/unit/jobs/runner_fixture.h"
 
 namespace blastcell::jobs {
@@ -97,6 +98,14 @@ TEST_F(LocalRunner, ADamagedReportIsStillServedAndADamagedRecordCanBeRemoved) {
   EXPECT_THAT(ErrorOf(runner->Describe(job.id)), HasSubstr("is damaged"));
   Must(runner->Remove(job.id));
   EXPECT_THAT(ErrorOf(runner->Describe(job.id)), HasSubstr("no job"));
+}
+
+TEST_F(LocalRunner, ADamagedRecordStillHoldsTheGenerationsThatItNames) {
+  Must(host.store.Commit({{"job", "job_1", R"({"state": 5, "generations": ["snap_1"]})"}}));
+  const Kinds kinds;
+  Finder finder(*host.store.index(), kinds,
+                [](const std::string&) -> Expected<Fd> { return Fail(Fault::kNotFound, "none"); });
+  EXPECT_EQ(Must(finder.InUse({"snap_1", "snap_2"})), std::vector<std::string>{"snap_1"});
 }
 
 }  // namespace
