@@ -95,9 +95,7 @@ Status Call::ReadRequest(const Route& route) {
       return {};
     }));
   }
-  if (body_text_.starts_with("\xff\xfe") || body_text_.starts_with("\xfe\xff")) {
-    body_text_ = TRY(NormalizeText(body_text_));
-  }
+  body_text_ = TRY(NormalizeText(body_text_));
   if (route.body_type != nullptr) {
     return ReadBody(body_text_, route.body_type(), typed_body_.Make(route.body_type()),
                     route.unknown_members);
