@@ -19,7 +19,7 @@ Expected<std::vector<std::pair<int64_t, std::string>>> EndedJobs(jobs::Runner& r
     for (const jobs::Record& record : records) {
       if (const auto time = record.SteadyEnd()) ended.emplace_back(*time, record.id);
     }
-    if (std::ssize(records) < kPage) break;
+    if (records.empty()) break;  // A damaged record shortens a page that is not the last.
   }
   std::ranges::sort(ended, std::greater<>());
   // A job that is submitted during the walk makes it meet another twice.
