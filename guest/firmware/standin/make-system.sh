@@ -15,7 +15,7 @@ compile() {
     "$work/$folder" target-g++ -std=gnu++20 -O1 -w -Wno-psabi -ffunction-sections -fno-pie \
     -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -I. -Isrc -idirafter =/usr/include
 }
-compile base src/base/{expected,fd,files,text,wire}.cc
+compile base src/base/{expected,fd,files,printable,text,wire}.cc
 compile agent guest/agent/*.cc ../standin/no_tracer.cc
 compile device guest/firmware/device/*.cc
 link=(target-g++ -static -s "-Wl,--gc-sections" "$work"/base/*.o)
