@@ -1,4 +1,4 @@
-// The part of base/text.h that spells out bytes. Guests are built without it.
+// The part of base/text.h that spells out bytes.
 #include <utf8cpp/utf8/unchecked.h>
 
 #include <algorithm>

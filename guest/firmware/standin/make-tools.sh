@@ -19,7 +19,7 @@ if [[ $debian ]]; then
 fi
 download amd64 "$out/tree" "${compilers[@]}" "${libraries[@]}" "binutils-${triple/_/-}" \
   libbinutils libctf0 libctf-nobfd0 libisl23 libjansson4 libmpc3 libmpfr6 libexpected-dev \
-  libutfcpp-dev nlohmann-json3-dev bc bison flex m4 make
+  libutfcpp-dev bc bison flex m4 make
 find "$out/tree" \( -name lto1 -o -name '*lto-dump*' -o -name 'lib?san*' \) -delete
 rm -rf "$out"/tree/usr/share/{doc,info,locale,man}
 

@@ -148,7 +148,7 @@ std::vector<std::string> Documents(std::string_view text) {
 }  // namespace
 
 void RuleSet::AddText(const std::string& file, std::string_view bytes, model::RuleSource source) {
-  const auto text = NormalizeText(bytes);
+  const auto text = NormalizeRules(bytes);
   if (!text) return unsupported.push_back({file, "", text.error().message});
   const size_t before = rules.size() + unsupported.size();
   for (const std::string& part : Documents(*text)) {

@@ -23,9 +23,10 @@ TEST(Text, SavedFilesReadLikeCleanOnes) {
   EXPECT_EQ(Must(NormalizeText("\xef\xbb\xbfx\r\ny\rz")), "x\ny\nz");
   EXPECT_EQ(Must(NormalizeText("\xff\xfex\0\r\0\n\0\x3d\xd8\x00\xde"s)), "x\n😀");
   EXPECT_EQ(Must(NormalizeText("\xfe\xff\0x"s)), "x");
-  EXPECT_EQ(Must(NormalizeText("\xef\xbb\xbf# caf\xe9\r\n")), "# caf\\xE9\n");
-  EXPECT_EQ(Must(NormalizeText("café \xe9")), "café \\xE9");
-  EXPECT_EQ(Must(NormalizeText("\xff\xfe\x3d\xd8")), "\\x3D\\xD8");
+  EXPECT_EQ(Must(NormalizeRules("\xef\xbb\xbf# caf\xe9\r\n")), "# caf\\xE9\n");
+  EXPECT_EQ(Must(NormalizeRules("café \xe9")), "café \\xE9");
+  EXPECT_THAT(ErrorOf(NormalizeText("a\r\nb = 'caf\xe9'")), HasSubstr("line 2 is not valid UTF-8"));
+  EXPECT_THAT(ErrorOf(NormalizeText("\xff\xfe\x3d\xd8")), HasSubstr("not valid UTF-16LE"));
   EXPECT_EQ(Must(NormalizeText("\xef\xbb\xbf")), "");
   EXPECT_EQ(Must(NormalizeText({})), "");
 }

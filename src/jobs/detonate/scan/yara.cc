@@ -74,7 +74,7 @@ Status AddRules(Yara& yara, const std::string& name, int file) {
     }
   }
   const std::string bytes = TRY(ReadToEnd(file, 64 << 20));
-  const std::string text = TRY(NormalizeText(bytes));
+  const std::string text = TRY(NormalizeRules(bytes));
   if (yr_compiler_add_string(yara.compiler, text.c_str(), name.c_str()) == 0) return {};
   return Fail(Fault::kBadInput, yara.mistake);
 }
