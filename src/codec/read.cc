@@ -147,8 +147,10 @@ class Reader {
         return CheckRange(*static_cast<double*>(value) = json.get<double>(), rules, place);
       case Shape::kString:
         return CheckText(*static_cast<std::string*>(value) = json.get<std::string>(), rules, place);
-      case Shape::kEnum:
-        return ReadEnum(json.get_ref<const std::string&>(), type, value, place);
+      case Shape::kEnum: {
+        const auto& word = json.get_ref<const std::string&>();
+        return ReadEnum(rules.any_case ? Lower(word) : word, type, value, place);
+      }
       case Shape::kAny:
         static_cast<Any*>(value)->json = Dump(json);
         return {};

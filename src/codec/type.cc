@@ -51,6 +51,11 @@ Rules& Rules::Defaulted() {
   return *this;
 }
 
+Rules& Rules::AnyCase() {
+  any_case = true;
+  return *this;
+}
+
 Rules& Rules::Secret() {
   secret = true;
   return *this;

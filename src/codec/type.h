@@ -20,6 +20,7 @@ struct Rules {
   Rules& Range(double least, double most);
   Rules& Size(size_t least, size_t most = SIZE_MAX);  // In characters, items or members.
   Rules& OneOf(std::vector<std::string_view> words);
+  Rules& AnyCase();  // An enum's word may be in capitals.
   Rules& Sha256();
   Rules& Required();   // Although its struct has defaults.
   Rules& Defaulted();  // May be absent, although its struct has no defaults.
@@ -33,6 +34,7 @@ struct Rules {
   size_t min_size = 0;
   size_t max_size = SIZE_MAX;
   std::vector<std::string_view> choices;
+  bool any_case = false;
   bool is_sha256 = false;
   std::optional<bool> required;
   bool secret = false;

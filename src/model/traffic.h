@@ -256,6 +256,27 @@ BOOST_DESCRIBE_STRUCT(Traffic, (NetworkSetup),
                       (dns, connections, http, smtp, irc, tls_failures, credentials, transfers,
                        messages, queries, second_stages, egress, callbacks, links, cut))
 
+// A report's `network` if no guest got as far as to have one.
+struct NoTraffic {
+  std::vector<Lookup> dns;
+  std::vector<Connection> connections;
+  std::vector<HttpExchange> http;
+  std::vector<Mail> smtp;
+  std::vector<IrcSession> irc;
+  std::vector<TlsFailure> tls_failures;
+
+  static void Annotate(codec::Notes<NoTraffic>& notes) {
+    notes.About("No traffic was recorded, so every list is empty.");
+    notes(&NoTraffic::dns).Size(0, 0);
+    notes(&NoTraffic::connections).Size(0, 0);
+    notes(&NoTraffic::http).Size(0, 0);
+    notes(&NoTraffic::smtp).Size(0, 0);
+    notes(&NoTraffic::irc).Size(0, 0);
+    notes(&NoTraffic::tls_failures).Size(0, 0);
+  }
+};
+BOOST_DESCRIBE_STRUCT(NoTraffic, (), (dns, connections, http, smtp, irc, tls_failures))
+
 }  // namespace blastcell::model
 
 extern template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::model::Traffic>();

@@ -8,8 +8,6 @@ foreach(name IN LISTS entries)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
   add_executable(unit_${name} EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(unit_${name} PRIVATE bc_${name} GTest::gmock GTest::gtest_main rapidcheck)
-  target_compile_definitions(unit_${name} PRIVATE
-                             BLASTCELL_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
   # Optimising the tests themselves costs more in the compiler than it saves in the run.
   target_compile_options(unit_${name} PRIVATE -O0 -U_FORTIFY_SOURCE)
   set_target_properties(unit_${name} PROPERTIES OUTPUT_NAME ${name}

@@ -23,7 +23,7 @@ std::string ErrorOf(const Expected<T>& result) {
 
 inline TempFolder TestFolder() { return Must(TempFolder::Create(testing::TempDir())); }
 
-inline Path Fixtures() { return BLASTCELL_FIXTURES; }  // tests/fixtures
+inline Path Fixtures() { return "tests/fixtures"; }  // Tests run from the checkout's root.
 
 using testing::HasSubstr;
 

@@ -33,6 +33,7 @@ void Options::Annotate(codec::Notes<Options>& notes) {
   notes(&Options::seed)
       .About("Gives the guest's identity and every other draw; random by default.");
   notes(&Options::tier)
+      .AnyCase()
       .About("A microVM, a whole PC, or the first and then the second if need be.");
   notes(&Options::deep_share)
       .Range(0, 100)

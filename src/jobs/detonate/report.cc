@@ -77,16 +77,6 @@ void Environment::Annotate(codec::Notes<Environment>& notes) {
   notes(&Environment::drawn).About("Whether `deep_share` drew it for a long run.");
 }
 
-void NoTraffic::Annotate(codec::Notes<NoTraffic>& notes) {
-  notes.About("The network of a report that has no run of its own, or whose run failed early.");
-  notes(&NoTraffic::dns).Size(0, 0);
-  notes(&NoTraffic::connections).Size(0, 0);
-  notes(&NoTraffic::http).Size(0, 0);
-  notes(&NoTraffic::smtp).Size(0, 0);
-  notes(&NoTraffic::irc).Size(0, 0);
-  notes(&NoTraffic::tls_failures).Size(0, 0);
-}
-
 void Report::Annotate(codec::Notes<Report>& notes) {
   notes.About("A blastcell detonation report.");
   notes(&Report::schema).OneOf({"blastcell/detonation/1"});

@@ -61,18 +61,6 @@ struct Ioc {
 };
 BOOST_DESCRIBE_STRUCT(Ioc, (), (type, value, context))
 
-struct NoTraffic {
-  std::vector<model::Lookup> dns;
-  std::vector<model::Connection> connections;
-  std::vector<model::HttpExchange> http;
-  std::vector<model::Mail> smtp;
-  std::vector<model::IrcSession> irc;
-  std::vector<model::TlsFailure> tls_failures;
-
-  static void Annotate(codec::Notes<NoTraffic>& notes);
-};
-BOOST_DESCRIBE_STRUCT(NoTraffic, (), (dns, connections, http, smtp, irc, tls_failures))
-
 struct TraceCounts {
   uint64_t events = 0;
   uint64_t lost = 0;  // The guest's buffer was full.
@@ -150,7 +138,8 @@ struct Report : model::Envelope, Judgement, model::Behaviour {
   SampleInfo sample;
   std::vector<std::string> notes;
   std::vector<Ioc> iocs;
-  std::variant<model::Traffic, NoTraffic> network = NoTraffic();  // Read it with traffic().
+  std::variant<model::Traffic, model::NoTraffic> network =
+      model::NoTraffic();  // Read it with traffic().
   std::optional<TraceCounts> trace;
   std::optional<SigmaUse> sigma;
   std::optional<Memory> memory;

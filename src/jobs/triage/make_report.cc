@@ -101,7 +101,7 @@ VersionReport ReportOn(const VersionEvidence& evidence, const VersionResult& jud
                            evidence.kept_snapshot, ")");
   }
   entry.evidence = KeptAttemptsWithPaths(evidence);
-  entry.network = NoTraffic();
+  entry.network = model::NoTraffic();
   if (evidence.network) entry.network = *evidence.network;
   entry.environment = evidence.environment;
   if (!evidence.generation.empty()) entry.environment.generation = evidence.generation;

@@ -82,21 +82,6 @@ struct SeriesCounts {
 };
 BOOST_DESCRIBE_STRUCT(SeriesCounts, (), (forked, restarted))
 
-struct NoTraffic {
-  std::vector<model::Lookup> dns;
-  std::vector<model::Connection> connections;
-  std::vector<model::HttpExchange> http;
-  std::vector<model::Mail> smtp;
-  std::vector<model::IrcSession> irc;
-  std::vector<model::TlsFailure> tls_failures;
-
-  static void Annotate(codec::Notes<NoTraffic>& notes) {
-    notes.About(
-        "The network of a version that never got through its control run. Every list is empty.");
-  }
-};
-BOOST_DESCRIBE_STRUCT(NoTraffic, (), (dns, connections, http, smtp, irc, tls_failures))
-
 struct VersionSummary {
   std::string version;
   codec::Nullable<std::string> reported_version;
@@ -124,7 +109,7 @@ struct VersionReport : VersionSummary, Counts {
   codec::Nullable<std::string> kept_until;
   codec::Nullable<std::string> open_shell;
   std::vector<KeptAttempt> evidence;
-  std::variant<model::Traffic, NoTraffic> network;
+  std::variant<model::Traffic, model::NoTraffic> network;
   model::Environment environment;
 
   static void Annotate(codec::Notes<VersionReport>& about) {

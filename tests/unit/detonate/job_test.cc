@@ -20,6 +20,7 @@ TEST(Settings, FillInTheDefaults) {
   EXPECT_EQ(settings.long_timeout, 15s);
   EXPECT_EQ(settings.seed, 7);
   EXPECT_EQ(Must(SettingsFrom(R"({"timeout": 3000})")).long_timeout, 1h);
+  EXPECT_EQ(Must(codec::Decode<Options>(R"({"tier": "Deep"})", "options")).tier, Tier::kDeep);
 }
 
 TEST(Settings, ABranchKeepsTheNetworkOptionsThatItLeavesOut) {

@@ -101,7 +101,8 @@ TEST_F(LocalRunner, ADamagedReportIsStillServedAndADamagedRecordCanBeRemoved) {
 }
 
 TEST_F(LocalRunner, ADamagedRecordStillHoldsTheGenerationsThatItNames) {
-  Must(host.store.Commit({{"job", "job_1", R"({"state": 5, "generations": ["snap_1"]})"}}));
+  Must(host.store.Commit(
+      {{"job", "job_1", R"({"id": "job_1", "state": 5, "generations": ["snap_1"]})"}}));
   const Kinds kinds;
   Finder finder(*host.store.index(), kinds,
                 [](const std::string&) -> Expected<Fd> { return Fail(Fault::kNotFound, "none"); });
