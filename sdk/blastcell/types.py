@@ -8,19 +8,38 @@ from __future__ import annotations
 from typing import Any, Literal, NotRequired, TypedDict
 
 
-class Error(TypedDict):
-    error: str
-    """One sentence for a person."""
-    code: str
-    """A word for a program to decide on, such as not_found."""
+class AuditEntry(TypedDict):
+    time: str
+    event: NotRequired[Literal["begin", "command", "end", "refused", "overflow"]]
+    """Absent from the lines of early releases, which wrote one for each call."""
+    call: NotRequired[str]
+    """The same in all lines of one call."""
+    key: str
+    peer: NotRequired[str]
+    method: NotRequired[str]
+    path: NotRequired[str]
+    forwarded_for: NotRequired[str]
+    file: NotRequired[str]
+    command: NotRequired[str]
+    command_bytes: NotRequired[int]
+    """The command's whole length, if it was cut."""
+    status: NotRequired[int]
+    duration_ms: NotRequired[int]
+    detail: NotRequired[str]
 
 
-class Line(TypedDict):
-    line: str
+class CallbackRecord(TypedDict):
+    """A callback listener, with the ids of the lookups and connections that reached it."""
+
+    host: str
+    port: int
+    reached: bool
+    lookups: list[int]
+    connections: list[int]
 
 
-class OutputChunk(TypedDict):
-    chunk: str
+class Cancellation(TypedDict):
+    cancelled: int
 
 
 class CommandEnd(TypedDict):
@@ -31,17 +50,6 @@ class CommandEnd(TypedDict):
     duration_ms: int
     reason: NotRequired[str]
     """Why it did not start."""
-
-
-class HistoryDetail(TypedDict):
-    detail: str
-
-
-class ConsoleLink(TypedDict):
-    server: str
-    path: str
-    own_path: str
-    """As `path`, but only the caller's own account can use it."""
 
 
 class CommandExit(TypedDict):
@@ -56,22 +64,6 @@ class CommandExit(TypedDict):
     """The same as exit_code."""
 
 
-class Progress(TypedDict):
-    kind: NotRequired[Literal["step", "waiting", "process", "network"]]
-    text: NotRequired[str]
-    """For a person. Indicators in it are defanged."""
-    pid: NotRequired[int]
-    """Of a process, in the guest."""
-    host: NotRequired[str]
-    """The name or address that the guest asked for, not defanged."""
-    port: NotRequired[int]
-    number: NotRequired[int]
-    """How far a step that counts has come, out of `total`."""
-    total: NotRequired[int]
-    line: str
-    """A step's text, and `KIND: TEXT` for the other kinds."""
-
-
 class Comparison(TypedDict):
     """How a replay differs from the job that it repeats."""
 
@@ -81,126 +73,6 @@ class Comparison(TypedDict):
     only_before: list[str]
     only_now: list[str]
     notes: list[str]
-
-
-class SignatureMatch(TypedDict):
-    text: str
-    process: int | None
-    time_ms: int
-
-
-class TracedRun(TypedDict):
-    ending: Literal["exited", "signaled", "timed_out", "guest_lost", "not_started"]
-    exit_code: int | None
-    signal: int | None
-    stdout: str
-    stderr: str
-    duration_ms: int
-
-
-class TracedProcess(TypedDict):
-    """One program that ran. A second program in the same process is its child."""
-
-    id: int
-    parent: int | None
-    pid: int
-    uid: int
-    euid: int
-    exe: str
-    argv: list[str]
-    cwd: str
-    origin: Literal["sample", "service", "kernel", "boot"]
-    forked: bool
-    """It still runs its parent's program."""
-    start_ms: int
-    end_ms: int | None
-    exit_code: NotRequired[int]
-    signal: NotRequired[int]
-    argv_cut: NotRequired[bool]
-    emulator: NotRequired[str]
-    """What really runs a program for another processor."""
-
-
-class FileChange(TypedDict):
-    path: str
-    change: Literal["created", "modified", "deleted"]
-    sha256: str | None
-    type: Literal["file", "folder", "link", "special"]
-    source: Literal["disk", "trace"]
-    """What is read from the disk does not rest on the guest's word."""
-    transient: bool
-    """It was made and deleted within the run."""
-    process: int | None
-    time_ms: NotRequired[int]
-    stored: NotRequired[str]
-    """The file of the evidence that holds its content."""
-    size: NotRequired[int]
-    mode: NotRequired[str]
-    uid: NotRequired[int]
-    mtime: NotRequired[str]
-    aspects: NotRequired[list[Literal["content", "mode", "owner", "times", "attributes"]]]
-    target: NotRequired[str]
-
-
-class SocketUse(TypedDict):
-    process: int | None
-    action: Literal["connect", "send", "bind", "listen"]
-    protocol: Literal["tcp", "udp", "icmp", "raw", "unix"]
-    address: str
-    port: int
-    count: int
-    time_ms: int
-
-
-class Refusal(TypedDict):
-    """Something that a process had no permission for."""
-
-    process: int | None
-    text: str
-
-
-class NetworkSetup(TypedDict):
-    mode: Literal["fake", "none"]
-    allow: list[str]
-    profile_sha256: str | None
-
-
-class DetonateSampleInfo(TypedDict):
-    name: str
-    size: int
-    md5: str
-    sha1: str
-    sha256: str
-    type: Literal["elf", "shared_object", "script", "deb", "zip", "7z", "tar", "compressed", "eml"]
-    arch: str | None
-    language: str | None
-    adjustments: list[str]
-    """What was changed so that it runs, such as its line ends."""
-    path: NotRequired[str]
-    """Within its archive."""
-
-
-class DetonateIoc(TypedDict):
-    type: Literal["sha256", "domain", "url", "ipv4", "ipv6", "email"]
-    value: str
-    context: str
-
-
-class Lookup(TypedDict):
-    """A DNS lookup. Its answers are made up or scripted."""
-
-    id: int
-    time_ms: int
-    before_fork: NotRequired[bool]
-    after_reboot: NotRequired[bool]
-    connection: int
-    source_port: int
-    name: str
-    type: str
-    resolver: str
-    result: Literal["answered", "nxdomain", "refused"]
-    answers: list[str]
-    scripted: bool
 
 
 class Connection(TypedDict):
@@ -227,6 +99,334 @@ class Connection(TypedDict):
     reply_sha256: str | None
     reply_size: int
     reply_preview: str
+
+
+class ConsoleLink(TypedDict):
+    server: str
+    path: str
+    own_path: str
+    """As `path`, but only the caller's own account can use it."""
+
+
+class Database(TypedDict):
+    id: str
+    status: Literal["running", "paused", "hibernated", "failed", "deleted"]
+    template: str
+    label: str
+    host: str
+    port: int
+    database: str
+    username: str
+    password: str
+    connection_url: str
+    expires_at: str
+    error: str
+
+
+class DatabaseList(TypedDict):
+    items: list[Database]
+    count: int
+
+
+class DetonateBranchInfo(TypedDict):
+    name: str
+    setup: str
+
+
+class DetonateDifferences(TypedDict):
+    only_here: list[str]
+    only_in_main: list[str]
+
+
+class DetonateIoc(TypedDict):
+    type: Literal["sha256", "domain", "url", "ipv4", "ipv6", "email"]
+    value: str
+    context: str
+
+
+class DetonateProcessMemory(TypedDict):
+    process: int
+    stored: str
+    size: int
+
+
+class DetonateRebootRun(TypedDict):
+    ending: Literal["exited", "signaled", "timed_out", "guest_lost", "not_started"]
+    duration_ms: int
+
+
+class DetonateSampleInfo(TypedDict):
+    name: str
+    size: int
+    md5: str
+    sha1: str
+    sha256: str
+    type: Literal["elf", "shared-object", "script", "deb", "zip", "7z", "tar", "compressed", "eml"]
+    arch: str | None
+    language: str | None
+    adjustments: list[str]
+    """What was changed so that it runs, such as its line ends."""
+    path: NotRequired[str]
+    """Within its archive."""
+
+
+class DetonateSkippedMember(TypedDict):
+    path: str
+    sha256: str
+    reason: str
+
+
+class DetonateTraceCounts(TypedDict):
+    events: int
+    lost: int
+    cut: int
+    skipped_ms: int
+
+
+class DetonateUnusedRule(TypedDict):
+    file: str
+    id: str
+    reason: str
+
+
+class EgressDecision(TypedDict):
+    """The server's own decision on a connection that asked to leave."""
+
+    id: int
+    time_ms: int
+    before_fork: NotRequired[bool]
+    after_reboot: NotRequired[bool]
+    host: str
+    port: int
+    address: str
+    outcome: Literal["denied", "faked", "allowed"]
+    reason: str
+
+
+class Error(TypedDict):
+    error: str
+    """One sentence for a person."""
+    code: str
+    """A word for a program to decide on, such as not_found."""
+
+
+class ExecResult(TypedDict):
+    exit_code: int
+    """As a shell would give it; 124 after a timeout."""
+    ending: Literal["exited", "signaled", "timed_out", "not_started"]
+    timed_out: bool
+    duration_ms: int
+    reason: NotRequired[str]
+    """Why it did not start."""
+    stdout: str
+    stderr: str
+    truncated: bool
+
+
+class FileChange(TypedDict):
+    path: str
+    change: Literal["created", "modified", "deleted"]
+    sha256: str | None
+    type: Literal["file", "folder", "link", "special"]
+    source: Literal["disk", "trace"]
+    """What is read from the disk does not rest on the guest's word."""
+    transient: bool
+    """It was made and deleted within the run."""
+    process: int | None
+    time_ms: NotRequired[int]
+    stored: NotRequired[str]
+    """The file of the evidence that holds its content."""
+    size: NotRequired[int]
+    mode: NotRequired[str]
+    uid: NotRequired[int]
+    mtime: NotRequired[str]
+    aspects: NotRequired[list[Literal["content", "mode", "owner", "times", "attributes"]]]
+    target: NotRequired[str]
+
+
+class FileEntry(TypedDict):
+    name: str
+    escaped_name: str
+    """The name's exact bytes, with percent escapes."""
+    is_dir: bool
+    size: int
+    mode: str
+    """As `ls -l` writes it."""
+    permissions: int
+    mtime: int
+    uid: int
+    target: NotRequired[str]
+    """Of a link."""
+
+
+class FirmwareChange(TypedDict):
+    """`a` and `b` describe each side in a few words, and are null if it lacks the item."""
+
+    name: str
+    change: Literal["added", "removed", "changed"]
+    a: str | None
+    b: str | None
+
+
+class FirmwareComponent(TypedDict):
+    name: str
+    version: str
+    source: str
+    path: str
+
+
+class FirmwareCrash(TypedDict):
+    process: str
+    signal: int
+
+
+class FirmwareDiff(TypedDict):
+    """The changes from `a` to `b`, by name. A part that was not compared is absent."""
+
+    components: NotRequired[list[FirmwareChange]]
+    findings: NotRequired[list[FirmwareChange]]
+    startup: NotRequired[list[FirmwareChange]]
+    cases: NotRequired[list[FirmwareChange]]
+    services: NotRequired[list[FirmwareChange]]
+    egress: NotRequired[list[FirmwareChange]]
+    files: NotRequired[list[FirmwareChange]]
+
+
+class FirmwareEmulator(TypedDict):
+    program: str
+    version: str
+    machine: NotRequired[str]
+    cpu: NotRequired[str]
+
+
+class FirmwareFinding(TypedDict):
+    id: str
+    title: str
+    severity: Literal["info", "low", "medium", "high"]
+    path: str
+    detail: str
+    layer: NotRequired[int]
+    """Absent for a finding on the running device."""
+
+
+class FirmwareImage(TypedDict):
+    name: str
+    size: int
+    sha256: str
+
+
+class FirmwareIntervention(TypedDict):
+    id: str
+    detail: str
+
+
+class FirmwareLayer(TypedDict):
+    """A container, compressed stream or filesystem within the image."""
+
+    id: int
+    parent: int | None
+    part: str
+    """The parent's file or volume that holds it."""
+    format: str
+    offset: int
+    size: int
+    detail: str
+    damage: str
+
+
+class FirmwareMicrovm(TypedDict):
+    kernel: str
+    board: str
+    memory_mb: int
+
+
+class FirmwareProgram(TypedDict):
+    """The one program that ran in place of init."""
+
+    argv: list[str]
+    exit_code: int | None
+    """As a shell gives it; null if it still runs."""
+    output: str
+    output_cut: bool
+
+
+class FirmwareRootFilesystem(TypedDict):
+    layer: int
+    filesystem: str
+    arch: str | None
+    """Of most of its ELF programs; null if it has none."""
+    endian: Literal["big", "little"] | None
+    regular_files: int
+    symlinks: int
+    folders: int
+    devices: int
+    bytes: int
+
+
+class FirmwareService(TypedDict):
+    """One listening port of the device."""
+
+    protocol: Literal["tcp", "udp"]
+    port: int
+    process: str
+    addresses: list[str]
+    lan: Literal["open", "blocked", "not_bound"] | None
+    """With the firewall intact; null if not probed."""
+    wan: Literal["open", "blocked", "not_bound"] | None
+    """With the firewall intact; null if not probed."""
+    http_status: int | None
+    needs: list[str]
+    """The interventions without which it was out of reach."""
+
+
+class FirmwareStartupEntry(TypedDict):
+    name: str
+    source: str
+    command: str
+
+
+class FirmwareSyscallLog(TypedDict):
+    count: int
+    cut: bool
+
+
+class FolderListing(TypedDict):
+    path: str
+    entries: list[FileEntry]
+
+
+class Freed(TypedDict):
+    snapshots: int
+    files: int
+    bytes: int
+    notes: list[str]
+    """What could not be freed, and why."""
+
+
+class HealthChecks(TypedDict):
+    store: Literal["ok", "failing"]
+    disk: Literal["ok", "full"]
+
+
+class HistoryDetail(TypedDict):
+    detail: str
+
+
+class HistoryEntry(TypedDict):
+    time: str
+    sandbox_id: str
+    type: Literal[
+        "created",
+        "paused",
+        "resumed",
+        "snapshot",
+        "forked",
+        "hibernated",
+        "woke",
+        "failed",
+        "deleted",
+    ]
+    payload: HistoryDetail
 
 
 class HttpExchange(TypedDict):
@@ -257,25 +457,6 @@ class HttpExchange(TypedDict):
     scripted: bool
 
 
-Mail = TypedDict(
-    "Mail",
-    {
-        "id": int,
-        "time_ms": int,
-        "before_fork": NotRequired[bool],
-        "after_reboot": NotRequired[bool],
-        "connection": int,
-        "source_port": int,
-        "from": str,
-        "to": list[str],
-        "subject": str,
-        "message_sha256": str | None,
-        "message_size": int,
-        "message_preview": str,
-    },
-)
-
-
 class IrcSession(TypedDict):
     id: int
     time_ms: int
@@ -287,642 +468,6 @@ class IrcSession(TypedDict):
     user: str
     channels: list[str]
     lines: list[str]
-
-
-class TlsFailure(TypedDict):
-    """A client that refused the lab's certificate, or left right after the handshake."""
-
-    id: int
-    time_ms: int
-    before_fork: NotRequired[bool]
-    after_reboot: NotRequired[bool]
-    connection: int
-    source_port: int
-    server_name: str
-    reason: str
-
-
-class Login(TypedDict):
-    """A login that the guest offered."""
-
-    id: int
-    time_ms: int
-    before_fork: NotRequired[bool]
-    after_reboot: NotRequired[bool]
-    connection: int
-    source_port: int
-    service: str
-    user: str
-    password: str
-
-
-class Transfer(TypedDict):
-    """A file sent by FTP or TFTP."""
-
-    id: int
-    time_ms: int
-    before_fork: NotRequired[bool]
-    after_reboot: NotRequired[bool]
-    connection: int
-    source_port: int
-    service: str
-    direction: Literal["download", "upload"]
-    path: str
-    content_sha256: str | None
-    content_size: int
-    content_preview: str
-
-
-class ServiceMessage(TypedDict):
-    """A command or message to one of the other services."""
-
-    id: int
-    time_ms: int
-    before_fork: NotRequired[bool]
-    after_reboot: NotRequired[bool]
-    connection: int
-    source_port: int
-    service: str
-    topic: str
-    text: str
-
-
-class SqlQuery(TypedDict):
-    """SQL sent to a linked or allowed PostgreSQL."""
-
-    id: int
-    time_ms: int
-    before_fork: NotRequired[bool]
-    after_reboot: NotRequired[bool]
-    connection: int
-    source_port: int
-    user: str
-    database: str
-    text: str
-
-
-class SecondStage(TypedDict):
-    """What an allowed host really sent."""
-
-    id: int
-    time_ms: int
-    before_fork: NotRequired[bool]
-    after_reboot: NotRequired[bool]
-    connection: int
-    source_port: int
-    host: str
-    port: int
-    path: str
-    content_sha256: str | None
-    content_size: int
-    content_preview: str
-
-
-class EgressDecision(TypedDict):
-    """The server's own decision on a connection that asked to leave."""
-
-    id: int
-    time_ms: int
-    before_fork: NotRequired[bool]
-    after_reboot: NotRequired[bool]
-    host: str
-    port: int
-    address: str
-    outcome: Literal["denied", "faked", "allowed"]
-    reason: str
-
-
-class CallbackRecord(TypedDict):
-    """A callback listener, with the ids of the lookups and connections that reached it."""
-
-    host: str
-    port: int
-    reached: bool
-    lookups: list[int]
-    connections: list[int]
-
-
-class DetonateNoTraffic(TypedDict):
-    """The network of a report that has no run of its own, or whose run failed early."""
-
-    dns: list[Lookup]
-    connections: list[Connection]
-    http: list[HttpExchange]
-    smtp: list[Mail]
-    irc: list[IrcSession]
-    tls_failures: list[TlsFailure]
-
-
-class DetonateTraceCounts(TypedDict):
-    events: int
-    lost: int
-    cut: int
-    skipped_ms: int
-
-
-class DetonateUnusedRule(TypedDict):
-    file: str
-    id: str
-    reason: str
-
-
-class DetonateProcessMemory(TypedDict):
-    process: int
-    stored: str
-    size: int
-
-
-class DetonateRebootRun(TypedDict):
-    ending: Literal["exited", "signaled", "timed_out", "guest_lost", "not_started"]
-    duration_ms: int
-
-
-class Environment(TypedDict):
-    blastcell: NotRequired[str]
-    template: NotRequired[str]
-    generation: NotRequired[str]
-    kernel: NotRequired[str]
-    arch: NotRequired[str]
-    board: NotRequired[str]
-    cpus: NotRequired[int]
-    memory_mb: NotRequired[int]
-    vmm: NotRequired[str]
-    vmm_version: NotRequired[str]
-    hardware_isolation: NotRequired[bool]
-    isolation: NotRequired[str]
-    limits: NotRequired[str]
-    guest_time: NotRequired[str]
-    network: NotRequired[NetworkSetup]
-    fresh_boot: NotRequired[str]
-    clock_policy: NotRequired[Literal["now", "baked", "date"]]
-    clock_start: NotRequired[str]
-
-
-class DetonateSkippedMember(TypedDict):
-    path: str
-    sha256: str
-    reason: str
-
-
-class DetonateBranchInfo(TypedDict):
-    name: str
-    setup: str
-
-
-class DetonateDifferences(TypedDict):
-    only_here: list[str]
-    only_in_main: list[str]
-
-
-class FirmwareMicrovm(TypedDict):
-    kernel: str
-    board: str
-    memory_mb: int
-
-
-class FirmwareEmulator(TypedDict):
-    program: str
-    version: str
-    machine: NotRequired[str]
-    cpu: NotRequired[str]
-
-
-class FirmwareImage(TypedDict):
-    name: str
-    size: int
-    sha256: str
-
-
-class FirmwareRootFilesystem(TypedDict):
-    layer: int
-    filesystem: str
-    arch: str | None
-    """Of most of its ELF programs; null if it has none."""
-    endian: Literal["big", "little"] | None
-    regular_files: int
-    symlinks: int
-    folders: int
-    devices: int
-    bytes: int
-
-
-class FirmwareLayer(TypedDict):
-    """A container, compressed stream or filesystem within the image."""
-
-    id: int
-    parent: int | None
-    part: str
-    """The parent's file or volume that holds it."""
-    format: str
-    offset: int
-    size: int
-    detail: str
-    damage: str
-
-
-class FirmwareFinding(TypedDict):
-    id: str
-    title: str
-    severity: Literal["info", "low", "medium", "high"]
-    path: str
-    detail: str
-    layer: NotRequired[int]
-    """Absent for a finding on the running device."""
-
-
-class FirmwareStartupEntry(TypedDict):
-    name: str
-    source: str
-    command: str
-
-
-class FirmwareComponent(TypedDict):
-    name: str
-    version: str
-    source: str
-    path: str
-
-
-class FirmwareIntervention(TypedDict):
-    id: str
-    detail: str
-
-
-class FirmwareCrash(TypedDict):
-    process: str
-    signal: int
-
-
-class FirmwareService(TypedDict):
-    """One listening port of the device."""
-
-    protocol: Literal["tcp", "udp"]
-    port: int
-    process: str
-    addresses: list[str]
-    lan: Literal["open", "blocked", "not_bound"] | None
-    """With the firewall intact; null if not probed."""
-    wan: Literal["open", "blocked", "not_bound"] | None
-    """With the firewall intact; null if not probed."""
-    http_status: int | None
-    needs: list[str]
-    """The interventions without which it was out of reach."""
-
-
-class FirmwareProgram(TypedDict):
-    """The one program that ran in place of init."""
-
-    argv: list[str]
-    exit_code: int | None
-    """As a shell gives it; null if it still runs."""
-    output: str
-    output_cut: bool
-
-
-class FirmwareSyscallLog(TypedDict):
-    count: int
-    cut: bool
-
-
-class FirmwareCase(TypedDict):
-    name: str
-    result: Literal["passed", "unmet", "crashed", "hung", "panicked", "error", "skipped"]
-    reason: str
-    confirmed: bool | None
-    """Whether a second fork showed the same fault."""
-    status: int | None
-    """HTTP's, or a command's."""
-    body: str
-    body_sha256: str
-    crashes: list[FirmwareCrash]
-    duration_ms: int
-    body_cut: NotRequired[bool]
-    """The answer reached the limit, and the rest was not read."""
-    request: NotRequired[str]
-    request_base64: NotRequired[str]
-    """All that was sent, unless the case passed."""
-
-
-class FirmwareChange(TypedDict):
-    """`a` and `b` describe each side in a few words, and are null if it lacks the item."""
-
-    name: str
-    change: Literal["added", "removed", "changed"]
-    a: str | None
-    b: str | None
-
-
-class TemplateReport(TypedDict):
-    schema: str
-    kind: str
-    status: Literal["complete", "incomplete", "failed"]
-    problems: list[str]
-    created_at: NotRequired[str]
-    job: NotRequired[str]
-    replay: NotRequired[Comparison]
-    environment: Environment
-    name: str
-    generation: str
-    version: str
-
-
-TriageEdit = TypedDict(
-    "TriageEdit",
-    {
-        "file": str,
-        "kind": Literal["replace", "line_ends", "edited"],
-        "from": str,
-        "to": str,
-        "count": int,
-    },
-)
-
-
-class TriageOracle(TypedDict):
-    """A hit is an attempt in which all that is given here holds."""
-
-    file: NotRequired[str]
-    """This file exists in the target's guest."""
-    output: NotRequired[str]
-    """The PoC printed this."""
-    command: NotRequired[str]
-    """This command succeeds in the target's guest."""
-    callback: NotRequired[str]
-    """The target contacted this host or port."""
-    crash: NotRequired[bool | str]
-    """The target crashed: in any way, or with this in the signature."""
-    hang: NotRequired[bool]
-    """The service's health check fails, or else the PoC never ends."""
-
-
-class TriageRange(TypedDict):
-    """A run of versions that reproduce, with none between them that did not."""
-
-    introduced: str
-    fixed: str | None
-    """The first later version with no hit."""
-    at_or_before: bool
-    """No earlier version is known to have no hit."""
-    after: str | None
-    """The last earlier version with no hit."""
-    last_affected: str
-    unknown: list[str]
-    """Untested or inconclusive versions, from `after` to `fixed`."""
-    summary: str
-
-
-class TriageCounts(TypedDict):
-    attempts: int
-    hits: int
-    crashes_without_control: int
-    """Attempts that crashed, but did not hit."""
-    timeouts: int
-    lab_errors: int
-    """Failures of the lab, which are not among the attempts."""
-    interval95: list[float]
-    """The exact 95% interval of the hit rate."""
-
-
-class TriageCrashGroup(TypedDict):
-    signature: str
-    frames: list[str]
-    count: int
-    hits: int
-    """How many of these attempts also met the oracle."""
-
-
-class TriageEvidenceFile(TypedDict):
-    name: str
-    path: str
-    sha256: str
-    size: int
-
-
-class TriageNoTraffic(TypedDict):
-    """The network of a version for which no guest ran. Every list is empty."""
-
-    dns: list[Lookup]
-    connections: list[Connection]
-    http: list[HttpExchange]
-    smtp: list[Mail]
-    irc: list[IrcSession]
-    tls_failures: list[TlsFailure]
-
-
-class TriageFailedTrace(TypedDict):
-    status: Literal["complete", "incomplete", "failed"]
-    problems: list[str]
-    version: str
-
-
-class Session(TypedDict):
-    key: str
-
-
-class Database(TypedDict):
-    id: str
-    status: Literal["running", "paused", "hibernated", "failed", "deleted"]
-    template: str
-    label: str
-    host: str
-    port: int
-    database: str
-    username: str
-    password: str
-    connection_url: str
-    expires_at: str
-    error: str
-
-
-class DatabaseList(TypedDict):
-    items: list[Database]
-    count: int
-
-
-class ExecResult(TypedDict):
-    exit_code: int
-    """As a shell would give it; 124 after a timeout."""
-    ending: Literal["exited", "signaled", "timed_out", "not_started"]
-    timed_out: bool
-    duration_ms: int
-    reason: NotRequired[str]
-    """Why it did not start."""
-    stdout: str
-    stderr: str
-    truncated: bool
-
-
-class FileEntry(TypedDict):
-    name: str
-    escaped_name: str
-    """The name's exact bytes, with percent escapes."""
-    is_dir: bool
-    size: int
-    mode: str
-    """As `ls -l` writes it."""
-    permissions: int
-    mtime: int
-    uid: int
-    target: NotRequired[str]
-    """Of a link."""
-
-
-class FolderListing(TypedDict):
-    path: str
-    entries: list[FileEntry]
-
-
-class Sandbox(TypedDict):
-    id: str
-    template: str
-    generation: str
-    status: Literal["running", "paused", "hibernated", "failed", "deleted"]
-    owner: str
-    cpu: int
-    memory_mb: int
-    metadata: dict[str, str]
-    network: str
-    guest_ip: str
-    parent_id: str
-    from_snapshot: str
-    created_at: str
-    expires_at: str
-    last_used_at: str
-    ttl_seconds: int
-    boot_mode: Literal["snapshot", "fork"]
-    boot_ms: int
-    phases: dict[str, float]
-    """The milliseconds that each part of its creation took."""
-    used_slot: bool
-    last_pause_ms: float
-    """For how long its latest snapshot or fork stopped it."""
-    pids: list[int]
-    failure: NotRequired[str]
-    fresh_boot: NotRequired[str]
-    """Why its disk was booted, in place of a restore."""
-    worker: NotRequired[str]
-
-
-class ForkTree(TypedDict):
-    parent_id: str
-    snapshot_id: str
-    """Empty: a fork stores no snapshot."""
-    at: str
-    tree_id: str
-    children: list[Sandbox]
-
-
-class Promotion(TypedDict):
-    winner: str
-    tree_id: str
-    deleted: list[str]
-    failures: list[str]
-
-
-class SandboxNode(TypedDict):
-    id: str
-    template: str
-    generation: str
-    status: Literal["running", "paused", "hibernated", "failed", "deleted"]
-    owner: str
-    cpu: int
-    memory_mb: int
-    metadata: dict[str, str]
-    network: str
-    guest_ip: str
-    parent_id: str
-    from_snapshot: str
-    created_at: str
-    expires_at: str
-    last_used_at: str
-    ttl_seconds: int
-    boot_mode: Literal["snapshot", "fork"]
-    boot_ms: int
-    phases: dict[str, float]
-    """The milliseconds that each part of its creation took."""
-    used_slot: bool
-    last_pause_ms: float
-    """For how long its latest snapshot or fork stopped it."""
-    pids: list[int]
-    failure: NotRequired[str]
-    fresh_boot: NotRequired[str]
-    """Why its disk was booted, in place of a restore."""
-    worker: NotRequired[str]
-    origin: str
-    """The node that it was made from. Empty for a root."""
-    depth: int
-    kind: Literal["sandbox"]
-
-
-class SnapshotNode(TypedDict):
-    id: str
-    sandbox_id: str
-    parent_id: str
-    template: str
-    generation: str
-    keeper: str
-    """What it is kept for: template, sandbox or job. Empty for a user's own."""
-    owner: str
-    backend: str
-    metadata: dict[str, str]
-    size_bytes: int
-    """What it adds to its parent."""
-    created_at: str
-    expires_at: NotRequired[str]
-    origin: str
-    """The node that it was made from. Empty for a root."""
-    depth: int
-    kind: Literal["snapshot"]
-
-
-class NewKey(TypedDict):
-    name: str
-    role: Literal["read", "submit", "admin"]
-    key: str
-    """The secret, which is shown only this once."""
-
-
-class KeyInfo(TypedDict):
-    name: str
-    role: Literal["read", "submit", "admin"]
-    created_at: str
-
-
-class AuditEntry(TypedDict):
-    time: str
-    event: NotRequired[Literal["begin", "command", "end", "refused", "overflow"]]
-    """Absent from the lines of early releases, which wrote one for each call."""
-    call: NotRequired[str]
-    """The same in all lines of one call."""
-    key: str
-    peer: NotRequired[str]
-    method: NotRequired[str]
-    path: NotRequired[str]
-    forwarded_for: NotRequired[str]
-    file: NotRequired[str]
-    command: NotRequired[str]
-    command_bytes: NotRequired[int]
-    """The command's whole length, if it was cut."""
-    status: NotRequired[int]
-    duration_ms: NotRequired[int]
-    detail: NotRequired[str]
-
-
-class Lifetime(TypedDict):
-    ttl_seconds: int
-    idle_ttl_seconds: int
-    persistent: bool
-    idle_seconds: int
-    expires_at: str
-
-
-class Link(TypedDict):
-    name: str
-    sandbox_id: str
-
-
-class PageTicket(TypedDict):
-    ticket: str
 
 
 class Job(TypedDict):
@@ -969,13 +514,105 @@ class Job(TypedDict):
     """This earlier job answers the request."""
 
 
-class ServerInfo(TypedDict):
-    version: str
-    pid: int
-    private: bool
-    url: str
-    build: str
-    settings: str
+class JobFile(TypedDict):
+    name: str
+    escaped_name: str
+    """The name's exact bytes, with percent escapes."""
+    size: int
+
+
+class KeyInfo(TypedDict):
+    name: str
+    role: Literal["read", "submit", "admin"]
+    created_at: str
+
+
+class Lifetime(TypedDict):
+    ttl_seconds: int
+    idle_ttl_seconds: int
+    persistent: bool
+    idle_seconds: int
+    expires_at: str
+
+
+class Line(TypedDict):
+    line: str
+
+
+class Link(TypedDict):
+    name: str
+    sandbox_id: str
+
+
+class Login(TypedDict):
+    """A login that the guest offered."""
+
+    id: int
+    time_ms: int
+    before_fork: NotRequired[bool]
+    after_reboot: NotRequired[bool]
+    connection: int
+    source_port: int
+    service: str
+    user: str
+    password: str
+
+
+class Lookup(TypedDict):
+    """A DNS lookup. Its answers are made up or scripted."""
+
+    id: int
+    time_ms: int
+    before_fork: NotRequired[bool]
+    after_reboot: NotRequired[bool]
+    connection: int
+    source_port: int
+    name: str
+    type: str
+    resolver: str
+    result: Literal["answered", "nxdomain", "refused"]
+    answers: list[str]
+    scripted: bool
+
+
+Mail = TypedDict(
+    "Mail",
+    {
+        "id": int,
+        "time_ms": int,
+        "before_fork": NotRequired[bool],
+        "after_reboot": NotRequired[bool],
+        "connection": int,
+        "source_port": int,
+        "from": str,
+        "to": list[str],
+        "subject": str,
+        "message_sha256": str | None,
+        "message_size": int,
+        "message_preview": str,
+    },
+)
+
+
+class NetworkSetup(TypedDict):
+    mode: Literal["fake", "none"]
+    allow: list[str]
+    profile_sha256: str | None
+
+
+class NewKey(TypedDict):
+    name: str
+    role: Literal["read", "submit", "admin"]
+    key: str
+    """The secret, which is shown only this once."""
+
+
+class OutputChunk(TypedDict):
+    chunk: str
+
+
+class PageTicket(TypedDict):
+    ticket: str
 
 
 class Platform(TypedDict):
@@ -988,12 +625,171 @@ class Platform(TypedDict):
     """Why each better back end was passed over."""
 
 
-class Freed(TypedDict):
-    snapshots: int
-    files: int
-    bytes: int
-    notes: list[str]
-    """What could not be freed, and why."""
+class Port(TypedDict):
+    port: int
+    label: str
+    source: Literal["detected", "user"]
+    proxy_url: str
+    """Where it is forwarded, if it is."""
+    key: NotRequired[str]
+    """The name of the key that asked for the forward."""
+    uids: NotRequired[list[int]]
+    """The accounts that may connect."""
+    host_names: NotRequired[list[str]]
+    listening: NotRequired[bool]
+
+
+class Progress(TypedDict):
+    kind: NotRequired[Literal["step", "waiting", "process", "network"]]
+    text: NotRequired[str]
+    """For a person. Indicators in it are defanged."""
+    pid: NotRequired[int]
+    """Of a process, in the guest."""
+    host: NotRequired[str]
+    """The name or address that the guest asked for, not defanged."""
+    port: NotRequired[int]
+    number: NotRequired[int]
+    """How far a step that counts has come, out of `total`."""
+    total: NotRequired[int]
+    line: str
+    """A step's text, and `KIND: TEXT` for the other kinds."""
+
+
+class Promotion(TypedDict):
+    winner: str
+    tree_id: str
+    deleted: list[str]
+    failures: list[str]
+
+
+class Refusal(TypedDict):
+    """Something that a process had no permission for."""
+
+    process: int | None
+    text: str
+
+
+class Release(TypedDict):
+    service: str
+    semver: str
+    os: str
+    arch: str
+
+
+class Sandbox(TypedDict):
+    id: str
+    template: str
+    generation: str
+    status: Literal["running", "paused", "hibernated", "failed", "deleted"]
+    owner: str
+    cpu: int
+    memory_mb: int
+    metadata: dict[str, str]
+    network: str
+    guest_ip: str
+    parent_id: str
+    from_snapshot: str
+    created_at: str
+    expires_at: str
+    last_used_at: str
+    ttl_seconds: int
+    boot_mode: Literal["snapshot", "fork"]
+    boot_ms: int
+    phases: dict[str, float]
+    """The milliseconds that each part of its creation took."""
+    used_slot: bool
+    last_pause_ms: float
+    """For how long its latest snapshot or fork stopped it."""
+    pids: list[int]
+    failure: NotRequired[str]
+    fresh_boot: NotRequired[str]
+    """Why its disk was booted, in place of a restore."""
+    worker: NotRequired[str]
+
+
+class SandboxNode(TypedDict):
+    id: str
+    template: str
+    generation: str
+    status: Literal["running", "paused", "hibernated", "failed", "deleted"]
+    owner: str
+    cpu: int
+    memory_mb: int
+    metadata: dict[str, str]
+    network: str
+    guest_ip: str
+    parent_id: str
+    from_snapshot: str
+    created_at: str
+    expires_at: str
+    last_used_at: str
+    ttl_seconds: int
+    boot_mode: Literal["snapshot", "fork"]
+    boot_ms: int
+    phases: dict[str, float]
+    """The milliseconds that each part of its creation took."""
+    used_slot: bool
+    last_pause_ms: float
+    """For how long its latest snapshot or fork stopped it."""
+    pids: list[int]
+    failure: NotRequired[str]
+    fresh_boot: NotRequired[str]
+    """Why its disk was booted, in place of a restore."""
+    worker: NotRequired[str]
+    origin: str
+    """The node that it was made from. Empty for a root."""
+    depth: int
+    kind: Literal["sandbox"]
+
+
+class SecondStage(TypedDict):
+    """What an allowed host really sent."""
+
+    id: int
+    time_ms: int
+    before_fork: NotRequired[bool]
+    after_reboot: NotRequired[bool]
+    connection: int
+    source_port: int
+    host: str
+    port: int
+    path: str
+    content_sha256: str | None
+    content_size: int
+    content_preview: str
+
+
+class ServerInfo(TypedDict):
+    version: str
+    pid: int
+    private: bool
+    url: str
+    build: str
+    settings: str
+
+
+class ServiceMessage(TypedDict):
+    """A command or message to one of the other services."""
+
+    id: int
+    time_ms: int
+    before_fork: NotRequired[bool]
+    after_reboot: NotRequired[bool]
+    connection: int
+    source_port: int
+    service: str
+    topic: str
+    text: str
+
+
+class Session(TypedDict):
+    key: str
+
+
+class SignatureMatch(TypedDict):
+    text: str
+    process: int | None
+    time_ms: int
 
 
 class Snapshot(TypedDict):
@@ -1011,6 +807,229 @@ class Snapshot(TypedDict):
     """What it adds to its parent."""
     created_at: str
     expires_at: NotRequired[str]
+
+
+class SnapshotNode(TypedDict):
+    id: str
+    sandbox_id: str
+    parent_id: str
+    template: str
+    generation: str
+    keeper: str
+    """What it is kept for: template, sandbox or job. Empty for a user's own."""
+    owner: str
+    backend: str
+    metadata: dict[str, str]
+    size_bytes: int
+    """What it adds to its parent."""
+    created_at: str
+    expires_at: NotRequired[str]
+    origin: str
+    """The node that it was made from. Empty for a root."""
+    depth: int
+    kind: Literal["snapshot"]
+
+
+class SocketUse(TypedDict):
+    process: int | None
+    action: Literal["connect", "send", "bind", "listen"]
+    protocol: Literal["tcp", "udp", "icmp", "raw", "unix"]
+    address: str
+    port: int
+    count: int
+    time_ms: int
+
+
+class SqlQuery(TypedDict):
+    """SQL sent to a linked or allowed PostgreSQL."""
+
+    id: int
+    time_ms: int
+    before_fork: NotRequired[bool]
+    after_reboot: NotRequired[bool]
+    connection: int
+    source_port: int
+    user: str
+    database: str
+    text: str
+
+
+class Template(TypedDict):
+    name: str
+    is_global: bool
+    """It is built in."""
+    generation: str
+    """Empty for a built-in one that is not baked yet."""
+    cpu: int
+    memory_mb: int
+    disk_bytes: int
+    size_bytes: int
+    rootfs_path: str
+    """Always empty."""
+    created_at: str
+    misfit: str
+    """Why the generation cannot run on this host's back end, if so."""
+
+
+class TemplateBuild(TypedDict):
+    id: str
+    name: str
+    status: Literal["queued", "running", "done", "failed"]
+    error: str
+
+
+class TlsFailure(TypedDict):
+    """A client that refused the lab's certificate, or left right after the handshake."""
+
+    id: int
+    time_ms: int
+    before_fork: NotRequired[bool]
+    after_reboot: NotRequired[bool]
+    connection: int
+    source_port: int
+    server_name: str
+    reason: str
+
+
+class TracedProcess(TypedDict):
+    """One program that ran. A second program in the same process is its child."""
+
+    id: int
+    parent: int | None
+    pid: int
+    uid: int
+    euid: int
+    exe: str
+    argv: list[str]
+    cwd: str
+    origin: Literal["sample", "service", "kernel", "boot"]
+    forked: bool
+    """It still runs its parent's program."""
+    start_ms: int
+    end_ms: int | None
+    exit_code: NotRequired[int]
+    signal: NotRequired[int]
+    argv_cut: NotRequired[bool]
+    emulator: NotRequired[str]
+    """What really runs a program for another processor."""
+
+
+class TracedRun(TypedDict):
+    ending: Literal["exited", "signaled", "timed_out", "guest_lost", "not_started"]
+    exit_code: int | None
+    signal: int | None
+    stdout: str
+    stderr: str
+    duration_ms: int
+
+
+class Transfer(TypedDict):
+    """A file sent by FTP or TFTP."""
+
+    id: int
+    time_ms: int
+    before_fork: NotRequired[bool]
+    after_reboot: NotRequired[bool]
+    connection: int
+    source_port: int
+    service: str
+    direction: Literal["download", "upload"]
+    path: str
+    content_sha256: str | None
+    content_size: int
+    content_preview: str
+
+
+class TriageCounts(TypedDict):
+    attempts: int
+    hits: int
+    crashes_without_control: int
+    """Attempts that crashed, but did not hit."""
+    timeouts: int
+    lab_errors: int
+    """Failures of the lab, which are not among the attempts."""
+    interval95: list[float]
+    """The exact 95% interval of the hit rate."""
+
+
+class TriageCrashGroup(TypedDict):
+    signature: str
+    frames: list[str]
+    count: int
+    hits: int
+    """How many of these attempts also met the oracle."""
+
+
+TriageEdit = TypedDict(
+    "TriageEdit",
+    {
+        "file": str,
+        "kind": Literal["replace", "line_ends", "edited"],
+        "from": str,
+        "to": str,
+        "count": int,
+    },
+)
+
+
+class TriageEvidenceFile(TypedDict):
+    name: str
+    path: str
+    sha256: str
+    size: int
+
+
+class TriageFailedTrace(TypedDict):
+    status: Literal["complete", "incomplete", "failed"]
+    problems: list[str]
+    version: str
+
+
+class TriageOracle(TypedDict):
+    """A hit is an attempt in which all that is given here holds."""
+
+    file: NotRequired[str]
+    """This file exists in the target's guest."""
+    output: NotRequired[str]
+    """The PoC printed this."""
+    command: NotRequired[str]
+    """This command succeeds in the target's guest."""
+    callback: NotRequired[str]
+    """The target contacted this host or port."""
+    crash: NotRequired[bool | str]
+    """The target crashed: in any way, or with this in the signature."""
+    hang: NotRequired[bool]
+    """The service's health check fails, or else the PoC never ends."""
+
+
+class TriagePoc(TypedDict):
+    name: str
+    sha256: str
+    """Of the PoC as it was received."""
+    edits: list[TriageEdit]
+    diff: str | None
+    """The file of the evidence that shows the edits."""
+
+
+class TriageRange(TypedDict):
+    """A run of versions that reproduce, with none between them that did not."""
+
+    introduced: str
+    fixed: str | None
+    """The first later version with no hit."""
+    at_or_before: bool
+    """No earlier version is known to have no hit."""
+    after: str | None
+    """The last earlier version with no hit."""
+    last_affected: str
+    unknown: list[str]
+    """Untested or inconclusive versions, from `after` to `fixed`."""
+    summary: str
+
+
+class TriageSeriesCounts(TypedDict):
+    forked: NotRequired[TriageCounts]
+    restarted: NotRequired[TriageCounts]
 
 
 class Upload(TypedDict):
@@ -1040,48 +1059,10 @@ class Worker(TypedDict):
     seen_at: NotRequired[str]
 
 
-class Template(TypedDict):
-    name: str
-    is_global: bool
-    """It is built in."""
-    generation: str
-    """Empty for a built-in one that is not baked yet."""
-    cpu: int
-    memory_mb: int
-    disk_bytes: int
-    size_bytes: int
-    rootfs_path: str
-    """Always empty."""
-    created_at: str
-    misfit: str
-    """Why the generation cannot run on this host's back end, if so."""
-
-
 class WrittenFile(TypedDict):
     path: str
     bytes: int
     sha256: str
-
-
-class Port(TypedDict):
-    port: int
-    label: str
-    source: Literal["detected", "user"]
-    proxy_url: str
-    """Where it is forwarded, if it is."""
-    key: NotRequired[str]
-    """The name of the key that asked for the forward."""
-    uids: NotRequired[list[int]]
-    """The accounts that may connect."""
-    host_names: NotRequired[list[str]]
-    listening: NotRequired[bool]
-
-
-class JobFile(TypedDict):
-    name: str
-    escaped_name: str
-    """The name's exact bytes, with percent escapes."""
-    size: int
 
 
 class SessionRequest(TypedDict):
@@ -1093,6 +1074,7 @@ class DatabaseRequest(TypedDict):
     host: NotRequired[str | None]
     label: NotRequired[str | None]
     ttl_seconds: NotRequired[float | None]
+    """Seconds until it is deleted, whatever it is doing."""
     metadata: NotRequired[dict[str, str] | None]
     size: NotRequired[str | None]
     """Ignored."""
@@ -1125,7 +1107,9 @@ class ForkRequest(TypedDict):
     """By default, 1 for a fork and 2 for a tree."""
     metadata: NotRequired[dict[str, str] | None]
     ttl_seconds: NotRequired[float | None]
+    """Seconds until it is deleted, whatever it is doing."""
     idle_ttl_seconds: NotRequired[float | None]
+    """Seconds without a call until it is deleted; 0: never."""
     mode: NotRequired[Literal["cold", "warm"] | None]
     """Ignored."""
 
@@ -1135,6 +1119,32 @@ class PromotionRequest(TypedDict):
     tree_id: NotRequired[str | None]
 
 
+class JobRequest(TypedDict):
+    kind: str
+    options: NotRequired[Any]
+    """An object. Each kind has its own options."""
+    label: NotRequired[str | None]
+    metadata: NotRequired[dict[str, str] | None]
+    priority: NotRequired[int | None]
+    """A higher one runs first."""
+    reuse: NotRequired[bool | None]
+    """Lets an earlier job that is the same run answer this request."""
+    fingerprint: NotRequired[str | None]
+    """Asks for reuse, and must be equal for it."""
+    require_kvm: NotRequired[bool | None]
+    group: NotRequired[str | None]
+    group_limit: NotRequired[int | None]
+    """Jobs of the group that run at once."""
+    upload: NotRequired[str | None]
+    """The id of the upload that holds its inputs."""
+    inputs_from: NotRequired[str | None]
+    """Or else an earlier job, whose inputs it gets."""
+
+
+class CancelRequest(TypedDict):
+    group: str
+
+
 class KeyRequest(TypedDict):
     name: str
     role: NotRequired[Literal["read", "submit", "admin"] | None]
@@ -1142,7 +1152,9 @@ class KeyRequest(TypedDict):
 
 class LifetimeRequest(TypedDict):
     ttl_seconds: NotRequired[float | None]
+    """Seconds until it is deleted, whatever it is doing."""
     idle_ttl_seconds: NotRequired[float | None]
+    """Seconds without a call until it is deleted; 0: never."""
     persistent: NotRequired[bool | None]
 
 
@@ -1161,12 +1173,23 @@ class OwnerRequest(TypedDict):
     """The name of a key."""
 
 
+class ForwardRequest(TypedDict):
+    port: int
+    label: NotRequired[str | None]
+    accounts: NotRequired[list[str] | None]
+    """Names or uids on the server's host that may connect too."""
+    host_names: NotRequired[list[str] | None]
+    """Further values of Host; * turns the checks of HTTP off."""
+
+
 class SandboxRequest(TypedDict):
     template: NotRequired[str | None]
     """By default, base."""
     from_snapshot: NotRequired[str | None]
     ttl_seconds: NotRequired[float | None]
+    """Seconds until it is deleted, whatever it is doing."""
     idle_ttl_seconds: NotRequired[float | None]
+    """Seconds without a call until it is deleted; 0: never."""
     persistent: NotRequired[bool | None]
     """A TTL of 30 days."""
     metadata: NotRequired[dict[str, str] | None]
@@ -1199,6 +1222,7 @@ class StopRequest(TypedDict):
 class SnapshotRequest(TypedDict):
     metadata: NotRequired[dict[str, str] | None]
     ttl_seconds: NotRequired[float | None]
+    """Seconds until it is deleted, whatever it is doing."""
 
 
 class Resize(TypedDict):
@@ -1212,35 +1236,18 @@ class CommandControl(TypedDict):
     resize: NotRequired[Resize | None]
 
 
-class ForwardRequest(TypedDict):
-    port: int
-    label: NotRequired[str | None]
-    accounts: NotRequired[list[str] | None]
-    """Names or uids on the server's host that may connect too."""
-    host_names: NotRequired[list[str] | None]
-    """Further values of Host; * turns the checks of HTTP off."""
-
-
-class JobRequest(TypedDict):
-    kind: str
-    options: NotRequired[Any]
-    """An object. Each kind has its own options."""
-    label: NotRequired[str | None]
-    metadata: NotRequired[dict[str, str] | None]
-    priority: NotRequired[int | None]
-    """A higher one runs first."""
-    reuse: NotRequired[bool | None]
-    """Lets an earlier job that is the same run answer this request."""
-    fingerprint: NotRequired[str | None]
-    """Asks for reuse, and must be equal for it."""
-    require_kvm: NotRequired[bool | None]
-    group: NotRequired[str | None]
-    group_limit: NotRequired[int | None]
-    """Jobs of the group that run at once."""
-    upload: NotRequired[str | None]
-    """The id of the upload that holds its inputs."""
-    inputs_from: NotRequired[str | None]
-    """Or else an earlier job, whose inputs it gets."""
+class PipesRequest(TypedDict):
+    cmd: NotRequired[str | None]
+    """A shell command; or else argv."""
+    argv: NotRequired[list[str] | None]
+    argv_base64: NotRequired[bool | None]
+    """The words of argv are in Base64."""
+    env: NotRequired[dict[str, str] | None]
+    user: NotRequired[str | None]
+    cwd: NotRequired[str | None]
+    timeout_seconds: NotRequired[float | None]
+    """0: none."""
+    with_input: NotRequired[bool | None]
 
 
 class Branch(TypedDict):
@@ -1314,7 +1321,7 @@ class Names(TypedDict):
 
 
 class FirmwareOptions(TypedDict):
-    """The options of a firmware job. Its files are `image` (or `a` and `b` for a diff),"""
+    """The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), `shims` and `cases`."""
 
     network: NotRequired[Literal["fake", "none"] | None]
     allow: NotRequired[list[str] | None]
@@ -1369,6 +1376,19 @@ class TriageOptions(TypedDict):
     """For each version, in place of what the file says."""
     bisect: NotRequired[bool | None]
     """Look for the boundaries instead of testing every version."""
+
+
+class ReplayOptions(TypedDict):
+    of: NotRequired[str | None]
+    """The job that it repeats."""
+    kind: NotRequired[str | None]
+    """That job's kind."""
+    options: NotRequired[Any]
+    """That job's options, with what its run left to chance filled in."""
+    generations: NotRequired[list[str] | None]
+    """The generations of the templates that it ran on."""
+    facts: NotRequired[list[str] | None]
+    """What its report says, to compare the new one with."""
 
 
 class DetonationKeywords(TypedDict):
@@ -1468,38 +1488,6 @@ class TriageKeywords(TypedDict):
     """Look for the boundaries instead of testing every version."""
 
 
-class HistoryEntry(TypedDict):
-    time: str
-    sandbox_id: str
-    type: Literal[
-        "created",
-        "paused",
-        "resumed",
-        "snapshot",
-        "forked",
-        "hibernated",
-        "woke",
-        "failed",
-        "deleted",
-    ]
-    payload: HistoryDetail
-
-
-class Signature(TypedDict):
-    id: str
-    title: str
-    severity: Literal["info", "low", "medium", "high"]
-    attack: list[str]
-    """ATT&CK techniques, such as T1053.003."""
-    tactic: str
-    description: str
-    source: Literal["blastcell", "sigma", "yara"]
-    author: str
-    matches: int
-    evidence: list[SignatureMatch]
-    """The first matches."""
-
-
 class DetonateEnvironment(TypedDict):
     blastcell: NotRequired[str]
     template: NotRequired[str]
@@ -1536,28 +1524,10 @@ class DetonateEnvironment(TypedDict):
     """Whether `deep_share` drew it for a long run."""
 
 
-class Traffic(TypedDict):
-    """The network of a report. All text comes from the guest, and is hostile."""
-
-    mode: Literal["fake", "none"]
-    allow: list[str]
-    profile_sha256: str | None
-    dns: list[Lookup]
-    connections: list[Connection]
-    http: list[HttpExchange]
-    smtp: list[Mail]
-    irc: list[IrcSession]
-    tls_failures: list[TlsFailure]
-    credentials: list[Login]
-    transfers: list[Transfer]
-    messages: list[ServiceMessage]
-    queries: list[SqlQuery]
-    second_stages: list[SecondStage]
-    egress: list[EgressDecision]
-    callbacks: list[CallbackRecord]
-    links: list[str]
-    cut: list[str]
-    """Why this record is not complete."""
+class DetonateMemory(TypedDict):
+    image: NotRequired[str]
+    symbols: NotRequired[str]
+    processes: NotRequired[list[DetonateProcessMemory]]
 
 
 class DetonateSigmaUse(TypedDict):
@@ -1565,15 +1535,64 @@ class DetonateSigmaUse(TypedDict):
     unsupported: list[DetonateUnusedRule]
 
 
-class DetonateMemory(TypedDict):
-    image: NotRequired[str]
-    symbols: NotRequired[str]
-    processes: NotRequired[list[DetonateProcessMemory]]
+class Environment(TypedDict):
+    blastcell: NotRequired[str]
+    template: NotRequired[str]
+    generation: NotRequired[str]
+    kernel: NotRequired[str]
+    arch: NotRequired[str]
+    board: NotRequired[str]
+    cpus: NotRequired[int]
+    memory_mb: NotRequired[int]
+    vmm: NotRequired[str]
+    vmm_version: NotRequired[str]
+    hardware_isolation: NotRequired[bool]
+    isolation: NotRequired[str]
+    limits: NotRequired[str]
+    guest_time: NotRequired[str]
+    network: NotRequired[NetworkSetup]
+    fresh_boot: NotRequired[str]
+    clock_policy: NotRequired[Literal["now", "baked", "date"]]
+    clock_start: NotRequired[str]
 
 
-class DetonateDecoyDatabase(TypedDict):
-    host: str
-    environment: Environment
+class FirmwareBoot(TypedDict):
+    """How far the device got. If it reached `none`, there is only `seconds` besides."""
+
+    reached: Literal["none", "kernel", "init", "network", "service"]
+    seconds: float
+    """Until the stage that it reached."""
+    http_seconds: NotRequired[float | None]
+    """Until its first HTTP answer; null if there was none."""
+    settled: NotRequired[bool]
+    init: NotRequired[str]
+    lan: NotRequired[str]
+    interventions: NotRequired[list[FirmwareIntervention]]
+    crashes: NotRequired[list[FirmwareCrash]]
+    unknown_nvram: NotRequired[list[str]]
+    """The NVRAM keys that it asked for, and that had no value."""
+    advice: NotRequired[list[str]]
+    console: NotRequired[str]
+    """The end of console.log."""
+
+
+class FirmwareCase(TypedDict):
+    name: str
+    result: Literal["passed", "unmet", "crashed", "hung", "panicked", "error", "skipped"]
+    reason: str
+    confirmed: bool | None
+    """Whether a second fork showed the same fault."""
+    status: int | None
+    """HTTP's, or a command's."""
+    body: str
+    body_sha256: str
+    crashes: list[FirmwareCrash]
+    duration_ms: int
+    body_cut: NotRequired[bool]
+    """The answer reached the limit, and the rest was not read."""
+    request: NotRequired[str]
+    request_base64: NotRequired[str]
+    """All that was sent, unless the case passed."""
 
 
 class FirmwareDeviceEnvironment(TypedDict):
@@ -1601,185 +1620,6 @@ class FirmwareDeviceEnvironment(TypedDict):
     """The guest that holds the emulator."""
     kernel_sha256: str
     emulator: FirmwareEmulator | None
-
-
-class FirmwareBoot(TypedDict):
-    """How far the device got. If it reached `none`, there is only `seconds` besides."""
-
-    reached: Literal["none", "kernel", "init", "network", "service"]
-    seconds: float
-    """Until the stage that it reached."""
-    http_seconds: NotRequired[float | None]
-    """Until its first HTTP answer; null if there was none."""
-    settled: NotRequired[bool]
-    init: NotRequired[str]
-    lan: NotRequired[str]
-    interventions: NotRequired[list[FirmwareIntervention]]
-    crashes: NotRequired[list[FirmwareCrash]]
-    unknown_nvram: NotRequired[list[str]]
-    """The NVRAM keys that it asked for, and that had no value."""
-    advice: NotRequired[list[str]]
-    console: NotRequired[str]
-    """The end of console.log."""
-
-
-class FirmwareDiff(TypedDict):
-    """The changes from `a` to `b`, by name. A part that was not compared is absent."""
-
-    components: NotRequired[list[FirmwareChange]]
-    findings: NotRequired[list[FirmwareChange]]
-    startup: NotRequired[list[FirmwareChange]]
-    cases: NotRequired[list[FirmwareChange]]
-    services: NotRequired[list[FirmwareChange]]
-    egress: NotRequired[list[FirmwareChange]]
-    files: NotRequired[list[FirmwareChange]]
-
-
-class TriagePoc(TypedDict):
-    name: str
-    sha256: str
-    """Of the PoC as it was received."""
-    edits: list[TriageEdit]
-    diff: str | None
-    """The file of the evidence that shows the edits."""
-
-
-class TriageMethod(TypedDict):
-    """How the attempts were made. The command and the oracle are the last version's."""
-
-    search: Literal["sweep", "bisect"]
-    command: str
-    user: str
-    peer: str | None
-    """The template of the PoC's own VM, if it had one."""
-    timeout_seconds: int
-    strace: bool
-    oracle: TriageOracle
-
-
-class TriageSeriesCounts(TypedDict):
-    forked: NotRequired[TriageCounts]
-    restarted: NotRequired[TriageCounts]
-
-
-class TriageAttempt(TypedDict):
-    """An attempt whose evidence was kept."""
-
-    series: Literal["forked", "restarted", "control", "absent"]
-    attempt: int
-    """Its number within its series."""
-    outcome: Literal["miss", "hit", "crash", "timeout", "not_started"]
-    detail: str
-    exit_code: int | None
-    duration_ms: int
-    signature: str | None
-    """Of its crash."""
-    files: list[TriageEvidenceFile]
-    missing: list[str]
-    """What could not be kept, and why."""
-
-
-class TriageTrace(TypedDict):
-    status: Literal["complete", "incomplete", "failed"]
-    problems: list[str]
-    signatures: list[Signature]
-    run: TracedRun
-    processes: list[TracedProcess]
-    files: list[FileChange]
-    sockets: list[SocketUse]
-    refusals: list[Refusal]
-    version: str
-
-
-class Forks(TypedDict):
-    parent_id: str
-    snapshot_id: str
-    """Empty: a fork stores no snapshot."""
-    at: str
-    children: list[str]
-    sandbox: Sandbox
-    """The first child."""
-    sandboxes: list[Sandbox]
-
-
-class SandboxTraffic(TypedDict):
-    mode: Literal["fake", "none"]
-    allow: list[str]
-    profile_sha256: str | None
-    dns: list[Lookup]
-    connections: list[Connection]
-    http: list[HttpExchange]
-    smtp: list[Mail]
-    irc: list[IrcSession]
-    tls_failures: list[TlsFailure]
-    credentials: list[Login]
-    transfers: list[Transfer]
-    messages: list[ServiceMessage]
-    queries: list[SqlQuery]
-    second_stages: list[SecondStage]
-    egress: list[EgressDecision]
-    callbacks: list[CallbackRecord]
-    links: list[str]
-    cut: list[str]
-    """Why this record is not complete."""
-    earlier: NotRequired[list[Traffic]]
-    """What it sent before each hibernation, the oldest first."""
-
-
-class History(TypedDict):
-    events: list[HistoryEntry]
-
-
-class DetonateReport(TypedDict):
-    """A blastcell detonation report."""
-
-    schema: str
-    kind: str
-    status: Literal["complete", "incomplete", "failed"]
-    problems: list[str]
-    created_at: str
-    job: NotRequired[str]
-    replay: NotRequired[Comparison]
-    verdict: Literal["malicious", "suspicious", "no_findings", "inconclusive"]
-    """It is no_findings only if the status is complete."""
-    reasons: list[str]
-    suggestions: list[str]
-    """How another run might show more."""
-    signatures: list[Signature]
-    run: TracedRun
-    processes: list[TracedProcess]
-    files: list[FileChange]
-    sockets: list[SocketUse]
-    refusals: list[Refusal]
-    environment: DetonateEnvironment
-    sample: DetonateSampleInfo
-    notes: list[str]
-    iocs: list[DetonateIoc]
-    network: Traffic | DetonateNoTraffic
-    trace: NotRequired[DetonateTraceCounts]
-    sigma: NotRequired[DetonateSigmaUse]
-    memory: NotRequired[DetonateMemory]
-    reboot: NotRequired[DetonateRebootRun]
-    database: NotRequired[DetonateDecoyDatabase]
-    """The decoy database. Its log is in network.queries and network.credentials."""
-    kept_sandbox: NotRequired[str]
-    container: NotRequired[DetonateSampleInfo]
-    """The archive or mail that the sample came in."""
-    members: NotRequired[list[DetonateReport]]
-    """A report for each member, if an archive has several to run."""
-    not_run: NotRequired[list[DetonateSkippedMember]]
-    forked_at_ms: NotRequired[int]
-    branches: NotRequired[list[DetonateReport]]
-    """Each has `branch`, `folder` and `differences`."""
-    escalation: NotRequired[str]
-    """Why --tier auto went on to the deep tier."""
-    first_run: NotRequired[DetonateReport]
-    """The run before that. It has `folder` and `differences`."""
-    folder: NotRequired[str]
-    """Of its evidence, below that of the report that holds it."""
-    branch: NotRequired[DetonateBranchInfo]
-    differences: NotRequired[DetonateDifferences]
-    """Between this run and the one whose report holds it."""
 
 
 class FirmwareEnvironment(TypedDict):
@@ -1810,7 +1650,144 @@ class FirmwareEnvironment(TypedDict):
     """Empty if there was no file of shims."""
 
 
-class TriageVersionReport(TypedDict):
+class ForkTree(TypedDict):
+    parent_id: str
+    snapshot_id: str
+    """Empty: a fork stores no snapshot."""
+    at: str
+    tree_id: str
+    children: list[Sandbox]
+
+
+class Forks(TypedDict):
+    parent_id: str
+    snapshot_id: str
+    """Empty: a fork stores no snapshot."""
+    at: str
+    children: list[str]
+    sandbox: Sandbox
+    """The first child."""
+    sandboxes: list[Sandbox]
+
+
+class Health(TypedDict):
+    status: Literal["ok", "unhealthy"]
+    checks: HealthChecks
+    error: NotRequired[str]
+    code: NotRequired[str]
+
+
+class History(TypedDict):
+    events: list[HistoryEntry]
+
+
+class NoTraffic(TypedDict):
+    """No traffic was recorded, so every list is empty."""
+
+    dns: list[Lookup]
+    connections: list[Connection]
+    http: list[HttpExchange]
+    smtp: list[Mail]
+    irc: list[IrcSession]
+    tls_failures: list[TlsFailure]
+
+
+class Signature(TypedDict):
+    id: str
+    title: str
+    severity: Literal["info", "low", "medium", "high"]
+    attack: list[str]
+    """ATT&CK techniques, such as T1053.003."""
+    tactic: str
+    description: str
+    source: Literal["blastcell", "sigma", "yara"]
+    author: str
+    matches: int
+    evidence: list[SignatureMatch]
+    """The first matches."""
+
+
+class TemplateReport(TypedDict):
+    schema: str
+    kind: str
+    status: Literal["complete", "incomplete", "failed"]
+    problems: list[str]
+    created_at: NotRequired[str]
+    job: NotRequired[str]
+    replay: NotRequired[Comparison]
+    environment: Environment
+    name: str
+    generation: str
+    version: str
+
+
+class Traffic(TypedDict):
+    """The network of a report. All text comes from the guest, and is hostile."""
+
+    mode: Literal["fake", "none"]
+    allow: list[str]
+    profile_sha256: str | None
+    dns: list[Lookup]
+    connections: list[Connection]
+    http: list[HttpExchange]
+    smtp: list[Mail]
+    irc: list[IrcSession]
+    tls_failures: list[TlsFailure]
+    credentials: list[Login]
+    transfers: list[Transfer]
+    messages: list[ServiceMessage]
+    queries: list[SqlQuery]
+    second_stages: list[SecondStage]
+    egress: list[EgressDecision]
+    callbacks: list[CallbackRecord]
+    links: list[str]
+    cut: list[str]
+    """Why this record is not complete."""
+
+
+class TriageAttempt(TypedDict):
+    """An attempt whose evidence was kept."""
+
+    series: Literal["forked", "restarted", "control", "absent"]
+    attempt: int
+    """Its number within its series."""
+    outcome: Literal["miss", "hit", "crash", "timeout", "not_started"]
+    detail: str
+    exit_code: int | None
+    duration_ms: int
+    signature: str | None
+    """Of its crash."""
+    files: list[TriageEvidenceFile]
+    missing: list[str]
+    """What could not be kept, and why."""
+
+
+class TriageMethod(TypedDict):
+    """How the attempts were made. The command and the oracle are the last version's."""
+
+    search: Literal["sweep", "bisect"]
+    command: str
+    user: str
+    peer: str | None
+    """The template of the PoC's own VM, if it had one."""
+    timeout_seconds: int
+    strace: bool
+    oracle: TriageOracle
+
+
+class TriageTrace(TypedDict):
+    status: Literal["complete", "incomplete", "failed"]
+    problems: list[str]
+    signatures: list[Signature]
+    run: TracedRun
+    processes: list[TracedProcess]
+    files: list[FileChange]
+    sockets: list[SocketUse]
+    refusals: list[Refusal]
+    version: str
+
+
+class TriageVersion(TypedDict):
     version: str
     reported_version: str | None
     """What the guest says that it has installed."""
@@ -1830,22 +1807,82 @@ class TriageVersionReport(TypedDict):
     """The exact 95% interval of the hit rate."""
     series: TriageSeriesCounts
     conditions: list[str]
+    """What the hit rate holds under."""
     notes: list[str]
     target_absent: Literal["not_tried", "hit", "no_hit"]
     crashes: list[TriageCrashGroup]
     kept_snapshot: str | None
+    """The VM of the first hit."""
     kept_until: str | None
     open_shell: str | None
     evidence: list[TriageAttempt]
-    network: Traffic | TriageNoTraffic
+    network: Traffic | NoTraffic
+    """Of the first hit, or else of the first attempt."""
     environment: Environment
+
+
+class DetonateDecoyDatabase(TypedDict):
+    host: str
+    environment: Environment
+
+
+class DetonateReport(TypedDict):
+    """A blastcell detonation report."""
+
+    schema: Literal["blastcell/detonation/1"]
+    kind: Literal["detonation"]
+    status: Literal["complete", "incomplete", "failed"]
+    problems: list[str]
+    created_at: str
+    job: NotRequired[str]
+    replay: NotRequired[Comparison]
+    verdict: Literal["malicious", "suspicious", "no_findings", "inconclusive"]
+    """It is no_findings only if the status is complete."""
+    reasons: list[str]
+    suggestions: list[str]
+    """How another run might show more."""
+    signatures: list[Signature]
+    run: TracedRun
+    processes: list[TracedProcess]
+    files: list[FileChange]
+    sockets: list[SocketUse]
+    refusals: list[Refusal]
+    environment: DetonateEnvironment
+    sample: DetonateSampleInfo
+    notes: list[str]
+    iocs: list[DetonateIoc]
+    network: Traffic | NoTraffic
+    trace: NotRequired[DetonateTraceCounts]
+    sigma: NotRequired[DetonateSigmaUse]
+    memory: NotRequired[DetonateMemory]
+    reboot: NotRequired[DetonateRebootRun]
+    database: NotRequired[DetonateDecoyDatabase]
+    """The decoy database. Its log is in network.queries and network.credentials."""
+    kept_sandbox: NotRequired[str]
+    container: NotRequired[DetonateSampleInfo]
+    """The archive or mail that the sample came in."""
+    members: NotRequired[list[DetonateReport]]
+    """A report for each member, if an archive has several to run."""
+    not_run: NotRequired[list[DetonateSkippedMember]]
+    forked_at_ms: NotRequired[int]
+    branches: NotRequired[list[DetonateReport]]
+    """Each has `branch`, `folder` and `differences`."""
+    escalation: NotRequired[str]
+    """Why --tier auto went on to the deep tier."""
+    first_run: NotRequired[DetonateReport]
+    """The run before that. It has `folder` and `differences`."""
+    folder: NotRequired[str]
+    """Of its evidence, below that of the report that holds it."""
+    branch: NotRequired[DetonateBranchInfo]
+    differences: NotRequired[DetonateDifferences]
+    """Between this run and the one whose report holds it."""
 
 
 class FirmwareReport(TypedDict):
     """A firmware report. A diff has `a`, `b` and `diff`, and any other has `image`."""
 
-    schema: str
-    kind: str
+    schema: Literal["blastcell/firmware/1"]
+    kind: Literal["firmware"]
     status: Literal["complete", "incomplete", "failed"]
     problems: list[str]
     created_at: str
@@ -1877,11 +1914,35 @@ class FirmwareReport(TypedDict):
     """Null unless both images were unpacked."""
 
 
+class SandboxTraffic(TypedDict):
+    mode: Literal["fake", "none"]
+    allow: list[str]
+    profile_sha256: str | None
+    dns: list[Lookup]
+    connections: list[Connection]
+    http: list[HttpExchange]
+    smtp: list[Mail]
+    irc: list[IrcSession]
+    tls_failures: list[TlsFailure]
+    credentials: list[Login]
+    transfers: list[Transfer]
+    messages: list[ServiceMessage]
+    queries: list[SqlQuery]
+    second_stages: list[SecondStage]
+    egress: list[EgressDecision]
+    callbacks: list[CallbackRecord]
+    links: list[str]
+    cut: list[str]
+    """Why this record is not complete."""
+    earlier: NotRequired[list[Traffic]]
+    """What it sent before each hibernation, the oldest first."""
+
+
 class TriageReport(TypedDict):
     """The report of a triage."""
 
-    schema: str
-    kind: str
+    schema: Literal["blastcell/triage/1"]
+    kind: Literal["triage"]
     status: Literal["complete", "incomplete", "failed"]
     problems: list[str]
     created_at: str
@@ -1896,7 +1957,7 @@ class TriageReport(TypedDict):
     ranges: list[TriageRange]
     untested: list[str]
     """The versions that a bisection had no need to test."""
-    versions: list[TriageVersionReport]
+    versions: list[TriageVersion]
     behaviour: TriageTrace | TriageFailedTrace | None
     """What the PoC did in one more attempt, outside the counts."""
     manifest_sha256: str

@@ -34,6 +34,14 @@ export type CallbackRequest = {
   port?: number | null;
 };
 
+export type CancelRequest = {
+  group: string;
+};
+
+export type Cancellation = {
+  cancelled: number;
+};
+
 export type CommandControl = {
   stdin?: string | null;
   eof?: boolean | null;
@@ -131,6 +139,7 @@ export type DatabaseRequest = {
   sandbox_id?: string | null;
   host?: string | null;
   label?: string | null;
+  /** Seconds until it is deleted, whatever it is doing. */
   ttl_seconds?: number | null;
   metadata?: Record<string, string> | null;
   /** Ignored. */
@@ -206,16 +215,6 @@ export type DetonateMemory = {
   processes?: Array<DetonateProcessMemory>;
 };
 
-/** The network of a report that has no run of its own, or whose run failed early. */
-export type DetonateNoTraffic = {
-  dns: Array<Lookup>;
-  connections: Array<Connection>;
-  http: Array<HttpExchange>;
-  smtp: Array<Mail>;
-  irc: Array<IrcSession>;
-  tls_failures: Array<TlsFailure>;
-};
-
 /** The options of a detonation job. */
 export type DetonateOptions = {
   network?: "fake" | "none" | null;
@@ -284,8 +283,8 @@ export type DetonateRebootRun = {
 
 /** A blastcell detonation report. */
 export type DetonateReport = {
-  schema: string;
-  kind: string;
+  schema: "blastcell/detonation/1";
+  kind: "detonation";
   status: "complete" | "incomplete" | "failed";
   problems: Array<string>;
   created_at: string;
@@ -306,7 +305,7 @@ export type DetonateReport = {
   sample: DetonateSampleInfo;
   notes: Array<string>;
   iocs: Array<DetonateIoc>;
-  network: Traffic | DetonateNoTraffic;
+  network: Traffic | NoTraffic;
   trace?: DetonateTraceCounts;
   sigma?: DetonateSigmaUse;
   memory?: DetonateMemory;
@@ -339,7 +338,7 @@ export type DetonateSampleInfo = {
   md5: string;
   sha1: string;
   sha256: string;
-  type: "elf" | "shared_object" | "script" | "deb" | "zip" | "7z" | "tar" | "compressed" | "eml";
+  type: "elf" | "shared-object" | "script" | "deb" | "zip" | "7z" | "tar" | "compressed" | "eml";
   arch: string | null;
   language: string | null;
   /** What was changed so that it runs, such as its line ends. */
@@ -647,7 +646,7 @@ export type FirmwareMicrovm = {
   memory_mb: number;
 };
 
-/** The options of a firmware job. Its files are `image` (or `a` and `b` for a diff),  */
+/** The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), `shims` and `cases`. */
 export type FirmwareOptions = {
   network?: "fake" | "none" | null;
   /** Real hosts that the guest may reach, as HOST:PORT. */
@@ -700,8 +699,8 @@ export type FirmwareProgram = {
 
 /** A firmware report. A diff has `a`, `b` and `diff`, and any other has `image`. */
 export type FirmwareReport = {
-  schema: string;
-  kind: string;
+  schema: "blastcell/firmware/1";
+  kind: "firmware";
   status: "complete" | "incomplete" | "failed";
   problems: Array<string>;
   created_at: string;
@@ -781,7 +780,9 @@ export type ForkRequest = {
   /** By default, 1 for a fork and 2 for a tree. */
   count?: number | null;
   metadata?: Record<string, string> | null;
+  /** Seconds until it is deleted, whatever it is doing. */
   ttl_seconds?: number | null;
+  /** Seconds without a call until it is deleted; 0: never. */
   idle_ttl_seconds?: number | null;
   /** Ignored. */
   mode?: "cold" | "warm" | null;
@@ -822,6 +823,18 @@ export type Freed = {
   bytes: number;
   /** What could not be freed, and why. */
   notes: Array<string>;
+};
+
+export type Health = {
+  status: "ok" | "unhealthy";
+  checks: HealthChecks;
+  error?: string;
+  code?: string;
+};
+
+export type HealthChecks = {
+  store: "ok" | "failing";
+  disk: "ok" | "full";
 };
 
 export type History = {
@@ -972,7 +985,9 @@ export type Lifetime = {
 };
 
 export type LifetimeRequest = {
+  /** Seconds until it is deleted, whatever it is doing. */
   ttl_seconds?: number | null;
+  /** Seconds without a call until it is deleted; 0: never. */
   idle_ttl_seconds?: number | null;
   persistent?: boolean | null;
 };
@@ -1048,6 +1063,16 @@ export type NewKey = {
   key: string;
 };
 
+/** No traffic was recorded, so every list is empty. */
+export type NoTraffic = {
+  dns: Array<Lookup>;
+  connections: Array<Connection>;
+  http: Array<HttpExchange>;
+  smtp: Array<Mail>;
+  irc: Array<IrcSession>;
+  tls_failures: Array<TlsFailure>;
+};
+
 export type OutputChunk = {
   chunk: string;
 };
@@ -1059,6 +1084,20 @@ export type OwnerRequest = {
 
 export type PageTicket = {
   ticket: string;
+};
+
+export type PipesRequest = {
+  /** A shell command; or else argv. */
+  cmd?: string | null;
+  argv?: Array<string> | null;
+  /** The words of argv are in Base64. */
+  argv_base64?: boolean | null;
+  env?: Record<string, string> | null;
+  user?: string | null;
+  cwd?: string | null;
+  /** 0: none. */
+  timeout_seconds?: number | null;
+  with_input?: boolean | null;
 };
 
 export type Platform = {
@@ -1117,6 +1156,26 @@ export type PromotionRequest = {
 export type Refusal = {
   process: number | null;
   text: string;
+};
+
+export type Release = {
+  service: string;
+  semver: string;
+  os: string;
+  arch: string;
+};
+
+export type ReplayOptions = {
+  /** The job that it repeats. */
+  of?: string | null;
+  /** That job's kind. */
+  kind?: string | null;
+  /** That job's options, with what its run left to chance filled in. */
+  options?: unknown;
+  /** The generations of the templates that it ran on. */
+  generations?: Array<string> | null;
+  /** What its report says, to compare the new one with. */
+  facts?: Array<string> | null;
 };
 
 export type Sandbox = {
@@ -1189,7 +1248,9 @@ export type SandboxRequest = {
   /** By default, base. */
   template?: string | null;
   from_snapshot?: string | null;
+  /** Seconds until it is deleted, whatever it is doing. */
   ttl_seconds?: number | null;
+  /** Seconds without a call until it is deleted; 0: never. */
   idle_ttl_seconds?: number | null;
   /** A TTL of 30 days. */
   persistent?: boolean | null;
@@ -1347,6 +1408,7 @@ export type SnapshotNode = {
 
 export type SnapshotRequest = {
   metadata?: Record<string, string> | null;
+  /** Seconds until it is deleted, whatever it is doing. */
   ttl_seconds?: number | null;
 };
 
@@ -1392,6 +1454,13 @@ export type Template = {
   created_at: string;
   /** Why the generation cannot run on this host's back end, if so. */
   misfit: string;
+};
+
+export type TemplateBuild = {
+  id: string;
+  name: string;
+  status: "queued" | "running" | "done" | "failed";
+  error: string;
 };
 
 export type TemplateOptions = {
@@ -1565,16 +1634,6 @@ export type TriageMethod = {
   oracle: TriageOracle;
 };
 
-/** The network of a version for which no guest ran. Every list is empty. */
-export type TriageNoTraffic = {
-  dns: Array<Lookup>;
-  connections: Array<Connection>;
-  http: Array<HttpExchange>;
-  smtp: Array<Mail>;
-  irc: Array<IrcSession>;
-  tls_failures: Array<TlsFailure>;
-};
-
 export type TriageOptions = {
   network?: "fake" | "none" | null;
   /** Real hosts that the guest may reach, as HOST:PORT. */
@@ -1633,8 +1692,8 @@ export type TriageRange = {
 
 /** The report of a triage. */
 export type TriageReport = {
-  schema: string;
-  kind: string;
+  schema: "blastcell/triage/1";
+  kind: "triage";
   status: "complete" | "incomplete" | "failed";
   problems: Array<string>;
   created_at: string;
@@ -1649,7 +1708,7 @@ export type TriageReport = {
   ranges: Array<TriageRange>;
   /** The versions that a bisection had no need to test. */
   untested: Array<string>;
-  versions: Array<TriageVersionReport>;
+  versions: Array<TriageVersion>;
   /** What the PoC did in one more attempt, outside the counts. */
   behaviour: TriageTrace | TriageFailedTrace | null;
   manifest_sha256: string;
@@ -1672,7 +1731,7 @@ export type TriageTrace = {
   version: string;
 };
 
-export type TriageVersionReport = {
+export type TriageVersion = {
   version: string;
   /** What the guest says that it has installed. */
   reported_version: string | null;
@@ -1691,15 +1750,18 @@ export type TriageVersionReport = {
   /** The exact 95% interval of the hit rate. */
   interval95: Array<number>;
   series: TriageSeriesCounts;
+  /** What the hit rate holds under. */
   conditions: Array<string>;
   notes: Array<string>;
   target_absent: "not_tried" | "hit" | "no_hit";
   crashes: Array<TriageCrashGroup>;
+  /** The VM of the first hit. */
   kept_snapshot: string | null;
   kept_until: string | null;
   open_shell: string | null;
   evidence: Array<TriageAttempt>;
-  network: Traffic | TriageNoTraffic;
+  /** Of the first hit, or else of the first attempt. */
+  network: Traffic | NoTraffic;
   environment: Environment;
 };
 
@@ -1737,10 +1799,38 @@ export type WrittenFile = {
 };
 
 export interface Routes {
+  "GET /": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: null;
+  };
+  "GET /console/main.js": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: null;
+  };
+  "GET /console/style.css": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: null;
+  };
+  "GET /console/xterm.js": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: null;
+  };
+  "GET /console/xterm.css": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: null;
+  };
   "POST /v1/console/links": {
     parameters: Record<string, never>;
     body: never;
     reply: null;
+    events: {
+      link: ConsoleLink;
+    };
   };
   "POST /console/session": {
     parameters: Record<string, never>;
@@ -1762,12 +1852,26 @@ export interface Routes {
     body: never;
     reply: DatabaseList;
   };
+  "GET /v1/databases/{id}": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: Database;
+  };
   "DELETE /v1/databases/{id}": {
     parameters: {
       id: string;
     };
     body: never;
     reply: null;
+  };
+  "GET /v1/databases/{id}/connection": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: Database;
   };
   "POST /v1/sandboxes/{id}/exec": {
     parameters: {
@@ -1782,16 +1886,50 @@ export interface Routes {
     };
     body: ExecRequest;
     reply: null;
+    events: {
+      stdout: OutputChunk;
+      stderr: OutputChunk;
+      exit: CommandEnd;
+    };
   };
-  "GET /stat": {
+  "GET /v1/sandboxes/{id}/fs": {
     parameters: {
+      id: string;
+      path: string;
+    };
+    body: never;
+    reply: null;
+  };
+  "PUT /v1/sandboxes/{id}/fs": {
+    parameters: {
+      id: string;
+      path: string;
+      /** In octal. */
+      mode?: string;
+      owner?: string;
+    };
+    body: Blob;
+    reply: WrittenFile;
+  };
+  "DELETE /v1/sandboxes/{id}/fs": {
+    parameters: {
+      id: string;
+      path: string;
+    };
+    body: never;
+    reply: null;
+  };
+  "GET /v1/sandboxes/{id}/fs/stat": {
+    parameters: {
+      id: string;
       path: string;
     };
     body: never;
     reply: FileEntry;
   };
-  "GET /dir": {
+  "GET /v1/sandboxes/{id}/fs/dir": {
     parameters: {
+      id: string;
       path: string;
     };
     body: never;
@@ -1823,6 +1961,95 @@ export interface Routes {
     body: never;
     reply: Array<SandboxNode | SnapshotNode>;
   };
+  "POST /v1/jobs": {
+    parameters: Record<string, never>;
+    body: JobRequest;
+    reply: Job;
+  };
+  "GET /v1/jobs": {
+    parameters: {
+      kind?: string;
+      state?: string;
+      verdict?: string;
+      /** A time, or a date, which stands for its whole day in UTC. */
+      since?: string;
+      /** Likewise. */
+      until?: string;
+      /** KEY=VALUE or KEY. */
+      meta?: Array<string>;
+      q?: string;
+      offset?: number;
+      limit?: number;
+    };
+    body: never;
+    reply: Array<Job>;
+  };
+  "POST /v1/jobs/cancel": {
+    parameters: Record<string, never>;
+    body: CancelRequest;
+    reply: Cancellation;
+  };
+  "GET /v1/jobs/{id}": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: Job;
+  };
+  "DELETE /v1/jobs/{id}": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: null;
+  };
+  "GET /v1/jobs/{id}/events": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: null;
+    events: {
+      progress: Progress;
+      end: Job;
+    };
+  };
+  "POST /v1/jobs/{id}/finish": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: null;
+  };
+  "POST /v1/jobs/{id}/cancel": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: null;
+  };
+  "GET /v1/jobs/{id}/report": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /v1/jobs/{id}/files": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: Array<JobFile>;
+  };
+  "GET /v1/jobs/{id}/file": {
+    parameters: {
+      id: string;
+      name: string;
+    };
+    body: never;
+    reply: null;
+  };
   "POST /v1/keys": {
     parameters: Record<string, never>;
     body: KeyRequest;
@@ -1846,20 +2073,6 @@ export interface Routes {
     };
     body: never;
     reply: Array<AuditEntry>;
-  };
-  "GET /v1/sandboxes/{id}/lifecycle": {
-    parameters: {
-      id: string;
-    };
-    body: never;
-    reply: Lifetime;
-  };
-  "PATCH /v1/sandboxes/{id}/lifecycle": {
-    parameters: {
-      id: string;
-    };
-    body: LifetimeRequest;
-    reply: Lifetime;
   };
   "POST /v1/sandboxes/{id}/pause": {
     parameters: {
@@ -1889,6 +2102,40 @@ export interface Routes {
     body: never;
     reply: Sandbox;
   };
+  "GET /v1/sandboxes/{id}/lifecycle": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: Lifetime;
+  };
+  "PATCH /v1/sandboxes/{id}/lifecycle": {
+    parameters: {
+      id: string;
+    };
+    body: LifetimeRequest;
+    reply: Lifetime;
+  };
+  "GET /healthz": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: Health;
+  };
+  "GET /version": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: Release;
+  };
+  "GET /metrics": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: null;
+  };
+  "GET /openapi.json": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: null;
+  };
   "GET /v1/sandboxes/{id}/network": {
     parameters: {
       id: string;
@@ -1900,6 +2147,7 @@ export interface Routes {
     parameters: {
       id: string;
       name: string;
+      /** Which of the traffic's `earlier`, counted from 1. */
       earlier?: number;
     };
     body: never;
@@ -1953,6 +2201,7 @@ export interface Routes {
   "GET /v1/jobs/{id}/page/ticket": {
     parameters: {
       id: string;
+      /** Exactly as it will be given with the ticket. */
       name?: string;
     };
     body: never;
@@ -1964,7 +2213,7 @@ export interface Routes {
       forwarded?: boolean;
     };
     body: never;
-    reply: null;
+    reply: Array<Port>;
   };
   "POST /v1/sandboxes/{id}/ports": {
     parameters: {
@@ -1989,6 +2238,9 @@ export interface Routes {
     };
     body: never;
     reply: History;
+    events: {
+      event: HistoryEntry;
+    };
   };
   "GET /v1/sandboxes/{id}/logs": {
     parameters: {
@@ -1997,6 +2249,9 @@ export interface Routes {
     };
     body: never;
     reply: null;
+    events: {
+      line: Line;
+    };
   };
   "POST /v1/jobs/{id}/replay": {
     parameters: {
@@ -2012,6 +2267,7 @@ export interface Routes {
   };
   "GET /v1/sandboxes": {
     parameters: {
+      /** KEY=VALUE or KEY. */
       meta?: Array<string>;
       status?: string;
     };
@@ -2062,6 +2318,7 @@ export interface Routes {
   "GET /v1/snapshots": {
     parameters: {
       sandbox_id?: string;
+      /** KEY=VALUE or KEY. */
       meta?: Array<string>;
       all?: boolean;
     };
@@ -2094,11 +2351,71 @@ export interface Routes {
     body: Blob;
     reply: Snapshot;
   };
+  "GET /v1/templates": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: Array<Template>;
+  };
+  "POST /v1/templates/build": {
+    parameters: Record<string, never>;
+    body: Blob;
+    reply: TemplateBuild;
+  };
+  "GET /v1/templates/builds/{id}": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: TemplateBuild;
+  };
+  "GET /v1/templates/{name}": {
+    parameters: {
+      name: string;
+    };
+    body: never;
+    reply: Template;
+  };
+  "DELETE /v1/templates/{name}": {
+    parameters: {
+      name: string;
+    };
+    body: never;
+    reply: null;
+  };
+  "GET /v1/templates/{name}/export": {
+    parameters: {
+      name: string;
+    };
+    body: never;
+    reply: null;
+  };
+  "POST /v1/templates/import": {
+    parameters: Record<string, never>;
+    body: Blob;
+    reply: Template;
+  };
   "GET /v1/sandboxes/{id}/exec/pty": {
     parameters: {
       id: string;
       rows?: number;
       cols?: number;
+      /** By default, a login shell. */
+      cmd?: string;
+      user?: string;
+      term?: string;
+      filter?: boolean;
+    };
+    body: never;
+    reply: null;
+    receives: CommandControl;
+    sends: CommandExit | Error;
+  };
+  "GET /v1/sandboxes/{id}/ssh": {
+    parameters: {
+      id: string;
+      rows?: number;
+      cols?: number;
+      /** By default, a login shell. */
       cmd?: string;
       user?: string;
       term?: string;
@@ -2116,6 +2433,8 @@ export interface Routes {
     };
     body: never;
     reply: null;
+    receives: PipesRequest | CommandControl;
+    sends: CommandExit | Error;
   };
   "POST /v1/uploads": {
     parameters: Record<string, never>;
@@ -2158,71 +2477,127 @@ export interface Routes {
     body: never;
     reply: null;
   };
-  "GET /v1/templates": {
+  "POST /apiv2/api-token-auth/": {
+    parameters: Record<string, never>;
+    body: Blob;
+    reply: unknown;
+  };
+  "POST /apiv2/tasks/create/file/": {
+    parameters: Record<string, never>;
+    body: Blob;
+    reply: unknown;
+  };
+  "POST /apiv2/tasks/create/url/": {
+    parameters: Record<string, never>;
+    body: Blob;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/delete/{id}/": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/status/{id}/": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/view/{id}/": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/search/{by}/{value}/": {
+    parameters: {
+      by: string;
+      value: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/list/{limit}/{offset}/": {
+    parameters: {
+      limit: string;
+      offset: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/get/report/{id}/{format}/": {
+    parameters: {
+      id: string;
+      format: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/get/report/{id}/{format}/zip/": {
+    parameters: {
+      id: string;
+      format: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/get/pcap/{id}/": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/get/screenshot/{id}/": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/get/screenshot/{id}/{number}/": {
+    parameters: {
+      id: string;
+      number: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/files/view/{by}/{value}/": {
+    parameters: {
+      by: string;
+      value: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/files/get/{by}/{value}/": {
+    parameters: {
+      by: string;
+      value: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/machines/list/": {
     parameters: Record<string, never>;
     body: never;
-    reply: Array<Template>;
+    reply: unknown;
   };
-  "PUT /v1/sandboxes/{id}/fs": {
+  "GET /apiv2/machines/view/{name}/": {
     parameters: {
-      id: string;
+      name: string;
     };
     body: never;
-    reply: WrittenFile;
+    reply: unknown;
   };
-  "POST /v1/jobs": {
+  "GET /apiv2/cuckoo/status/": {
     parameters: Record<string, never>;
-    body: JobRequest;
-    reply: Job;
-  };
-  "GET /v1/jobs": {
-    parameters: {
-      kind?: string;
-      state?: string;
-      verdict?: string;
-      since?: string;
-      until?: string;
-      meta?: Array<string>;
-      q?: string;
-      offset?: number;
-      limit?: number;
-    };
     body: never;
-    reply: Array<Job>;
-  };
-  "GET /v1/jobs/{id}": {
-    parameters: {
-      id: string;
-    };
-    body: never;
-    reply: Job;
-  };
-  "GET /v1/jobs/{id}/files": {
-    parameters: {
-      id: string;
-    };
-    body: never;
-    reply: Array<JobFile>;
-  };
-  "GET /v1/jobs/{id}/events": {
-    parameters: {
-      id: string;
-    };
-    body: never;
-    reply: null;
-  };
-  "POST /v1/jobs/{id}/finish": {
-    parameters: {
-      id: string;
-    };
-    body: never;
-    reply: null;
-  };
-  "POST /v1/jobs/{id}/cancel": {
-    parameters: {
-      id: string;
-    };
-    body: never;
-    reply: null;
+    reply: unknown;
   };
 }
