@@ -2,11 +2,13 @@
 
 import base64
 import json
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
 from tests.firmware import router
+from tests.support import ROOT
 
 CASES = r"""
 [[setup]]
@@ -127,3 +129,13 @@ def test_an_emulator_is_in_a_microvm_wherever_there_is_kvm(report):
     assert environment["emulator_runs_in"] == ("microvm" if has_kvm else "jail")
     assert device["hardware_isolation"] == has_kvm
     assert (device["emulator"]["program"], device["board"]) == ("qemu-system-arm", "virt")
+
+
+def test_the_tutorial_gives_what_the_manual_shows(blastcell, tmp_path):
+    image = tmp_path / "router.tar.gz"
+    subprocess.run([ROOT / "examples/firmware/build.sh", image], check=True)
+    report = blastcell.json("firmware", "test", image, "--cases", "examples/firmware/cases.toml")
+    assert [case["result"] for case in report["cases"]] == ["passed", "passed", "crashed"]
+    assert [finding["title"] for finding in report["findings"]] == [
+        "Sent its serial to cloud.example"
+    ]
