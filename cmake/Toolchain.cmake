@@ -2,10 +2,10 @@
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 # Most of a file's compile time goes on the standard library's templates. A unity build compiles a
-# target's files in batches, and pays for them once a batch. So a name in an anonymous namespace
-# must be unique in its target.
+# target's files as one, and pays for them once. So a name in an anonymous namespace must be unique
+# in its target.
 set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "The most files to compile as one; 0: no limit")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(BLASTCELL_SANITIZE "" CACHE STRING "Sanitizers for host code, as given to -fsanitize")
 
