@@ -7,6 +7,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "The most files to compile as one; 0: no limit")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+option(BLASTCELL_OPTIMISE_ONLY_HOT "Leave libraries that mostly wait for a guest unoptimised")
 set(BLASTCELL_SANITIZE "" CACHE STRING "Sanitizers for host code, as given to -fsanitize")
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fstack-protector-strong -pthread)

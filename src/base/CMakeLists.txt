@@ -4,7 +4,7 @@ add_library(bc_core STATIC ${core})
 target_compile_options(bc_core PRIVATE -O2 -ffunction-sections)
 
 find_package(fmt REQUIRED GLOBAL)
-blastcell_library(base
+blastcell_library(base HOT
   GLOB clock.cc elf.cc hash.cc install.cc json.cc log.cc process.cc relative_name.cc
        steady_clock.cc text_file.cc
   LINK bc_core fmt::fmt

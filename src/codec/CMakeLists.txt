@@ -1,1 +1,1 @@
-blastcell_library(codec LINK bc_base)
+blastcell_library(codec HOT LINK bc_base)

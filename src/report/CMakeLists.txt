@@ -1,1 +1,1 @@
-blastcell_library(report LINK bc_model)
+blastcell_library(report HOT LINK bc_model)

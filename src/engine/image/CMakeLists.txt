@@ -1,1 +1,1 @@
-blastcell_library(image LINK bc_base PKG libxxhash)
+blastcell_library(image HOT LINK bc_base PKG libxxhash)

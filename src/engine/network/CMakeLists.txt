@@ -9,7 +9,7 @@ blastcell_helper(netsetup GLOB setup/*.cc address.cc LINK bc_core PkgConfig::net
 set(services helper/*.cc helper/services/*.cc address.cc ${PROJECT_SOURCE_DIR}/src/base/hash.cc)
 pkg_check_modules(openssl REQUIRED QUIET libssl)
 set(libraries bc_core ldns ${openssl_STATIC_LIBRARIES})
-blastcell_library(fakenet GLOB ${services} LINK ${libraries})
+blastcell_library(fakenet HOT GLOB ${services} LINK ${libraries})
 if(BLASTCELL_SANITIZE)
   blastcell_helper(internet STATIC GLOB helper/program/*.cc ${services} LINK ${libraries})
 else()

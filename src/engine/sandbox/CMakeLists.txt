@@ -1,1 +1,1 @@
-blastcell_library(sandbox LINK bc_vmm bc_network bc_store PKG libzstd)
+blastcell_library(sandbox HOT LINK bc_vmm bc_network bc_store PKG libzstd)

@@ -1,2 +1,2 @@
 find_library(SQLITECPP SQLiteCpp REQUIRED)
-blastcell_library(store LINK bc_codec ${SQLITECPP} PKG sqlite3)
+blastcell_library(store HOT LINK bc_codec ${SQLITECPP} PKG sqlite3)

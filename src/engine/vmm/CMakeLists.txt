@@ -1,4 +1,4 @@
-blastcell_library(vmm GLOB *.cc qemu/*.cc firecracker/*.cc LINK bc_image bc_jail PKG fuse3)
+blastcell_library(vmm HOT GLOB *.cc qemu/*.cc firecracker/*.cc LINK bc_image bc_jail PKG fuse3)
 blastcell_helper(mounter STATIC GLOB firecracker/mounter/*.cc LINK bc_core)
 
 add_library(blastcell-qemu-shim MODULE qemu/shim/shim.cc)

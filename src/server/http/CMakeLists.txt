@@ -1,1 +1,1 @@
-blastcell_library(http LINK bc_base wslay PKG libssl liburiparser)
+blastcell_library(http HOT LINK bc_base wslay PKG libssl liburiparser)
