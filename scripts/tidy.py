@@ -1,6 +1,7 @@
 """tidy.py BUILD CACHE FILE...: runs clang-tidy, and remembers what passed by its content.
 
 A file is checked again when it, a header of ours that it includes, the checks or the tool changes.
+Files that the build compiles as one are checked as one, which is several times faster.
 """
 
 import hashlib
@@ -10,6 +11,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -62,29 +64,37 @@ def main() -> int:
     version = subprocess.check_output([TIDY, "--version"]).splitlines()[0]
     salt = version + Path(".clang-tidy").read_bytes() + " ".join(FLAGS).encode()
     entries = json.loads((build / "compile_commands.json").read_text())
-    flags = {file: own_flags(entry) for entry in entries for file in sources_of(entry)}
+    entry_of = {file: entry for entry in entries for file in sources_of(entry)}
     stamps = {
         file: passed / content_key(file, build / "generated", salt)
         for file in map(Path, sys.argv[3:])
     }
-    due = [file for file, stamp in stamps.items() if not stamp.exists()]
+    due: dict[str, list[Path]] = {}
+    for file, stamp in stamps.items():
+        if not stamp.exists():
+            due.setdefault(entry_of.get(file.resolve(), {}).get("file", str(file)), []).append(file)
     parsed = build / "tidy.pch"
     if due:
         precompile = ["-fpch-instantiate-templates", "-x", "c++-header", str(PRECOMPILED)]
         subprocess.run([COMPILER, *FLAGS, *precompile, "-o", str(parsed)], check=True)
 
-    def check(file: Path) -> bool:
-        command = [TIDY, "--quiet", str(file), "--", *FLAGS, "-include-pch", str(parsed)]
-        command += flags.get(file.resolve(), [])
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
-        if result.returncode == 0:
-            stamps[file].touch()
-        else:
+    def check(files: list[Path]) -> bool:
+        entry = entry_of.get(files[0].resolve())
+        with tempfile.NamedTemporaryFile("w", suffix=".cc") as unity:
+            unity.writelines(f'#include "{file.resolve()}"  // NOLINT\n' for file in files)
+            unity.flush()
+            command = [TIDY, "--quiet", "--config-file=.clang-tidy", unity.name, "--", *FLAGS]
+            command += ["-include-pch", str(parsed), *(own_flags(entry) if entry else [])]
+            result = subprocess.run(command, capture_output=True, text=True, check=False)
+        if result.returncode != 0:
             print(result.stdout or result.stderr, flush=True)
-        return result.returncode == 0
+            return False
+        for file in files:
+            stamps[file].touch()
+        return True
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return 0 if all(list(pool.map(check, due))) else 1
+        return 0 if all(list(pool.map(check, due.values()))) else 1
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def test_a_bug_that_comes_back_has_two_ranges(sweep):
 def test_the_job_is_listed_and_found_by_its_results(blastcell, sweep):
     found = {job["id"]: job for job in blastcell.json("job", "ls", "--search", "reproduced")}
     assert found[sweep["job"]]["outcomes"] == {"reproduced": 2, "not_reproduced": 2}
-    assert "complete: 2 reproduced, 2 not_reproduced" in blastcell("job", "ls").stdout
+    assert "complete: 2 not_reproduced, 2 reproduced" in blastcell("job", "ls").stdout
 
 
 def test_the_evidence_matches_its_manifest(sweep, out):

@@ -15,6 +15,7 @@ Expected<std::vector<Box>> Fork(Bench& bench, const Box& parent, int count, Samp
       TRY(bench.api.Post<api::Forks>(parent.path() + "/fork", api::ForkRequest{.count = count}));
   times.Add(MillisSince(start));
   std::vector<Box> children;
+  children.reserve(reply.children.size());
   for (const std::string& id : reply.children) children.emplace_back(bench.api, id);
   return children;
 }
