@@ -27,6 +27,11 @@ def schemathesis(server, tools, folder, *options):
 def test_routes_without_a_guest(empty, tools, tmp_path):
     with serving(empty, "--rate", 100_000) as server:
         options = ["--phases", "coverage,fuzzing", "--exclude-name", "POST /v1/sandboxes"]
+        # Given a name from the list of templates, the export would bake that template.
+        (tmp_path / "schemathesis.toml").write_text(
+            '[[operations]]\ninclude-name = "GET /v1/templates/{name}/export"\n'
+            'parameters = { name = "absent" }\n'
+        )
         schemathesis(server, tools, tmp_path, *options)
 
 
