@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 # Clang compiles this project faster than GCC does. These are its names in Debian 12 and 13.
-find_program(CMAKE_CXX_COMPILER NAMES clang++-16 clang++-19 clang++ REQUIRED)
+# Called as /bin/clang++, it names its headers by paths that Ninja cannot find, and every build
+# starts again from nothing.
+find_program(CMAKE_CXX_COMPILER NAMES clang++-16 clang++-19 clang++ HINTS /usr/bin REQUIRED)
 project(blastcell VERSION 0.1.0 LANGUAGES CXX)
 
 include(cmake/Toolchain.cmake)

@@ -27,6 +27,7 @@ def test_scripts_run_installs_builds_and_detonates(machine):
     report = json.loads(machine(f"blastcell/scripts/run detonate --json {sample}"))
     assert (report["status"], report["verdict"]) == ("complete", "malicious")
     assert machine("git -C blastcell status --short") == ""
+    assert "Building" not in machine("blastcell/scripts/run --version 2>&1")
 
 
 def test_what_cmake_installs_needs_no_checkout(machine):
