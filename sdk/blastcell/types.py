@@ -889,6 +889,8 @@ class TlsFailure(TypedDict):
     source_port: int
     server_name: str
     reason: str
+    refused: NotRequired[bool]
+    """The client ended the handshake with a TLS alert."""
 
 
 class TracedProcess(TypedDict):

@@ -1492,6 +1492,8 @@ export type TlsFailure = {
   source_port: number;
   server_name: string;
   reason: string;
+  /** The client ended the handshake with a TLS alert. */
+  refused?: boolean;
 };
 
 /** One program that ran. A second program in the same process is its child. */

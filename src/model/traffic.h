@@ -131,12 +131,14 @@ BOOST_DESCRIBE_STRUCT(IrcSession, (ConnectionEntry), (nick, user, channels, line
 struct TlsFailure : ConnectionEntry {
   std::string server_name;
   std::string reason;
+  bool refused = false;
 
   static void Annotate(codec::Notes<TlsFailure>& notes) {
     notes.About("A client that refused the lab's certificate, or left right after the handshake.");
+    notes(&TlsFailure::refused).Defaulted().About("The client ended the handshake with a TLS alert.");
   }
 };
-BOOST_DESCRIBE_STRUCT(TlsFailure, (ConnectionEntry), (server_name, reason))
+BOOST_DESCRIBE_STRUCT(TlsFailure, (ConnectionEntry), (server_name, reason, refused))
 
 struct Login : ConnectionEntry {
   std::string service;

@@ -112,6 +112,7 @@ def test_pinning_and_distrust_are_findings(box):
     failures = traffic(box)["tls_failures"]
     assert "pins" in only(failures, server_name="pinned.example")["reason"]
     assert "unknown ca" in only(failures, server_name="wary.example")["reason"]
+    assert {one["server_name"] for one in failures if one["refused"]} == {"wary.example"}
 
 
 def test_the_capture_decrypts_with_the_key_log(box, tmp_path):

@@ -52,11 +52,11 @@ struct Scene {
   }
 };
 
-model::Traffic WithTlsFailure(const char* reason) {
+model::Traffic WithTlsFailure(bool refused) {
   model::Traffic network = OneServedConnection();
   model::TlsFailure& failure = network.tls_failures.emplace_back();
   failure.source_port = 4000;
-  failure.reason = reason;
+  failure.refused = refused;
   return network;
 }
 
@@ -65,7 +65,7 @@ TEST(Starvation, LoadAloneCastsNoDoubt) {
   EXPECT_EQ((Scene{.status = SIGALRM, .ports = {}, .skipped_ms = 60'000}.Cause()), "");
   EXPECT_EQ((Scene{.status = W_EXITCODE(1, 0)}.Cause()), "");
   EXPECT_EQ((Scene{.status = SIGTERM, .ports = {}}.Cause()), "");
-  EXPECT_EQ((Scene{.network = WithTlsFailure("tlsv1 alert unknown ca")}.Cause()), "");
+  EXPECT_EQ((Scene{.network = WithTlsFailure(/*refused=*/true)}.Cause()), "");
 }
 
 TEST(Starvation, GivingUpCountsOnlyWhileTheLabWasBehind) {
@@ -73,7 +73,7 @@ TEST(Starvation, GivingUpCountsOnlyWhileTheLabWasBehind) {
                       Scene{.exe = "/usr/bin/timeout", .status = W_EXITCODE(124, 0), .ports = {}},
                       Scene{.status = SIGALRM, .ports = {}}, Scene{.status = SIGTERM},
                       Scene{.status = W_EXITCODE(1, 0), .ports = {53}},
-                      Scene{.network = WithTlsFailure("unexpected eof while reading")}}) {
+                      Scene{.network = WithTlsFailure(/*refused=*/false)}}) {
     EXPECT_THAT(scene.Cause(), HasSubstr("had waited for the host during 3.0 s of its 5.0 s"));
     scene.percent = 5;
     EXPECT_EQ(scene.Cause(), "");

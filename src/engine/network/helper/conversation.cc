@@ -73,7 +73,8 @@ const Service* Choose(Conversation& conversation, const PortRule* rule) {
     if (stream.Peek().empty()) {
       if (layer > 0)
         NoteTlsFailure(conversation,
-                       "the client left after the handshake, as one that pins a key does");
+                       "the client left after the handshake, as one that pins a key does",
+                       /*refused=*/false);
       return nullptr;
     }
     if (StartsTls(stream)) {

@@ -95,6 +95,12 @@ class TlsTransport final : public Transport {
   bool flushing_ = false;
 };
 
+// Whether this thread's last call of OpenSSL failed on an alert from the peer.
+bool PeerSentAlert() {
+  const int alert = ERR_GET_REASON(ERR_peek_error()) - SSL_AD_REASON_OFFSET;
+  return ERR_GET_LIB(ERR_peek_error()) == ERR_LIB_SSL && alert >= 0 && alert <= UINT8_MAX;
+}
+
 Conversation& ConversationOf(const SSL* ssl) {
   return *static_cast<Conversation*>(SSL_get_app_data(ssl));
 }
@@ -194,10 +200,11 @@ bool Tls::Accept(Conversation& conversation) {
   SSL_set_app_data(layer->ssl(), &conversation);
   SSL_set_accept_state(layer->ssl());
   const Status shaken = layer->Handshake();
+  const bool refused = PeerSentAlert();
   conversation.receipt.Add({FieldOf<&model::Connection::tls>(true),
                             FieldOf<&model::Connection::server_name>(conversation.server_name)});
   if (!shaken) {
-    NoteTlsFailure(conversation, shaken.error().message);
+    NoteTlsFailure(conversation, shaken.error().message, refused);
     return false;
   }
   conversation.stream.Layer(std::move(layer));
@@ -220,12 +227,12 @@ bool StartsTls(Stream& stream) {
   return stream.buffered().starts_with('\x16') && stream.Peek(2).starts_with("\x16\x03");
 }
 
-void NoteTlsFailure(const Conversation& conversation, const std::string& reason) {
+void NoteTlsFailure(const Conversation& conversation, const std::string& reason, bool refused) {
   const std::string& name = conversation.server_name;
   conversation.Note(
       Kind::kTlsFailure,
       {FieldOf<&model::TlsFailure::server_name>(name.empty() ? conversation.Host() : name),
-       FieldOf<&model::TlsFailure::reason>(reason)});
+       FieldOf<&model::TlsFailure::reason>(reason), FieldOf<&model::TlsFailure::refused>(refused)});
 }
 
 }  // namespace blastcell::network::helper

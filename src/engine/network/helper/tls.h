@@ -19,6 +19,6 @@ class Tls {
 };
 
 bool StartsTls(Stream& stream);  // Whether what it has buffered begins a handshake.
-void NoteTlsFailure(const Conversation& conversation, const std::string& reason);
+void NoteTlsFailure(const Conversation& conversation, const std::string& reason, bool refused);
 
 }  // namespace blastcell::network::helper

@@ -26,8 +26,7 @@ std::map<int, NetworkUse> NetworkUseByProcess(const behaviour::Activity& activit
                                               const model::Traffic& network) {
   std::set<uint64_t> left;  // Source ports.
   for (const model::TlsFailure& failure : network.tls_failures) {
-    // OpenSSL names a client's refusal after the TLS alert, as in "tlsv1 alert unknown ca".
-    if (failure.reason.find("alert") == std::string::npos) left.insert(failure.source_port);
+    if (!failure.refused) left.insert(failure.source_port);
   }
   std::map<Endpoint, NetworkUse> by_endpoint;
   for (const model::Connection& connection : network.connections) {
