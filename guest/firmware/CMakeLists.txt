@@ -6,7 +6,7 @@ foreach(folder src/base src/protocol guest/agent guest/tracer guest/firmware/dev
   blastcell_data(${PROJECT_SOURCE_DIR}/${folder} firmware/sources/${folder})
 endforeach()
 
-# Nothing runs this native build. It puts the sources under the compiler's warnings and the linter.
+# Nothing builds this target. It tells the linter how the sources are compiled.
 file(GLOB device_sources CONFIGURE_DEPENDS device/*.cc standin/*.cc)
 add_library(device_checked OBJECT EXCLUDE_FROM_ALL ${device_sources})
 

@@ -135,7 +135,9 @@ struct TlsFailure : ConnectionEntry {
 
   static void Annotate(codec::Notes<TlsFailure>& notes) {
     notes.About("A client that refused the lab's certificate, or left right after the handshake.");
-    notes(&TlsFailure::refused).Defaulted().About("The client ended the handshake with a TLS alert.");
+    notes(&TlsFailure::refused)
+        .Defaulted()
+        .About("The client ended the handshake with a TLS alert.");
   }
 };
 BOOST_DESCRIBE_STRUCT(TlsFailure, (ConnectionEntry), (server_name, reason, refused))

@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kMaxCrashes = 100;
 
-std::string_view After(std::string_view line, std::string_view marker) {
+std::string_view TextAfter(std::string_view line, std::string_view marker) {
   const size_t at = line.find(marker);
   return at == std::string_view::npos ? "" : line.substr(at + marker.size());
 }
@@ -28,10 +28,10 @@ std::vector<Crash> CrashLog::Read() {
     if (size < 0 && errno == EPIPE) continue;  // Older records were overwritten.
     if (size <= 0) break;
     const std::string_view line(record, size);
-    if (const auto signal = After(line, "unexpected fatal signal "); !signal.empty()) {
+    if (const auto signal = TextAfter(line, "unexpected fatal signal "); !signal.empty()) {
       crashes.push_back({"", std::atoi(std::string(signal).c_str())});
     } else if (!crashes.empty() && crashes.back().process.empty()) {
-      const std::string_view name = After(line, " Comm: ");
+      const std::string_view name = TextAfter(line, " Comm: ");
       crashes.back().process = name.substr(0, name.find(' '));
     }
   }

@@ -15,7 +15,7 @@
 namespace blastcell::device {
 namespace {
 
-Status Join(const Path& process, const char* name) {
+Status EnterNamespace(const Path& process, const char* name) {
   const Fd space = TRY(OpenFile(process / "ns" / name, O_RDONLY));
   if (setns(space.get(), 0) != 0) return FailErrno("cannot join the namespace ", name);
   return {};
@@ -23,7 +23,7 @@ Status Join(const Path& process, const char* name) {
 
 Status EnterRoot(const Path& init) {
   const Fd root = TRY(OpenFile(init / "root", O_RDONLY | O_DIRECTORY));
-  for (const char* name : {"net", "uts", "ipc", "mnt"}) TRY(Join(init, name));
+  for (const char* name : {"net", "uts", "ipc", "mnt"}) TRY(EnterNamespace(init, name));
   if (fchdir(root.get()) != 0 || chroot(".") != 0) return FailErrno("cannot enter the device");
   return {};
 }
@@ -46,7 +46,7 @@ Expected<Fd> OpenInside(const std::string& path, int flags) {
 
 Expected<Fd> SocketInside(int family, int type, int protocol) {
   const Fd home = TRY(OpenFile("/proc/self/ns/net", O_RDONLY));
-  TRY(Join(InitFolder(), "net"));
+  TRY(EnterNamespace(InitFolder(), "net"));
   Fd made(socket(family, type | SOCK_CLOEXEC, protocol));
   if (setns(home.get(), 0) != 0 || !made) return FailErrno("cannot open a socket in the device");
   return made;
@@ -69,7 +69,7 @@ void Become(const std::vector<std::string>& argv) {
 
 Expected<pid_t> SpawnInside(const std::vector<std::string>& argv, int output) {
   const Path init = InitFolder();
-  TRY(Join(init, "pid"));
+  TRY(EnterNamespace(init, "pid"));
   const pid_t child = fork();
   if (child < 0) return FailErrno("cannot start a process in the device");
   if (child > 0) return child;
