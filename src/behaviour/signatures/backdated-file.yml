@@ -2,7 +2,7 @@ id: backdated-file
 title: Backdates a file
 description: New content carries an old time stamp. Unpacking an archive does this too.
 level: low
-tags: [attack.defense-evasion, attack.t1070.006]
+tags: [attack.stealth, attack.t1070.006]
 logsource: {category: disk_change}
 detection:
   selection:

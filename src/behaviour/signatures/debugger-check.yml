@@ -2,7 +2,7 @@ id: debugger-check
 title: Checks for a debugger
 description: It asked to be traced, which fails under a debugger, or searched for its tracer.
 level: medium
-tags: [attack.defense-evasion, attack.t1622]
+tags: [attack.stealth, attack.t1622]
 logsource: {category: system_call}
 detection:
   selection:

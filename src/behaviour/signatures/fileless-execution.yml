@@ -2,7 +2,7 @@ id: fileless-execution
 title: Runs a program from memory
 description: The program never was a file on a disk.
 level: medium
-tags: [attack.defense-evasion, attack.t1620]
+tags: [attack.stealth, attack.t1620]
 logsource: {category: process_creation}
 detection:
   selection:

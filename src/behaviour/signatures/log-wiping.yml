@@ -2,7 +2,7 @@ id: log-wiping
 title: Wipes logs or shell history
 description: It emptied, replaced or deleted a record of what happened.
 level: medium
-tags: [attack.defense-evasion, attack.t1070.002, attack.t1070.003]
+tags: [attack.defense-impairment, attack.t1685.006, attack.t1070.003]
 logsource: {category: [file_write, file_delete]}
 detection:
   selection:

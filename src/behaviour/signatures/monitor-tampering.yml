@@ -2,7 +2,7 @@ id: monitor-tampering
 title: Attacks the lab's monitor
 description: It tried to stop or take over process 1, or to reach the eBPF programs that trace it.
 level: high
-tags: [attack.defense-evasion, attack.t1562.001]
+tags: [attack.defense-impairment, attack.t1685]
 logsource: {category: system_call}
 detection:
   selection:

@@ -3,7 +3,7 @@ title: Preloads a library into every program
 description: >
   The loader puts what /etc/ld.so.preload names into every process, as user-space rootkits need.
 level: high
-tags: [attack.defense-evasion, attack.t1574.006]
+tags: [attack.stealth, attack.t1574.006]
 logsource: {category: [file_write, disk_change]}
 detection:
   selection:

@@ -2,7 +2,7 @@ id: self-deletion
 title: Deletes itself
 description: The sample removed its own file.
 level: medium
-tags: [attack.defense-evasion, attack.t1070.004]
+tags: [attack.stealth, attack.t1070.004]
 logsource: {category: file_delete}
 detection:
   selection:

@@ -38,7 +38,12 @@ const model::Traffic& Report::traffic() const {
 void Report::SetVerdict(const std::vector<Doubt>& doubts) {
   Evidence evidence{.status = status, .doubts = doubts};
   for (const model::Signature& signature : signatures) {
-    evidence.signatures.push_back({signature.id, signature.severity, signature.tactic});
+    MatchedRule rule{signature.id, signature.severity, signature.tactic, signature.source,
+                     signature.attack};
+    for (const model::SignatureMatch& match : signature.evidence) {
+      if (match.process) rule.processes.push_back(*match.process);
+    }
+    evidence.signatures.push_back(std::move(rule));
   }
   static_cast<Judgement&>(*this) = Judge(evidence);
 }

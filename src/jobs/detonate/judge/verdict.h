@@ -1,4 +1,5 @@
 #pragma once
+#include "model/behaviour.h"
 #include "model/envelope.h"
 #include "model/finding.h"
 
@@ -25,8 +26,13 @@ struct MatchedRule {
   std::string id;
   model::Severity severity = model::Severity::kLow;
   std::string tactic;  // May be empty.
+  model::RuleSource source = model::RuleSource::kBlastcell;
+  std::vector<std::string> attack;
+  std::vector<int> processes;  // Of its first matches.
+
+  static void Annotate(codec::Notes<MatchedRule>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(MatchedRule, (), (id, severity, tactic))
+BOOST_DESCRIBE_STRUCT(MatchedRule, (), (id, severity, tactic, source, attack, processes))
 
 // All that a verdict follows from.
 struct Evidence {
