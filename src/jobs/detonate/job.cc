@@ -32,7 +32,13 @@ void DescribeSigma(Report& report, const behaviour::RuleSet& sigma) {
   SigmaUse use{.loaded = sigma.rules.size()};
   for (const behaviour::UnsupportedRule& rule : sigma.unsupported) {
     use.unsupported.push_back({ValidUtf8(rule.file), ValidUtf8(rule.id), ValidUtf8(rule.reason)});
+  }
+  if (sigma.unsupported.size() == 1) {
+    const behaviour::UnsupportedRule& rule = sigma.unsupported[0];
     report.AddNote(Cat("the Sigma rule ", rule.file, " was not used: ", rule.reason));
+  } else if (!sigma.unsupported.empty()) {
+    report.AddNote(Cat(sigma.unsupported.size(), " Sigma rules were not used, and ", use.loaded,
+                       " were; sigma.unsupported in report.json gives the reasons"));
   }
   report.sigma = std::move(use);
 }
