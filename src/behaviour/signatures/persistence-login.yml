@@ -5,13 +5,10 @@ level: medium
 tags: [attack.persistence, attack.t1546.004, attack.t1547.013]
 logsource: {category: [file_write, disk_change]}
 detection:
-  selection:
+  in_a_home: # A copy anywhere else is never run.
+    TargetFilename|re: '^/(root|home/[^/]+|etc/skel|var/www|var/lib/[^/]+)/\.(bashrc|bash_profile|bash_login|profile|zshrc)$'
+  elsewhere:
     TargetFilename:
-      - '*/.bashrc'
-      - '*/.bash_profile'
-      - '*/.bash_login'
-      - '*/.profile'
-      - '*/.zshrc'
       - '/etc/profile'
       - '/etc/profile.d/*'
       - '/etc/bash.bashrc'
@@ -19,4 +16,4 @@ detection:
       - '/etc/update-motd.d/*'
   gone:
     Operation: 'deleted'
-  condition: selection and not gone
+  condition: (in_a_home or elsewhere) and not gone
