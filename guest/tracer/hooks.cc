@@ -51,6 +51,8 @@ Expected<Hooks> Hooks::Load() {
   options.object_name = "audit";
   hooks.object_ = bpf_object__open_mem(kBpfObject, kBpfObjectEnd - +kBpfObject, &options);
   if (hooks.object_ == nullptr) return FailErrno("cannot read the eBPF programs");
+  bpf_program__set_autoload(bpf_object__find_program_by_name(hooks.object_, "on_ftruncate"),
+                            libbpf_find_vmlinux_btf_id("file_truncate", BPF_LSM_MAC) > 0);
   if (bpf_object__load(hooks.object_) != 0) {
     Failure failure = FailErrno("the kernel refuses the eBPF programs");
     bpf_object__close(hooks.object_);
@@ -66,7 +68,8 @@ Expected<Hooks> Hooks::Load() {
   bpf_program* program = nullptr;
   bpf_object__for_each_program(program, hooks.object_) {
     const std::string_view name = bpf_program__name(program);
-    if (name != kCalls && name != kDying && name != kWalks) TRY(Attach(program));
+    const bool on_demand = name == kCalls || name == kDying || name == kWalks;
+    if (!on_demand && bpf_program__autoload(program)) TRY(Attach(program));
   }
 
   if (!hooks.Probe()) return Fail(Fault::kLab, "bpf is not among the kernel's active LSMs");

@@ -259,6 +259,14 @@ class FileEntry(TypedDict):
     """Of a link."""
 
 
+class FileRead(TypedDict):
+    """The first time that a file outside /usr was opened for reading."""
+
+    path: str
+    process: int | None
+    time_ms: int
+
+
 class FirmwareChange(TypedDict):
     """`a` and `b` describe each side in a few words, and are null if it lacks the item."""
 
@@ -914,6 +922,8 @@ class TracedProcess(TypedDict):
     argv_cut: NotRequired[bool]
     emulator: NotRequired[str]
     """What really runs a program for another processor."""
+    alias: NotRequired[str]
+    """What it calls itself, if that is not its program's name."""
 
 
 class TracedRun(TypedDict):
@@ -1786,6 +1796,7 @@ class TriageTrace(TypedDict):
     files: list[FileChange]
     sockets: list[SocketUse]
     refusals: list[Refusal]
+    reads: NotRequired[list[FileRead]]
     version: str
 
 
@@ -1849,6 +1860,7 @@ class DetonateReport(TypedDict):
     files: list[FileChange]
     sockets: list[SocketUse]
     refusals: list[Refusal]
+    reads: NotRequired[list[FileRead]]
     environment: DetonateEnvironment
     sample: DetonateSampleInfo
     notes: list[str]

@@ -31,10 +31,28 @@ bool IsRefusal(int error) { return error == EPERM || error == EACCES; }
 std::string DescribeError(int error) { return Lower(std::generic_category().message(error)); }
 
 std::string Describe(const FileEvent& event) {
-  constexpr std::array kDone = {"read",    "wrote",  "created", "truncated", "deleted",
-                                "renamed", "linked", "linked",  "created",   "changed the mode of"};
-  constexpr std::array kTried = {"read",   "write", "create", "truncate", "delete",
-                                 "rename", "link",  "link",   "create",   "change the mode of"};
+  constexpr std::array kDone = {"read",
+                                "wrote",
+                                "created",
+                                "truncated",
+                                "deleted",
+                                "renamed",
+                                "linked",
+                                "linked",
+                                "created",
+                                "changed the mode of",
+                                "created the special file"};
+  constexpr std::array kTried = {"read",
+                                 "write",
+                                 "create",
+                                 "truncate",
+                                 "delete",
+                                 "rename",
+                                 "link",
+                                 "link",
+                                 "create",
+                                 "change the mode of",
+                                 "create the special file"};
   const auto op = static_cast<size_t>(event.op);
   const std::string what = event.other.empty() ? event.path : Cat(event.other, " to ", event.path);
   if (event.error == 0) return Cat(kDone.at(op), ' ', what);
@@ -44,7 +62,12 @@ std::string Describe(const FileEvent& event) {
 std::string Describe(const CallEvent& event) {
   if (event.name == "tamper") return event.text;
   if (event.name == "change_cgroup") return "moved a process to the cgroup " + event.text;
+  if (event.name == "set_name") return "named itself " + event.text;
+  if (event.name == "signal") return Cat("sent signal ", event.argument, " to ", event.text);
+  if (event.name == "packet_socket") return "asked for a packet socket";
+  if (event.name == "raw_socket") return Cat("asked for a raw socket of protocol ", event.argument);
   return Cat("called ", event.name, event.text.empty() ? "" : " on ", event.text,
+             event.attribute.empty() ? "" : " to set ", event.attribute,
              event.error == 0 ? "" : Cat(" (", DescribeError(event.error), ')'));
 }
 

@@ -23,8 +23,10 @@ struct Process {
   std::string cwd;
   std::vector<std::string> argv;
   std::string emulator;  // What really runs a foreign program.
+  std::string alias;     // What it calls itself, if that is not its program's name.
   model::ProcessOrigin origin = model::ProcessOrigin::kSample;
   bool forked = false;  // It still runs its parent's program.
+  bool script = false;  // `invoked` is a script, and argv[0] is from its #! line.
   bool argv_cut = false;
   bool network_input = false;
   bool has_children = false;
@@ -38,9 +40,9 @@ struct Process {
   static void Annotate(codec::Notes<Process>& notes) { notes.HasDefaults(); }
 };
 BOOST_DESCRIBE_STRUCT(Process, (),
-                      (id, parent, pid, uid, euid, exe, invoked, cwd, argv, emulator, origin,
-                       forked, argv_cut, network_input, has_children, start_ms, end_ms, wait_status,
-                       skipped_before_ms, skipped_ms, exit_heard_ms))
+                      (id, parent, pid, uid, euid, exe, invoked, cwd, argv, emulator, alias, origin,
+                       forked, script, argv_cut, network_input, has_children, start_ms, end_ms,
+                       wait_status, skipped_before_ms, skipped_ms, exit_heard_ms))
 
 struct FileEvent {
   enum class Op {
@@ -53,10 +55,11 @@ struct FileEvent {
     kLink,
     kSymlink,
     kMkdir,
-    kChmod
+    kChmod,
+    kMknod
   };
   BOOST_DESCRIBE_NESTED_ENUM(Op, kRead, kWrite, kCreate, kTruncate, kDelete, kRename, kLink,
-                             kSymlink, kMkdir, kChmod)
+                             kSymlink, kMkdir, kChmod, kMknod)
 
   Op op = Op::kRead;
   int process = 0;
@@ -85,19 +88,20 @@ struct SocketEvent {
 };
 BOOST_DESCRIBE_STRUCT(SocketEvent, (), (process, time_ms, action, protocol, address, port, count))
 
-// A system call that was refused or that matters in itself, or an act against the lab: "tamper",
-// or "change_cgroup".
+// A system call that was refused or that matters in itself, or one of the acts that
+// docs/signatures.md lists as operations, such as "tamper".
 struct CallEvent {
   int process = 0;
   int64_t time_ms = 0;
   std::string name;
-  std::string text;  // Its path, or what the tampering was.
+  std::string text;  // Its path, the new name, or what the tampering was.
   int64_t argument = 0;
   int error = 0;
+  std::string attribute;  // The extended attribute that it sets.
 
   static void Annotate(codec::Notes<CallEvent>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(CallEvent, (), (process, time_ms, name, text, argument, error))
+BOOST_DESCRIBE_STRUCT(CallEvent, (), (process, time_ms, name, text, argument, error, attribute))
 
 // Bytes that exist nowhere on the disk.
 struct Content {

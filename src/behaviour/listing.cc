@@ -17,6 +17,7 @@ namespace {
 constexpr size_t kMaxListedFiles = 25'000;
 constexpr size_t kMaxListedSockets = 10'000;
 constexpr size_t kMaxListedRefusals = 100;
+constexpr size_t kMaxListedReads = 2'000;
 
 model::Run Listed(const Outcome& run) {
   return {.ending = run.ending,
@@ -49,6 +50,7 @@ model::Process Listed(const Process& process) {
   }
   if (process.argv_cut) entry.argv_cut = true;
   if (!process.emulator.empty()) entry.emulator = ValidUtf8(process.emulator);
+  if (!process.alias.empty()) entry.alias = ValidUtf8(process.alias);
   return entry;
 }
 
@@ -108,6 +110,23 @@ void ListRefusals(Listing& listing, const Activity& activity) {
   }
 }
 
+// Every program reads its libraries and modules, which would bury the rest.
+void ListReads(Listing& listing, const Activity& activity) {
+  std::set<std::string_view> seen;
+  std::vector<model::FileRead>& reads = listing.reads.emplace();
+  for (const FileEvent& event : activity.files) {
+    const bool loads = event.path.starts_with("/usr/") || event.path == "/etc/ld.so.cache";
+    if (event.op != FileEvent::Op::kRead || event.error != 0 || loads) continue;
+    if (seen.insert(event.path).second && reads.size() < kMaxListedReads) {
+      reads.push_back({ValidUtf8(event.path), IdOrNull(event.process), event.time_ms});
+    }
+  }
+  if (seen.size() > reads.size()) {
+    listing.notes.push_back(
+        Cat("only the first ", reads.size(), " of ", seen.size(), " files read are listed"));
+  }
+}
+
 void MarkGapsInTrace(model::Coverage& coverage, const Activity& activity) {
   if (activity.lost_events > 0) {
     coverage.MarkIncomplete(Cat(activity.lost_events, " events were lost in the guest"));
@@ -141,6 +160,7 @@ Listing List(const Run& run, const Activity& activity, const Changes& changes) {
   fill("files", listing.files, changes.All(), kMaxListedFiles);
   fill("sockets", listing.sockets, activity.sockets, kMaxListedSockets);
   ListRefusals(listing, activity);
+  ListReads(listing, activity);
   if (changes.unkept > 0) {
     listing.notes.push_back(
         Cat("the content of at least ", report::Count(changes.unkept, "file"), " was not kept"));

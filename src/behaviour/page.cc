@@ -62,6 +62,8 @@ Row RowOf(const model::SocketUse& socket) {
           ProcessLink(socket.process)};
 }
 
+Row RowOf(const model::FileRead& read) { return {Code(read.path), ProcessLink(read.process)}; }
+
 Row RowOf(const model::Refusal& refusal) { return {refusal.text, ProcessLink(refusal.process)}; }
 
 template <typename T>
@@ -79,6 +81,12 @@ Html ProcessesInFull(const model::Behaviour& behaviour) {
           report::Details(report::Count(behaviour.processes.size(), "process"), table)};
 }
 
+Html ReadsInFull(const model::Behaviour& behaviour) {
+  if (!behaviour.reads || behaviour.reads->empty()) return {};
+  return report::Details(report::Count(behaviour.reads->size(), "file"),
+                         TableOfEntries(*behaviour.reads, {"path", "process"}));
+}
+
 }  // namespace
 
 Html BehaviourSections(const model::Behaviour& behaviour, const std::vector<std::string>& hosts) {
@@ -87,9 +95,11 @@ Html BehaviourSections(const model::Behaviour& behaviour, const std::vector<std:
   for (const model::Signature& signature : behaviour.signatures) {
     signatures += SignatureDetails(signature, hosts);
   }
-  return {Section("Signatures", signatures), Section("Processes", ProcessesInFull(behaviour)),
+  return {Section("Signatures", signatures),
+          Section("Processes", ProcessesInFull(behaviour)),
           Section("Files", TableOfEntries(behaviour.files, {"change", "path", "size", "SHA-256",
                                                             "process", "source"})),
+          Section("Read", ReadsInFull(behaviour)),
           Section("Refused", TableOfEntries(behaviour.refusals, {"what", "process"})),
           Section("Sockets", TableOfEntries(behaviour.sockets, {"action", "protocol", "address",
                                                                 "port", "count", "process"}))};

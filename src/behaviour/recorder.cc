@@ -1,13 +1,16 @@
 #include "behaviour/recorder.h"
 
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <linux/magic.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "behaviour/program.h"
 
 namespace blastcell::behaviour {
 namespace {
@@ -30,11 +33,15 @@ Process ProgramOf(const Record& record) {
     process.emulator = std::exchange(process.exe, process.invoked);
     process.argv.erase(process.argv.begin());
   }
+  process.script = record.d != 0 && process.emulator.empty();
+  if (!process.argv.empty() && !IsTrueName(process, process.argv[0]))
+    process.alias = process.argv[0];
   return process;
 }
 
 size_t TextBytes(const Process& process) {
-  size_t size = process.exe.size() + process.invoked.size() + process.cwd.size();
+  size_t size =
+      process.exe.size() + process.invoked.size() + process.cwd.size() + process.alias.size();
   for (const std::string& word : process.argv) size += word.size() + sizeof(std::string);
   return size;
 }
@@ -48,13 +55,14 @@ Op OpOfOpen(int64_t flags, bool created) {
 // What a failed system call would have done to a file.
 std::optional<Op> OpOfCall(std::string_view name, int64_t flags) {
   if (name.starts_with("open")) return OpOfOpen(flags, false);
-  constexpr std::array<std::pair<std::string_view, Op>, 10> kOps = {{{"creat", Op::kCreate},
+  constexpr std::array<std::pair<std::string_view, Op>, 11> kOps = {{{"creat", Op::kCreate},
                                                                      {"unlink", Op::kDelete},
                                                                      {"rmdir", Op::kDelete},
                                                                      {"rename", Op::kRename},
                                                                      {"link", Op::kLink},
                                                                      {"symlink", Op::kSymlink},
                                                                      {"mkdir", Op::kMkdir},
+                                                                     {"mknod", Op::kMknod},
                                                                      {"chmod", Op::kChmod},
                                                                      {"fchmod", Op::kChmod},
                                                                      {"truncate", Op::kTruncate}}};
@@ -136,9 +144,10 @@ void Recorder::Handle(const Record& record) {
   if (record.kind == BC_EXIT) return OnExit(record);
   Task* task = Shown(record);
   if (task == nullptr) return;
-  if (record.kind <= BC_TRUNCATE) return OnFile(record, *task);
+  if (record.kind <= BC_TRUNCATE || record.kind == BC_MKNOD) return OnFile(record, *task);
   if (record.kind <= BC_BIND) return OnSocket(record, *task);
   if (record.kind == BC_CALL) return OnCall(record, *task);
+  if (record.kind > BC_MKNOD) return OnAct(record, *task);
   if (record.kind != BC_DYING) return OnTampering(record, *task);
   holding_ = true;
 }
@@ -222,8 +231,9 @@ void Recorder::OnFile(const Record& record, Task& task) {
   constexpr std::array kOps = {Op::kDelete, Op::kRename, Op::kLink,    Op::kSymlink,
                                Op::kMkdir,  Op::kChmod,  Op::kTruncate};
   FileEvent event{.process = task.process, .time_ms = TimeOf(record), .path = record.Walk(0)};
-  event.op =
-      record.kind == BC_OPEN ? OpOfOpen(record.a, record.b != 0) : kOps.at(record.kind - BC_UNLINK);
+  event.op = record.kind == BC_OPEN    ? OpOfOpen(record.a, record.b != 0)
+             : record.kind == BC_MKNOD ? Op::kMknod
+                                       : kOps.at(record.kind - BC_UNLINK);
   event.mode = event.op == Op::kChmod ? (record.d & S_IFMT) | (record.a & 07777) : record.d;
   if (event.op == Op::kRename || event.op == Op::kLink) event.other = record.Walk(1);
   if (event.op == Op::kSymlink) event.other = record.String(1);
@@ -241,11 +251,17 @@ void Recorder::OnCall(const Record& record, Task& task) {
   if (!record.texts[1].empty() && !name.starts_with("memfd") && name != "delete_module") {
     path = AbsolutePath(record.Walk(1), path);
   }
-  if (!HasRoom(path.size())) return;
+  if (!HasRoom(path.size() + record.texts[2].size())) return;
   const std::optional<Op> op = OpOfCall(name, record.c);
   if (!op) {
-    activity_->calls.push_back(
-        {task.process, TimeOf(record), name, std::move(path), record.c, error});
+    CallEvent event{task.process, TimeOf(record), name, std::move(path), record.c, error};
+    if (name.ends_with("setxattr")) {
+      event.attribute = record.String(2).substr(0, XATTR_NAME_MAX);
+      // The permitted capabilities follow a word of flags.
+      event.argument =
+          event.attribute == "security.capability" ? static_cast<uint64_t>(record.c) >> 32 : 0;
+    }
+    activity_->calls.push_back(std::move(event));
     return;
   }
   // The kernel asks its security hooks before it checks permissions.
@@ -277,6 +293,28 @@ void Recorder::OnSocket(const Record& record, const Task& task) {
     sockets_[key] = activity_->sockets.size();
     activity_->sockets.push_back(std::move(*event));
   }
+}
+
+void Recorder::OnAct(const Record& record, const Task& task) {
+  CallEvent event{task.process, TimeOf(record)};
+  if (record.kind == BC_SOCKET) {
+    event.name = record.a == AF_PACKET ? "packet_socket" : "raw_socket";
+    event.argument = record.c;
+  } else if (record.kind == BC_SIGNAL) {
+    const auto target = tasks_.find(static_cast<uint32_t>(record.a));
+    if (target != tasks_.end() && target->second.role == Task::Role::kShown) return;  // Its own.
+    event.name = "signal";
+    event.text = record.Walk(0);
+    event.argument = record.b;
+  } else {
+    if (task.process == 0) return;
+    Process& process = activity_->processes[task.process - 1];
+    event.name = "set_name";
+    event.text = record.String(0).substr(0, NAME_MAX);
+    if (IsTrueName(process, event.text)) return;
+    process.alias = event.text;
+  }
+  if (HasRoom(event.text.size())) activity_->calls.push_back(std::move(event));
 }
 
 void Recorder::OnTampering(const Record& record, const Task& task) {

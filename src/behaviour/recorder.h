@@ -49,6 +49,7 @@ class Recorder {
   void OnFile(const Record& record, Task& task);
   void OnCall(const Record& record, Task& task);
   void OnSocket(const Record& record, const Task& task);
+  void OnAct(const Record& record, const Task& task);
   void OnTampering(const Record& record, const Task& task);
   void OnContent(const Record& record);
   void OnTally(const Record& record);

@@ -82,7 +82,7 @@ bool TraceReader::Feed(std::string_view bytes, const std::function<void(const Re
   while (rest.size() >= sizeof(bc_event)) {
     bc_event event{};
     std::memcpy(&event, rest.data(), sizeof event);
-    broken_ = event.kind < BC_FORK || event.kind > BC_STOP || event.reserved != 0;
+    broken_ = event.kind < BC_FORK || event.kind >= BC_KIND_END || event.reserved != 0;
     if (broken_) return false;
     size_t size = sizeof event;
     for (const size_t text_size : event.text_size) size += text_size;

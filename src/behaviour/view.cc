@@ -32,8 +32,8 @@ std::vector<TreeLine> ProcessTree(const model::Behaviour& behaviour, size_t limi
   std::map<int, std::vector<const model::Process*>> children;
   for (const model::Process& process : behaviour.processes) {
     const int parent = shown_as[process.parent.value_or(0)];
-    const bool idle =
-        process.forked && !acted.contains(process.id) && parent != 0 && process.end_ms;
+    const bool idle = process.forked && !process.alias && !acted.contains(process.id) &&
+                      parent != 0 && process.end_ms;
     shown_as[process.id] = idle ? parent : process.id;
     if (!idle) children[parent].push_back(&process);
   }
@@ -76,6 +76,7 @@ report::Html SeverityBadge(model::Severity severity) {
 
 std::string CommandLine(const model::Process& process) {
   std::vector<std::string> words = process.argv;
+  if (process.alias && !words.empty()) words[0] = process.exe;
   for (std::string& word : words) {
     if (word.empty() || word.find_first_of(" \t\n") != std::string::npos) word = ShellQuote(word);
   }
@@ -88,6 +89,7 @@ std::string ProcessRemarks(const model::Process& process) {
   if (!process.parent && process.origin != model::ProcessOrigin::kSample) {
     remarks.push_back("started by " + codec::WordFor(process.origin));
   }
+  if (process.alias) remarks.push_back("calls itself " + report::Shorten(*process.alias, 60));
   if (process.euid == 0) remarks.emplace_back("root");
   if (process.emulator) remarks.emplace_back("emulated");
   if (const int code = process.exit_code.value_or(0); code != 0)

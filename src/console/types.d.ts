@@ -301,6 +301,7 @@ export type DetonateReport = {
   files: Array<FileChange>;
   sockets: Array<SocketUse>;
   refusals: Array<Refusal>;
+  reads?: Array<FileRead>;
   environment: DetonateEnvironment;
   sample: DetonateSampleInfo;
   notes: Array<string>;
@@ -475,6 +476,13 @@ export type FileEntry = {
   uid: number;
   /** Of a link. */
   target?: string;
+};
+
+/** The first time that a file outside /usr was opened for reading. */
+export type FileRead = {
+  path: string;
+  process: number | null;
+  time_ms: number;
 };
 
 /** How far the device got. If it reached `none`, there is only `seconds` besides. */
@@ -1516,6 +1524,8 @@ export type TracedProcess = {
   argv_cut?: boolean;
   /** What really runs a program for another processor. */
   emulator?: string;
+  /** What it calls itself, if that is not its program's name. */
+  alias?: string;
 };
 
 export type TracedRun = {
@@ -1730,6 +1740,7 @@ export type TriageTrace = {
   files: Array<FileChange>;
   sockets: Array<SocketUse>;
   refusals: Array<Refusal>;
+  reads?: Array<FileRead>;
   version: string;
 };
 

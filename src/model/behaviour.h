@@ -43,17 +43,19 @@ struct Process {
   std::optional<int> signal;
   std::optional<bool> argv_cut;
   std::optional<std::string> emulator;
+  std::optional<std::string> alias;
 
   static void Annotate(codec::Notes<Process>& notes) {
     notes.Name("TracedProcess");
     notes.About("One program that ran. A second program in the same process is its child.");
     notes(&Process::forked).About("It still runs its parent's program.");
     notes(&Process::emulator).About("What really runs a program for another processor.");
+    notes(&Process::alias).About("What it calls itself, if that is not its program's name.");
   }
 };
 BOOST_DESCRIBE_STRUCT(Process, (),
                       (id, parent, pid, uid, euid, exe, argv, cwd, origin, forked, start_ms, end_ms,
-                       exit_code, signal, argv_cut, emulator))
+                       exit_code, signal, argv_cut, emulator, alias))
 
 enum class ChangeKind { kCreated, kModified, kDeleted };
 BOOST_DESCRIBE_ENUM(ChangeKind, kCreated, kModified, kDeleted)
@@ -95,6 +97,17 @@ struct FileChange {
 BOOST_DESCRIBE_STRUCT(FileChange, (),
                       (path, change, sha256, type, source, transient, process, time_ms, stored,
                        size, mode, uid, mtime, aspects, target))
+
+struct FileRead {
+  std::string path;
+  codec::Nullable<int> process;
+  int64_t time_ms = 0;
+
+  static void Annotate(codec::Notes<FileRead>& notes) {
+    notes.About("The first time that a file outside /usr was opened for reading.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(FileRead, (), (path, process, time_ms))
 
 enum class SocketAction { kConnect, kSend, kBind, kListen };
 BOOST_DESCRIBE_ENUM(SocketAction, kConnect, kSend, kBind, kListen)
@@ -157,8 +170,9 @@ struct Behaviour {
   std::vector<FileChange> files;
   std::vector<SocketUse> sockets;
   std::vector<Refusal> refusals;
+  std::optional<std::vector<FileRead>> reads;
 };
-BOOST_DESCRIBE_STRUCT(Behaviour, (), (signatures, run, processes, files, sockets, refusals))
+BOOST_DESCRIBE_STRUCT(Behaviour, (), (signatures, run, processes, files, sockets, refusals, reads))
 
 // One command's behaviour, and whether the record of it is complete.
 struct TracedCommand : Coverage, Behaviour {};

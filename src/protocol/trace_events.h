@@ -9,6 +9,7 @@ enum bc_kind {
   BC_FORK = 1,  // a: the child.
   BC_EXEC,      // Walk of the program, walk of the working folder, the name given, the arguments.
                 // a: the parent. b: the arguments' full size. c: whether input is an IP socket.
+                // d: whether the name given is not the program, as with a script.
   BC_EXIT,      // a: the wait status.
   BC_OPEN,      // Walk. a: open flags. b: whether this created it. c: filesystem magic. d: mode.
   // These are recorded before their outcome. One that fails is followed by a BC_CALL. c: filesystem
@@ -26,7 +27,9 @@ enum bc_kind {
   BC_LISTEN,  // No address. d: the port.
   BC_BIND,
   BC_CALL,    // Its path argument, walk of the working folder. a: bc_call. b: result. c, d: the
-              // two arguments that follow the path, or else the first two.
+              // two arguments that follow the path, or else the first two. A call that sets an
+              // extended attribute adds its name as a text, and its first 8 bytes are c. With
+              // fsetxattr, the walk is that of the file.
   BC_TAMPER,  // a: bc_tamper. b: a signal or a bpf command.
   BC_CGROUP,  // The new cgroup. a: the process that was moved.
   BC_DYING,   // The process is about to lose its memory. Reaches the host only for "hold".
@@ -36,6 +39,12 @@ enum bc_kind {
   BC_TALLY,    // a: events lost so far. b: files or memory not kept. c: bc_health.
                // d: milliseconds skipped.
   BC_STOP,     // The point that the option "stop" names has come. With a = 1: the option is known.
+  // From the eBPF programs again.
+  BC_MKNOD,   // Walk of a new pipe or device, before the outcome. c: filesystem magic. d: mode.
+  BC_SOCKET,  // A packet socket or a raw one, before the outcome. a: family. c: protocol.
+  BC_NAME,    // The name that the process gives itself.
+  BC_SIGNAL,  // Walk of the program that gets a signal. a: its process. b: the signal.
+  BC_KIND_END,
 };
 
 enum bc_tamper { BC_TAMPER_SIGNAL = 1, BC_TAMPER_ATTACH, BC_TAMPER_BPF };
@@ -63,12 +72,13 @@ enum bc_when {
 };
 
 // CALL(name, x86-64 number, i386 number, which argument is a path (from 1; 0: none), when).
-// A call that an architecture lacks has the number 511.
+// A call that an architecture lacks has the number 511. Add new calls at the end, since the agents
+// in stored snapshots go by the position.
 #define BC_CALLS(CALL)                            \
   CALL(open, 2, 5, 1, BC_MISSED)                  \
   CALL(openat, 257, 295, 2, BC_MISSED)            \
   CALL(creat, 85, 8, 1, BC_REFUSED)               \
-  CALL(execve, 59, 11, 1, BC_REFUSED)             \
+  CALL(execve, 59, 11, 1, BC_FAILED)              \
   CALL(unlink, 87, 10, 1, BC_FAILED)              \
   CALL(unlinkat, 263, 301, 2, BC_FAILED)          \
   CALL(rmdir, 84, 40, 1, BC_FAILED)               \
@@ -86,7 +96,7 @@ enum bc_when {
   CALL(truncate, 76, 92, 1, BC_FAILED)            \
   CALL(chown, 92, 212, 1, BC_REFUSED)             \
   CALL(fchownat, 260, 298, 2, BC_REFUSED)         \
-  CALL(mknodat, 259, 297, 2, BC_REFUSED)          \
+  CALL(mknodat, 259, 297, 2, BC_FAILED)           \
   CALL(write, 1, 4, 0, BC_FULL)                   \
   CALL(pwrite, 18, 181, 0, BC_FULL)               \
   CALL(writev, 20, 146, 0, BC_FULL)               \
@@ -113,7 +123,12 @@ enum bc_when {
   CALL(delete_module, 176, 129, 1, BC_ALWAYS)     \
   CALL(kexec_load, 246, 283, 0, BC_ALWAYS)        \
   CALL(bpf, 321, 357, 0, BC_ALWAYS)               \
-  CALL(reboot, 169, 88, 0, BC_ALWAYS)
+  CALL(reboot, 169, 88, 0, BC_ALWAYS)             \
+  CALL(mknod, 133, 14, 1, BC_FAILED)              \
+  CALL(setxattr, 188, 226, 1, BC_ALWAYS)          \
+  CALL(lsetxattr, 189, 227, 1, BC_ALWAYS)         \
+  CALL(fsetxattr, 190, 228, 0, BC_ALWAYS)         \
+  CALL(move_mount, 429, 429, 4, BC_ALWAYS)
 
 #define BC_CALL_ID(name, number64, number32, path, when) BC_CALL_##name,
 enum bc_call { BC_CALLS(BC_CALL_ID) BC_CALL_COUNT };

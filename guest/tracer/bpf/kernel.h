@@ -85,6 +85,7 @@ struct task_struct {
 };
 struct linux_binprm {
   const char* filename;
+  const char* interp;
 };
 struct sock_common {
   unsigned short skc_family;
@@ -112,13 +113,18 @@ enum {
   EPERM = 1,
   ENOENT = 2,
   ENOEXEC = 8,
+  EBADF = 9,
   EACCES = 13,
   ENOSPC = 28,
   ERESTARTSYS = 512,
   SIGSTOP = 19,
+  TASK_COMM_LEN = 16,
   DNS_PORT = 53,
   AF_INET = 2,
   AF_INET6 = 10,
+  AF_PACKET = 17,
+  SOCK_RAW = 3,
+  SOCK_PACKET = 10,
 
   S_IFMT = 0170000,
   S_IFSOCK = 0140000,

@@ -67,9 +67,14 @@ int BPF_PROG(on_fork, struct task_struct* parent, struct task_struct* child) {
   return 0;
 }
 
+static __always_inline struct file* file_of(struct task_struct* task, __u32 descriptor) {
+  struct file* file = 0;
+  bpf_probe_read_kernel(&file, sizeof file, BPF_CORE_READ(task, files, fdt, fd) + descriptor);
+  return file;
+}
+
 static __always_inline int reads_from_network(struct task_struct* task) {
-  struct file* input = 0;
-  bpf_probe_read_kernel(&input, sizeof input, task->files->fdt->fd);
+  struct file* input = file_of(task, 0);
   if ((BPF_CORE_READ(input, f_inode, i_mode) & S_IFMT) != S_IFSOCK) return 0;
   struct socket* socket = BPF_CORE_READ(input, private_data);
   const int family = BPF_CORE_READ(socket, sk, __sk_common.skc_family);
@@ -89,6 +94,7 @@ int BPF_PROG(on_exec, struct task_struct* task, int old_pid, struct linux_binprm
   draft->event.a = task->real_parent->tgid;
   draft->event.b = size;
   draft->event.c = reads_from_network(task);
+  draft->event.d = BPF_CORE_READ(program, interp) != BPF_CORE_READ(program, filename);
   if (size > TEXT_BYTES - 1) size = TEXT_BYTES - 1;
   barrier_var(size);
   size &= TEXT_BYTES - 1;
@@ -114,6 +120,27 @@ int BPF_PROG(on_dying) {
   struct draft* draft = begin(BC_DYING);
   if (!draft) return 0;
   draft->event.a = current()->pid;
+  send(draft, 1);
+  return 0;
+}
+
+// This serves prctl and /proc/self/comm alike. The names of further threads are of no interest.
+SEC("fentry/__set_task_comm")
+int BPF_PROG(on_name, struct task_struct* task, const char* name, _Bool by_exec) {
+  if (by_exec || !watched() || task->pid != current()->tgid) return 0;
+  struct draft* draft = begin(BC_NAME);
+  if (!draft) return 0;
+  add_text(draft, bpf_probe_read_kernel_str(tail(draft), TASK_COMM_LEN, name));
+  send(draft, 0);
+  return 0;
+}
+
+// A reboot that succeeds never returns to on_call.
+SEC("fentry/device_shutdown")
+int BPF_PROG(on_shutdown) {
+  struct draft* draft = watched() ? begin(BC_CALL) : 0;
+  if (!draft) return 0;
+  draft->event.a = BC_CALL_reboot;
   send(draft, 1);
   return 0;
 }
@@ -204,6 +231,29 @@ int BPF_PROG(on_truncate, const struct path* path) {
   return change(BC_TRUNCATE, path, path->dentry);
 }
 
+// From Linux 6.2 on, ftruncate has this hook of its own.
+SEC("?lsm/file_truncate")
+int BPF_PROG(on_ftruncate, struct file* file) {
+  struct draft* draft = watched() ? begin(BC_TRUNCATE) : 0;
+  if (!draft) return 0;
+  add_walk(draft, file->f_path.mnt, file->f_path.dentry);
+  draft->event.c = file->f_path.dentry->d_sb->s_magic;
+  send(draft, 0);
+  return 0;
+}
+
+// Opening a new file and binding a socket come here too, and have records of their own.
+SEC("lsm/path_mknod")
+int BPF_PROG(on_mknod, const struct path* folder, struct dentry* dentry, unsigned short mode) {
+  const int type = mode & S_IFMT;
+  if (!type || type == S_IFREG || type == S_IFSOCK) return 0;
+  struct draft* draft = begin_change(BC_MKNOD, folder, dentry);
+  if (!draft) return 0;
+  draft->event.d = mode;
+  send(draft, 0);
+  return 0;
+}
+
 SEC("lsm/path_rename")
 int BPF_PROG(on_rename, const struct path* old_folder, struct dentry* old,
              const struct path* folder, struct dentry* dentry) {
@@ -255,6 +305,19 @@ static __always_inline int socket_event(enum bc_kind kind, struct socket* socket
 // A caller may pad an address to 128 bytes.
 static __always_inline __u64 address_size(int size) { return size > 127 ? 127 : size; }
 
+SEC("lsm/socket_create")
+int BPF_PROG(on_socket, int family, int type, int protocol, int by_kernel) {
+  const int is_ip = family == AF_INET || family == AF_INET6;
+  const int is_packet = family == AF_PACKET || (family == AF_INET && type == SOCK_PACKET);
+  if (by_kernel || !(is_packet || (is_ip && type == SOCK_RAW)) || !watched()) return 0;
+  struct draft* draft = begin(BC_SOCKET);
+  if (!draft) return 0;
+  draft->event.a = is_packet ? AF_PACKET : family;
+  draft->event.c = protocol;
+  send(draft, 0);
+  return 0;
+}
+
 SEC("lsm/socket_connect")
 int BPF_PROG(on_connect, struct socket* socket, void* address, int size) {
   if (!watched()) return 0;
@@ -289,6 +352,12 @@ int BPF_PROG(on_send, struct socket* socket, struct msghdr* message) {
 static __always_inline int is_system_file(const char* path) {
   const __u32 start = *(const __u32*)path;
   return start == *(const __u32*)"/usr" || start == *(const __u32*)"/lib";
+}
+
+static __always_inline void add_attribute(struct draft* draft, __u64 name, __u64 value) {
+  draft->count = 2;
+  add_text(draft, bpf_probe_read_user_str(tail(draft), NAME_BYTES, (void*)name));
+  bpf_probe_read_user(&draft->event.c, sizeof draft->event.c, (void*)value);
 }
 
 SEC("tp_btf/sys_exit")
@@ -327,6 +396,13 @@ int BPF_PROG(on_call, struct pt_regs* regs, long result) {
   const __u64 before = arguments[(at - 1) & 7];  // A small number is a folder's descriptor.
   const int from_cwd = at == 1 || (at && before > 0xffff);
   if (from_cwd && draft->texts[0] != '/') add_walk(draft, task->fs->pwd.mnt, task->fs->pwd.dentry);
+  if (watch.call == BC_CALL_fsetxattr && result != -EBADF) {
+    struct file* file = file_of(task, arguments[1]);
+    add_walk(draft, BPF_CORE_READ(file, f_path.mnt), BPF_CORE_READ(file, f_path.dentry));
+  }
+  if (watch.call >= BC_CALL_setxattr && watch.call <= BC_CALL_fsetxattr) {
+    add_attribute(draft, arguments[2], arguments[3]);
+  }
   send(draft, watch.call == BC_CALL_memfd_create);
   return 0;
 }
@@ -343,9 +419,21 @@ static __always_inline int refuse(enum bc_tamper how, long detail) {
   return -EPERM;
 }
 
+// The kernel has already checked the permission. A signal to any other process is only recorded.
 SEC("lsm/task_kill")
 int BPF_PROG(on_kill, struct task_struct* target, void* info, int signal) {
-  return signal && target->tgid == 1 && watched() ? refuse(BC_TAMPER_SIGNAL, signal) : 0;
+  if (!signal || !watched()) return 0;
+  if (target->tgid == 1) return refuse(BC_TAMPER_SIGNAL, signal);
+  struct file* program = BPF_CORE_READ(target, mm, exe_file);  // A zombie has none.
+  if (!program || target->tgid == current()->tgid) return 0;
+  if (!is_news((__u64)target->tgid << 8 | signal)) return 0;
+  struct draft* draft = begin(BC_SIGNAL);
+  if (!draft) return 0;
+  add_walk(draft, BPF_CORE_READ(program, f_path.mnt), BPF_CORE_READ(program, f_path.dentry));
+  draft->event.a = target->tgid;
+  draft->event.b = signal;
+  send(draft, 0);
+  return 0;
 }
 
 // This check also stands before /proc/1/mem, /proc/1/fd and pidfd_getfd. Merely looking is what

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "base/text.h"
+#include "behaviour/program.h"
+#include "behaviour/rules/auditd.h"
 
 namespace blastcell::behaviour {
 namespace {
@@ -14,27 +16,6 @@ using Op = FileEvent::Op;
 using Handler = std::function<void(const Fact&)>;
 
 const char* Truth(bool value) { return value ? "true" : "false"; }
-
-bool IsInterpreter(std::string_view exe) {
-  const std::string_view name = BaseName(exe);
-  return name == "bash" || name == "dash" || name == "busybox" || name.starts_with("perl") ||
-         name.starts_with("python") || name.starts_with("ld-linux");
-}
-
-// The file that an interpreter was told to run; "-" for its input, and "" for text or nothing.
-std::string ScriptOf(const Process& process) {
-  if (!IsInterpreter(process.exe)) return "";
-  const bool is_shell = BaseName(process.exe).ends_with("sh");
-  for (size_t i = 1; i < process.argv.size(); ++i) {
-    const std::string& word = process.argv[i];
-    if (word == "-" || (word == "-s" && is_shell)) break;
-    if (word.starts_with("--v") || word == "-V") return "";
-    if (!word.starts_with('-')) return AbsolutePath(process.cwd, word);
-    if (!word.starts_with("--") && word.find_first_of(is_shell ? "c" : "cemE") != std::string::npos)
-      return "";
-  }
-  return "-";
-}
 
 class FactMaker {
  public:
@@ -80,7 +61,7 @@ class FactMaker {
                                                        : Cat(process->euid);
       fact.fields.insert(fact.fields.end(), {{"Exe", process->exe},
                                              {"Image", process->exe},
-                                             {"Image", process->invoked},
+                                             {"Image", StartedAs(*process)},
                                              {"User", user},
                                              {"LogonId", Cat(process->uid)},
                                              {"ProcessId", Cat(process->pid)},
@@ -88,7 +69,7 @@ class FactMaker {
                                              {"CurrentDirectory", process->cwd}});
       if (const Process* parent = activity_.Find(process->parent)) {
         fact.fields.insert(fact.fields.end(), {{"ParentImage", parent->exe},
-                                               {"ParentImage", parent->invoked},
+                                               {"ParentImage", StartedAs(*parent)},
                                                {"ParentProcessId", Cat(parent->pid)},
                                                {"ParentCommandLine", Join(parent->argv, " ")}});
       }
@@ -108,7 +89,7 @@ class FactMaker {
     for (ptrdiff_t i = std::max<ptrdiff_t>(at - 3, 0); i < std::min(at + 3, std::ssize(siblings));
          ++i) {
       const Process& other = *activity_.Find(siblings[i]);
-      if (i != at && !other.forked) fact.fields.emplace_back("NeighbourImage", other.invoked);
+      if (i != at && !other.forked) fact.fields.emplace_back("NeighbourImage", StartedAs(other));
     }
   }
 
@@ -124,6 +105,10 @@ class FactMaker {
               {{"Dropped", Truth(dropped)},
                {"NetworkInput", Truth(process.network_input)},
                {"Script", script}}};
+    if (!process.argv.empty() && !IsTrueName(process, process.argv[0])) {
+      fact.fields.emplace_back("Alias", process.argv[0]);
+      fact.text = Cat("ran ", process.exe, " as ", Join(process.argv, " "));
+    }
     if (process.network_input) fact.text += " with a socket as its input";
     if (script == "-") AddNeighbours(process, fact);
     Emit(std::move(fact));
@@ -186,14 +171,16 @@ class FactMaker {
   }
 
   void OnSocket(const SocketEvent& event) {
-    if (event.protocol == model::SocketProtocol::kUnix ||
-        event.action == model::SocketAction::kBind)
-      return;
-    const bool listens = event.action == model::SocketAction::kListen;
+    // UDP has no call to listen: a socket with a port of the program's choice does so.
+    const bool binds = event.action == model::SocketAction::kBind;
+    const bool listens =
+        event.action == model::SocketAction::kListen ||
+        (binds && event.protocol == model::SocketProtocol::kUdp && event.port != 0);
+    if (event.protocol == model::SocketProtocol::kUnix || (binds && !listens)) return;
     Emit({listens ? "network_listen" : "network_connection",
           event.process,
           event.time_ms,
-          listens ? Cat("listened on port ", event.port)
+          listens ? Cat("listened on ", codec::WordFor(event.protocol), " port ", event.port)
                   : Cat("contacted ", event.address, " on ", codec::WordFor(event.protocol),
                         " port ", event.port),
           {{"DestinationIp", event.address},
@@ -206,17 +193,23 @@ class FactMaker {
   }
 
   void OnCall(const CallEvent& event) {
-    Emit({"system_call",
-          event.process,
-          event.time_ms,
-          Describe(event),
-          {{"Operation", event.name},
-           {"Argument", Cat(event.argument)},
-           {"TargetFilename", event.text},
-           {"Dropped", Truth(WasWritten(event.text, event.time_ms))},
-           {"Result", event.error == 0         ? "done"
-                      : IsRefusal(event.error) ? "refused"
-                                               : "failed"}}});
+    Fact fact{"system_call",
+              event.process,
+              event.time_ms,
+              Describe(event),
+              {{"Operation", event.name},
+               {"Argument", Cat(event.argument)},
+               {"TargetFilename", event.text},
+               {"Dropped", Truth(WasWritten(event.text, event.time_ms))},
+               {"Result", event.error == 0         ? "done"
+                          : IsRefusal(event.error) ? "refused"
+                                                   : "failed"},
+               {"Attribute", event.attribute}}};
+    if (event.name == "set_name") fact.fields.emplace_back("Alias", event.text);
+    for (int bit = 0; bit < 32 && !event.attribute.empty(); ++bit) {
+      if ((event.argument >> bit & 1) != 0) fact.fields.emplace_back("Capability", Cat(bit));
+    }
+    Emit(std::move(fact));
   }
 
   void OnNetwork() {
@@ -258,19 +251,22 @@ bool IsAmong(std::string_view word, std::string_view words) {
 
 bool IsKnownCategory(std::string_view category) {
   return IsAmong(
-      category,
-      "process_creation process_flood file_event file_write file_access file_delete "
-      "disk_change network_connection network_listen dns_query conversation system_call");
+             category,
+             "process_creation process_flood file_event file_write file_access file_delete "
+             "disk_change network_connection network_listen dns_query conversation system_call") ||
+         category == kAuditCategory;
 }
 
 bool IsKnownField(std::string_view field) {
   return IsAmong(
-      field,
-      "Image CommandLine CurrentDirectory User LogonId ProcessId ParentImage "
-      "ParentCommandLine ParentProcessId TargetFilename DestinationIp DestinationPort "
-      "DestinationHostname Protocol Initiated QueryName "
-      "Exe Script Dropped NetworkInput NeighbourImage Operation Result Sample LinkTarget "
-      "Mode Aspect Random Backdated Replaces Destination Outbound Argument Service Data");
+             field,
+             "Image CommandLine CurrentDirectory User LogonId ProcessId ParentImage "
+             "ParentCommandLine ParentProcessId TargetFilename DestinationIp DestinationPort "
+             "DestinationHostname Protocol Initiated QueryName "
+             "Exe Script Dropped NetworkInput NeighbourImage Operation Result Sample LinkTarget "
+             "Mode Aspect Random Backdated Replaces Destination Outbound Argument Service Data "
+             "Alias Attribute Capability") ||
+         IsAuditField(field);
 }
 
 void ForEachFact(const Observations& seen, const Handler& handle) { FactMaker(seen, handle).Run(); }

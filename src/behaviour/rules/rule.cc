@@ -7,6 +7,7 @@
 #include "base/install.h"
 #include "base/text.h"
 #include "base/text_file.h"
+#include "behaviour/rules/auditd.h"
 
 namespace blastcell::behaviour {
 namespace {
@@ -47,6 +48,7 @@ Expected<Test> CompileValues(const std::string& key, const Node& node, int64_t& 
       return Fail(Fault::kBadInput, key, " holds a nested value");
     budget -= 1 + static_cast<int64_t>((key.size() + value.Scalar().size()) / 100);
     if (budget < 0) return Fail(Fault::kBadInput, "it has over ", RuleSet::kMaxValues, " values");
+    TRY(CheckAuditValue(key, value.Scalar()));
     values.push_back(value.IsNull() ? std::nullopt : std::optional(value.Scalar()));
   }
   return CompileField(key, values);
@@ -98,6 +100,9 @@ Status ReadSource(const Node& source, Rule& rule) {
   const std::string product = Lower(TextOf(source, "product"));
   if (!product.empty() && product != "linux") return Fail(Fault::kBadInput, "it is for ", product);
   if (source && source.IsMap()) rule.categories = TRY(TextsOf(source["category"]));
+  if (rule.categories.empty() && Lower(TextOf(source, "service")) == kAuditCategory) {
+    rule.categories = {kAuditCategory};
+  }
   if (!rule.categories.empty() && std::ranges::all_of(rule.categories, IsKnownCategory)) return {};
   return Fail(Fault::kBadInput, "its log source '", Join(rule.categories, ", "),
               TextOf(source, "service"), "' is not recorded");

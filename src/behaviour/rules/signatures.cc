@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "behaviour/rules/auditd.h"
 #include "report/terminal.h"
 
 namespace blastcell::behaviour {
@@ -26,9 +27,11 @@ class Matching {
       for (const std::string& category : rule->categories) by_category[category].push_back(rule);
     }
     if (by_category.empty()) return;
-    ForEachFact(seen, [&](const Fact& fact) {
+    const auto try_rules = [&](const Fact& fact) {
       for (const Rule* rule : by_category[fact.category]) Try(*rule, fact);
-    });
+    };
+    if (by_category.contains(kAuditCategory)) ForEachAuditRecord(seen.activity, try_rules);
+    ForEachFact(seen, try_rules);
     for (const Rule* rule : rules) {
       if (!Fired(*rule)) continue;
       int64_t& earliest = earliest_.try_emplace(rule->id, INT64_MAX).first->second;

@@ -1,8 +1,10 @@
 id: defence-impairment
 title: Switches off defences
-description: It emptied the firewall, stopped a security service, or made a file unchangeable.
+description: >
+  It emptied the firewall, stopped a security service, made a file unchangeable, or set one of the
+  kernel's protections.
 level: medium
-tags: [attack.defense-evasion, attack.t1562.001, attack.t1562.004]
+tags: [attack.defense-impairment, attack.t1685, attack.t1686]
 logsource: {category: process_creation}
 detection:
   selection:
@@ -10,4 +12,11 @@ detection:
       - '^\S*iptables (.* )?(-F|--flush)\b'
       - '^\S*(setenforce 0|ufw disable|chattr (.* )?\+i)'
       - '^\S*(systemctl (stop|disable|mask)|pkill|killall) (.* )?(auditd|apparmor|firewalld|rsyslog)'
+  condition: selection
+---
+id: defence-impairment
+logsource: {category: file_write}
+detection:
+  selection:
+    TargetFilename: ['/proc/sys/kernel/randomize_va_space', '/proc/sys/kernel/yama/ptrace_scope']
   condition: selection

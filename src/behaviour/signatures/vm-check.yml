@@ -2,7 +2,7 @@ id: vm-check
 title: Checks for a virtual machine
 description: It looked where a hypervisor shows.
 level: medium
-tags: [attack.defense-evasion, attack.t1497.001]
+tags: [attack.stealth, attack.t1497.001]
 logsource: {category: file_access}
 detection:
   selection:
@@ -19,7 +19,9 @@ id: vm-check
 logsource: {category: process_creation}
 detection:
   by_tool:
-    Image|endswith: ['/systemd-detect-virt', '/virt-what']
+    Image|endswith: '/systemd-detect-virt'
+  by_script:
+    Script|endswith: '/virt-what'
   by_search:
     CommandLine|re|i: '^\S*(grep|awk) .*(hypervisor|qemu|vmware|virtualbox|vbox)'
   condition: 1 of by_*

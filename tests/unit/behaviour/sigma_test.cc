@@ -1,4 +1,5 @@
 #include "behaviour/rules/rule.h"
+#include "behaviour/rules/signatures.h"
 #include "tests/unit/support.h"
 
 namespace blastcell::behaviour {
@@ -15,6 +16,45 @@ std::string Try(const std::string& detection, const std::string& command) {
   return set.rules[0].test({.fields = {{"CommandLine", command}, {"DestinationIp", "192.0.2.9"}}})
              ? "yes"
              : "no";
+}
+
+// The same for a whole run, and a rule with one selection.
+std::string TryOn(const Activity& activity, const std::string& source, const std::string& fields) {
+  RuleSet set;
+  set.AddText("f",
+              Cat("id: r\nlogsource: {", source, "}\ndetection: {s: {", fields, "}, condition: s}"),
+              model::RuleSource::kSigma);
+  if (set.rules.empty()) return set.unsupported.at(0).reason;
+  return MatchRules({&set}, {activity, {}, {}}).empty() ? "no" : "yes";
+}
+
+Activity ScriptRun(const std::string& path) {
+  return {.processes = {{.id = 1,
+                         .exe = "/usr/bin/dash",
+                         .invoked = path,
+                         .argv = {"/bin/sh", path, "stop"},
+                         .script = true}}};
+}
+
+TEST(Sigma, TheImageOfAScriptIsItsInterpreter) {
+  const std::string source = "category: process_creation";
+  const Activity configure = ScriptRun("/tmp/x/configure");
+  EXPECT_EQ(TryOn(configure, source, "Image|startswith: /tmp/"), "no");
+  EXPECT_EQ(TryOn(configure, source, "Image: /bin/sh, Script: /tmp/x/configure"), "yes");
+  EXPECT_EQ(TryOn(ScriptRun("/usr/bin/systemctl"), source, "Image|endswith: /systemctl"), "yes");
+}
+
+TEST(Sigma, AuditdRulesSeeProgramsAndChanges) {
+  const std::string source = "product: linux, service: auditd";
+  Activity run = ScriptRun("/usr/bin/systemctl");
+  run.files = {{.path = "/etc/profile"}, {.op = FileEvent::Op::kCreate, .path = "/run/a.pid"}};
+  EXPECT_EQ(TryOn(run, source, "type: EXECVE, a0|endswith: systemctl, a1: stop"), "yes");
+  EXPECT_EQ(TryOn(run, source, "type: SYSCALL, SYSCALL: execve, comm: systemctl"), "yes");
+  EXPECT_EQ(TryOn(run, source, "type: PATH, name: /var/run/a.pid, nametype: CREATE"), "yes");
+  EXPECT_EQ(TryOn(run, source, "type: PATH, name: /etc/profile"), "no");
+  EXPECT_EQ(TryOn(run, source, "type: TTY"), "the record type TTY is not recorded");
+  EXPECT_EQ(TryOn(run, source, "SYSCALL: sysinfo"), "the system call sysinfo is not recorded");
+  EXPECT_EQ(TryOn(run, source, "key: watch"), "the field key is not recorded");
 }
 
 TEST(Sigma, Values) {

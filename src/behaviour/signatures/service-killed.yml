@@ -1,0 +1,13 @@
+id: service-killed
+title: Kills a process that it did not start
+description: It ended or froze a service, or another of the programs that were already running.
+level: medium
+tags: [attack.impact, attack.t1489]
+logsource: {category: system_call}
+detection:
+  selection:
+    Operation: 'signal'
+    Argument: [2, 3, 6, 9, 11, 15, 19]
+  upgrade: # How a package restarts its service.
+    Exe: '/usr/sbin/start-stop-daemon'
+  condition: selection and not upgrade
