@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <set>
 
 #include "base/text.h"
 #include "jobs/detonate/options.h"
@@ -14,6 +15,7 @@
 namespace blastcell::detonate {
 namespace {
 
+constexpr int kNotFoundStatus = 127;
 constexpr char kAsRoot[] = "rerun with --user root";
 constexpr char kOwnTemplate[] = "rerun with --template, naming a template that has it";
 
@@ -53,12 +55,6 @@ std::optional<Doubt> DoubtOfMissingPart(const Identity& identity, const behaviou
     if (const auto name = FirstMatch(run.err, pattern))
       return Doubt{Cat("the guest lacks the ", what, ' ', *name), kOwnTemplate};
   }
-  if (run.exit_code == 127) {
-    if (const auto name =
-            FirstMatch(run.err, "([^:\n]+): (?:(?:command )?not found|No such file)")) {
-      return Doubt{Cat("the guest lacks the program ", Trim(*name)), kOwnTemplate};
-    }
-  }
   if (run.exit_code.value_or(0) != 0) {
     if (const auto line = FirstMatch(run.err, "(?i)(syntax ?error.*)")) {
       return Doubt{"its interpreter could not read it: " + *line,
@@ -68,10 +64,52 @@ std::optional<Doubt> DoubtOfMissingPart(const Identity& identity, const behaviou
   return std::nullopt;
 }
 
+// A search along PATH fails in several folders, and may yet succeed in the next.
+std::optional<std::string> ProgramNeverFound(const behaviour::Activity& activity) {
+  std::set<std::string_view> found;
+  for (const behaviour::Process& process : activity.processes) {
+    found.insert(behaviour::BaseName(process.invoked));
+  }
+  for (const behaviour::CallEvent& call : activity.calls) {
+    const std::string_view name = behaviour::BaseName(call.text);
+    if (call.name == "execve" && call.error == ENOENT && !found.contains(name)) {
+      return std::string(name.substr(0, 200));
+    }
+  }
+  return std::nullopt;
+}
+
+// A script goes on after a command that it cannot find, so its last status says nothing. Asking
+// first, as with `command -v`, is no reason for doubt: the script has a plan for both answers.
+std::optional<Doubt> DoubtOfMissingProgram(const behaviour::Outcome& run,
+                                           const behaviour::Activity& activity) {
+  constexpr char kShellSays[] =
+      "(?m): (?:line )?\\d+: (?:exec: )?([^:\n]+): (?:command )?not found$";
+  std::optional<std::string> name = FirstMatch(run.err, kShellSays);
+  if (!name && run.exit_code == kNotFoundStatus) {
+    name = FirstMatch(run.err, "([^:\n]+): (?:(?:command )?not found|No such file)");
+  }
+  if (!name) name = ProgramNeverFound(activity);
+  if (name) return Doubt{Cat("the guest lacks the program ", Trim(*name)), kOwnTemplate};
+  for (const behaviour::Process& process : activity.processes) {
+    const bool may_have_asked = process.forked && behaviour::BaseName(process.exe) != "bash";
+    if (process.wait_status == W_EXITCODE(kNotFoundStatus, 0) && !may_have_asked) {
+      return Doubt{Cat(process.exe, " ended with ", kNotFoundStatus,
+                       ", which means that a program was not found"),
+                   kOwnTemplate};
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Doubt> DoubtOfCrash(const behaviour::Outcome& run,
-                                  const behaviour::Activity& activity) {
+                                  const behaviour::Activity& activity, bool lacks_part) {
   constexpr char kAdvice[] = "rerun with the arguments that it expects, or with --user root";
   if (run.signal) return Doubt{"it was ended by " + SignalName(*run.signal), kAdvice};
+  constexpr char kTraceback[] = "Traceback \\(most recent call last\\):\n(?:  .*\n)+(.+)";
+  if (const auto exception = FirstMatch(run.err, kTraceback); exception && !lacks_part) {
+    return Doubt{"Python stopped at " + *exception, kAdvice};
+  }
   for (const behaviour::Process& process : activity.processes) {
     const int signal = WTERMSIG(process.wait_status.value_or(0));
     if (signal == SIGSEGV || signal == SIGILL || signal == SIGBUS || signal == SIGFPE ||
@@ -125,7 +163,8 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
     if (doubt) doubts.push_back(std::move(*doubt));
   };
   add(DoubtOfMissingPart(identity, run));
-  add(DoubtOfCrash(run, activity));
+  if (doubts.empty()) add(DoubtOfMissingProgram(run, activity));
+  add(DoubtOfCrash(run, activity, !doubts.empty()));
   if (conditions.user != "root" && conditions.user != "0") add(DoubtOfRefusal(run, activity));
   if (run.ending == model::RunEnding::kTimedOut) {
     const int64_t longer = std::clamp<int64_t>(conditions.window_ms / 200, 60, kMaxTimeoutSeconds);
