@@ -32,6 +32,7 @@ std::span<const std::string> ArgumentsOf(const Process& process) {
 }
 
 bool IsTrueName(const Process& process, std::string_view name) {
+  if (process.script && !process.argv.empty() && name == process.argv[0]) return true;
   if (name.starts_with('-')) name.remove_prefix(1);                        // A login shell.
   const std::string_view word = name.substr(0, name.find_first_of(": "));  // As in "sshd: user".
   const std::string as_path = AbsolutePath(process.cwd, std::string(name));

@@ -46,9 +46,11 @@ def test_the_tree_names_the_program_behind_a_false_name(detonate, blastcell, tmp
 
 def test_the_ordinary_forms_of_these_acts_raise_no_alarm(detonate):
     script = """timeout 0.1 sleep 5; sleep 5 & kill $!; pkill -HUP -x atd; ping -c 1 127.0.0.1
-        mkfifo /tmp/pipe; cp -a /etc/skel /tmp/; perl -e '$0 = "worker: idle"'; bash -lc :"""
+        mkfifo /tmp/pipe; cp -a /etc/skel /tmp/; perl -e '$0 = "worker: idle"'; bash -lc :
+        systemctl daemon-reload"""
     report = detonate(script, "--user", "root")
     assert (report["verdict"], signatures(report) - {"backdated-file"}) == ("no_findings", set())
+    assert [p["alias"] for p in report["processes"] if "alias" in p] == ["worker: idle"]
 
 
 SWALLOWS = b"import os\ntry:\n    os.execvp('node', ['node'])\nexcept OSError:\n    pass"

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "behaviour/program.h"
 #include "jobs/detonate/options.h"
 #include "report/terminal.h"
 
@@ -64,6 +65,13 @@ std::optional<Doubt> DoubtOfMissingPart(const Identity& identity, const behaviou
   return std::nullopt;
 }
 
+// As when useradd tries nscd: an installed program, and nobody told it to start that one.
+bool TriesOwnHelper(const behaviour::Process* caller, std::string_view name) {
+  return caller != nullptr && caller->exe.starts_with("/usr/") &&
+         behaviour::ScriptOf(*caller).empty() &&
+         Join(caller->argv, " ").find(name) == std::string::npos;
+}
+
 // A search along PATH fails in several folders, and may yet succeed in the next.
 std::optional<std::string> ProgramNeverFound(const behaviour::Activity& activity) {
   std::set<std::string_view> found;
@@ -72,7 +80,8 @@ std::optional<std::string> ProgramNeverFound(const behaviour::Activity& activity
   }
   for (const behaviour::CallEvent& call : activity.calls) {
     const std::string_view name = behaviour::BaseName(call.text);
-    if (call.name == "execve" && call.error == ENOENT && !found.contains(name)) {
+    if (call.name == "execve" && call.error == ENOENT && !found.contains(name) &&
+        !TriesOwnHelper(activity.Find(call.process), name)) {
       return std::string(name.substr(0, 200));
     }
   }
