@@ -15,3 +15,5 @@ if(BLASTCELL_SANITIZE)
 endif()
 set_source_files_properties(install.cc PROPERTIES
   COMPILE_DEFINITIONS BLASTCELL_VERSION="${PROJECT_VERSION}")
+# bc_fakenet compiles this file too. As an object of its own, it lets a program link both libraries.
+set_source_files_properties(hash.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
