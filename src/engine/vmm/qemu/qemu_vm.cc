@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include <cstdio>
 #include <thread>
 
 #include "base/install.h"
@@ -9,6 +10,7 @@
 #include "engine/vmm/qemu/boards.h"
 #include "engine/vmm/qemu/command_line.h"
 #include "engine/vmm/qemu/nbd.h"
+#include "engine/vmm/qemu/padded_initrd.h"
 #include "engine/vmm/qemu/qmp.h"
 #include "engine/vmm/qemu/ram.h"
 #include "engine/vmm/qemu/shim/protocol.h"
@@ -61,7 +63,12 @@ class QemuVm final : public Vm {
     if (disk_server_.joinable()) disk_server_.join();
   }
 
-  Status Start(const Hardware& hardware, const std::optional<Kernel>& kernel, bool with_kvm) {
+  Status Start(const Hardware& hardware, std::optional<Kernel> kernel, bool with_kvm) {
+    std::optional<TempFolder> scratch;  // QEMU has read the initrd by the time that it answers.
+    if (with_kvm && kernel && !kernel->initrd.empty()) {
+      scratch.emplace(TRY(TempFolder::Create(P_tmpdir)));
+      kernel->initrd = TRY(PadInitrd(kernel->initrd, scratch->path()));
+    }
     const jail::Spec spec = TRY(JailSpec(hardware, kernel, with_kvm));
     auto [shim, their_shim] = TRY(SocketPair(SOCK_SEQPACKET));
     auto [monitor, their_monitor] = TRY(SocketPair(SOCK_STREAM));
