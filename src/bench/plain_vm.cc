@@ -8,6 +8,7 @@
 #include "base/wire.h"
 #include "engine/templates/base.h"
 #include "engine/vmm/qemu/command_line.h"
+#include "engine/vmm/qemu/padded_initrd.h"
 #include "engine/vmm/qemu/qemu_vm.h"
 
 namespace blastcell::bench {
@@ -57,7 +58,13 @@ Expected<std::unique_ptr<PlainVm>> PlainVm::Start(const PlainGuest& guest, const
   auto [agent, their_agent] = TRY(SocketPair(SOCK_STREAM));
   ProcessSpec spec{
       .fds = {-1, -1, -1, -1, their_monitor.get(), their_console.get(), their_agent.get()}};
-  spec.argv = TRY(CommandLine(guest, qcow2, load));
+  PlainGuest booted = guest;
+  std::optional<TempFolder> scratch;
+  if (guest.with_kvm && !load) {
+    scratch.emplace(TRY(TempFolder::Create(qcow2.parent_path())));
+    booted.kernel.initrd = TRY(vmm::PadInitrd(guest.kernel.initrd, scratch->path()));
+  }
+  spec.argv = TRY(CommandLine(booted, qcow2, load));
   // Unlike a jail, it would otherwise outlive a benchmark that was killed.
   spec.argv.insert(spec.argv.begin(), {"setpriv", "--pdeathsig", "KILL"});
   auto vm = std::make_unique<PlainVm>();
