@@ -234,12 +234,7 @@ int BPF_PROG(on_truncate, const struct path* path) {
 // From Linux 6.2 on, ftruncate has this hook of its own.
 SEC("?lsm/file_truncate")
 int BPF_PROG(on_ftruncate, struct file* file) {
-  struct draft* draft = watched() ? begin(BC_TRUNCATE) : 0;
-  if (!draft) return 0;
-  add_walk(draft, file->f_path.mnt, file->f_path.dentry);
-  draft->event.c = file->f_path.dentry->d_sb->s_magic;
-  send(draft, 0);
-  return 0;
+  return change(BC_TRUNCATE, &file->f_path, file->f_path.dentry);
 }
 
 // Opening a new file and binding a socket come here too, and have records of their own.
