@@ -5,13 +5,13 @@
 namespace blastcell::behaviour {
 namespace {
 
-constexpr size_t kShortNameBytes = 15;
+bool BeginsWithInterpreter(const Process& process) {
+  return process.script && !process.argv.empty();
+}
 
 // The persona's systemctl is a script only because the lab stands in for systemd.
-bool IsInterpreted(const Process& process) {
-  const bool stand_in =
-      process.invoked == "/usr/bin/systemctl" || process.invoked == "/bin/systemctl";
-  return process.script && !process.argv.empty() && !stand_in;
+bool IsStandIn(const Process& process) {
+  return process.invoked == "/usr/bin/systemctl" || process.invoked == "/bin/systemctl";
 }
 
 bool IsInterpreter(std::string_view exe) {
@@ -23,25 +23,31 @@ bool IsInterpreter(std::string_view exe) {
 }  // namespace
 
 const std::string& StartedAs(const Process& process) {
-  return IsInterpreted(process) ? process.argv[0] : process.invoked;
+  return BeginsWithInterpreter(process) && !IsStandIn(process) ? process.argv[0] : process.invoked;
 }
 
 std::span<const std::string> ArgumentsOf(const Process& process) {
-  const bool stand_in = process.script && !process.argv.empty() && !IsInterpreted(process);
-  return std::span(process.argv).subspan(stand_in ? 1 : 0);
+  return std::span(process.argv)
+      .subspan(BeginsWithInterpreter(process) && IsStandIn(process) ? 1 : 0);
 }
 
+std::string_view ShortName(std::string_view path) { return BaseName(path).substr(0, 15); }
+
 bool IsTrueName(const Process& process, std::string_view name) {
-  if (process.script && !process.argv.empty() && name == process.argv[0]) return true;
+  if (BeginsWithInterpreter(process) && name == process.argv[0]) return true;
   if (name.starts_with('-')) name.remove_prefix(1);                        // A login shell.
   const std::string_view word = name.substr(0, name.find_first_of(": "));  // As in "sshd: user".
   const std::string as_path = AbsolutePath(process.cwd, std::string(name));
   const auto names = [&](const std::string* path) {
     const std::string_view own = BaseName(*path);
-    return *path == as_path || own == name || own == word || own.substr(0, kShortNameBytes) == name;
+    return *path == as_path || own == name || own == word || ShortName(*path) == name;
   };
   return std::ranges::any_of(std::array{&process.exe, &process.invoked, &StartedAs(process)},
                              names);
+}
+
+bool StartedUnderFalseName(const Process& process) {
+  return !process.argv.empty() && !IsTrueName(process, process.argv[0]);
 }
 
 std::string ScriptOf(const Process& process) {

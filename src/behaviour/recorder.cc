@@ -34,8 +34,7 @@ Process ProgramOf(const Record& record) {
     process.argv.erase(process.argv.begin());
   }
   process.script = record.d != 0 && process.emulator.empty();
-  if (!process.argv.empty() && !IsTrueName(process, process.argv[0]))
-    process.alias = process.argv[0];
+  if (StartedUnderFalseName(process)) process.alias = process.argv[0];
   return process;
 }
 

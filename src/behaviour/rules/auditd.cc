@@ -8,14 +8,11 @@
 namespace blastcell::behaviour {
 namespace {
 
-using Words = std::initializer_list<std::string_view>;
 using AuditHandler = std::function<void(const Fact&)>;
 
 constexpr std::array<std::string_view, 16> kArgumentFields = {
     "a0", "a1", "a2",  "a3",  "a4",  "a5",  "a6",  "a7",
     "a8", "a9", "a10", "a11", "a12", "a13", "a14", "a15"};
-
-bool IsOneOf(std::string_view word, Words words) { return std::ranges::count(words, word) != 0; }
 
 // Those that are traced whatever their result.
 bool IsAuditedCall(std::string_view name) {
@@ -28,7 +25,7 @@ void EmitSyscallRecord(Fact fact, const Process* process, Words calls, const Aud
   if (process == nullptr) return;
   fact.fields = {{"type", "SYSCALL"},
                  {"exe", process->exe},
-                 {"comm", std::string(BaseName(process->invoked).substr(0, 15))},
+                 {"comm", std::string(ShortName(process->invoked))},
                  {"uid", Cat(process->uid)},
                  {"euid", Cat(process->euid)}};
   for (const std::string_view call : calls) {

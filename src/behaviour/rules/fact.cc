@@ -105,7 +105,7 @@ class FactMaker {
               {{"Dropped", Truth(dropped)},
                {"NetworkInput", Truth(process.network_input)},
                {"Script", script}}};
-    if (!process.argv.empty() && !IsTrueName(process, process.argv[0])) {
+    if (StartedUnderFalseName(process)) {
       fact.fields.emplace_back("Alias", process.argv[0]);
       fact.text = Cat("ran ", process.exe, " as ", Join(process.argv, " "));
     }
@@ -243,29 +243,56 @@ class FactMaker {
   std::set<std::string> gone_;
 };
 
-bool IsAmong(std::string_view word, std::string_view words) {
-  return std::ranges::count(Split(words, ' '), word) != 0;
-}
-
 }  // namespace
 
+bool IsOneOf(std::string_view word, Words words) { return std::ranges::count(words, word) != 0; }
+
 bool IsKnownCategory(std::string_view category) {
-  return IsAmong(
-             category,
-             "process_creation process_flood file_event file_write file_access file_delete "
-             "disk_change network_connection network_listen dns_query conversation system_call") ||
-         category == kAuditCategory;
+  return IsOneOf(category,
+                 {"process_creation", "process_flood", "file_event", "file_write", "file_access",
+                  "file_delete", "disk_change", "network_connection", "network_listen", "dns_query",
+                  "conversation", "system_call", kAuditCategory});
 }
 
 bool IsKnownField(std::string_view field) {
-  return IsAmong(
-             field,
-             "Image CommandLine CurrentDirectory User LogonId ProcessId ParentImage "
-             "ParentCommandLine ParentProcessId TargetFilename DestinationIp DestinationPort "
-             "DestinationHostname Protocol Initiated QueryName "
-             "Exe Script Dropped NetworkInput NeighbourImage Operation Result Sample LinkTarget "
-             "Mode Aspect Random Backdated Replaces Destination Outbound Argument Service Data "
-             "Alias Attribute Capability") ||
+  return IsOneOf(field, {"Image",
+                         "CommandLine",
+                         "CurrentDirectory",
+                         "User",
+                         "LogonId",
+                         "ProcessId",
+                         "ParentImage",
+                         "ParentCommandLine",
+                         "ParentProcessId",
+                         "TargetFilename",
+                         "DestinationIp",
+                         "DestinationPort",
+                         "DestinationHostname",
+                         "Protocol",
+                         "Initiated",
+                         "QueryName",
+                         "Exe",
+                         "Script",
+                         "Dropped",
+                         "NetworkInput",
+                         "NeighbourImage",
+                         "Operation",
+                         "Result",
+                         "Sample",
+                         "LinkTarget",
+                         "Mode",
+                         "Aspect",
+                         "Random",
+                         "Backdated",
+                         "Replaces",
+                         "Destination",
+                         "Outbound",
+                         "Argument",
+                         "Service",
+                         "Data",
+                         "Alias",
+                         "Attribute",
+                         "Capability"}) ||
          IsAuditField(field);
 }
 

@@ -19,6 +19,9 @@ struct Fact {
   std::vector<std::pair<std::string_view, std::string>> fields;
 };
 
+using Words = std::initializer_list<std::string_view>;
+bool IsOneOf(std::string_view word, Words words);
+
 bool IsKnownCategory(std::string_view category);
 bool IsKnownField(std::string_view field);
 
