@@ -61,7 +61,9 @@ class Agent {
     }
     const int64_t wait =
         first == kNever ? -1 : std::clamp<int64_t>((first - Now()) / 1ms + 1, 0, 1 << 30);
-    poll(all.fds.data(), all.fds.size(), holding_ ? 0 : static_cast<int>(wait));
+    // Asleep, we would let a held process die before the machine pauses.
+    const bool holding = tracer_ && (*tracer_)->holding();
+    poll(all.fds.data(), all.fds.size(), holding ? 0 : static_cast<int>(wait));
 
     const auto ready = [&](size_t from, size_t to) {
       return std::any_of(all.fds.begin() + from, all.fds.begin() + to,
@@ -100,7 +102,7 @@ class Agent {
     const Status taken = TakeIdentity(hello);
     const protocol::Welcome welcome{protocol::kVersion, taken ? "" : taken.error().message};
     protocol::AppendFrame(port_.outbox, 0, protocol::kWelcome, wire::Encode(welcome));
-    quiet_ = holding_ = false;
+    quiet_ = false;
   }
 
   // The oldest task that `request` opened, among those that are parked or those that are not.
@@ -134,7 +136,6 @@ class Agent {
         return Greet(Read<protocol::Hello>(payload));
       case protocol::kQuiesce:
         quiet_ = true;
-        holding_ = tracer_ && (*tracer_)->holding();
         return protocol::AppendFrame(port_.outbox, 0, protocol::kQuiet, "");
       case protocol::kExec:
         return tasks_.push_back(NewCommandTask(address, Read<protocol::Command>(payload)));
@@ -169,7 +170,6 @@ class Agent {
   Expected<std::unique_ptr<Tracer>> tracer_ = Tracer::Load();
   std::vector<TaskPtr> tasks_;
   bool quiet_ = false;
-  bool holding_ = false;  // Asleep, we would let the held process die before the machine pauses.
 };
 
 Status Run() {

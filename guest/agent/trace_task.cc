@@ -34,6 +34,8 @@ class TraceTask final : public Task {
   }
 
   void Advance() override {
+    if (!input_.empty() && tracer_ != nullptr) tracer_->EndHold();
+    Consume(input_.size());
     if (input_closed_) Stop();
     if (SendSome(pending_) && tracer_ != nullptr && room() > 0) tracer_->Drain(pending_, room());
     if (SendSome(pending_) && tracer_ == nullptr) Finish();

@@ -7,6 +7,7 @@
 
 #include <cstring>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "guest/tracer/file_capture.h"
 #include "guest/tracer/hooks.h"
@@ -20,8 +21,16 @@ namespace {
 
 constexpr std::chrono::nanoseconds kTick = 50ms;
 constexpr std::chrono::nanoseconds kSkippingTick = 5ms;
-// Shorter than the second after which the kernel lets starved processes run.
-constexpr Millis kHold = 900ms;
+constexpr Millis kLongestHold = 60s;  // In case the host never ends it.
+
+// Now and then the kernel lets starved processes run, but only ordinary ones. A real-time thread
+// below the agent waits for as long as the agent is busy.
+void RankBelowAgent(pid_t thread) {
+  const sched_param priority{.sched_priority = 1};
+  sched_setscheduler(thread, SCHED_FIFO, &priority);
+}
+
+bool HasMemory(int64_t thread) { return Exists(Cat("/proc/", thread, "/exe")); }
 
 class BpfTracer final : public Tracer {
  public:
@@ -35,7 +44,7 @@ class BpfTracer final : public Tracer {
         timer_(std::move(timer)) {}
 
   // The options are words. "memory": copy each process's memory as it exits. "skip": skip sleeps.
-  // "hold": as the first process exits, tell the host and keep it from going on for a moment.
+  // "hold": as the first process exits, tell the host and keep it there until EndHold.
   // "stop=POINT": as Stopper::Arm.
   Status Start(std::string_view options) override {
     std::string point;
@@ -65,7 +74,7 @@ class BpfTracer final : public Tracer {
 
   void Drain(std::string& out, size_t room) override {
     if (hooks_.state().recording == 0) return;
-    if (holding()) return;  // The timer stays due, so we stay on the processor.
+    if (holding()) return;
     const size_t before = out.size();
     const size_t size = before + room;
     Confirm(out);
@@ -77,12 +86,13 @@ class BpfTracer final : public Tracer {
     const bool skipped =
         skip_ && first_pid_ != 0 && out.size() == before && skipper_.Step(stopper_.slack());
     if (skipped || hooks_.state().lost + capture_.missed() != tallied_) Tally(out, BC_RUNNING);
-    const bool busy = capture_.busy() || !ring_.Peek().empty() || holding();
+    const bool busy = capture_.busy() || !ring_.Peek().empty();
     WakeIn(busy ? 1ns : skipped ? kSkippingTick : kTick);
   }
 
   void Stop(std::string& out) override {
     hooks_.state().recording = 0;
+    EndHold();
     WakeIn(0ns);
     stopper_.Disarm();
     Confirm(out);
@@ -99,6 +109,11 @@ class BpfTracer final : public Tracer {
 
   [[nodiscard]] bool holding() const override { return Now() < hold_until_; }
 
+  void EndHold() override {
+    hold_ = false;
+    hold_until_ = {};
+  }
+
   [[nodiscard]] Millis skipped() const override {
     return hooks_.state().recording != 0 ? skipper_.skipped() : 0ms;
   }
@@ -114,12 +129,22 @@ class BpfTracer final : public Tracer {
       }
       if (event.kind == BC_FORK && event.pid == 1 && first_pid_ == 0) first_pid_ = event.a;
       if (event.kind == BC_STOP) stopper_.OnStopped(static_cast<pid_t>(event.pid));
-      if (event.kind == BC_DYING && copy_memory_) capture_.CopyMemory(event.pid, event.a);
-      const bool holds = event.kind == BC_DYING && hold_ && event.pid == first_pid_;
-      if (holds) hold_until_ = Now() + kHold;
-      if (event.kind != BC_DYING || holds) out += record;
+      if (event.kind == BC_DYING) {
+        OnDying(event, out);
+      } else {
+        out += record;
+      }
       ring_.Pop(record);
     }
+  }
+
+  void OnDying(bc_event event, std::string& out) {
+    RankBelowAgent(static_cast<pid_t>(event.a));
+    if (copy_memory_) capture_.CopyMemory(event.pid, event.a);
+    if (!hold_ || event.pid != first_pid_) return;
+    hold_until_ = Now() + kLongestHold;
+    event.b = HasMemory(event.a) ? 0 : 1;
+    AppendRecord(out, event);
   }
 
   void Confirm(std::string& out) {

@@ -29,6 +29,7 @@ class Tracer {
 
   // For the option "hold": whether only our use of the processor keeps a process from ending.
   [[nodiscard]] virtual bool holding() const = 0;
+  virtual void EndHold() = 0;  // Lets it end, now or whenever it comes to that.
 
   [[nodiscard]] virtual Millis skipped() const = 0;  // In the trace that is under way.
   virtual Status Age(Millis uptime) = 0;             // Moves every clock on, but the wall clock.

@@ -143,12 +143,28 @@ void Recorder::Handle(const Record& record) {
   if (record.kind == BC_EXIT) return OnExit(record);
   Task* task = Shown(record);
   if (task == nullptr) return;
-  if (record.kind <= BC_TRUNCATE || record.kind == BC_MKNOD) return OnFile(record, *task);
-  if (record.kind <= BC_BIND) return OnSocket(record, *task);
-  if (record.kind == BC_CALL) return OnCall(record, *task);
-  if (record.kind > BC_MKNOD) return OnAct(record, *task);
-  if (record.kind != BC_DYING) return OnTampering(record, *task);
-  holding_ = true;
+  switch (record.kind) {
+    case BC_CONNECT:
+    case BC_SEND:
+    case BC_LISTEN:
+    case BC_BIND:
+      return OnSocket(record, *task);
+    case BC_CALL:
+      return OnCall(record, *task);
+    case BC_SOCKET:
+    case BC_NAME:
+    case BC_SIGNAL:
+      return OnAct(record, *task);
+    case BC_TAMPER:
+    case BC_CGROUP:
+      return OnTampering(record, *task);
+    case BC_DYING:
+      holding_ = true;
+      missed_hold_ = record.b != 0;
+      return;
+    default:
+      return OnFile(record, *task);
+  }
 }
 
 void Recorder::OnFork(const Record& record) {

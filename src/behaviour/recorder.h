@@ -33,6 +33,7 @@ class Recorder {
   [[nodiscard]] bool intact() const { return health_ == BC_STOPPED_INTACT && !garbled_; }
   // Whether the guest waits, with the sample about to exit, for its memory to be copied.
   bool TakeHold() { return std::exchange(holding_, false); }
+  [[nodiscard]] bool missed_hold() const { return missed_hold_; }
   [[nodiscard]] std::optional<int64_t> stopped_at_ms() const { return stopped_at_ms_; }
 
  private:
@@ -73,6 +74,7 @@ class Recorder {
   bool sample_ended_ = false;
   bool service_ran_ = false;
   bool holding_ = false;
+  bool missed_hold_ = false;
   bool garbled_ = false;
   std::optional<int64_t> stopped_at_ms_;
   int64_t health_ = BC_RUNNING;

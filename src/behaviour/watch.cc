@@ -208,7 +208,11 @@ class Watcher {
     state_.last_moment_passed = true;
     lock.unlock();
     std::exchange(last_moment_, nullptr)();
+    (void)trace_->Write("+", After(kSilence));
     lock.lock();
+    if (state_.recorder.missed_hold()) {
+      state_.run.notes.emplace_back("the guest's memory was taken after the sample had ended");
+    }
   }
 
   void Kill(Lock& lock) {

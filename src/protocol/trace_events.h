@@ -33,6 +33,7 @@ enum bc_kind {
   BC_TAMPER,  // a: bc_tamper. b: a signal or a bpf command.
   BC_CGROUP,  // The new cgroup. a: the process that was moved.
   BC_DYING,   // The process is about to lose its memory. Reaches the host only for "hold".
+              // a: its last thread. b: whether the agent came too late to hold it.
   // From the agent.
   BC_CONTENT,  // Path, then a piece of the file. a: offset. b: size sent in all. c: bc_origin.
                // d: the true size.

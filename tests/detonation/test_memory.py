@@ -37,6 +37,14 @@ def test_volatility_lists_the_samples_process(detonate):
     assert row["ARGS"].endswith("/home/user/Downloads/specimen --its-flag")
 
 
+def test_a_process_is_held_while_more_is_sent_than_the_channel_takes_at_once(detonate):
+    sample = b"#!/usr/bin/python3\nimport os\nballast = b'x' * (10 << 20)\nos._exit(0)\n"
+    report = detonate(sample, "--memory")
+    assert (report["status"], report["notes"]) == ("complete", [])
+    [row] = volatility(detonate.out, "linux.psaux", "--pid", str(report["processes"][0]["pid"]))
+    assert row["ARGS"].endswith("/home/user/Downloads/sample")
+
+
 @pytest.mark.parametrize("tier", ["persona", "persona-deep"])
 def test_memory_above_the_devices_lies_at_its_physical_address(blastcell, detonate, tmp_path, tier):
     build(blastcell, tmp_path, name="large", template=tier, memory="5 GiB")

@@ -41,7 +41,7 @@ void PrepareToStore(Sandbox& sandbox, const Path& layer_folder);
 // A TCP connection to the guest's loopback, through the agent and not the guest's network.
 Expected<Stream> ConnectPort(Sandbox& sandbox, uint16_t port);
 // Returns once the tracer (guest/tracer/tracer.h) records. Its bytes arrive as kOut events;
-// CloseWrite stops it, and kEnd follows its last bytes.
+// any byte that is written ends a hold, CloseWrite stops it, and kEnd follows its last bytes.
 Expected<Stream> StartTrace(Sandbox& sandbox, std::string_view options);
 
 }  // namespace blastcell::sandbox
