@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "behaviour/program.h"
+#include "behaviour/rules/detection.h"
 
 namespace blastcell::behaviour {
 namespace {
@@ -14,11 +15,11 @@ constexpr std::array<std::string_view, 16> kArgumentFields = {
     "a0", "a1", "a2",  "a3",  "a4",  "a5",  "a6",  "a7",
     "a8", "a9", "a10", "a11", "a12", "a13", "a14", "a15"};
 
+constexpr auto kRecordTypes = std::to_array<std::string_view>({"EXECVE", "SYSCALL", "PATH"});
 // Those that are traced whatever their result.
-bool IsAuditedCall(std::string_view name) {
-  return IsOneOf(name, {"execve", "execveat", "mknod", "mknodat", "mount", "memfd_create", "reboot",
-                        "init_module", "finit_module", "delete_module", "kexec_load"});
-}
+constexpr auto kAuditedCalls = std::to_array<std::string_view>(
+    {"execve", "execveat", "mknod", "mknodat", "mount", "memfd_create", "reboot", "init_module",
+     "finit_module", "delete_module", "kexec_load"});
 
 // `calls` are the names that the trace does not tell apart.
 void EmitSyscallRecord(Fact fact, const Process* process, Words calls, const AuditHandler& handle) {
@@ -72,15 +73,20 @@ bool IsAuditField(std::string_view field) {
                  {"type", "SYSCALL", "syscall", "exe", "comm", "uid", "euid", "name", "nametype"});
 }
 
-Status CheckAuditValue(std::string_view field, const std::string& value) {
-  const std::string word = Lower(value);
-  if (field == "type" && !IsOneOf(word, {"execve", "syscall", "path"})) {
-    return Fail(Fault::kBadInput, "the record type ", value, " is not recorded");
+Status CheckAuditValue(const std::string& key, const std::string& value) {
+  const std::string field = key.substr(0, key.find('|'));
+  const bool is_type = field == "type";
+  if (!is_type && !IsOneOf(field, {"SYSCALL", "syscall"})) return {};
+  const Test test = TRY(CompileField(key, {value}));
+  const auto matches = [&](std::string_view name) {
+    return test({.fields = {{field, std::string(name)}}});
+  };
+  if (is_type ? std::ranges::any_of(kRecordTypes, matches)
+              : std::ranges::any_of(kAuditedCalls, matches)) {
+    return {};
   }
-  if (IsOneOf(field, {"SYSCALL", "syscall"}) && !IsAuditedCall(word)) {
-    return Fail(Fault::kBadInput, "the system call ", value, " is not recorded");
-  }
-  return {};
+  return Fail(Fault::kBadInput, is_type ? "the record type " : "the system call ", value,
+              " is not recorded");
 }
 
 void ForEachAuditRecord(const Activity& activity, const AuditHandler& handle) {
@@ -91,7 +97,7 @@ void ForEachAuditRecord(const Activity& activity, const AuditHandler& handle) {
     EmitFileRecords(event, activity.Find(event.process), handle);
   }
   for (const CallEvent& event : activity.calls) {
-    if (!IsAuditedCall(event.name)) continue;
+    if (std::ranges::count(kAuditedCalls, event.name) == 0) continue;
     EmitSyscallRecord({kAuditCategory, event.process, event.time_ms, Describe(event)},
                       activity.Find(event.process), {event.name}, handle);
   }

@@ -53,6 +53,8 @@ TEST(Sigma, AuditdRulesSeeProgramsAndChanges) {
   EXPECT_EQ(TryOn(run, source, "type: PATH, name: /var/run/a.pid, nametype: CREATE"), "yes");
   EXPECT_EQ(TryOn(run, source, "type: PATH, name: /etc/profile"), "no");
   EXPECT_EQ(TryOn(run, source, "type: TTY"), "the record type TTY is not recorded");
+  EXPECT_EQ(TryOn(run, source, "type|contains: TTY"), "the record type TTY is not recorded");
+  EXPECT_EQ(TryOn(run, source, "type|startswith: EXEC"), "yes");
   EXPECT_EQ(TryOn(run, source, "SYSCALL: sysinfo"), "the system call sysinfo is not recorded");
   EXPECT_EQ(TryOn(run, source, "key: watch"), "the field key is not recorded");
 }
