@@ -17,8 +17,8 @@ add_custom_command(
   COMMAND ${BPF_CLANG} -target x86_64-linux -c ${CMAKE_CURRENT_SOURCE_DIR}/clock_module.s -o ${module}
   DEPENDS clock_module.s)
 
-add_library(bc_tracer STATIC clock_module.cc hooks.cc file_capture.cc process_memory.cc records.cc ring.cc
-                             skipper.cc stopper.cc tracer.cc)
+add_library(bc_tracer STATIC clock_module.cc hooks.cc file_capture.cc idleness.cc process_memory.cc
+                             records.cc ring.cc skipper.cc stopper.cc tracer.cc)
 set_source_files_properties(clock_module.cc PROPERTIES OBJECT_DEPENDS ${module}
                             COMPILE_DEFINITIONS CLOCK_MODULE="${module}")
 # The assembler embeds the object, which a compiler cache would not notice changing.

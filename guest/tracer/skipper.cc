@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "guest/tracer/clock_module.h"
+#include "guest/tracer/idleness.h"
 
 namespace blastcell::guest {
 namespace {
@@ -19,11 +20,6 @@ constexpr Millis kTimeToAnswer = 2s;  // For the fake internet, whose time is re
 std::string Read(const char* path) { return ReadFile(path, 8 << 20).value_or(""); }
 bool Has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string::npos;
-}
-
-// Nothing runs but the agent, and nothing waits for the disk.
-bool IsIdle() {
-  return Has(Read("/proc/loadavg"), " 1/") && Has(Read("/proc/stat"), "procs_blocked 0\n");
 }
 
 // Each timer takes two lines:
@@ -49,13 +45,9 @@ Skipper::Skipper(volatile bc_state& state)
     : state_(state), module_(MakeClockModule(state.skipped_ms_address, false).value_or("")) {}
 
 bool Skipper::AwaitsNetwork() {
-  const std::string sockets = Read("/proc/net/sockstat") + Read("/proc/net/sockstat6");
-  const auto unused = [&](const char* protocol) {
-    return Has(sockets, Cat('\n', protocol, ": inuse 0"));
-  };
-  if (unused("TCP") && unused("UDP") && unused("TCP6") && unused("UDP6") && unused("RAW"))
-    return false;
-  if (std::string traffic = Read("/proc/net/dev"); traffic != traffic_) {
+  std::string traffic = NetworkState();
+  if (traffic.empty()) return false;
+  if (traffic != traffic_) {
     traffic_ = std::move(traffic);
     traffic_changed_ = Now();
   }

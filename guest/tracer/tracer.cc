@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "guest/tracer/file_capture.h"
 #include "guest/tracer/hooks.h"
+#include "guest/tracer/idleness.h"
 #include "guest/tracer/records.h"
 #include "guest/tracer/ring.h"
 #include "guest/tracer/skipper.h"
@@ -45,7 +46,7 @@ class BpfTracer final : public Tracer {
 
   // The options are words. "memory": copy each process's memory as it exits. "skip": skip sleeps.
   // "hold": as the first process exits, tell the host and keep it there until EndHold.
-  // "stop=POINT": as Stopper::Arm.
+  // "idle": tell the host when the guest waits with a socket open. "stop=POINT": as Stopper::Arm.
   Status Start(std::string_view options) override {
     std::string point;
     for (const std::string& word : Split(options, ' ')) {
@@ -55,7 +56,9 @@ class BpfTracer final : public Tracer {
     copy_memory_ = options.find("memory") != std::string_view::npos;
     skip_ = options.find("skip") != std::string_view::npos;
     hold_ = options.find("hold") != std::string_view::npos;
+    tell_idle_ = options.find("idle") != std::string_view::npos;
     first_pid_ = 0;
+    tallied_ = 0;
     skipper_.Start();
     TRY(hooks_.AttachCalls());
     if (copy_memory_ || hold_) TRY(hooks_.AttachDying());
@@ -83,8 +86,9 @@ class BpfTracer final : public Tracer {
     capture_.Collect();
     capture_.Send(out, size);
     WakeIn(0ns);  // Ours is not a timer to skip to.
-    const bool skipped =
-        skip_ && first_pid_ != 0 && out.size() == before && skipper_.Step(stopper_.slack());
+    const bool quiet = first_pid_ != 0 && out.size() == before;
+    if (quiet && tell_idle_ && network_wait_.Began()) AppendRecord(out, {.kind = BC_IDLE});
+    const bool skipped = quiet && skip_ && skipper_.Step(stopper_.slack());
     if (skipped || hooks_.state().lost + capture_.missed() != tallied_) Tally(out, BC_RUNNING);
     const bool busy = capture_.busy() || !ring_.Peek().empty();
     WakeIn(busy ? 1ns : skipped ? kSkippingTick : kTick);
@@ -171,12 +175,14 @@ class BpfTracer final : public Tracer {
   Ring ring_;
   FileCapture capture_;
   Skipper skipper_;
+  NetworkWait network_wait_;
   Stopper stopper_;
   Fd poll_;
   Fd timer_;
   bool copy_memory_ = false;
   bool skip_ = false;
   bool hold_ = false;
+  bool tell_idle_ = false;
   bool confirm_stop_ = false;
   uint32_t first_pid_ = 0;
   Deadline hold_until_;

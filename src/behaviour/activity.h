@@ -30,6 +30,8 @@ struct Process {
   bool argv_cut = false;
   bool network_input = false;
   bool has_children = false;
+  uint64_t input_pipe = 0;  // An inode, or 0 if its standard input is no pipe.
+  uint64_t output_pipe = 0;
   int64_t start_ms = 0;
   std::optional<int64_t> end_ms;
   std::optional<int> wait_status;
@@ -41,8 +43,9 @@ struct Process {
 };
 BOOST_DESCRIBE_STRUCT(Process, (),
                       (id, parent, pid, uid, euid, exe, invoked, cwd, argv, emulator, alias, origin,
-                       forked, script, argv_cut, network_input, has_children, start_ms, end_ms,
-                       wait_status, skipped_before_ms, skipped_ms, exit_heard_ms))
+                       forked, script, argv_cut, network_input, has_children, input_pipe,
+                       output_pipe, start_ms, end_ms, wait_status, skipped_before_ms, skipped_ms,
+                       exit_heard_ms))
 
 struct FileEvent {
   enum class Op {
@@ -82,11 +85,13 @@ struct SocketEvent {
   std::string address;
   int port = 0;
   uint64_t count = 1;
+  std::vector<int64_t> repeated_ms;  // The times of the first few after `time_ms`.
 
   [[nodiscard]] bool LeavesGuest() const;
   static void Annotate(codec::Notes<SocketEvent>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(SocketEvent, (), (process, time_ms, action, protocol, address, port, count))
+BOOST_DESCRIBE_STRUCT(SocketEvent, (),
+                      (process, time_ms, action, protocol, address, port, count, repeated_ms))
 
 // A system call that was refused or that matters in itself, or one of the acts that
 // docs/signatures.md lists as operations, such as "tamper".

@@ -17,6 +17,7 @@ namespace {
 
 using Op = FileEvent::Op;
 constexpr size_t kMaxTasks = 100'000;
+constexpr uint64_t kMaxRepeats = 16;
 constexpr uint64_t kMaxSkippedMs = 1ULL << 40;
 
 Process ProgramOf(const Record& record) {
@@ -133,9 +134,14 @@ Recorder::Task* Recorder::Shown(const Record& record) {
 
 void Recorder::Handle(const Record& record) {
   if (record.kind == BC_STOP) return OnStop(record);
+  if (record.kind == BC_IDLE) {
+    idle_ = true;
+    return;
+  }
   if (start_ns_ == 0) start_ns_ = record.time_ns;
   if (record.kind == BC_TALLY) return OnTally(record);
   if (record.kind == BC_CONTENT) return OnContent(record);
+  idle_ = false;
   ++activity_->events;
   if (alive_ > 0) activity_->skipped_ms += std::exchange(uncounted_skip_ms_, 0);
   if (record.kind == BC_FORK) return OnFork(record);
@@ -153,8 +159,11 @@ void Recorder::Handle(const Record& record) {
       return OnCall(record, *task);
     case BC_SOCKET:
     case BC_NAME:
+    case BC_TITLE:
     case BC_SIGNAL:
       return OnAct(record, *task);
+    case BC_PIPES:
+      return OnPipes(record, *task);
     case BC_TAMPER:
     case BC_CGROUP:
       return OnTampering(record, *task);
@@ -301,7 +310,8 @@ void Recorder::OnSocket(const Record& record, const Task& task) {
   const auto key =
       std::tuple(task.process, event->action, event->protocol, event->address, event->port);
   if (const auto known = sockets_.find(key); known != sockets_.end()) {
-    ++activity_->sockets[known->second].count;
+    SocketEvent& first = activity_->sockets[known->second];
+    if (++first.count <= kMaxRepeats) first.repeated_ms.push_back(TimeOf(record));
   } else if (HasRoom(event->address.size())) {
     event->process = task.process;
     event->time_ms = TimeOf(record);
@@ -326,10 +336,19 @@ void Recorder::OnAct(const Record& record, const Task& task) {
     Process& process = activity_->processes[task.process - 1];
     event.name = "set_name";
     event.text = record.String(0).substr(0, NAME_MAX);
-    if (IsTrueName(process, event.text)) return;
+    const bool as_started = process.argv.empty() || !process.emulator.empty() ||
+                            process.argv[0].starts_with(event.text) || event.text == process.alias;
+    if (IsTrueName(process, event.text) || (record.kind == BC_TITLE && as_started)) return;
     process.alias = event.text;
   }
   if (HasRoom(event.text.size())) activity_->calls.push_back(std::move(event));
+}
+
+void Recorder::OnPipes(const Record& record, const Task& task) {
+  if (task.process == 0) return;
+  Process& process = activity_->processes[task.process - 1];
+  process.input_pipe = record.a;
+  process.output_pipe = record.b;
 }
 
 void Recorder::OnTampering(const Record& record, const Task& task) {

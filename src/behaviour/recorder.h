@@ -33,6 +33,8 @@ class Recorder {
   [[nodiscard]] bool intact() const { return health_ == BC_STOPPED_INTACT && !garbled_; }
   // Whether the guest waits, with the sample about to exit, for its memory to be copied.
   bool TakeHold() { return std::exchange(holding_, false); }
+  // Whether the guest is at rest with a socket open. True once for each such rest.
+  bool TakeIdle() { return std::exchange(idle_, false); }
   [[nodiscard]] bool missed_hold() const { return missed_hold_; }
   [[nodiscard]] std::optional<int64_t> stopped_at_ms() const { return stopped_at_ms_; }
 
@@ -51,6 +53,7 @@ class Recorder {
   void OnCall(const Record& record, Task& task);
   void OnSocket(const Record& record, const Task& task);
   void OnAct(const Record& record, const Task& task);
+  void OnPipes(const Record& record, const Task& task);
   void OnTampering(const Record& record, const Task& task);
   void OnContent(const Record& record);
   void OnTally(const Record& record);
@@ -75,6 +78,7 @@ class Recorder {
   bool service_ran_ = false;
   bool holding_ = false;
   bool missed_hold_ = false;
+  bool idle_ = false;
   bool garbled_ = false;
   std::optional<int64_t> stopped_at_ms_;
   int64_t health_ = BC_RUNNING;

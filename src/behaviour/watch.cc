@@ -48,7 +48,8 @@ constexpr Millis kFollowGuest = 65min;
 bool SchedulesWork(const FileEvent& event) {
   return event.error == 0 && event.op != FileEvent::Op::kRead &&
          event.op != FileEvent::Op::kDelete &&
-         (event.path.starts_with("/var/spool/cron/") || event.path.starts_with("/etc/cron"));
+         (event.path.starts_with("/var/spool/cron/") || event.path == "/etc/crontab" ||
+          event.path.starts_with("/etc/cron.d/"));
 }
 
 class Watcher {
@@ -173,6 +174,7 @@ class Watcher {
       if (settings_.on_fork && !state_.forked && state_.recorder.stopped_at_ms()) Fork(lock);
       const Deadline deadline = started_ + until;
       if (settings_.on_news) settings_.on_news();
+      if (state_.recorder.TakeIdle() && settings_.on_idle) settings_.on_idle();
       const model::Request request =
           settings_.request ? settings_.request() : model::Request::kNone;
       if (request == model::Request::kCancel)
@@ -325,6 +327,7 @@ Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Acti
   if (settings.skip_sleeps) options.emplace_back("skip");
   if (settings.copy_process_memory) options.emplace_back("memory");
   if (settings.on_last_moment) options.emplace_back("hold");
+  if (settings.on_idle) options.emplace_back("idle");
   if (settings.user_is_present) options.emplace_back("present");
   if (!settings.fork_at.empty()) options.push_back("stop=" + settings.fork_at);
   if (!settings.volume.empty()) options.push_back("volume=" + settings.volume);

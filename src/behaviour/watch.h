@@ -31,6 +31,7 @@ struct WatchSettings {
   enum class Follow { kNever, kIfScheduled, kAlways } follow = Follow::kNever;
   std::function<model::Request()> request;
   std::function<void()> on_news;  // Called often, while the activity may be read.
+  std::function<void()> on_idle;  // The same, when the guest comes to rest with a socket open.
   // Called once, with the sample's memory still in place: as it exits, or before it is killed.
   std::function<void()> on_last_moment;
   // With `fork_at` (guest/tracer/stopper.h), called once at that point, while the sample stands

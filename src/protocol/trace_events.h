@@ -45,6 +45,10 @@ enum bc_kind {
   BC_SOCKET,  // A packet socket or a raw one, before the outcome. a: family. c: protocol.
   BC_NAME,    // The name that the process gives itself.
   BC_SIGNAL,  // Walk of the program that gets a signal. a: its process. b: the signal.
+  BC_PIPES,   // Follows a BC_EXEC. a, b: the inodes of its input and output, where they are pipes.
+  BC_TITLE,   // The start of its arguments as they now are, when it connects, listens or sleeps.
+  // From the agent again.
+  BC_IDLE,  // A socket is open, and the whole guest waits.
   BC_KIND_END,
 };
 

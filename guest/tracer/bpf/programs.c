@@ -81,6 +81,20 @@ static __always_inline int reads_from_network(struct task_struct* task) {
   return family == AF_INET || family == AF_INET6;
 }
 
+static __noinline __u64 pipe_of(__u32 descriptor) {
+  struct file* file = file_of(current(), descriptor);
+  struct inode* inode = BPF_CORE_READ(file, f_inode);
+  return (BPF_CORE_READ(inode, i_mode) & S_IFMT) == S_IFIFO ? BPF_CORE_READ(inode, i_ino) : 0;
+}
+
+static __noinline void send_pipes(void) {
+  struct draft* draft = begin(BC_PIPES);
+  if (!draft) return;
+  draft->event.a = pipe_of(0);
+  draft->event.b = pipe_of(1);
+  if (draft->event.a || draft->event.b) send(draft, 0);
+}
+
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(on_exec, struct task_struct* task, int old_pid, struct linux_binprm* program) {
   if (!state.recording) return 0;
@@ -100,6 +114,7 @@ int BPF_PROG(on_exec, struct task_struct* task, int old_pid, struct linux_binprm
   size &= TEXT_BYTES - 1;
   add_text(draft, bpf_probe_read_user(tail(draft), size, (void*)mm->arg_start) ?: size);
   send(draft, 0);
+  send_pipes();
   if (state.stop_at == BC_STOP_AT_START && task->real_parent->tgid == 1) stop_process();
   return 0;
 }
@@ -132,6 +147,21 @@ int BPF_PROG(on_name, struct task_struct* task, const char* name, _Bool by_exec)
   if (!draft) return 0;
   add_text(draft, bpf_probe_read_kernel_str(tail(draft), TASK_COMM_LEN, name));
   send(draft, 0);
+  return 0;
+}
+
+// Overwriting its arguments takes no system call, so they are read again before a process waits.
+static __noinline void send_title(void) {
+  struct draft* draft = begin(BC_TITLE);
+  if (!draft) return;
+  add_text(draft,
+           bpf_probe_read_user_str(draft->texts, NAME_BYTES, (void*)current()->mm->arg_start));
+  if (is_news(*(__u64*)draft->texts + draft->event.pid)) send(draft, 0);
+}
+
+SEC("fentry/hrtimer_nanosleep")
+int BPF_PROG(on_sleep) {
+  if (watched()) send_title();
   return 0;
 }
 
@@ -317,6 +347,7 @@ SEC("lsm/socket_connect")
 int BPF_PROG(on_connect, struct socket* socket, void* address, int size) {
   if (!watched()) return 0;
   if (is_first_lookup(address)) return stop_and_repeat();
+  send_title();
   socket_event(BC_CONNECT, socket, address, address_size(size));
   return 0;
 }
@@ -328,7 +359,9 @@ int BPF_PROG(on_bind, struct socket* socket, void* address, int size) {
 
 SEC("lsm/socket_listen")
 int BPF_PROG(on_listen, struct socket* socket) {
-  return watched() ? socket_event(BC_LISTEN, socket, 0, 0) : 0;
+  if (!watched()) return 0;
+  send_title();
+  return socket_event(BC_LISTEN, socket, 0, 0);
 }
 
 SEC("lsm/socket_sendmsg")
