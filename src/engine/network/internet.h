@@ -61,8 +61,8 @@ class Link {
   virtual Status SaveEvidence(const Path& folder) = 0;
   [[nodiscard]] virtual std::vector<pid_t> pids() const = 0;
 
-  // The rest needs a started link, and takes effect before it returns. A fork inherits
-  // neither callbacks nor peers.
+  // The rest needs a started link. Callbacks and peers take effect before the call returns, and a
+  // fork inherits neither.
   // Adds an entry to the report's `callbacks`, which lists the lookups and connections that match.
   virtual Status AddCallback(const Callback& callback) = 0;
   // A private link, one way: this guest's TCP connections to `name` reach the same port of the
@@ -70,6 +70,11 @@ class Link {
   using Peer = std::function<std::shared_ptr<Link>()>;
   virtual Status AddPeer(const std::string& name, Peer peer) = 0;
   virtual Status RemovePeer(const std::string& name) = 0;  // Open connections end too.
+  // From now on, made-up scripts and answers are marked (protocol/marks.h).
+  virtual Status MarkAnswers() = 0;
+  // For a guest that has come to rest: offers a marked command on each connection that no service
+  // understands, and ends those that have had one.
+  virtual Status OfferCommands() = 0;
   // A non-blocking TCP connection to a port of the guest, which sees it come from the gateway.
   virtual Expected<Fd> Dial(uint16_t port, Deadline deadline) = 0;
 };

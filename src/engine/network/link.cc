@@ -142,6 +142,9 @@ class LiveLink final : public Link {
     return ChangeRoutes([&] { return proxy_->RemovePeer(CanonicalHost(name)); });
   }
 
+  Status MarkAnswers() override { return Carry(Order::Type::kMark); }
+  Status OfferCommands() override { return Carry(Order::Type::kOffer); }
+
   Expected<Fd> Dial(uint16_t port, Deadline deadline) override {
     TRY(CheckRunning());
     Fd socket = TRY(wiring_.NewSocket());
@@ -152,6 +155,11 @@ class LiveLink final : public Link {
  private:
   Status CheckRunning() {
     return started_ ? helper_.Health() : Fail(Fault::kConflict, "the link has not been started");
+  }
+
+  Status Carry(Order::Type order) {
+    TRY(CheckRunning());
+    return helper_.Send({.type = order});
   }
 
   Status ChangeRoutes(const std::function<Status()>& change) {

@@ -91,6 +91,8 @@ struct Order {
     kRoutes,  // Replaces the routes.
     kSettle,  // Report all that has reached you.
     kAnswer,  // To the notice `ticket`: `text` or a descriptor, and neither for a refusal.
+    kMark,    // As Link::MarkAnswers.
+    kOffer,   // As Link::OfferCommands.
   };
   Type type = Type::kStart;
   uint64_t ticket = 0;

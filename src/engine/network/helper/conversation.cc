@@ -6,12 +6,14 @@
 #include "engine/network/helper/relay.h"
 #include "engine/network/helper/services/services.h"
 #include "engine/network/helper/tls.h"
+#include "protocol/marks.h"
 
 namespace blastcell::network::helper {
 namespace {
 
 constexpr auto kGreetingDelay = 50ms;  // A client that speaks first gets this long to do so.
 constexpr auto kSlowClient = 500ms;    // For each further piece of its first bytes.
+constexpr auto kBetweenOffers = 100ms;
 constexpr size_t kEnoughToTell = 24;
 constexpr int kMaxLayers = 4;
 
@@ -28,7 +30,36 @@ void RecordAll(Conversation& conversation) {
       [&](std::string_view bytes) { conversation.receipt.Append(kDataBody, bytes); });
 }
 
-const Service kUnknown = {"unknown", RecordAll, nullptr, {}};
+// Waits for the client's next bytes, or its end. False if the client is found to wait for ours.
+bool Speaks(Conversation& conversation) {
+  Stream& stream = conversation.stream;
+  if (!conversation.world.marks || !stream.buffered().empty()) return true;
+  while (!stream.transport().Listen(kBetweenOffers)) {
+    if (conversation.world.offers != conversation.offers_seen) return false;
+  }
+  conversation.offers_seen = conversation.world.offers;
+  return true;
+}
+
+// A client that waits is offered a command. If it waits again, we end our side.
+void ServeUnknown(Conversation& conversation) {
+  Stream& stream = conversation.stream;
+  for (bool offered = false;;) {
+    if (Speaks(conversation)) {
+      if (stream.Peek().empty()) return;
+      conversation.receipt.Append(kDataBody, stream.Take(SIZE_MAX));
+    } else if (std::exchange(offered, true)) {
+      return;
+    } else {
+      const std::string command = protocol::MarkedCode(protocol::kCommandMark);
+      conversation.offers_seen = conversation.world.offers;
+      conversation.receipt.Append(kReplyBody, command);
+      stream.Write(command);
+    }
+  }
+}
+
+const Service kUnknown = {"unknown", ServeUnknown, nullptr, {}};
 const Service kServices[] = {{"http", ServeHttp, LooksLikeHttp, {}},
                              {"irc", ServeIrc, LooksLikeIrc, {}},
                              {"mqtt", ServeMqtt, LooksLikeMqtt, {}},
@@ -70,6 +101,7 @@ const Service* Choose(Conversation& conversation, const PortRule* rule) {
     });
     if (greeter != nullptr && stream.buffered().empty() && !stream.Readable(kGreetingDelay))
       return greeter;
+    if (!Speaks(conversation)) return scripted != nullptr ? scripted : &kUnknown;
     if (stream.Peek().empty()) {
       if (layer > 0)
         NoteTlsFailure(conversation,

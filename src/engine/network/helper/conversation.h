@@ -28,6 +28,7 @@ struct Conversation : Flow {
   bool tls = false;
   std::string server_name;
   bool tunnel = false;  // Set by a service that has acted as a proxy: another protocol follows.
+  uint64_t offers_seen = world.offers;  // When the client last spoke, or was offered a command.
 };
 
 // Chooses a service, by the rule if there is one, and plays it to the end.

@@ -75,10 +75,13 @@ std::optional<RawPacket> Packets::AnswerEcho(const RawPacket& packet) {
   const uint16_t identifier = cursor.Number(2);
   const Plan plan = world_.Decide("icmp", {packet.to});
   if (pings_.size() == kMaxPings) pings_.clear();
-  if (pings_.emplace(packet.to, identifier).second) {
-    Flow(world_, {packet.from, identifier}, {packet.to})
-        .Record(model::Transport::kIcmp, plan, "echo");
+  const auto [ping, is_new] = pings_.try_emplace({packet.to, identifier});
+  if (is_new) {
+    Flow flow(world_, {packet.from, identifier}, {packet.to});
+    flow.Record(model::Transport::kIcmp, plan, "echo");
+    ping->second = flow.receipt;
   }
+  ping->second.Append(kDataBody, rest.substr(4));
   if (plan.action == Plan::Action::kRefuse) return std::nullopt;
   return Sealed(
       {kRawIcmp, packet.to, packet.from, Cat(packet.to.v6 ? '\x81' : '\0', "\0\0\0"s, rest)});

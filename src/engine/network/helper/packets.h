@@ -1,6 +1,6 @@
 #pragma once
 #include <functional>
-#include <set>
+#include <map>
 
 #include "engine/network/helper/datagrams.h"
 
@@ -26,7 +26,7 @@ class Packets {
 
   World& world_;
   Datagrams datagrams_;
-  std::set<std::pair<Address, uint16_t>> pings_;
+  std::map<std::pair<Address, uint16_t>, Receipt> pings_;
 };
 
 }  // namespace blastcell::network::helper

@@ -31,13 +31,8 @@ class TlsTransport final : public Transport {
     return std::max(Drive([&] { return SSL_read(ssl(), into.data(), into.size()); }), 0);
   }
 
-  bool Readable(Millis within) override {
-    {
-      const std::lock_guard lock(mutex_);
-      if (SSL_has_pending(ssl()) != 0 || BIO_ctrl_pending(SSL_get_rbio(ssl())) > 0) return true;
-    }
-    return below_.Readable(within);
-  }
+  bool Readable(Millis within) override { return HasPending() || below_.Readable(within); }
+  bool Listen(Millis within) override { return HasPending() || below_.Listen(within); }
 
   bool Write(std::string_view bytes) override {
     for (size_t at = 0; at < bytes.size(); at += SSL3_RT_MAX_PLAIN_LENGTH) {
@@ -56,6 +51,11 @@ class TlsTransport final : public Transport {
   }
 
  private:
+  bool HasPending() {
+    const std::lock_guard lock(mutex_);
+    return SSL_has_pending(ssl()) != 0 || BIO_ctrl_pending(SSL_get_rbio(ssl())) > 0;
+  }
+
   void Feed(std::string_view bytes) { BIO_write(SSL_get_rbio(ssl()), bytes.data(), bytes.size()); }
 
   // Sends what OpenSSL has produced. One thread does so at a time, and takes along the others'.

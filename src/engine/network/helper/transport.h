@@ -13,6 +13,8 @@ class Transport {
   virtual ~Transport() = default;
   virtual size_t Read(std::span<char> into) = 0;  // 0 at the end, however that came.
   virtual bool Readable(Millis within) = 0;
+  // The same, for a reader that has acted on all that it holds.
+  virtual bool Listen(Millis within) { return Readable(within); }
   virtual bool Write(std::string_view bytes) = 0;
   virtual void EndWriting() = 0;
 };
@@ -22,6 +24,7 @@ class SocketTransport final : public Transport {
   explicit SocketTransport(Fd socket);
   size_t Read(std::span<char> into) override;
   bool Readable(Millis within) override;
+  bool Listen(Millis within) override { return Wait(within.count()); }
   bool Write(std::string_view bytes) override { return WriteAll(fd(), bytes).has_value(); }
   void EndWriting() override;
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -38,6 +39,9 @@ class World {
   void Remember(const std::string& name, const Address& scripted);
   std::string NameOf(const Address& address);
   Plan Decide(std::string_view protocol, const Endpoint& target);
+
+  std::atomic<bool> marks = false;   // Whether what is made up is marked.
+  std::atomic<uint64_t> offers = 0;  // How often the server has asked for commands to be offered.
 
  private:
   uint32_t IndexOf(const std::string& name);

@@ -83,6 +83,10 @@ void KeepThreadsSmall() {
     if (order.type == Order::Type::kRoutes) loop.world().SetRoutes(std::move(order.routes));
     if (order.type == Order::Type::kSettle) {
       loop.RequestSettling(order.ticket);
+    } else if (order.type == Order::Type::kMark) {
+      loop.world().marks = true;
+    } else if (order.type == Order::Type::kOffer) {
+      ++loop.world().offers;
     } else {
       server.Tell({.type = Notice::Type::kDone, .ticket = order.ticket});
     }

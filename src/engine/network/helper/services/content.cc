@@ -8,6 +8,7 @@
 #include "base/fd.h"
 #include "base/text.h"
 #include "engine/network/address.h"
+#include "protocol/marks.h"
 
 namespace blastcell::network::helper {
 namespace {
@@ -75,26 +76,42 @@ std::string Pdf() {
   return Cat(file, table, "trailer\n<</Size 4/Root 1 0 R>>\nstartxref\n", file.size(), "\n%%EOF\n");
 }
 
-Content ShellScript() { return {"text/x-shellscript", "#!/bin/sh\nexit 0\n"}; }
-Content Acknowledgement() { return {"application/json", "{\"status\":\"ok\"}\n"}; }
+// `plain` is what follows `start` in text that is not marked.
+std::string Runnable(std::string_view start, std::string_view plain, bool marked) {
+  return Cat(start, marked ? protocol::MarkedCode(protocol::kDownloadMark) : plain);
+}
+
+Content ShellScript(bool marked) {
+  return {"text/x-shellscript", Runnable("#!/bin/sh\n", "exit 0\n", marked)};
+}
+
+Content Acknowledgement(bool marked) {
+  std::string members = R"("status":"ok")";
+  for (const char* key : {"cmd", "command", "task"}) {
+    if (!marked) break;
+    members += Cat(",\"", key, "\":\"", protocol::MarkedCommand(protocol::kCommandMark), '"');
+  }
+  return {"application/json", Cat('{', members, "}\n")};
+}
 
 std::string_view WithoutQuery(std::string_view path) {
   return path.substr(0, path.find_first_of("?#"));
 }
 
-std::optional<Content> ByEnding(std::string_view path) {
+std::optional<Content> ByEnding(std::string_view path, bool marked) {
   const std::string ending = Cat(" ", Lower(path.substr(path.find_last_of("./") + 1)), " ");
   const auto is = [&](std::string_view endings) {
     return endings.find(ending) != std::string_view::npos;
   };
   if (is(" html htm php asp aspx jsp ")) return Page("Welcome");
-  if (is(" sh bash ")) return ShellScript();
-  if (is(" py ")) return Content{"text/x-python", "#!/usr/bin/env python3\npass\n"};
-  if (is(" pl ")) return Content{"text/x-perl", "#!/usr/bin/perl\nexit 0;\n"};
+  if (is(" sh bash ")) return ShellScript(marked);
+  if (is(" py "))
+    return Content{"text/x-python", Runnable("#!/usr/bin/env python3\n", "pass\n", marked)};
+  if (is(" pl ")) return Content{"text/x-perl", Runnable("#!/usr/bin/perl\n", "exit 0;\n", marked)};
   if (is(" elf bin out x86 x64 x86_64 amd64 "))
     return Content{"application/octet-stream", Program()};
-  if (is(" txt conf cfg ini log csv ")) return Content{"text/plain", "ok\n"};
-  if (is(" json ")) return Acknowledgement();
+  if (is(" txt conf cfg ini log csv ")) return Content{"text/plain", Runnable("", "ok\n", marked)};
+  if (is(" json ")) return Acknowledgement(marked);
   if (is(" xml "))
     return Content{"application/xml", "<?xml version=\"1.0\"?>\n<status>ok</status>\n"};
   if (is(" js ")) return Content{"text/javascript", "\"use strict\";\n"};
@@ -123,16 +140,19 @@ Content Page(std::string_view title) {
                            "</title></head>\n<body><h1>", title, "</h1></body>\n</html>\n")};
 }
 
-Content ContentForFile(std::string_view path) { return ByEnding(path).value_or(ShellScript()); }
+Content ContentForFile(std::string_view path, bool marked) {
+  return ByEnding(path, marked).value_or(ShellScript(marked));
+}
 
 Content ContentForRequest(std::string_view method, std::string_view host, std::string_view path,
-                          std::string_view user_agent) {
+                          std::string_view user_agent, bool marked) {
   path = WithoutQuery(path);
-  if (method != "GET" && method != "HEAD") return Acknowledgement();
+  if (method != "GET" && method != "HEAD") return Acknowledgement(marked);
   if (AsksForOwnAddress(host, path)) return {"text/plain", "203.0.113.77\n"};
-  if (auto content = ByEnding(path)) return std::move(*content);
-  if (path.find("/api/") != std::string_view::npos) return Acknowledgement();
-  return path.ends_with('/') || user_agent.starts_with("Mozilla") ? Page("Welcome") : ShellScript();
+  if (auto content = ByEnding(path, marked)) return std::move(*content);
+  if (path.find("/api/") != std::string_view::npos) return Acknowledgement(marked);
+  return path.ends_with('/') || user_agent.starts_with("Mozilla") ? Page("Welcome")
+                                                                  : ShellScript(marked);
 }
 
 }  // namespace blastcell::network::helper

@@ -7,6 +7,7 @@
 #include "engine/network/helper/bytes.h"
 #include "engine/network/helper/services/services.h"
 #include "engine/network/openssl.h"
+#include "protocol/marks.h"
 
 namespace blastcell::network::helper {
 namespace {
@@ -76,7 +77,9 @@ Lookup LookUp(World& world, const std::string& name, const std::string& type) {
   } else if (type == "TXT") {
     if (rule != nullptr)
       std::ranges::transform(rule->txt, std::back_inserter(result.answers), QuoteTxt);
-    if (result.answers.empty()) result.answers = {QuoteTxt("v=spf1 mx -all")};
+    const std::string command = protocol::MarkedCommand(protocol::kCommandMark);
+    if (result.answers.empty())
+      result.answers = {QuoteTxt(world.marks ? command : "v=spf1 mx -all")};
   } else if (type == "MX") {
     result.answers = {"10 mail" + zone};
   } else if (type == "NS") {

@@ -43,7 +43,8 @@ class FtpSession {
       port_.reset();
       return result;
     }
-    if (verb == "SIZE") return Cat("213 ", ContentForFile(argument).bytes.size());
+    if (verb == "SIZE")
+      return Cat("213 ", ContentForFile(argument, control_.world.marks).bytes.size());
     if (verb == "MDTM") return "213 " + control_.world.Date("%Y%m%d%H%M%S");
     if (verb == "PWD") return Cat("257 \"", folder_, "\" is the current directory");
     if (verb == "MKD") return Cat("257 \"", PathOf(argument), "\" created");
@@ -90,7 +91,7 @@ class FtpSession {
                                                                : model::Direction::kUpload),
            FieldOf<&model::Transfer::path>(PathOf(name))});
       if (verb == "RETR") {
-        const std::string bytes = ContentForFile(name).bytes;
+        const std::string bytes = ContentForFile(name, control_.world.marks).bytes;
         transfer.Append(kTransferBody, bytes);
         data->stream.Write(bytes);
       } else {

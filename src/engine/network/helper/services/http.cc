@@ -45,10 +45,11 @@ void Respond(Conversation& conversation, const Request& request, const Receipt& 
   const HttpRule* rule = RuleFor(conversation, request);
   const int status = rule != nullptr ? rule->status : 200;
   const Head scripted{.lines = rule != nullptr ? rule->headers : std::vector<std::string>()};
-  const Content content = status >= 300
-                              ? Page(Cat(status, " ", ReasonFor(status)))
-                              : ContentForRequest(request.method, HostOf(conversation, request),
-                                                  request.path, request.head.Header("user-agent"));
+  const Content content =
+      status >= 300
+          ? Page(Cat(status, " ", ReasonFor(status)))
+          : ContentForRequest(request.method, HostOf(conversation, request), request.path,
+                              request.head.Header("user-agent"), conversation.world.marks);
   std::string_view body = rule != nullptr && rule->has_body ? rule->body : content.bytes;
   if (status == 204 || status == 304) body = {};
   std::string type = scripted.Header("content-type");

@@ -43,7 +43,7 @@ Reply AnswerTftp(Exchange& exchange, std::string_view payload) {
                                                               : model::Direction::kDownload),
          FieldOf<&model::Transfer::path>(path)});
     if (state.uploading) return Header(kAcknowledge, 0);
-    state.content = ContentForFile(path).bytes;
+    state.content = ContentForFile(path, exchange.world.marks).bytes;
     state.receipt.Append(kTransferBody, state.content);
     return Block(state, 0);
   }
