@@ -1,17 +1,19 @@
-"""Gives the guest's user documents, a history, a browser profile and decoy credentials."""
+"""Gives the guest's user documents, a history, a browser profile and credentials, as decoys."""
 
-import base64
 import glob
-import json
 import os
 import random
+import secrets
 import shutil
 import sqlite3
+import string
 import subprocess
+import sysconfig
 import time
 from pathlib import Path
 
 HOME = Path("/home/user")
+STARTUP = Path("/usr/lib/startup")
 PROFILE = ".mozilla/firefox/k2v9x1mq.default-esr"
 DAY = 86400
 WORDS = (
@@ -33,47 +35,98 @@ aws s3 ls
 tar czf /tmp/work.tgz work
 ls -la
 """
+# Each file's text, and the hosts that its secret is meant for.
+CREDENTIALS = {
+    ".aws/credentials": (
+        "[default]\naws_access_key_id = AKIA4XQ7RM2TKD6VYH3N\naws_secret_access_key = {}\n",
+        "",
+    ),
+    ".git-credentials": ("https://user:{}@git.corp.example\n", "git.corp.example"),
+    ".netrc": ("machine files.corp.example login user password {}\n", "files.corp.example"),
+    ".npmrc": ("//registry.npmjs.org/:_authToken=npm_{}\n", "registry.npmjs.org"),
+    ".pypirc": ("[pypi]\nusername = __token__\npassword = pypi-{}\n", "upload.pypi.org"),
+    ".config/gh/hosts.yml": ("github.com:\n  oauth_token: gho_{}\n  user: user\n", "github.com"),
+    ".kube/config": (
+        "apiVersion: v1\nkind: Config\nusers:\n- name: user\n  user:\n    token: {}\n",
+        "k8s.corp.example",
+    ),
+    ".docker/config.json": (
+        '{{"auths": {{"registry.corp.example": {{"identitytoken": "{}"}}}}}}\n',
+        "registry.corp.example",
+    ),
+    ".bitcoin/wallet.dat": ("\0\0\0\0b1\5\0\tmain\0mkey{}\0", ""),
+    ".ethereum/keystore/UTC--2021-03-02T09-14-07Z": ('{{"crypto": {{"ciphertext": "{}"}}}}\n', ""),
+    f"{PROFILE}/key4.db": ("SQLite format 3\0nssPrivate{}\0", ""),
+    f"{PROFILE}/logins.json": (
+        '{{"logins": [{{"hostname": "https://mail.corp.example", "encryptedPassword": "{}"}}]}}',
+        "",
+    ),
+}
+VARIABLES = {
+    "AWS_SECRET_ACCESS_KEY": ("", ""),
+    "GITHUB_TOKEN": ("ghp_", "github.com"),
+    "NPM_TOKEN": ("npm_", "registry.npmjs.org"),
+}
 chance = random.Random(7)
+decoys: list[str] = []  # The lines of STARTUP/decoys, which docs/verdicts.md describes.
 
 
-def write(name: str, text: str, mode: int = 0o644) -> None:
-    path = HOME / name
+def write(path: Path, text: str, mode: int = 0o644) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
     path.chmod(mode)
 
 
-def token(length: int) -> str:
-    return base64.b32encode(chance.randbytes(length)).decode()[:length]
+def mark(kind: str, name: Path | str, host: str = "", prefix: str = "") -> str:
+    """Lists a decoy, and returns the bytes that only it may hold."""
+    unique = prefix + "".join(secrets.choice(string.ascii_uppercase) for _ in range(24))
+    decoys.append(f"{kind}\t{name}\t{unique}\t{host}\n")
+    return unique
 
 
 def add_documents() -> None:
     for name in DOCUMENTS.split():
-        lines = [chance.choices(WORDS.split(), k=9) for _ in range(chance.randint(40, 120))]
+        path = HOME / "Documents" / name
+        rows = [chance.choices(WORDS.split(), k=9) for _ in range(chance.randint(40, 120))]
+        for row in (rows[1], rows[-2]):
+            row[1] = mark("document", path)
         if name.endswith(".csv"):
-            text = "".join(f"{w[0]},{w[1]},{chance.randint(10, 9000)},{w[2]}\n" for w in lines)
+            text = "".join(f"{w[0]},{w[1]},{chance.randint(10, 9000)},{w[2]}\n" for w in rows)
         else:
-            text = "".join(" ".join(words).capitalize() + ".\n" for words in lines)
-        write(f"Documents/{name}", text)
+            text = "".join(" ".join([w[0].title(), *w[1:]]) + ".\n" for w in rows)
+        write(path, text)
     for folder in ("Desktop", "Downloads", "Pictures"):
         (HOME / folder).mkdir()
-    write(".bash_history", HISTORY, 0o600)
+
+
+def add_login(home: Path) -> None:
+    """What the user and root both have."""
+    history = home / ".bash_history"
+    write(history, f"{HISTORY}mysql -u shop -p{mark('history', history)}\n", 0o600)
+    (home / ".ssh").mkdir(mode=0o700, exist_ok=True)
+    for kind, name in (("ed25519", "id_ed25519"), ("ecdsa", "id_rsa")):
+        key = home / ".ssh" / name
+        # The private half has the comment inside its Base64. The public half must not have it.
+        comment = mark("credential", key)
+        command = ["ssh-keygen", "-q", "-t", kind, "-N", "", "-C", comment, "-f", str(key)]
+        subprocess.run(command, check=True)
+        public = key.with_suffix(".pub")
+        public.write_text(public.read_text().replace(comment, "user"))
+    write(home / ".ssh/known_hosts", "app.corp.example " + public.read_text())
 
 
 def add_credentials() -> None:
-    (HOME / ".ssh").mkdir(mode=0o700)
-    for kind, name in (("ed25519", "id_ed25519"), ("ecdsa", "id_rsa")):
-        command = ["ssh-keygen", "-q", "-t", kind, "-N", "", "-C", "user", "-f"]
-        subprocess.run([*command, HOME / ".ssh" / name], check=True)
-    write(".ssh/known_hosts", "app.corp.example " + (HOME / ".ssh/id_ed25519.pub").read_text())
-    keys = f"[default]\naws_access_key_id = AKIA{token(16)}\naws_secret_access_key = {token(40)}\n"
-    write(".aws/credentials", keys, 0o600)
-    write(".git-credentials", f"https://user:{token(20)}@git.corp.example\n", 0o600)
-    login = {"hostname": "https://mail.corp.example", "encryptedPassword": token(64)}
-    write(f"{PROFILE}/logins.json", json.dumps({"logins": [login]}), 0o600)
-    with sqlite3.connect(HOME / PROFILE / "cookies.sqlite") as cookies:
+    for name, (text, host) in CREDENTIALS.items():
+        write(HOME / name, text.format(mark("credential", HOME / name, host)), 0o600)
+    for name, (prefix, host) in VARIABLES.items():
+        mark("variable", name, host, prefix)
+    store = HOME / PROFILE / "cookies.sqlite"
+    with sqlite3.connect(store) as cookies:
         cookies.execute("CREATE TABLE moz_cookies (host, name, value)")
-        cookies.execute("INSERT INTO moz_cookies VALUES ('.corp.example', 'sid', ?)", [token(32)])
+        value = mark("credential", store)
+        cookies.execute("INSERT INTO moz_cookies VALUES ('.corp.example', 'sid', ?)", [value])
+    salt = mark("credential", "/etc/shadow")
+    subprocess.run(["usermod", "-p", f"$y$j9T${salt}${'k' * 43}", "user"], check=True)
 
 
 def age_home() -> None:
@@ -91,17 +144,23 @@ def prepare_system() -> None:
     Path("/usr/bin/python").symlink_to("python3")
     Path("/var/log/auth.log").write_text("sshd[612]: Accepted publickey for user\n")
     Path("/var/log/syslog").write_text("cron[402]: (CRON) INFO (Running @reboot jobs)\n")
-    startup = Path("/usr/lib/startup")
-    (startup / "run.sh").rename(startup / "run").chmod(0o755)
-    (startup / "systemctl.sh").rename("/usr/bin/systemctl").chmod(0o755)
+    (STARTUP / "run.sh").rename(STARTUP / "run").chmod(0o755)
+    (STARTUP / "trigger.py").rename(STARTUP / "trigger")
+    with Path(sysconfig.get_path("stdlib"), "sitecustomize.py").open("a") as site:
+        site.write((STARTUP / "imports.py").read_text())
+    (STARTUP / "imports.py").unlink()
+    (STARTUP / "systemctl.sh").rename("/usr/bin/systemctl").chmod(0o755)
     # Its checksums then no longer depend on the filesystem's UUID, which each run sets anew.
     disk = next(name for name in ("/dev/vda", "/dev/sda") if os.path.exists(name))
     subprocess.run(["tune2fs", "-O", "metadata_csum_seed", disk], check=True)
     known = glob.glob("/etc/rc?.d/*") + glob.glob("/etc/systemd/system/*.wants/*")
-    (startup / "baked").write_text("\n".join(known) + "\n")
+    (STARTUP / "baked").write_text("\n".join(known) + "\n")
 
 
 add_documents()
+add_login(HOME)
+add_login(Path("/root"))
 add_credentials()
 age_home()
 prepare_system()
+write(STARTUP / "decoys", "".join(decoys), 0o600)

@@ -12,7 +12,7 @@ sed '/^#/d' "$root/tests/upgrade/releases.txt" | while read -r commit; do
     touch "$release/built"
   fi
   for blastcell in "$release/build/blastcell" "$root/build/blastcell"; do
-    "$blastcell" template fetch base firmware-lab
+    "$blastcell" template fetch persona firmware-lab
     "$blastcell" triage fetch "$root/examples/triage/comeback/triage.toml"
   done
 done

@@ -1,0 +1,109 @@
+"""trigger PATH...: runs what the system would later run because of each file, all at once.
+
+It stands in for the timer, boot, login, update or new interpreter that a file waits for.
+"""
+
+import os
+import pwd
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+
+# A shell command, and the account that runs it.
+Job = tuple[str, str]
+
+UNIT_FOLDERS = ("/etc/systemd/system", "/usr/lib/systemd/system")
+PROFILES = r"/\.(bash\w+|profile)$|^/etc/(profile|bash\.bashrc$)"
+PROGRAMS = (
+    r"^/etc/(cron\.\w+ly|update-motd\.d|network/if-\w+\.d)/|^/etc/rc\.local$|-generators/"
+    r"|/dispatcher\.d/|/hooks/[^/.]+$|/\.?s?bin/[^/]+$"
+)
+SCRIPTS = r"/\.ssh/rc$|^/etc/ssh/sshrc$|/atjobs/a|/\.(z(sh)?\w+|x(session|initrc|profile))$"
+# Files with commands in them: the pattern of the path, and that of each command.
+SETTINGS = {
+    r"\.desktop$": r"^Exec=(.+)",
+    r"^/etc/apt/": r'(?:Invoke|Pre-Install-Pkgs)[^"]*"([^"]+)"',
+    r"ssh/(ssh_)?config": r"(?i)^\s*(?:Local|Proxy|KnownHosts)Command[\s=]+(.+)",
+    r"/udev/rules\.d/": r'RUN\+?="([^"%$]+)"',
+    r"/modprobe\.d/": r"^install\s+\S+\s+(.+)",
+    r"/\.?gitconfig$": r"^\s*(?:pager|editor|fsmonitor|sshCommand)\s*=\s*(.+)",
+    r"/core_pattern$": r"^\|([^%\n]+)",
+}
+
+
+def find(pattern: str, path: str) -> list[tuple[str, ...]]:
+    """The groups of each match in a file."""
+    if not os.path.isfile(path):
+        return []
+    with open(path, errors="surrogateescape") as file:
+        text = file.read(1 << 20).replace("\0", "")
+    return [match.groups("") for match in re.finditer(pattern, text, re.MULTILINE)]
+
+
+def cron_jobs(path: str) -> Iterator[Job]:
+    """Those that cron itself would not start within the hour."""
+    for when, rest in find(r"^[ \t]*(@\w+|[\d*]\S*(?:[ \t]+\S+){4})[ \t]+(\S.*)", path):
+        if when == "@hourly" or when.split()[1:] == ["*"] * 4:
+            continue
+        if path.startswith("/var/"):
+            yield rest, os.path.basename(path)
+        elif len(words := rest.split(maxsplit=1)) == 2:
+            yield words[1], words[0]
+
+
+def login(path: str) -> str:
+    """A login, the use of each new alias and function, and a logout."""
+    defined = r"^\s*(?:alias\s+([\w.-]+)=|(?:function\s+)?([a-z][\w.-]*)\s*\(\))"
+    new = set(find(defined, path)) - set(find(defined, "/etc/skel/" + os.path.basename(path)))
+    uses = [*sorted(map("".join, new)), 'eval "$PROMPT_COMMAND"', "exit"]
+    return "bash -lic " + shlex.quote("\n".join(uses))
+
+
+def jobs_of(path: str) -> Iterator[Job]:
+    account = "user" if path.startswith("/home/") else "root"
+    target = os.path.realpath(path)
+    if re.search(r"^/etc/(crontab$|cron\.d/)|/crontabs/", path):
+        yield from cron_jobs(path)
+    elif re.search(r"/systemd/.*[^@]\.(service|timer)$", path):
+        # One that a package ships is at rest until it is enabled, which makes a link in /etc.
+        if not path.startswith("/usr/"):
+            scope = "--user" if account == "user" else "--system"
+            service = target.removesuffix(".timer") + ".service"
+            unit = service if os.path.exists(service) else target
+            yield shlex.join(["systemctl", scope, "start", unit]), account
+    elif re.search(r"^/etc/rc[2-5S]\.d/S", path):
+        if not any(os.path.exists(f"{f}/{os.path.basename(target)}.service") for f in UNIT_FOLDERS):
+            yield shlex.join([target, "start"]), account
+    elif re.search(PROFILES, path):
+        yield login(path), "root" if path.startswith("/root/") else "user"
+    elif re.search(r"\.pth$|customize\.py$", path):
+        yield "python3 -c pass", account
+    elif re.search(SCRIPTS, path):
+        yield shlex.join(["sh", path]), account
+    elif re.search(PROGRAMS, path) and os.access(path, os.X_OK):
+        yield shlex.quote(path), account
+    for where, command in SETTINGS.items():
+        if re.search(where, path):
+            yield from ((line, account) for (line,) in find(command, path))
+
+
+def start(command: str, account: str) -> None:
+    if os.fork():
+        return
+    try:
+        user = pwd.getpwnam(account)
+        os.setsid()
+        os.initgroups(account, user.pw_gid)
+        os.setgid(user.pw_gid)
+        os.setuid(user.pw_uid)
+        os.chdir(user.pw_dir if os.path.isdir(user.pw_dir) else "/")
+        variables = {"HOME": user.pw_dir, "USER": account, "LOGNAME": account}
+        os.execve("/bin/sh", ["sh", "-c", command], os.environ | variables)
+    finally:
+        os._exit(1)
+
+
+files = filter(os.path.isfile, sys.argv[1:])
+for job in dict.fromkeys(job for path in files for job in jobs_of(path)):
+    start(*job)
