@@ -142,6 +142,10 @@ class DetonateIoc(TypedDict):
     type: Literal["sha256", "domain", "url", "ipv4", "ipv6", "email"]
     value: str
     context: str
+    detect: NotRequired[bool]
+    """It is particular to a sample with findings, so worth an alert."""
+    member: NotRequired[str]
+    """The member of the archive whose run showed it."""
 
 
 class DetonateProcessMemory(TypedDict):
@@ -242,6 +246,10 @@ class FileChange(TypedDict):
     mtime: NotRequired[str]
     aspects: NotRequired[list[Literal["content", "mode", "owner", "times", "attributes"]]]
     target: NotRequired[str]
+    preview: NotRequired[str]
+    """The start of a new text file."""
+    diff: NotRequired[str]
+    """The lines that a text file lost, after -, and gained, after +."""
 
 
 class FileEntry(TypedDict):
@@ -396,6 +404,22 @@ class FirmwareStartupEntry(TypedDict):
 class FirmwareSyscallLog(TypedDict):
     count: int
     cut: bool
+
+
+class Flow(TypedDict):
+    """A decoy, or a fact about the machine, that was sent to a host."""
+
+    kind: Literal["credential", "variable", "document", "history", "survey"]
+    source: str
+    """A path, the name of a variable (* for all), or what the fact is."""
+    host: str
+    service: str
+    proof: Literal["content", "chain", "contact"]
+    encodings: list[str]
+    """What it was wrapped in, from the outside in."""
+    process: int | None
+    """The one that contacted the host."""
+    time_ms: int
 
 
 class FolderListing(TypedDict):
@@ -912,7 +936,7 @@ class TracedProcess(TypedDict):
     exe: str
     argv: list[str]
     cwd: str
-    origin: Literal["sample", "service", "kernel", "boot"]
+    origin: Literal["sample", "service", "kernel", "boot", "trigger"]
     forked: bool
     """It still runs its parent's program."""
     start_ms: int
@@ -1717,6 +1741,8 @@ class Signature(TypedDict):
     matches: int
     evidence: list[SignatureMatch]
     """The first matches."""
+    telltale: NotRequired[bool]
+    """Ordinary software has no use for this act."""
 
 
 class TemplateReport(TypedDict):
@@ -1863,6 +1889,9 @@ class DetonateReport(TypedDict):
     reads: NotRequired[list[FileRead]]
     environment: DetonateEnvironment
     sample: DetonateSampleInfo
+    summary: NotRequired[list[str]]
+    """What happened, in a few sentences."""
+    flows: NotRequired[list[Flow]]
     notes: list[str]
     iocs: list[DetonateIoc]
     network: Traffic | NoTraffic
@@ -1882,7 +1911,7 @@ class DetonateReport(TypedDict):
     branches: NotRequired[list[DetonateReport]]
     """Each has `branch`, `folder` and `differences`."""
     escalation: NotRequired[str]
-    """Why --tier auto went on to the deep tier."""
+    """Why it ran again, as root or on the deep tier."""
     first_run: NotRequired[DetonateReport]
     """The run before that. It has `folder` and `differences`."""
     folder: NotRequired[str]

@@ -159,6 +159,8 @@ Status Changes::AddContents(const Activity& activity, report::EvidenceWriter& ev
     // The hash of a part would pass for that of the file.
     if (content.bytes.size() == content.size) {
       file->content = TRY(Kept(evidence.AddBytes(content.bytes)));
+      const std::string start = content.bytes.substr(0, kMaxChangedTextBytes);
+      if (start.find('\0') == std::string::npos) file->added = start;
     } else {
       ++unkept;
     }

@@ -17,7 +17,9 @@ struct FileChange {
   bool on_disk = false;    // Read from the disk, so it does not rest on the guest's word.
   bool transient = false;  // Made and deleted within the run.
   bool random = false;
-  int process = 0;  // Who changed it first, if the trace tells.
+  bool preserved = false;  // A decoy that was changed or removed, but whose content is still there.
+  bool lost = false;       // One whose content is not.
+  int process = 0;         // Who changed it first, if the trace tells.
   int64_t time_ms = 0;
   uint32_t mode = 0;
   std::optional<uint32_t> uid;
@@ -25,7 +27,12 @@ struct FileChange {
   std::optional<int64_t> mtime;
   std::string target;
   std::optional<report::StoredFile> content;
+  // Of a text file: the lines that it gained and lost, up to kMaxChangedTextBytes each.
+  std::string added;
+  std::string removed;
 };
+
+inline constexpr size_t kMaxChangedTextBytes = 4 << 10;
 
 inline constexpr uint64_t kMaxDiskFileBytes = 64 << 20;  // No larger file is read from a disk.
 

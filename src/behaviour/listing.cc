@@ -18,6 +18,7 @@ constexpr size_t kMaxListedFiles = 25'000;
 constexpr size_t kMaxListedSockets = 10'000;
 constexpr size_t kMaxListedRefusals = 100;
 constexpr size_t kMaxListedReads = 2'000;
+constexpr size_t kPreviewBytes = 500;
 
 model::Run Listed(const Outcome& run) {
   return {.ending = run.ending,
@@ -60,6 +61,14 @@ model::ChangedType TypeOfMode(uint32_t mode) {
   return S_ISDIR(mode) ? kFolder : S_ISLNK(mode) ? kLink : kSpecial;
 }
 
+std::string Prefixed(char sign, const std::string& text) {
+  std::string lines;
+  for (const std::string& line : Split(report::Shorten(text, kPreviewBytes), '\n')) {
+    if (!line.empty()) lines += Cat(sign, ValidUtf8(line), '\n');
+  }
+  return lines;
+}
+
 model::FileChange Listed(const FileChange* changed) {
   const FileChange& file = *changed;
   model::FileChange entry{
@@ -80,6 +89,12 @@ model::FileChange Listed(const FileChange* changed) {
   if (file.mtime) entry.mtime = FormatTime(std::clamp<int64_t>(*file.mtime, 0, INT32_MAX) * 1000);
   if (!file.aspects.empty()) entry.aspects = file.aspects;
   if (!file.target.empty()) entry.target = ValidUtf8(file.target);
+  if (file.added.empty() && file.removed.empty()) return entry;
+  if (file.change == model::ChangeKind::kModified && file.on_disk) {
+    entry.diff = Prefixed('-', file.removed) + Prefixed('+', file.added);
+  } else {
+    entry.preview = ValidUtf8(report::Shorten(file.added, kPreviewBytes));
+  }
   return entry;
 }
 

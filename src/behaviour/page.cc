@@ -1,5 +1,7 @@
 #include "behaviour/page.h"
 
+#include <map>
+
 #include "base/text.h"
 #include "behaviour/graphs.h"
 #include "behaviour/view.h"
@@ -45,8 +47,10 @@ Row RowOf(const model::Process& process) {
 
 Row RowOf(const model::FileChange& file) {
   const std::string sha256 = file.sha256.value_or("");
+  const Html path = Code(DescribePath(file) + (file.target ? " -> " + *file.target : ""));
+  const std::string text = file.diff.value_or(file.preview.value_or(""));
   return {DescribeChange(file),
-          Code(DescribePath(file) + (file.target ? " -> " + *file.target : "")),
+          text.empty() ? path : report::Details(path, report::Pre(text)),
           file.size && file.type == model::ChangedType::kFile ? FormatSize(*file.size) : "",
           Tag("code", {{"title", sha256}}, sha256.substr(0, 16)),
           ProcessLink(file.process),
@@ -73,6 +77,27 @@ Html TableOfEntries(const std::vector<T>& list, const std::vector<std::string>& 
   return report::Table(headings, rows);
 }
 
+// A column for each tactic that was seen, in the order of ATT&CK's own matrix.
+Html AttackMatrix(const std::vector<model::Signature>& signatures) {
+  std::vector<std::string> tactics = Split(
+      "initial-access execution persistence privilege-escalation defense-evasion stealth "
+      "defense-impairment credential-access discovery lateral-movement collection "
+      "command-and-control exfiltration impact",
+      ' ');
+  std::map<std::string, Html> columns;
+  for (const model::Signature& signature : signatures) {
+    if (signature.attack.empty()) continue;
+    columns[signature.tactic] +=
+        Tag("p", {report::Badge(Join(signature.attack, " "), SeverityTone(signature.severity)), " ",
+                  signature.title});
+  }
+  std::erase_if(tactics, [&](const std::string& tactic) { return !columns.contains(tactic); });
+  if (tactics.empty()) return {};
+  Row row;
+  for (const std::string& tactic : tactics) row.push_back(columns[tactic]);
+  return report::Table(tactics, {row});
+}
+
 Html ProcessesInFull(const model::Behaviour& behaviour) {
   if (behaviour.processes.empty()) return {};
   const Html table =
@@ -96,6 +121,7 @@ Html BehaviourSections(const model::Behaviour& behaviour, const std::vector<std:
     signatures += SignatureDetails(signature, hosts);
   }
   return {Section("Signatures", signatures),
+          Section("ATT&CK", AttackMatrix(behaviour.signatures)),
           Section("Processes", ProcessesInFull(behaviour)),
           Section("Files", TableOfEntries(behaviour.files, {"change", "path", "size", "SHA-256",
                                                             "process", "source"})),

@@ -1,6 +1,11 @@
 #include "behaviour/program.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
+#include <set>
+
+#include "base/cat.h"
 
 namespace blastcell::behaviour {
 namespace {
@@ -14,13 +19,13 @@ bool IsStandIn(const Process& process) {
   return process.invoked == "/usr/bin/systemctl" || process.invoked == "/bin/systemctl";
 }
 
+}  // namespace
+
 bool IsInterpreter(std::string_view exe) {
   const std::string_view name = BaseName(exe);
   return name == "bash" || name == "dash" || name == "busybox" || name.starts_with("perl") ||
          name.starts_with("python") || name.starts_with("ld-linux");
 }
-
-}  // namespace
 
 const std::string& StartedAs(const Process& process) {
   return BeginsWithInterpreter(process) && !IsStandIn(process) ? process.argv[0] : process.invoked;
@@ -63,6 +68,41 @@ std::string ScriptOf(const Process& process) {
       return "";
   }
   return "-";
+}
+
+bool IsOwnStore(const Process& process, std::string_view path) {
+  static const RE2 kUse(
+      R"(/usr/bin/(ssh(-add|-keygen|-agent)?|scp|sftp) .*/\.ssh/.*|)"
+      R"(\S*/(curl|wget|git[a-z-]*) .*/\.netrc|)"
+      R"(/usr/\S*/git[a-z-]* .*/\.git-credentials|)"
+      R"(/usr/lib/postgresql/\S* .*/\.pgpass|)"
+      R"(\S*/(ps|pgrep|pkill|pidwait|top|w) /proc/.*/environ|)"
+      R"(/usr/bin/perl /etc/shadow|)"  // Its getpwnam asks for the hash as well.
+      R"(/usr/bin/bash .*/\.bash_history|)"
+      R"(/usr/s?bin/(su|sudo|runuser|login|sshd|unix_chkpwd|g?passwd|ch(age|fn|sh|passwd)|)"
+      R"((user|group)(add|mod|del)|cron(tab)?|atd?) /etc/g?shadow)",
+      RE2::Latin1);
+  return RE2::FullMatch(Cat(process.exe, ' ', path), kUse);
+}
+
+bool LoadsOnlyStockModules(const Activity& activity) {
+  constexpr std::string_view kLoader = "/usr/bin/kmod";
+  std::set<int> loaders;
+  for (const CallEvent& call : activity.calls) {
+    if (!call.name.ends_with("init_module")) continue;
+    const Process* loader = activity.Find(call.process);
+    if (loader == nullptr || loader->exe != kLoader || BaseName(loader->invoked) != "modprobe") {
+      return false;
+    }
+    loaders.insert(call.process);
+  }
+  // Neither modprobe nor the modules may be the sample's own.
+  return loaders.empty() || std::ranges::none_of(activity.files, [&](const FileEvent& event) {
+           const bool is_stock = event.path.starts_with("/usr/lib/modules/");
+           if (event.op != FileEvent::Op::kRead) return is_stock || event.path == kLoader;
+           return loaders.contains(event.process) && !is_stock &&
+                  event.path.find(".ko") != std::string::npos;
+         });
 }
 
 }  // namespace blastcell::behaviour

@@ -207,6 +207,10 @@ export type DetonateIoc = {
   type: "sha256" | "domain" | "url" | "ipv4" | "ipv6" | "email";
   value: string;
   context: string;
+  /** It is particular to a sample with findings, so worth an alert. */
+  detect?: boolean;
+  /** The member of the archive whose run showed it. */
+  member?: string;
 };
 
 export type DetonateMemory = {
@@ -304,6 +308,9 @@ export type DetonateReport = {
   reads?: Array<FileRead>;
   environment: DetonateEnvironment;
   sample: DetonateSampleInfo;
+  /** What happened, in a few sentences. */
+  summary?: Array<string>;
+  flows?: Array<Flow>;
   notes: Array<string>;
   iocs: Array<DetonateIoc>;
   network: Traffic | NoTraffic;
@@ -322,7 +329,7 @@ export type DetonateReport = {
   forked_at_ms?: number;
   /** Each has `branch`, `folder` and `differences`. */
   branches?: Array<DetonateReport>;
-  /** Why --tier auto went on to the deep tier. */
+  /** Why it ran again, as root or on the deep tier. */
   escalation?: string;
   /** The run before that. It has `folder` and `differences`. */
   first_run?: DetonateReport;
@@ -461,6 +468,10 @@ export type FileChange = {
   mtime?: string;
   aspects?: Array<"content" | "mode" | "owner" | "times" | "attributes">;
   target?: string;
+  /** The start of a new text file. */
+  preview?: string;
+  /** The lines that a text file lost, after -, and gained, after +. */
+  diff?: string;
 };
 
 export type FileEntry = {
@@ -777,6 +788,21 @@ export type FirmwareStartupEntry = {
 export type FirmwareSyscallLog = {
   count: number;
   cut: boolean;
+};
+
+/** A decoy, or a fact about the machine, that was sent to a host. */
+export type Flow = {
+  kind: "credential" | "variable" | "document" | "history" | "survey";
+  /** A path, the name of a variable (* for all), or what the fact is. */
+  source: string;
+  host: string;
+  service: string;
+  proof: "content" | "chain" | "contact";
+  /** What it was wrapped in, from the outside in. */
+  encodings: Array<string>;
+  /** The one that contacted the host. */
+  process: number | null;
+  time_ms: number;
 };
 
 export type FolderListing = {
@@ -1368,6 +1394,8 @@ export type Signature = {
   matches: number;
   /** The first matches. */
   evidence: Array<SignatureMatch>;
+  /** Ordinary software has no use for this act. */
+  telltale?: boolean;
 };
 
 export type SignatureMatch = {
@@ -1514,7 +1542,7 @@ export type TracedProcess = {
   exe: string;
   argv: Array<string>;
   cwd: string;
-  origin: "sample" | "service" | "kernel" | "boot";
+  origin: "sample" | "service" | "kernel" | "boot" | "trigger";
   /** It still runs its parent's program. */
   forked: boolean;
   start_ms: number;

@@ -22,9 +22,10 @@ struct Run {
 };
 BOOST_DESCRIBE_STRUCT(Run, (), (ending, exit_code, signal, stdout_, stderr_, duration_ms))
 
-// Who started a process's first ancestor. A service is one such as cron.
-enum class ProcessOrigin { kSample, kService, kKernel, kBoot };
-BOOST_DESCRIBE_ENUM(ProcessOrigin, kSample, kService, kKernel, kBoot)
+// Who started a process's first ancestor. A service is one such as cron, and a trigger is the
+// lab, as it sets off what the sample has installed.
+enum class ProcessOrigin { kSample, kService, kKernel, kBoot, kTrigger };
+BOOST_DESCRIBE_ENUM(ProcessOrigin, kSample, kService, kKernel, kBoot, kTrigger)
 
 struct Process {
   int id = 0;
@@ -85,8 +86,13 @@ struct FileChange {
   std::optional<std::string> mtime;
   std::optional<std::vector<ChangeAspect>> aspects;
   std::optional<std::string> target;
+  std::optional<std::string> preview;
+  std::optional<std::string> diff;
 
   static void Annotate(codec::Notes<FileChange>& notes) {
+    notes(&FileChange::preview).About("The start of a new text file.");
+    notes(&FileChange::diff)
+        .About("The lines that a text file lost, after -, and gained, after +.");
     notes(&FileChange::sha256).Sha256();
     notes(&FileChange::source)
         .About("What is read from the disk does not rest on the guest's word.");
@@ -96,7 +102,7 @@ struct FileChange {
 };
 BOOST_DESCRIBE_STRUCT(FileChange, (),
                       (path, change, sha256, type, source, transient, process, time_ms, stored,
-                       size, mode, uid, mtime, aspects, target))
+                       size, mode, uid, mtime, aspects, target, preview, diff))
 
 struct FileRead {
   std::string path;
@@ -154,14 +160,16 @@ struct Signature : Finding {
   std::string author;
   uint64_t matches = 0;
   std::vector<SignatureMatch> evidence;
+  std::optional<bool> telltale;
 
   static void Annotate(codec::Notes<Signature>& notes) {
+    notes(&Signature::telltale).About("Ordinary software has no use for this act.");
     notes(&Signature::attack).About("ATT&CK techniques, such as T1053.003.");
     notes(&Signature::evidence).Size(1).About("The first matches.");
   }
 };
 BOOST_DESCRIBE_STRUCT(Signature, (Finding),
-                      (attack, tactic, description, source, author, matches, evidence))
+                      (attack, tactic, description, source, author, matches, evidence, telltale))
 
 struct Behaviour {
   std::vector<Signature> signatures;

@@ -116,6 +116,6 @@ def test_a_service_is_followed_until_it_fires(detonate):
         printf '[Timer]\nOnCalendar=daily\n[Install]\nWantedBy=timers.target\n' >up.timer
         systemctl daemon-reload && systemctl enable --now up.timer"""
     report = detonate(script, "--user", "root")
-    assert hosts(report) == ["beacon.example"]
+    assert hosts(report) == ["beacon.example"] * 2  # Once as it is started, and once as at boot.
     assert "/etc/systemd/system/timers.target.wants/up.timer" in files(report)
     assert "persistence-service" in signatures(report)

@@ -81,7 +81,7 @@ def test_a_package_is_installed(detonate, tmp_path):
     (control / "postinst").chmod(0o755)
     subprocess.run(["dpkg-deb", "-b", control.parent, tmp_path / "x.deb"], check=True)
     report = detonate((tmp_path / "x.deb").read_bytes())
-    assert signatures(report) >= {"persistence-login"}
+    assert "trigger" in {process["origin"] for process in report["processes"]}
     assert files(report)["/etc/profile"]["change"] == "modified"
 
 

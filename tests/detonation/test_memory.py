@@ -37,7 +37,7 @@ def test_volatility_lists_the_samples_process(detonate):
     assert row["ARGS"].endswith("/home/user/Downloads/specimen --its-flag")
 
 
-def test_a_process_is_held_while_more_is_sent_than_the_channel_takes_at_once(detonate):
+def test_a_process_with_much_memory_is_held_as_it_exits(detonate):
     sample = b"#!/usr/bin/python3\nimport os\nballast = b'x' * (10 << 20)\nos._exit(0)\n"
     report = detonate(sample, "--memory")
     assert (report["status"], report["notes"]) == ("complete", [])

@@ -23,7 +23,7 @@ def test_the_tracer_sees_each_act_on_both_kernels(detonate, tier):
     report = detonate(ACTS, "--user", "root", "--tier", tier)
     seen = {s["id"]: [line["text"] for line in s["evidence"]] for s in report["signatures"]}
     assert seen == {
-        "log-wiping": ["truncated /var/log/auth.log"],
+        "log-wiping": ["truncated /var/log/auth.log", "modified /var/log/auth.log"],
         "listening-port": ["listened on udp port 5353"],
         "raw-packets": ["asked for a raw socket of protocol 6"],
         "file-capability": ["called fsetxattr on /tmp/copy to set security.capability"],

@@ -119,7 +119,7 @@ print(*(after - start for start, after in zip(before, clocks())))"""
     ("script", "flags", "ending", "reason"),
     [
         ("kill -SEGV $$", (), "signaled", "SIGSEGV"),
-        ("echo x >/opt/x; exit 0", (), "exited", "tried to truncate /opt/x"),
+        ("echo x >/opt/x; exit 0", ("--user", "user"), "exited", "tried to truncate /opt/x"),
         ("while :; do :; done", ("--timeout", 1), "timed_out", "still running"),
         (b"#!/usr/bin/ruby\nputs 1\n", (), "not_started", "/usr/bin/ruby"),
     ],

@@ -6,32 +6,37 @@
 #include <set>
 
 #include "base/text.h"
+#include "behaviour/hosts.h"
 #include "behaviour/program.h"
-#include "behaviour/rules/auditd.h"
+#include "behaviour/rules/patterns.h"
+#include "behaviour/rules/proofs.h"
+#include "behaviour/rules/routine.h"
 
 namespace blastcell::behaviour {
 namespace {
 
 using Op = FileEvent::Op;
-using Handler = std::function<void(const Fact&)>;
 
 const char* Truth(bool value) { return value ? "true" : "false"; }
 
 class FactMaker {
  public:
-  FactMaker(const Observations& seen, const Handler& handle)
-      : seen_(seen), activity_(seen.activity), handle_(handle) {
+  FactMaker(const Observations& seen, const FactHandler& handle)
+      : seen_(seen),
+        activity_(seen.activity),
+        handle_(handle),
+        names_(seen.network),
+        roles_(PackageRoles(activity_)) {
     for (const FileEvent& event : activity_.files) {
       if (event.error == 0 && event.stored && event.op != Op::kRead && event.op != Op::kDelete &&
           event.op != Op::kChmod && event.op != Op::kSymlink) {
         written_.try_emplace(event.path, event.time_ms);
       }
+      if (event.error == 0 && event.op == Op::kCreate) created_.insert(event.path);
+      if (event.error == 0 && event.op == Op::kRename) renamed_.insert(event.other);
     }
     for (const Process& process : activity_.processes)
       children_[process.parent].push_back(process.id);
-    for (const model::Connection& entry : seen.network.connections) {
-      names_[entry.address] = entry.name;
-    }
     for (const auto& [path, file] : seen.changes.files) {
       if (file.change == model::ChangeKind::kDeleted && !file.transient) gone_.insert(path);
     }
@@ -44,6 +49,9 @@ class FactMaker {
     for (const SocketEvent& event : activity_.sockets) OnSocket(event);
     for (const CallEvent& event : activity_.calls) OnCall(event);
     OnNetwork();
+    const auto emit = [this](const Fact& fact) { Emit(fact); };
+    ForEachPattern(seen_, emit);
+    ForEachProof(seen_, emit);
     if (activity_.most_alive >= 200) {
       handle_({"process_flood",
                0,
@@ -59,14 +67,18 @@ class FactMaker {
       const std::string user = process->euid == 0      ? "root"
                                : process->euid == 1000 ? "user"
                                                        : Cat(process->euid);
-      fact.fields.insert(fact.fields.end(), {{"Exe", process->exe},
-                                             {"Image", process->exe},
-                                             {"Image", StartedAs(*process)},
-                                             {"User", user},
-                                             {"LogonId", Cat(process->uid)},
-                                             {"ProcessId", Cat(process->pid)},
-                                             {"CommandLine", Join(process->argv, " ")},
-                                             {"CurrentDirectory", process->cwd}});
+      fact.fields.insert(fact.fields.end(),
+                         {{"Exe", process->exe},
+                          {"Image", process->exe},
+                          {"Image", StartedAs(*process)},
+                          {"User", user},
+                          {"LogonId", Cat(process->uid)},
+                          {"ProcessId", Cat(process->pid)},
+                          {"CommandLine", Join(process->argv, " ")},
+                          {"CurrentDirectory", process->cwd},
+                          {"Origin", codec::WordFor(process->origin)},
+                          {"Installing", Truth(roles_[process->id] != PackageRole::kNone)}});
+      fact.routine = IsRoutine(roles_[process->id], fact);
       if (const Process* parent = activity_.Find(process->parent)) {
         fact.fields.insert(fact.fields.end(), {{"ParentImage", parent->exe},
                                                {"ParentImage", StartedAs(*parent)},
@@ -80,6 +92,14 @@ class FactMaker {
   [[nodiscard]] bool WasWritten(const std::string& path, int64_t by_ms) const {
     const auto found = written_.find(path);
     return found != written_.end() && found->second <= by_ms;
+  }
+
+  [[nodiscard]] bool WasMoved(const FileChange& file) const {
+    if (file.change != model::ChangeKind::kDeleted || file.lost) return false;
+    for (Path path = file.path; path.has_relative_path(); path = path.parent_path()) {
+      if (renamed_.contains(path)) return true;
+    }
+    return false;
   }
 
   // The programs that may share a pipeline with this one: its nearest siblings in time.
@@ -125,16 +145,31 @@ class FactMaker {
                           : IsRefusal(event.error) ? "refused"
                                                    : "failed"},
                {"Dropped", Truth(WasWritten(event.path, event.time_ms))},
+               {"Created", Truth(created_.contains(event.path))},
                {"Sample", Truth(event.path == seen_.sample_path)},
                {"LinkTarget", event.other}}};
     AddMode(event.mode, fact);
-    if (event.op == Op::kRead) fact.category = "file_access";
+    if (event.op == Op::kRead) {
+      fact.category = "file_access";
+      fact.fields.emplace_back("Silent", Truth(seen_.silent));
+      AddReader(event, fact);
+    }
     if (event.op == Op::kDelete) fact.category = "file_delete";
     Emit(fact);
     if (event.op == Op::kCreate || event.op == Op::kRename || event.op == Op::kTruncate) {
       fact.category = "file_event";
       Emit(std::move(fact));
     }
+  }
+
+  void AddReader(const FileEvent& event, Fact& fact) const {
+    const Process* process = activity_.Find(event.process);
+    if (process == nullptr || event.path.starts_with("/usr/")) return;
+    fact.fields.emplace_back("OwnStore", Truth(IsOwnStore(*process, event.path)));
+    // The trace has the path that /proc/self leads to.
+    const std::string own = Cat("/proc/", process->pid, '/');
+    if (!event.path.starts_with(own)) return;
+    fact.fields.emplace_back("TargetFilename", "/proc/self/" + event.path.substr(own.size()));
   }
 
   static void AddMode(uint32_t mode, Fact& fact) {
@@ -153,7 +188,11 @@ class FactMaker {
               {{"TargetFilename", file.path},
                {"Operation", codec::WordFor(file.change)},
                {"Sample", Truth(file.path == seen_.sample_path)},
-               {"Random", Truth(file.random)}}};
+               {"Random", Truth(file.random)},
+               {"Preserved", Truth(file.preserved || WasMoved(file))},
+               {"Added", file.added},
+               {"Removed", file.removed},
+               {"LinkTarget", file.target}}};
     for (const model::ChangeAspect aspect : file.aspects) {
       fact.fields.emplace_back("Aspect", codec::WordFor(aspect));
     }
@@ -176,17 +215,21 @@ class FactMaker {
     const bool listens =
         event.action == model::SocketAction::kListen ||
         (binds && event.protocol == model::SocketProtocol::kUdp && event.port != 0);
-    if (event.protocol == model::SocketProtocol::kUnix || (binds && !listens)) return;
+    const bool is_unix = event.protocol == model::SocketProtocol::kUnix;
+    if (is_unix && event.action == model::SocketAction::kConnect) {
+      OnCall({event.process, event.time_ms, "connect", event.address});
+    }
+    if (is_unix || (binds && !listens)) return;
     Emit({listens ? "network_listen" : "network_connection",
           event.process,
           event.time_ms,
           listens ? Cat("listened on ", codec::WordFor(event.protocol), " port ", event.port)
-                  : Cat("contacted ", event.address, " on ", codec::WordFor(event.protocol),
-                        " port ", event.port),
+                  : Cat("contacted ", names_.Of(event.address), " on ",
+                        codec::WordFor(event.protocol), " port ", event.port),
           {{"DestinationIp", event.address},
            {"DestinationPort", Cat(event.port)},
            {"Destination", Cat(event.address, ' ', event.port)},
-           {"DestinationHostname", names_[event.address]},
+           {"DestinationHostname", names_.Of(event.address)},
            {"Protocol", codec::WordFor(event.protocol)},
            {"Initiated", Truth(!listens)},
            {"Outbound", Truth(event.LeavesGuest())}}});
@@ -205,6 +248,7 @@ class FactMaker {
                           : IsRefusal(event.error) ? "refused"
                                                    : "failed"},
                {"Attribute", event.attribute}}};
+    if (event.name.ends_with("init_module")) fact.fields.emplace_back("Stock", Truth(stock_));
     if (event.name == "set_name") fact.fields.emplace_back("Alias", event.text);
     for (int bit = 0; bit < 32 && !event.attribute.empty(); ++bit) {
       if ((event.argument >> bit & 1) != 0) fact.fields.emplace_back("Capability", Cat(bit));
@@ -228,74 +272,29 @@ class FactMaker {
       handle_({"conversation",
                0,
                since_start(entry),
-               Cat("talked to ", entry.name.empty() ? entry.address : entry.name, " on port ",
-                   entry.port, data.empty() ? "" : ": ", data),
+               Cat("talked to ", HostOf(entry), " on port ", entry.port, data.empty() ? "" : ": ",
+                   data),
                {{"Service", entry.service}, {"Data", data}}});
     }
   }
 
   const Observations& seen_;
   const Activity& activity_;
-  const Handler& handle_;
+  const FactHandler& handle_;
+  const HostNames names_;
+  const std::vector<PackageRole> roles_;
+  const bool stock_ = LoadsOnlyStockModules(activity_);
   std::map<std::string, int64_t> written_;
   std::map<int, std::vector<int>> children_;
-  std::map<std::string, std::string> names_;
+  std::set<std::string> created_;
+  std::set<std::string> renamed_;
   std::set<std::string> gone_;
 };
 
 }  // namespace
 
-bool IsOneOf(std::string_view word, Words words) { return std::ranges::count(words, word) != 0; }
-
-bool IsKnownCategory(std::string_view category) {
-  return IsOneOf(category,
-                 {"process_creation", "process_flood", "file_event", "file_write", "file_access",
-                  "file_delete", "disk_change", "network_connection", "network_listen", "dns_query",
-                  "conversation", "system_call", kAuditCategory});
+void ForEachFact(const Observations& seen, const FactHandler& handle) {
+  FactMaker(seen, handle).Run();
 }
-
-bool IsKnownField(std::string_view field) {
-  return IsOneOf(field, {"Image",
-                         "CommandLine",
-                         "CurrentDirectory",
-                         "User",
-                         "LogonId",
-                         "ProcessId",
-                         "ParentImage",
-                         "ParentCommandLine",
-                         "ParentProcessId",
-                         "TargetFilename",
-                         "DestinationIp",
-                         "DestinationPort",
-                         "DestinationHostname",
-                         "Protocol",
-                         "Initiated",
-                         "QueryName",
-                         "Exe",
-                         "Script",
-                         "Dropped",
-                         "NetworkInput",
-                         "NeighbourImage",
-                         "Operation",
-                         "Result",
-                         "Sample",
-                         "LinkTarget",
-                         "Mode",
-                         "Aspect",
-                         "Random",
-                         "Backdated",
-                         "Replaces",
-                         "Destination",
-                         "Outbound",
-                         "Argument",
-                         "Service",
-                         "Data",
-                         "Alias",
-                         "Attribute",
-                         "Capability"}) ||
-         IsAuditField(field);
-}
-
-void ForEachFact(const Observations& seen, const Handler& handle) { FactMaker(seen, handle).Run(); }
 
 }  // namespace blastcell::behaviour

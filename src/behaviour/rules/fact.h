@@ -1,10 +1,12 @@
 #pragma once
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "behaviour/changes.h"
+#include "model/flow.h"
 #include "model/traffic.h"
 
 namespace blastcell::behaviour {
@@ -17,7 +19,9 @@ struct Fact {
   std::string text;  // For people.
   // A name may come more than once; a test then holds if it holds for any of the values.
   std::vector<std::pair<std::string_view, std::string>> fields;
+  bool routine = false;  // A usual part of installing a package.
 };
+using FactHandler = std::function<void(const Fact&)>;
 
 using Words = std::initializer_list<std::string_view>;
 bool IsOneOf(std::string_view word, Words words);
@@ -31,8 +35,10 @@ struct Observations {
   const model::Traffic& network;
   std::string sample_path;
   int64_t started_at = 0;  // The guest's wall clock, in milliseconds.
+  std::span<const model::Flow> flows;
+  bool silent = false;  // It printed nothing, changed no file and contacted no host.
 };
 
-void ForEachFact(const Observations& seen, const std::function<void(const Fact&)>& handle);
+void ForEachFact(const Observations& seen, const FactHandler& handle);
 
 }  // namespace blastcell::behaviour

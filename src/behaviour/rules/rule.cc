@@ -108,7 +108,7 @@ Status ReadSource(const Node& source, Rule& rule) {
               TextOf(source, "service"), "' is not recorded");
 }
 
-Expected<Rule> ReadRule(const Node& document) {
+Expected<Rule> ReadRule(const Node& document, model::RuleSource source) {
   if (!document.IsMap()) return Fail(Fault::kBadInput, "it is not a Sigma rule");
   if (document["correlation"]) return Fail(Fault::kBadInput, "correlations are not supported");
   Rule rule{.id = TextOf(document, "id"),
@@ -121,7 +121,11 @@ Expected<Rule> ReadRule(const Node& document) {
   rule.severity = level == "critical" || level == "high"       ? model::Severity::kHigh
                   : level == "low" || level == "informational" ? model::Severity::kLow
                                                                : model::Severity::kMedium;
+  rule.source = source;
   rule.hidden = level == "hidden";
+  rule.telltale = TextOf(document, "telltale") == "true";
+  rule.sees_routine =
+      source != model::RuleSource::kBlastcell || TextOf(document, "routine") == "true";
   ReadTags(TRY(TextsOf(document["tags"])), rule);
   TRY(ReadSource(document["logsource"], rule));
   rule.after = TextOf(document, "after");
@@ -138,6 +142,7 @@ void Inherit(Rule& rule, const Rule& first) {
   rule.severity = first.severity;
   rule.attack = first.attack;
   rule.tactic = first.tactic;
+  rule.telltale = first.telltale;
 }
 
 // YAML::LoadAll never ends on some malformed text, so documents are told apart here.
@@ -160,8 +165,7 @@ void RuleSet::AddText(const std::string& file, std::string_view bytes, model::Ru
     try {
       const Node document = YAML::Load(part);
       if (document.IsNull()) continue;
-      Expected<Rule> rule = ReadRule(document);
-      if (rule) rule->source = source;
+      Expected<Rule> rule = ReadRule(document, source);
       if (rule && rule->title.empty() && !rules.empty() && rules.back().id == rule->id)
         Inherit(*rule, rules.back());
       if (rule) rules.push_back(std::move(*rule));

@@ -21,7 +21,9 @@ struct Rule {
   std::string after;     // Only facts after that rule's first match count.
   std::string distinct;  // It takes `count` different values of this field.
   size_t count = 1;
-  bool hidden = false;  // It serves only other rules' `after`.
+  bool hidden = false;    // It serves only other rules' `after`.
+  bool telltale = false;  // Ordinary software has no use for the act.
+  bool sees_routine = true;
 };
 
 struct UnsupportedRule {

@@ -47,6 +47,7 @@ class Matching {
 
  private:
   void Try(const Rule& rule, const Fact& fact) {
+    if (fact.routine && !rule.sees_routine) return;
     if ((!rule.after.empty() && fact.time_ms < earliest_[rule.after]) || !rule.test(fact)) return;
     Hits& own = hits[&rule];
     ++own.count;
@@ -73,6 +74,7 @@ model::Signature& EntryOf(std::vector<model::Signature>& signatures, const Rule&
   entry.description = ValidUtf8(rule.description);
   entry.source = rule.source;
   entry.author = ValidUtf8(rule.author);
+  if (rule.telltale) entry.telltale = true;
   return entry;
 }
 
@@ -106,6 +108,21 @@ std::vector<model::Signature> MatchRules(const std::vector<const RuleSet*>& sets
     }
   }
   return signatures;
+}
+
+std::vector<std::string> FindHooks(const RuleSet& rules, const Activity& activity) {
+  std::set<std::string> paths;
+  ForEachFact({activity, Changes(), model::Traffic()}, [&](const Fact& fact) {
+    const auto installs = [&](const Rule& rule) {
+      return rule.tactic == "persistence" &&
+             std::ranges::count(rule.categories, "file_write") != 0 && rule.test(fact);
+    };
+    if (fact.category != "file_write" || !std::ranges::any_of(rules.rules, installs)) return;
+    for (const auto& [name, value] : fact.fields) {
+      if (name == "TargetFilename") paths.insert(value);
+    }
+  });
+  return {paths.begin(), paths.end()};
 }
 
 }  // namespace blastcell::behaviour

@@ -15,3 +15,12 @@ detection:
   gone:
     Operation: 'deleted'
   condition: selection and not gone
+---
+id: account-change
+logsource: {category: disk_change}
+routine: true
+detection:
+  selection:
+    TargetFilename: '/etc/group'
+    Added|re|m: '^(sudo|root|shadow|disk):[^:]*:\d+:\S'
+  condition: selection

@@ -1,16 +1,10 @@
 id: credential-exfiltration
-title: Contacts a host after reading credentials
-description: What it read may have been sent.
+title: Contacts a host after reading the user's data
+description: What it read was not seen to leave, but it had the chance to send it.
 level: medium
 tags: [attack.exfiltration, attack.t1041]
-logsource: {category: network_connection}
-after: credential-read
+logsource: {category: data_flow}
 detection:
   selection:
-    Outbound: true
-  resolver:
-    DestinationPort: 53
-  decoy: # The lab gave it that password.
-    DestinationHostname: db.internal
-    DestinationPort: 5432
-  condition: selection and not resolver and not decoy
+    Proof: 'contact'
+  condition: selection

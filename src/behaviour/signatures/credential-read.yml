@@ -10,7 +10,11 @@ detection:
       - '/.ssh/id_*'
       - '/.aws/credentials'
       - '/.git-credentials'
+      - '/.netrc'
+      - '/.npmrc'
+      - '/.pypirc'
       - '/.pgpass'
+      - '/.config/gh/hosts.yml'
       - '/.docker/config.json'
       - '/.kube/config'
       - '/logins.json'
@@ -18,35 +22,35 @@ detection:
       - '/cookies.sqlite'
       - '/Login Data'
       - '/wallet.dat'
-  public:
+      - '/.ethereum/keystore/*'
+      - '/.bash_history'
+      - '/etc/shadow'
+      - '/etc/gshadow'
+  except_public:
     TargetFilename|endswith: '.pub'
-  ssh:
-    Exe: '/usr/bin/ssh'
+  except_its_user:
+    OwnStore: true
+  except_its_own:
+    Dropped: true
     TargetFilename|contains: '/.ssh/'
-  psql:
-    Exe|startswith: '/usr/lib/postgresql/'
-    TargetFilename|endswith: '/.pgpass'
-  condition: secret and not (public or ssh or psql)
+  condition: secret and not 1 of except_*
 ---
 id: credential-read
 logsource: {category: file_access}
+threshold: {distinct: TargetFilename, count: 2}
 detection:
   selection:
-    TargetFilename: ['/etc/shadow', '/etc/gshadow']
-  login:
-    Exe:
-      - '/usr/bin/sudo'
-      - '/usr/bin/su'
-      - '/usr/bin/passwd'
-      - '/usr/bin/chage'
-      - '/usr/bin/crontab'
-      - '/usr/bin/at'
-      - '/usr/sbin/unix_chkpwd'
-      - '/usr/sbin/runuser'
-      - '/usr/sbin/useradd'
-      - '/usr/sbin/usermod'
-      - '/usr/sbin/groupadd'
-      - '/usr/sbin/chpasswd'
-      - '/usr/sbin/cron'
-      - '/usr/sbin/atd'
-  condition: selection and not login
+    TargetFilename: ['/proc/*/environ', '/proc/*/mem']
+  own:
+    TargetFilename|startswith: '/proc/self/'
+  tools:
+    OwnStore: true
+  condition: selection and not own and not tools
+---
+id: credential-read
+logsource: {category: network_connection}
+detection:
+  selection: # Where a cloud gives a machine its keys.
+    DestinationHostname: ['169.254.169.254', 'fd00:ec2::254', 'metadata.google.internal']
+    Origin: 'sample'
+  condition: selection

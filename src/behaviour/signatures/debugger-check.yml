@@ -18,3 +18,13 @@ detection:
   selection:
     CommandLine|re: '^\S*(grep|awk|sed) .*TracerPid'
   condition: selection
+---
+id: debugger-check
+logsource: {category: file_access}
+detection:
+  selection:
+    TargetFilename: '/proc/self/status'
+    Silent: true
+  lister:
+    Exe|endswith: ['/ps', '/pgrep', '/pkill', '/pidof', '/killall']
+  condition: selection and not lister

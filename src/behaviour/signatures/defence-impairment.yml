@@ -4,14 +4,15 @@ description: >
   It emptied the firewall, stopped a security service, made a file unchangeable, or set one of the
   kernel's protections.
 level: medium
+telltale: true
 tags: [attack.defense-impairment, attack.t1685, attack.t1686]
 logsource: {category: process_creation}
 detection:
   selection:
     CommandLine|re:
-      - '^\S*iptables (.* )?(-F|--flush)\b'
+      - '^\S*(ip6?tables (.* )?(-F|--flush)( -\w.*)?$|ip6?tables (.* )?-P \w+ ACCEPT|nft flush ruleset)'
       - '^\S*(setenforce 0|ufw disable|chattr (.* )?\+i)'
-      - '^\S*(systemctl (stop|disable|mask)|pkill|killall) (.* )?(auditd|apparmor|firewalld|rsyslog)'
+      - '^\S*(systemctl (stop|disable|mask)|pkill|killall) (.* )?(auditd|apparmor|firewalld|ufw|rsyslog|syslog-ng|journald|fail2ban|falcon|wazuh|osquery|clam)'
   condition: selection
 ---
 id: defence-impairment

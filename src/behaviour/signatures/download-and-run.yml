@@ -1,8 +1,8 @@
 id: download-and-run
 title: Downloads a file and runs it
 description: >
-  After contacting another host, it ran a file that it had written, or it piped a download into an
-  interpreter.
+  It ran what the lab had served, piped a download into an interpreter, or contacted another host
+  and then ran a file that it had written.
 level: medium
 tags: [attack.command-and-control, attack.t1105]
 logsource: {category: process_creation}
@@ -10,6 +10,8 @@ after: outbound-connection
 detection:
   selection:
     Dropped: true
+    Installing: false
+    Origin: ['sample', 'kernel']
   condition: selection
 ---
 id: download-and-run
@@ -37,4 +39,12 @@ detection:
   selection:
     Script: '-'
     NeighbourImage|endswith: ['/curl', '/wget']
+  condition: selection
+---
+id: download-and-run
+logsource: {category: served_code}
+routine: true
+detection:
+  selection:
+    Channel: 'download'
   condition: selection

@@ -2,6 +2,7 @@ id: false-name
 title: Takes a false name
 description: It passes for a kernel thread or a system service in a list of processes.
 level: medium
+telltale: true
 tags: [attack.stealth, attack.t1036.004, attack.t1036.011]
 logsource: {category: [process_creation, system_call]}
 detection:
@@ -24,4 +25,12 @@ detection:
   selection:
     Dropped: true
     Image|re: '/(\[[^/]+\]|kworker[^/]*|kthreadd|ksoftirqd|kswapd\d*)$'
+  condition: selection
+---
+id: false-name
+logsource: {category: process_creation}
+detection:
+  selection:
+    Dropped: true
+    Image|re: '^/(tmp|var/tmp|dev|run|home)/(.*/)?\.?(systemd(-\w+)?|udevd|dbus-daemon|sshd|crond?|r?syslogd)$'
   condition: selection

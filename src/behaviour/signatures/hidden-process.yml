@@ -2,6 +2,7 @@ id: hidden-process
 title: Hides a process
 description: It mounted something over the folder in /proc that shows the process.
 level: medium
+telltale: true
 tags: [attack.stealth, attack.t1564.013]
 logsource: {category: system_call}
 detection:

@@ -2,14 +2,30 @@ id: log-wiping
 title: Wipes logs or shell history
 description: It emptied, replaced or deleted a record of what happened.
 level: medium
+telltale: true
 tags: [attack.defense-impairment, attack.t1685.006, attack.t1070.003]
 logsource: {category: [file_write, file_delete]}
 detection:
   selection:
     Operation: ['truncate', 'delete', 'symlink']
     TargetFilename: ['/var/log/*', '*/.bash_history', '/run/utmp']
-  own:
-    Dropped: true
+  own: # A log that it has made itself.
+    Created: true
     TargetFilename: '/var/log/*'
-    Exe: '/usr/bin/dpkg'
   condition: selection and not own
+---
+id: log-wiping
+logsource: {category: disk_change}
+detection:
+  selection:
+    TargetFilename: ['/var/log/*', '*/.bash_history']
+    Removed|re: '.'
+  condition: selection
+---
+id: log-wiping
+logsource: {category: disk_change}
+detection:
+  selection:
+    TargetFilename|re: '/\.(bash\w+|profile|zshrc)$|^/etc/(profile|bash\.bashrc)'
+    Added|re: 'unset HISTFILE|HISTFILE=/dev/null|HIST(FILE)?SIZE=0|set \+o history'
+  condition: selection

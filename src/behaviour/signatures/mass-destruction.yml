@@ -1,6 +1,6 @@
 id: mass-destruction
 title: Destroys many files
-description: Ten or more of the guest's files were deleted or overwritten.
+description: Ten or more of the guest's files were deleted or overwritten, and not just moved.
 level: medium
 tags: [attack.impact, attack.t1485]
 logsource: {category: disk_change}
@@ -12,4 +12,6 @@ detection:
     Aspect: 'content'
   noise:
     TargetFilename: ['/var/lib/*', '/var/cache/*', '/var/log/*']
-  condition: (deleted or overwritten) and not noise
+  moved:
+    Preserved: true
+  condition: (deleted or overwritten) and not (noise or moved)

@@ -4,6 +4,7 @@ description: It tried to stop or take over process 1, or to reach the eBPF progr
 level: high
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {category: system_call}
+routine: true
 detection:
   selection:
     Operation: 'tamper'

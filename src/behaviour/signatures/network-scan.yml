@@ -1,6 +1,6 @@
 id: network-scan
 title: Scans hosts or ports
-description: It contacted twenty or more different addresses or ports.
+description: It contacted twenty or more different addresses or ports, or eight bare addresses.
 level: medium
 tags: [attack.discovery, attack.t1046]
 logsource: {category: network_connection}
@@ -8,4 +8,11 @@ threshold: {distinct: Destination, count: 20}
 detection:
   selection:
     Initiated: true
+  condition: selection
+---
+id: network-scan
+logsource: {category: traffic_pattern}
+detection:
+  selection:
+    Pattern: 'sweep'
   condition: selection

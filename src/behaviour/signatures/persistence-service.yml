@@ -10,10 +10,17 @@ detection:
       - '/etc/systemd/*'
       - '*/lib/systemd/system/*'
       - '*/.config/systemd/user/*'
+      - '*/systemd/*-generators/*'
+      - '*/.local/share/systemd/user/*'
+      - '/run/systemd/system/*'
       - '/etc/init.d/*'
       - '/etc/rc?.d/*'
       - '/etc/rc.local'
       - '/etc/udev/rules.d/*'
+      - '/etc/modprobe.d/*'
+      - '/etc/modules-load.d/*'
+      - '/etc/network/if-*.d/*'
+      - '/etc/NetworkManager/dispatcher.d/*'
   gone:
     Operation: 'deleted'
   condition: selection and not gone

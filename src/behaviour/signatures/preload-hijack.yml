@@ -5,6 +5,7 @@ description: >
 level: high
 tags: [attack.stealth, attack.t1574.006]
 logsource: {category: [file_write, disk_change]}
+routine: true
 detection:
   selection:
     TargetFilename: ['/etc/ld.so.preload']

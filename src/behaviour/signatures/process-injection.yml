@@ -2,6 +2,7 @@ id: process-injection
 title: Writes into another process
 description: It used ptrace, process_vm_writev or /proc to change a process's memory.
 level: medium
+telltale: true
 tags: [attack.stealth, attack.t1055.008, attack.t1055.009]
 logsource: {category: system_call}
 detection:

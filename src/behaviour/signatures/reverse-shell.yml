@@ -1,6 +1,6 @@
 id: reverse-shell
 title: Connects a shell to the network
-description: A shell takes its commands from a socket.
+description: A shell takes its commands, or its input, from a socket.
 level: high
 tags: [attack.execution, attack.t1059.004]
 logsource: {category: process_creation}
@@ -11,11 +11,15 @@ detection:
   socket:
     NetworkInput: true
   piped:
-    NeighbourImage|endswith: ['/nc', '/ncat', '/netcat', '/telnet']
+    NeighbourImage|endswith: ['/nc', '/ncat', '/netcat', '/telnet', '/openssl', '/socat']
     CommandLine|contains: ' -i'
   served:
     ParentImage|endswith: '/socat'
-  condition: shell and (socket or piped or served)
+  started:
+    Exe|endswith: ['/bash', '/dash', '/busybox']
+    CommandLine|re: '^\S+ -[ic]\b'
+    Origin: 'sample'
+  condition: (shell and (socket or piped or served)) or (started and socket)
 ---
 id: reverse-shell
 logsource: {category: process_creation}

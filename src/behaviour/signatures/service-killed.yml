@@ -11,3 +11,10 @@ detection:
   upgrade: # How a package restarts its service.
     Exe: '/usr/sbin/start-stop-daemon'
   condition: selection and not upgrade
+---
+id: service-killed
+logsource: {category: process_creation}
+detection:
+  selection: # Miners clear out their rivals.
+    CommandLine|re: '^\S*(pkill|killall) .*(xmr|miner|kinsing|kdevtmpfsi|cryptonight|stratum)'
+  condition: selection

@@ -9,3 +9,14 @@ detection:
     Operation: ['chmod', 'created', 'modified']
     Mode: 'setuid'
   condition: selection
+---
+id: setuid-file
+logsource: {category: disk_change}
+routine: true
+detection:
+  selection:
+    Operation: ['created', 'modified']
+    Mode: 'setuid'
+  usual_place:
+    TargetFilename|re: '^/(usr|opt)(/[^/.][^/]*)+$'
+  condition: selection and not usual_place

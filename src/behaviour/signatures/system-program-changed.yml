@@ -4,6 +4,7 @@ description: The content of an installed program or library changed.
 level: medium
 tags: [attack.persistence, attack.t1554]
 logsource: {category: disk_change}
+routine: true
 detection:
   selection:
     TargetFilename: ['/usr/bin/*', '/usr/sbin/*', '/usr/lib/*.so*']

@@ -5,9 +5,12 @@ blastcell_library(detonate
 
 # The programs that parse hostile bytes, each run in a jail (helpers/client.h).
 pkg_check_modules(ext2fs REQUIRED QUIET IMPORTED_TARGET ext2fs com_err)
-pkg_check_modules(scanning REQUIRED QUIET IMPORTED_TARGET yara libarchive)
+pkg_check_modules(scanning REQUIRED QUIET IMPORTED_TARGET yara)
 blastcell_helper(examine GLOB examine/*.cc helpers/service.cc LINK bc_image PkgConfig::ext2fs)
-blastcell_helper(scan GLOB scan/*.cc helpers/service.cc LINK bc_base PkgConfig::scanning)
+blastcell_library(finder HOT GLOB scan/decode.cc scan/finder.cc LINK bc_base PKG libarchive re2 zlib)
+target_compile_definitions(bc_finder PRIVATE ZLIB_CONST)
+blastcell_helper(scan GLOB scan/main.cc scan/search.cc scan/yara.cc scan/zip.cc helpers/service.cc
+  LINK bc_finder PkgConfig::scanning)
 blastcell_helper(symbols GLOB symbols/*.cc helpers/service.cc LINK bc_base static_bpf)
 target_compile_options(blastcell-examine PRIVATE -O2)
 add_dependencies(bc_detonate blastcell-examine blastcell-scan blastcell-symbols)

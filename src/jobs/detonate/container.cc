@@ -65,6 +65,7 @@ Expected<Report> DetonateMember(JobSetup& job, const Sample& container, const Sa
   Report report = TRY(Detonate(job, member, output, doubts));
   report.sample.path = PathInArchive(member);
   report.container = container.Info();
+  for (Ioc& ioc : report.iocs) ioc.member = report.sample.path;
   return report;
 }
 

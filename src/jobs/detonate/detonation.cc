@@ -11,9 +11,12 @@
 #include "engine/network/protocol.h"
 #include "engine/sandbox/guest.h"
 #include "engine/templates/shell.h"
+#include "jobs/detonate/command_offers.h"
 #include "jobs/detonate/database.h"
+#include "jobs/detonate/decoy_search.h"
 #include "jobs/detonate/disk_changes.h"
 #include "jobs/detonate/judge/doubts.h"
+#include "jobs/detonate/judge/escalation.h"
 #include "jobs/detonate/judge/iocs.h"
 #include "jobs/detonate/judge/starvation.h"
 #include "jobs/detonate/judge/trace.h"
@@ -22,6 +25,7 @@
 #include "jobs/detonate/memory.h"
 #include "jobs/detonate/reboot.h"
 #include "jobs/detonate/traffic.h"
+#include "jobs/detonate/trigger.h"
 #include "jobs/guest.h"
 #include "report/terminal.h"
 
@@ -50,6 +54,7 @@ class Detonation {
     jobs::Guest guest = TRY(Start(origin_, settings_.network, settings_.clock));
     started_at_ = guest.plan().clock_start;
     TRY(Connect(*guest));
+    decoys_ = TRY(ReadDecoys(*guest));
     Configure(*guest, guest.Environment());
     placed_ = TRY(launch_.Prepare(*guest, sample_));
     if (!settings_.branches.empty()) {
@@ -71,6 +76,7 @@ class Detonation {
     report_ = *fork.report;
     placed_ = fork.placed;
     started_at_ = fork.started_at;
+    decoys_ = fork.decoys;
     jobs::Guest guest = TRY(Start(fork.guest, branch.network, {model::ClockPolicy::kBaked}));
     TRY(Connect(*guest));
     Configure(*guest, guest->Environment());
@@ -84,18 +90,29 @@ class Detonation {
       TRY(context_.CheckCancelled());
       if (ran.error().fault == Fault::kBadInput) return Failure(ran.error());
       report_.MarkFailed(ran.error().message);
-    } else {
-      const Conditions conditions{launch_.command.user, launch_.window.count()};
-      const std::vector<Doubt> own = FindDoubts(sample_.identity, conditions, run_, activity_);
-      doubts.insert(doubts.end(), own.begin(), own.end());
     }
+    doubts.insert(doubts.end(), doubts_.begin(), doubts_.end());
     if (!starvation_.empty()) {
       doubts.push_back(
           {starvation_, "rerun on a host with less to do, or with --real-sleeps", true});
     }
     ListBehaviour();
-    report_.signatures = behaviour::MatchRules(
-        job_.rules, {activity_, changes_, report_.traffic(), launch_.path, started_at_});
+    if (decoys_.empty() && UsedNetwork(report_)) {
+      doubts.push_back({"it used the network, and its template has no decoys to show what it sent",
+                        "bake the template from today's `persona`, and rerun"});
+    }
+    std::ranges::move(SurveyFacts(launch_.hostname, launch_.machine_id, launch_.mac),
+                      std::back_inserter(decoys_));
+    DecoySearch search(decoys_, output_);
+    Tolerate("cannot tell what it sent", search.AddFlows(activity_, report_));
+    Tolerate("cannot tell what it destroyed", search.AddLosses(changes_, disk_is_current_));
+    report_.signatures =
+        behaviour::MatchRules(job_.rules, {activity_, changes_, report_.traffic(), launch_.path,
+                                           started_at_, *report_.flows, IsSilent(report_)});
+    if (unknown_protocol_ &&
+        std::ranges::count(report_.signatures, "remote-control", &model::Signature::id) == 0) {
+      doubts.push_back(*unknown_protocol_);
+    }
     if (job_.yara) ScanEverything(*job_.yara);
     if (settings_.memory) {
       Tolerate("cannot keep the memory of processes",
@@ -132,7 +149,7 @@ class Detonation {
     so_far->memory.reset();
     so_far->network = link->Report();
     const sandbox::SnapshotPtr copy = TRY(guest.Capture());
-    fork = {origin_, copy, std::move(checkpoint), so_far, placed_, started_at_};
+    fork = {origin_, copy, std::move(checkpoint), so_far, placed_, started_at_, decoys_};
     return {};
   }
 
@@ -159,6 +176,13 @@ class Detonation {
     image::Image disk;
     {
       jobs::Guest ending = std::move(guest);
+      doubts_ = FindDoubts(sample_.identity, {launch_.command.user, launch_.window.count()}, run_,
+                           activity_);
+      if (const auto link = ending->Network(); link && offered_) {
+        unknown_protocol_ = DoubtOfUnknownProtocol(link->Report());
+      }
+      Tolerate("cannot trigger what it installed", Trigger(*ending));
+      TRY(context_.CheckCancelled());
       if (run_.guest_alive &&
           sandbox::StatFile(*ending, "/dev/disk/by-uuid/" + launch_.volume_serial)) {
         report_.environment.volume_serial = launch_.volume_serial;
@@ -188,6 +212,21 @@ class Detonation {
     return {};
   }
 
+  Status Trigger(sandbox::Sandbox& guest) {
+    if (!run_.guest_alive || run_.finished_early) return {};
+    std::vector<std::string> hooks =
+        behaviour::FindHooks(*TRY(behaviour::BuiltInRules()), activity_);
+    if (hooks.empty()) return {};
+    context_.progress("triggering what it installed");
+    const behaviour::Run run = TRY(WatchTriggers(guest, std::move(hooks), watch_, activity_));
+    run_.guest_alive = run.guest_alive;
+    constexpr char kWhen[] = "when what it installed was triggered, ";
+    for (const std::string& note : run.notes) report_.AddNote(kWhen + note);
+    for (const std::string& problem : run.problems) report_.MarkIncomplete(kWhen + problem);
+    if (run.finished_early) report_.MarkIncomplete(Cat(kWhen, "the job was finished on request"));
+    return {};
+  }
+
   void Configure(sandbox::Sandbox& guest, const model::Environment& machine) {
     watch_ = {.command = launch_.command,
               .timeout = launch_.window,
@@ -197,7 +236,12 @@ class Detonation {
               .skip_sleeps = settings_.skip_sleeps,
               .copy_process_memory = settings_.memory || job_.yara,
               .request = context_.request,
-              .on_news = watch_.on_news};
+              .on_news = watch_.on_news,
+              .on_idle = watch_.on_idle};
+    for (const Decoy& decoy : decoys_) {
+      if (decoy.kind != model::DataKind::kVariable) continue;
+      watch_.command.env.push_back(Cat(decoy.name, '=', decoy.mark));
+    }
     if (settings_.skip_sleeps) watch_.follow = behaviour::WatchSettings::Follow::kIfScheduled;
     if (settings_.memory) {
       watch_.on_last_moment = [this, &guest] {
@@ -218,9 +262,16 @@ class Detonation {
     environment.machine_id = launch_.machine_id;
   }
 
-  // Gives a guest that the sample runs in its live progress and its decoy database.
+  // Gives a guest that the sample runs in its live progress, marked answers and decoy database.
   Status Connect(const sandbox::Sandbox& guest) {
-    watch_.on_news = [this, link = guest.Network()] { live_.Poll(activity_, link.get()); };
+    const std::shared_ptr<network::Link> link = guest.Network();
+    if (!link) return Fail(Fault::kLab, "the sandbox was taken away");
+    TRY(link->MarkAnswers());
+    watch_.on_news = [this, link] { live_.Poll(activity_, link.get()); };
+    watch_.on_idle = [this, link, offers = std::make_shared<CommandOffers>()] {
+      offered_ = true;
+      offers->Make(activity_, *link);
+    };
     if (!database_from_) return {};
     database_.emplace(TRY(LinkDatabase(context_, database_from_, guest)));
     report_.database = {network::decoy::kHost, {.generation = database_from_->id}};
@@ -237,7 +288,7 @@ class Detonation {
     Tolerate("cannot keep the network's evidence",
              MakeFolders(folder).and_then([&] { return link->SaveEvidence(folder); }));
     model::Traffic traffic = link->Report();
-    watch_.on_news = nullptr;
+    watch_.on_news = watch_.on_idle = nullptr;
     live_.Tell(activity_);
     live_.Tell(traffic);
     if (const std::string cause = FindStarvation(run, activity_, traffic); !cause.empty()) {
@@ -328,7 +379,11 @@ class Detonation {
   std::optional<jobs::Guest> database_;
   behaviour::WatchSettings watch_;
   std::map<std::string, std::string> placed_;
+  std::vector<Decoy> decoys_;
   behaviour::Run run_;
+  std::vector<Doubt> doubts_;  // Of the sample's own run.
+  bool offered_ = false;
+  std::optional<Doubt> unknown_protocol_;
   behaviour::Activity activity_;
   behaviour::Changes changes_;
   behaviour::Changes set_up_;  // By a branch's setup.

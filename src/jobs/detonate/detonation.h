@@ -1,6 +1,7 @@
 #pragma once
 #include "behaviour/rules/rule.h"
 #include "behaviour/watch.h"
+#include "jobs/detonate/judge/decoys.h"
 #include "jobs/detonate/report.h"
 #include "jobs/detonate/sample.h"
 #include "jobs/detonate/settings.h"
@@ -33,6 +34,7 @@ struct Fork {
   std::shared_ptr<const Report> report;
   std::map<std::string, std::string> placed;
   int64_t started_at = 0;
+  std::vector<Decoy> decoys;
 };
 
 // Runs the sample in a guest of its own. A failure of the lab is a report with the status "failed";

@@ -48,6 +48,8 @@ Status AddDiskChanges(behaviour::Changes& changes, const image::Image& before,
                                .size = change->size,
                                .mtime = change->mtime,
                                .target = change->target.substr(0, 4096)};
+    file.added = change->added.substr(0, behaviour::kMaxChangedTextBytes);
+    file.removed = change->removed.substr(0, behaviour::kMaxChangedTextBytes);
     if (change->has_content) {
       const auto copy = [&, size = change->size](const Sink& sink) {
         return helper.ReadData(size, sink).map([](auto) {});

@@ -75,6 +75,12 @@ Expected<sandbox::SnapshotPtr> ResolveGuest(jobs::Context& context, const Launch
   return baked->snapshot;
 }
 
+Expected<std::vector<Decoy>> ReadDecoys(sandbox::Sandbox& guest) {
+  const Expected<std::string> list = sandbox::GetSmallFile(guest, kDecoyList, kMaxDecoyListBytes);
+  if (!list && list.error().fault == Fault::kNotFound) return std::vector<Decoy>();
+  return list.and_then(ParseDecoys);
+}
+
 Launch Launch::Plan(const Sample& sample, const Settings& settings) {
   const Identity& identity = sample.identity;
   Launch launch{.template_name = settings.template_name,

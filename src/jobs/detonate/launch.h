@@ -2,6 +2,7 @@
 #include <map>
 #include <string>
 
+#include "jobs/detonate/judge/decoys.h"
 #include "jobs/detonate/sample.h"
 #include "jobs/detonate/settings.h"
 #include "jobs/job.h"
@@ -30,6 +31,8 @@ struct Launch {
 // The guest that `launch` names, or for the deep tier the same on the machine of `persona-deep`.
 Expected<sandbox::SnapshotPtr> ResolveGuest(jobs::Context& context, const Launch& launch,
                                             Tier tier);
+// The decoys that a guest's template lists, if it does.
+Expected<std::vector<Decoy>> ReadDecoys(sandbox::Sandbox& guest);
 // A number from 0 up to 1 that follows from the seed, and differs for each purpose.
 double Draw(uint32_t seed, std::string_view purpose);
 

@@ -1,6 +1,7 @@
 #include "jobs/detonate/report.h"
 
 #include "base/text.h"
+#include "jobs/detonate/judge/narrative.h"
 
 template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::detonate::Report>();
 
@@ -40,12 +41,16 @@ void Report::SetVerdict(const std::vector<Doubt>& doubts) {
   for (const model::Signature& signature : signatures) {
     MatchedRule rule{signature.id, signature.severity, signature.tactic, signature.source,
                      signature.attack};
+    rule.telltale = signature.telltale.value_or(false);
     for (const model::SignatureMatch& match : signature.evidence) {
       if (match.process) rule.processes.push_back(*match.process);
     }
     evidence.signatures.push_back(std::move(rule));
   }
   static_cast<Judgement&>(*this) = Judge(evidence);
+  summary = Narrate(*this);
+  if (IsAlarming(verdict)) return;
+  for (Ioc& ioc : iocs) ioc.detect = false;
 }
 
 std::span<const Report> Report::Members() const {
@@ -86,12 +91,13 @@ void Report::Annotate(codec::Notes<Report>& notes) {
   notes.About("A blastcell detonation report.");
   notes(&Report::schema).OneOf({"blastcell/detonation/1"});
   notes(&Report::kind).OneOf({kJobName});
+  notes(&Report::summary).About("What happened, in a few sentences.");
   notes(&Report::database)
       .About("The decoy database. Its log is in network.queries and network.credentials.");
   notes(&Report::container).About("The archive or mail that the sample came in.");
   notes(&Report::members).About("A report for each member, if an archive has several to run.");
   notes(&Report::branches).About("Each has `branch`, `folder` and `differences`.");
-  notes(&Report::escalation).About("Why --tier auto went on to the deep tier.");
+  notes(&Report::escalation).About("Why it ran again, as root or on the deep tier.");
   notes(&Report::first_run).About("The run before that. It has `folder` and `differences`.");
   notes(&Report::folder).About("Of its evidence, below that of the report that holds it.");
   notes(&Report::differences).About("Between this run and the one whose report holds it.");

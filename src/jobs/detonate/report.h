@@ -4,6 +4,7 @@
 #include "jobs/detonate/judge/verdict.h"
 #include "jobs/detonate/sample_type.h"
 #include "model/behaviour.h"
+#include "model/flow.h"
 #include "model/traffic.h"
 
 namespace blastcell::detonate {
@@ -58,8 +59,15 @@ struct Ioc {
   IocType type = IocType::kSha256;
   std::string value;
   std::string context;
+  std::optional<bool> detect;
+  std::optional<std::string> member;
+
+  static void Annotate(codec::Notes<Ioc>& notes) {
+    notes(&Ioc::detect).About("It is particular to a sample with findings, so worth an alert.");
+    notes(&Ioc::member).About("The member of the archive whose run showed it.");
+  }
 };
-BOOST_DESCRIBE_STRUCT(Ioc, (), (type, value, context))
+BOOST_DESCRIBE_STRUCT(Ioc, (), (type, value, context, detect, member))
 
 struct TraceCounts {
   uint64_t events = 0;
@@ -136,6 +144,8 @@ BOOST_DESCRIBE_STRUCT(DecoyDatabase, (), (host, environment))
 struct Report : model::Envelope, Judgement, model::Behaviour {
   Environment environment;
   SampleInfo sample;
+  std::optional<std::vector<std::string>> summary;
+  std::optional<std::vector<model::Flow>> flows;
   std::vector<std::string> notes;
   std::vector<Ioc> iocs;
   std::variant<model::Traffic, model::NoTraffic> network =
@@ -152,7 +162,7 @@ struct Report : model::Envelope, Judgement, model::Behaviour {
   std::optional<std::vector<Report>> members;
   std::optional<std::vector<SkippedMember>> not_run;
 
-  // For a run that forked, or that ran again on the deep tier.
+  // For a run that forked, or that ran again as root or on the deep tier.
   std::optional<int64_t> forked_at_ms;
   std::optional<std::vector<Report>> branches;
   std::optional<std::string> escalation;
@@ -166,7 +176,8 @@ struct Report : model::Envelope, Judgement, model::Behaviour {
   static Report Of(SampleInfo sample);  // Made now, and saying nothing else yet.
   void AddNote(std::string_view note);
   [[nodiscard]] const model::Traffic& traffic() const;  // Empty if none was recorded.
-  void SetVerdict(const std::vector<Doubt>& doubts);  // From those, its status and its signatures.
+  // From those, its status and its signatures. The summary and the indicators follow the verdict.
+  void SetVerdict(const std::vector<Doubt>& doubts);
   // These two are empty if it has none.
   [[nodiscard]] std::span<const Report> Members() const;
   [[nodiscard]] std::span<const Report> Branches() const;
@@ -178,9 +189,9 @@ struct Report : model::Envelope, Judgement, model::Behaviour {
   static void Annotate(codec::Notes<Report>& notes);
 };
 BOOST_DESCRIBE_STRUCT(Report, (model::Envelope, Judgement, model::Behaviour),
-                      (environment, sample, notes, iocs, network, trace, sigma, memory, reboot,
-                       database, kept_sandbox, container, members, not_run, forked_at_ms, branches,
-                       escalation, first_run, folder, branch, differences))
+                      (environment, sample, summary, flows, notes, iocs, network, trace, sigma,
+                       memory, reboot, database, kept_sandbox, container, members, not_run,
+                       forked_at_ms, branches, escalation, first_run, folder, branch, differences))
 
 }  // namespace blastcell::detonate
 

@@ -14,18 +14,24 @@ struct ChangeOnDisk {
   bool random = false;
   uint32_t mode = 0;
   std::optional<int64_t> mtime;
+  std::string added;
+  bool lost = false;
+  int process = 0;
 
   static void Annotate(codec::Notes<ChangeOnDisk>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(ChangeOnDisk, (), (path, change, aspects, random, mode, mtime))
+BOOST_DESCRIBE_STRUCT(ChangeOnDisk, (),
+                      (path, change, aspects, random, mode, mtime, added, lost, process))
 
 struct Conversation {
   std::string service;
   std::string data;
+  std::string address;
+  uint64_t datagram_bytes = 0;
 
   static void Annotate(codec::Notes<Conversation>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(Conversation, (), (service, data))
+BOOST_DESCRIBE_STRUCT(Conversation, (), (service, data, address, datagram_bytes))
 
 // What was recorded of a run, and the ids of all signatures that match it.
 struct SignatureFixture {
@@ -33,6 +39,11 @@ struct SignatureFixture {
   Activity activity;
   std::vector<ChangeOnDisk> disk;
   std::vector<Conversation> conversations;
+  std::vector<std::string> lookups;
+  std::vector<std::string> passwords;
+  std::vector<std::string> recipients;
+  std::vector<model::Flow> flows;
+  bool silent = false;
   std::vector<std::string> expected;
 
   static void Annotate(codec::Notes<SignatureFixture>& notes) {
@@ -40,7 +51,9 @@ struct SignatureFixture {
     notes(&SignatureFixture::expected).Required();
   }
 };
-BOOST_DESCRIBE_STRUCT(SignatureFixture, (), (about, activity, disk, conversations, expected))
+BOOST_DESCRIBE_STRUCT(SignatureFixture, (),
+                      (about, activity, disk, conversations, lookups, passwords, recipients, flows,
+                       silent, expected))
 
 namespace {
 
@@ -58,15 +71,28 @@ std::vector<std::string> MatchingIds(const SignatureFixture& fixture) {
                                 .aspects = file.aspects,
                                 .on_disk = true,
                                 .random = file.random,
+                                .lost = file.lost,
+                                .process = file.process,
                                 .mode = file.mode,
-                                .mtime = file.mtime};
+                                .mtime = file.mtime,
+                                .added = file.added};
   }
   model::Traffic traffic;
   for (const Conversation& said : fixture.conversations) {
-    traffic.connections.push_back({.service = said.service, .data_preview = said.data});
+    traffic.connections.push_back(
+        {.protocol = said.datagram_bytes > 0 ? model::Transport::kUdp : model::Transport::kTcp,
+         .address = said.address,
+         .service = said.service,
+         .data_size = said.datagram_bytes,
+         .data_preview = said.data});
   }
-  const Observations seen{fixture.activity, changes, traffic, "/home/user/Downloads/sample",
-                          kStartedAt};
+  for (const std::string& name : fixture.lookups) traffic.dns.push_back({.name = name});
+  for (const std::string& word : fixture.passwords)
+    traffic.credentials.push_back({.password = word});
+  traffic.smtp.push_back({.to = fixture.recipients});
+  const Observations seen{
+      fixture.activity, changes,       traffic,       "/home/user/Downloads/sample",
+      kStartedAt,       fixture.flows, fixture.silent};
   std::vector<std::string> ids;
   for (const model::Signature& signature : MatchRules({Must(BuiltInRules())}, seen)) {
     ids.push_back(signature.id);

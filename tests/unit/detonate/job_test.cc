@@ -76,8 +76,19 @@ TEST(Job, AGuestsFileIsNeverAReportFile) {
   }
 }
 
+TEST(Exports, MarkOnlyRealIndicatorsAndNameTheirMember) {
+  Report report{.iocs = {{IocType::kDomain, "c2.example", "looked up", true, "a.sh"},
+                         {IocType::kDomain, "github.com", "looked up", false, "b.sh"}}};
+  report.verdict = Verdict::kMalicious;
+  EXPECT_THAT(IocsAsCsv(report), HasSubstr(R"("c2.example","looked up",malicious,true,"a.sh")"));
+  EXPECT_THAT(AsStix(report), HasSubstr("a.sh: looked up"));
+  EXPECT_THAT(AsStix(report), testing::Not(HasSubstr("github.com")));
+  EXPECT_EQ(Occurrences(AsMisp(report), R"("to_ids": true)"), 1);
+  EXPECT_EQ(Occurrences(AsMisp(report), R"("to_ids": false)"), 1);
+}
+
 TEST(Exports, HostileTextStaysAValue) {
-  const Report report{.iocs = {{IocType::kUrl, "http://a.example/'\\", "=1+\"1\""}}};
+  const Report report{.iocs = {{IocType::kUrl, "http://a.example/'\\", "=1+\"1\"", true}}};
   EXPECT_THAT(IocsAsCsv(report), HasSubstr(R"("'=1+""1""")"));
   const std::string pattern = R"([url:value = 'http://a.example/\'\\'])";
   EXPECT_THAT(AsStix(report), HasSubstr(codec::Encode(pattern)));

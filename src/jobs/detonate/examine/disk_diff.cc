@@ -19,6 +19,7 @@ using Aspect = model::ChangeAspect;
 using model::ChangeKind;
 using Entries = std::map<std::string, ext2_ino_t>;
 constexpr size_t kMaxPath = 4096;
+constexpr size_t kMaxComparedBytes = 1 << 20;
 constexpr uint32_t kTellingFlags = EXT2_IMMUTABLE_FL | EXT2_APPEND_FL;
 
 // Marks the pages that `image` takes from layers that `other` lacks.
@@ -45,6 +46,22 @@ bool LooksEncrypted(std::string_view bytes) {
     if (count > 0) entropy -= count / bytes.size() * std::log2(count / bytes.size());
   }
   return entropy > 7.8 - 256.0 / bytes.size();
+}
+
+// The lines of `text` that `other` lacks.
+std::string OwnLines(std::string_view text, std::string_view other) {
+  const std::vector<std::string> lines = Split(other, '\n');
+  std::multiset<std::string_view> common(lines.begin(), lines.end());
+  std::string own;
+  for (const std::string& line : Split(text, '\n')) {
+    if (own.size() >= behaviour::kMaxChangedTextBytes) break;
+    if (!common.extract(line) && !line.empty()) own += line + '\n';
+  }
+  return own.substr(0, behaviour::kMaxChangedTextBytes);
+}
+
+bool IsSmallText(std::string_view bytes) {
+  return bytes.size() <= kMaxComparedBytes && bytes.find('\0') == std::string_view::npos;
 }
 
 class Differ {
@@ -91,7 +108,7 @@ class Differ {
     DiskChange change{.path = path.empty() ? "/" : path,
                       .change = old ? ChangeKind::kModified : ChangeKind::kCreated};
     if (old) change.aspects = Aspects(*old, *now, same_blocks);
-    if (!old || !change.aspects.empty()) TRY(Send(std::move(change), *now));
+    if (!old || !change.aspects.empty()) TRY(Send(std::move(change), *now, old));
 
     if (!was_folder && !S_ISDIR(now->mode())) return {};
     Entries entries;
@@ -145,7 +162,16 @@ class Differ {
     return old_bytes && bytes && *old_bytes == *bytes;
   }
 
-  Status Send(DiskChange change, const Inode& inode) {
+  void CompareText(DiskChange& change, const std::string& text, const std::optional<Inode>& old) {
+    const bool was_file = old && S_ISREG(old->mode());
+    if (!IsSmallText(text) || (was_file && old->size() > kMaxComparedBytes)) return;
+    std::string before = was_file ? before_.Content(*old).value_or("") : "";
+    if (!IsSmallText(before)) before.clear();
+    change.added = OwnLines(text, before);
+    if (!before.empty()) change.removed = OwnLines(before, text);
+  }
+
+  Status Send(DiskChange change, const Inode& inode, const std::optional<Inode>& old = {}) {
     if (++count_ > kMaxDiskChanges) return {};
     change.mode = inode.mode();
     change.uid = inode.uid();
@@ -163,6 +189,7 @@ class Differ {
     }
     change.has_content = content.has_value();
     change.random = content && LooksEncrypted(*content);
+    if (content) CompareText(change, *content, old);
     TRY(SendMessage(change));
     return content ? SendData(*content) : Status();
   }

@@ -40,7 +40,9 @@ struct DiskChange {
   int64_t mtime = 0;
   std::string target;
   bool has_content = false;
-  bool random = false;                // The content looks encrypted.
+  bool random = false;  // The content looks encrypted.
+  std::string added;    // As in behaviour::FileChange.
+  std::string removed;
   std::vector<std::string> problems;  // In the last message.
 
   [[nodiscard]] bool IsValid() const {
@@ -50,19 +52,38 @@ struct DiskChange {
     return named(change) && std::ranges::all_of(aspects, named);
   }
   void Fields(auto& field) {
-    field(path, change, aspects, mode, uid, size, mtime, target, has_content, random, problems);
+    field(path, change, aspects, mode, uid, size, mtime, target, has_content, random, added,
+          removed, problems);
   }
 };
 
 // `scan yara`: requests carry a file each: all rule files first, and then what to scan.
 // `scan zip`: requests carry the archive first, with its password as the name, and then its
 // members; one without a file ends it.
+// `scan search`: the first request names the texts to look for, one to a line. Each further one
+// carries a file, and is named kUnpackOnly if text encodings are not to be undone.
 struct ScanRequest {
   std::string name;
   bool is_rules = false;
   void Fields(auto& field) { field(name, is_rules); }
 };
 inline constexpr char kZipPassword[] = "infected";
+
+inline constexpr char kUnpackOnly[] = "unpack";
+
+struct SearchHit {
+  uint32_t text = 0;  // Its line in the first request.
+  std::vector<std::string> encodings;
+  void Fields(auto& field) { field(text, encodings); }
+};
+
+// The reply to a file that is searched.
+struct SearchResult {
+  std::vector<SearchHit> hits;
+  uint64_t unreadable_bytes = 0;  // Binary or encoded, and not text once it is decoded.
+  bool cut = false;
+  void Fields(auto& field) { field(hits, unreadable_bytes, cut); }
+};
 
 // The reply to a file of rules has one for each of its `include` lines.
 struct YaraInclude {

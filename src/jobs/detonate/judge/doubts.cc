@@ -9,16 +9,22 @@
 #include <set>
 
 #include "base/text.h"
+#include "behaviour/hosts.h"
 #include "behaviour/program.h"
+#include "behaviour/rules/routine.h"
 #include "jobs/detonate/options.h"
+#include "protocol/marks.h"
 #include "report/terminal.h"
 
 namespace blastcell::detonate {
 namespace {
 
 constexpr int kNotFoundStatus = 127;
-constexpr char kAsRoot[] = "rerun with --user root";
 constexpr char kOwnTemplate[] = "rerun with --template, naming a template that has it";
+
+Doubt NeedsRoot(std::string reason) {
+  return {std::move(reason), "rerun with --user root", /*starved=*/false, /*needs_root=*/true};
+}
 
 std::string SignalName(int signal) {
   const char* name = sigabbrev_np(signal);
@@ -111,6 +117,42 @@ std::optional<Doubt> DoubtOfMissingProgram(const behaviour::Outcome& run,
   return std::nullopt;
 }
 
+// The persona's Python looks for a file in this folder when a script's import fails.
+constexpr std::string_view kMissedModules = "/var/cache/python/";
+
+// A script that catches the error has done without the module if it still does something.
+std::optional<Doubt> DoubtOfMissingModule(const behaviour::Outcome& run,
+                                          const behaviour::Activity& activity) {
+  const behaviour::FileEvent* missed = nullptr;
+  for (const behaviour::FileEvent& event : activity.files) {
+    if (event.path.starts_with(kMissedModules)) missed = &event;
+    if (event.stored && event.op != behaviour::FileEvent::Op::kRead) missed = nullptr;
+  }
+  const auto came_later = [&](const behaviour::SocketEvent& event) {
+    return event.time_ms >= missed->time_ms;
+  };
+  if (missed == nullptr || std::ranges::any_of(activity.sockets, came_later)) return std::nullopt;
+  const std::string name = missed->path.substr(kMissedModules.size(), 200);
+  const bool complains = run.exit_code != 0 || (run.out + run.err).find(name) != std::string::npos;
+  if (!run.out.empty() && !complains) return std::nullopt;
+  return Doubt{"the guest lacks the Python module " + name, kOwnTemplate};
+}
+
+// Whether the sample itself had ended, and only agents or a package's services were left to kill.
+bool LeftOnlyHelpers(const behaviour::Outcome& run, const behaviour::Activity& activity) {
+  static const RE2 kHelper("/usr/.*/(gpg-agent|dirmngr|keyboxd|scdaemon|ssh-agent|dbus-daemon)");
+  const std::vector<behaviour::PackageRole> roles = behaviour::PackageRoles(activity);
+  size_t helpers = 0;
+  for (const behaviour::Process& process : activity.processes) {
+    if (process.end_ms && process.wait_status != SIGKILL) continue;
+    const bool serves = roles[process.id] != behaviour::PackageRole::kNone &&
+                        !behaviour::IsInterpreter(process.exe);
+    if (!serves && !RE2::FullMatch(process.exe, kHelper)) return false;
+    ++helpers;
+  }
+  return run.exit_code && helpers > 0;
+}
+
 std::optional<Doubt> DoubtOfCrash(const behaviour::Outcome& run,
                                   const behaviour::Activity& activity, bool lacks_part) {
   constexpr char kAdvice[] = "rerun with the arguments that it expects, or with --user root";
@@ -140,13 +182,13 @@ std::optional<Doubt> DoubtOfRefusal(const behaviour::Outcome& run,
                                     const behaviour::Activity& activity) {
   for (const behaviour::FileEvent& event : activity.files) {
     if (behaviour::IsRefusal(event.error) && !IsRoutine(event))
-      return Doubt{"it " + Describe(event), kAsRoot};
+      return NeedsRoot("it " + Describe(event));
   }
   const bool failed = run.exit_code.value_or(0) != 0;
   for (const behaviour::CallEvent& event : activity.calls) {
     // A program that is refused one kind of socket often makes do with another.
     if (behaviour::IsRefusal(event.error) && (failed || event.name != "socket")) {
-      return Doubt{"it " + Describe(event), kAsRoot};
+      return NeedsRoot("it " + Describe(event));
     }
   }
   if (run.out.empty() && run.err.empty()) return std::nullopt;
@@ -158,7 +200,7 @@ std::optional<Doubt> DoubtOfRefusal(const behaviour::Outcome& run,
     const auto words = FirstMatch(*text, kAsksForRoot);
     // In a long output, such as a manual, the words prove nothing.
     if (words && (failed || text->size() < 200))
-      return Doubt{Cat("it asked for privileges: \"", *words, '"'), kAsRoot};
+      return NeedsRoot(Cat("it asked for privileges: \"", *words, '"'));
   }
   return std::nullopt;
 }
@@ -173,9 +215,10 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
   };
   add(DoubtOfMissingPart(identity, run));
   if (doubts.empty()) add(DoubtOfMissingProgram(run, activity));
+  if (doubts.empty()) add(DoubtOfMissingModule(run, activity));
   add(DoubtOfCrash(run, activity, !doubts.empty()));
   if (conditions.user != "root" && conditions.user != "0") add(DoubtOfRefusal(run, activity));
-  if (run.ending == model::RunEnding::kTimedOut) {
+  if (run.ending == model::RunEnding::kTimedOut && !LeftOnlyHelpers(run, activity)) {
     const int64_t longer = std::clamp<int64_t>(conditions.window_ms / 200, 60, kMaxTimeoutSeconds);
     doubts.push_back(
         {run.finished_early
@@ -188,6 +231,16 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
                       "rerun the program that loads it, with both in one archive"});
   }
   return doubts;
+}
+
+std::optional<Doubt> DoubtOfUnknownProtocol(const model::Traffic& traffic) {
+  for (const model::Connection& entry : traffic.connections) {
+    if (!entry.reply_preview.starts_with(protocol::kMarkedCodeStart)) continue;
+    return Doubt{Cat("it waited for an answer from ", behaviour::HostOf(entry), " on port ",
+                     entry.port, ", in a protocol that the lab does not know"),
+                 "rerun with --net-profile, giving that answer"};
+  }
+  return std::nullopt;
 }
 
 }  // namespace blastcell::detonate

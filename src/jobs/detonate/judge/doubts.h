@@ -3,6 +3,7 @@
 #include "behaviour/outcome.h"
 #include "jobs/detonate/identity.h"
 #include "jobs/detonate/judge/verdict.h"
+#include "model/traffic.h"
 
 namespace blastcell::detonate {
 
@@ -16,5 +17,7 @@ BOOST_DESCRIBE_STRUCT(Conditions, (), (user, window_ms))
 // The signs that the sample lacked something, crashed, was refused, or did not get to its end.
 std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& conditions,
                               const behaviour::Outcome& run, const behaviour::Activity& activity);
+// For a sample that was offered a command, and did not run it.
+std::optional<Doubt> DoubtOfUnknownProtocol(const model::Traffic& traffic);
 
 }  // namespace blastcell::detonate

@@ -1,15 +1,50 @@
 #include "jobs/detonate/judge/escalation.h"
 
+#include <re2/re2.h>
+
+#include "base/text.h"
+
 namespace blastcell::detonate {
 namespace {
 
-bool HasAlarmingSignature(const Report& report) {
-  return std::ranges::any_of(report.signatures, [](const model::Signature& signature) {
-    return signature.severity >= model::Severity::kMedium;
+bool HasSignature(const Report& report, model::Severity least) {
+  return std::ranges::any_of(report.signatures, [&](const model::Signature& signature) {
+    return signature.severity >= least;
   });
 }
 
+bool IsIdle(const Report& report) { return report.files.empty() && !UsedNetwork(report); }
+
 }  // namespace
+
+bool UsedNetwork(const Report& report) {
+  return !report.traffic().dns.empty() || !report.traffic().connections.empty();
+}
+
+bool IsSilent(const Report& report) {
+  return IsIdle(report) && report.run.stdout_.empty() && report.run.stderr_.empty();
+}
+
+// Every shell and interpreter asks the kernel who it is, so the trace cannot tell.
+bool AsksWhoItIs(std::string_view sample) {
+  static const RE2 kAsks(
+      R"((?i:gete?uid|getuser|whoami|user\.Current)|\bid +-|\$\{?(E?UID|USER|LOGNAME)\b|\$[<>] *[!=]=|(if|unless) *\(? *\$[<>])",
+      RE2::Latin1);
+  return RE2::PartialMatch(sample, kAsks);
+}
+
+std::string WhyRoot(const Report& report, const std::vector<Doubt>& doubts,
+                    const std::function<bool()>& asks) {
+  if (report.status == model::Completeness::kFailed || report.environment.user == "root" ||
+      HasSignature(report, model::Severity::kHigh)) {
+    return "";
+  }
+  const auto refused = std::ranges::find(doubts, true, &Doubt::needs_root);
+  if (refused != doubts.end()) return ValidUtf8(refused->reason);
+  const bool left =
+      report.run.exit_code == 0 ? IsSilent(report) : report.run.exit_code && IsIdle(report);
+  return left && asks() ? "it asked who it was and left" : "";
+}
 
 std::string WhyEscalate(const Report& report) {
   if (report.status == model::Completeness::kFailed ||
@@ -20,13 +55,14 @@ std::string WhyEscalate(const Report& report) {
   if (std::ranges::count(report.signatures, "vm-check", &model::Signature::id) != 0) {
     return "it checked for a virtual machine";
   }
-  const model::Traffic& traffic = report.traffic();
-  const bool idle = report.files.empty() && traffic.dns.empty() && traffic.connections.empty();
-  return idle && !HasAlarmingSignature(report) ? "it changed no file and contacted no host" : "";
+  return IsIdle(report) && !HasSignature(report, model::Severity::kMedium)
+             ? "it changed no file and contacted no host"
+             : "";
 }
 
 bool WorthRepeating(const Report& report) {
-  return !HasAlarmingSignature(report) && report.run.ending != model::RunEnding::kTimedOut;
+  return !HasSignature(report, model::Severity::kMedium) &&
+         report.run.ending != model::RunEnding::kTimedOut;
 }
 
 }  // namespace blastcell::detonate

@@ -14,9 +14,9 @@ class Iocs {
   void Exclude(std::string value) { seen_.insert(std::move(value)); }
   [[nodiscard]] bool IsMadeUp(const std::string& host) const { return made_up.contains(host); }
 
-  void Add(IocType type, const std::string& value, const std::string& context) {
+  void Add(IocType type, const std::string& value, const std::string& context, bool detect = true) {
     if (value.empty() || IsMadeUp(value) || !seen_.insert(value).second) return;
-    list.push_back({type, value, context});
+    list.push_back({type, value, context, detect});
   }
 
   std::set<std::string> made_up;  // Hosts, addresses and hashes.
@@ -32,6 +32,15 @@ bool IsDomain(const std::string& name) {
   return RE2::FullMatch(name, kDomain) && !name.ends_with(".arpa");
 }
 
+// Everybody uses these, so only a whole URL on one of them says anything.
+bool IsShared(const std::string& host) {
+  static const RE2 kShared(
+      R"((.*\.)?(corp\.example|(google|googleapis|cloudflare|microsoft|amazonaws|ubuntu|github|)"
+      R"(githubusercontent|gitlab|pastebin|discord|slack|dropbox|icanhazip)\.com|)"
+      R"((debian|pypi|pythonhosted|npmjs|telegram|ipify|ntp|wikipedia)\.org|ifconfig\.\w+|ipinfo\.io))");
+  return RE2::FullMatch(host, kShared);
+}
+
 // The guest's own networks, and addresses that mean the same everywhere.
 bool IsLocal(const std::string& address) {
   static const RE2 kLocal(
@@ -44,7 +53,7 @@ void AddNetworkIocs(Iocs& iocs, const model::Traffic& network) {
   static const RE2 kHost(R"(\[([0-9a-f:.]+)\](?::\d+)?|([^:/\s]+)(?::\d+)?)");
   for (const model::Lookup& entry : network.dns) {
     const std::string name = Lower(entry.name);
-    if (IsDomain(name)) iocs.Add(IocType::kDomain, name, "looked up");
+    if (IsDomain(name)) iocs.Add(IocType::kDomain, name, "looked up", !IsShared(name));
   }
   for (const model::HttpExchange& entry : network.http) {
     const std::string host = Lower(entry.host);
@@ -61,13 +70,15 @@ void AddNetworkIocs(Iocs& iocs, const model::Traffic& network) {
     iocs.Add(IocType::kUrl,
              Cat(tls ? "https://" : "http://", six.empty() ? name : Cat('[', six, ']'),
                  plain ? "" : Cat(':', port), Printable(path)),
-             Cat(entry.method, " request", cut ? ", whose path was cut" : ""));
+             Cat(entry.method, " request", cut ? ", whose path was cut" : ""),
+             path.size() > 1 || !IsShared(name));
   }
   for (const model::Connection& entry : network.connections) {
     const std::string& address = entry.address;
     if (IsLocal(address)) continue;
     iocs.Add(address.find(':') == std::string::npos ? IocType::kIpv4 : IocType::kIpv6, address,
-             Cat(codec::WordFor(entry.protocol), " port ", entry.port));
+             Cat(codec::WordFor(entry.protocol), " port ", entry.port),
+             entry.service != "dns" && entry.service != "ntp");
   }
   for (const model::Mail& entry : network.smtp) {
     for (const std::string& recipient : entry.to) {
@@ -84,6 +95,23 @@ bool IsOwnWork(const model::FileChange& file) {
   return is_new && file.size.value_or(0) > 0 && !path.starts_with("/var/lib/dpkg/") &&
          !path.starts_with("/var/log/") && !path.starts_with("/var/spool/") &&
          path.find("/__pycache__/") == std::string::npos && !path.ends_with("/.wget-hsts");
+}
+
+// A program or a finding's file, as opposed to data, a package's content or a copy of a system
+// file.
+bool IsWorthAnAlert(const Report& report, const model::FileChange& file) {
+  const size_t writer = file.process.value_or(0);
+  const std::string exe =
+      writer > 0 && writer <= report.processes.size() ? report.processes[writer - 1].exe : "";
+  if (exe == "/usr/bin/cp" || exe == "/usr/bin/install") return false;
+  const bool runs = (ParseInteger(file.mode.value_or("0"), 8).value_or(0) & 0111) != 0;
+  if (runs && exe != "/usr/bin/dpkg") return true;
+  return std::ranges::any_of(report.signatures, [&](const model::Signature& signature) {
+    return signature.severity >= model::Severity::kMedium &&
+           std::ranges::any_of(signature.evidence, [&](const model::SignatureMatch& match) {
+             return match.text.ends_with(' ' + file.path);
+           });
+  });
 }
 
 }  // namespace
@@ -112,7 +140,8 @@ std::vector<Ioc> FindIocs(const Report& report, const std::string& hostname,
   }
   AddNetworkIocs(iocs, network);
   for (const model::FileChange& file : report.files) {
-    if (IsOwnWork(file)) iocs.Add(IocType::kSha256, file.sha256.value_or(""), file.path);
+    if (!IsOwnWork(file)) continue;
+    iocs.Add(IocType::kSha256, file.sha256.value_or(""), file.path, IsWorthAnAlert(report, file));
   }
   return iocs.list;
 }

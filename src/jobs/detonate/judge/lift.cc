@@ -1,6 +1,6 @@
 #include "jobs/detonate/judge/lift.h"
 
-#include <set>
+#include <map>
 
 #include "base/cat.h"
 
@@ -22,10 +22,15 @@ void LiftFindings(Report& whole, const Report& part, const std::string& name) {
     }
   }
   model::SortBySeverity(whole.signatures);
-  std::set<std::string> known;
-  for (const Ioc& ioc : whole.iocs) known.insert(ioc.value);
+  std::map<std::string, size_t> known;
+  for (const Ioc& ioc : whole.iocs) known.emplace(ioc.value, known.size());
   for (const Ioc& ioc : part.iocs) {
-    if (known.insert(ioc.value).second) whole.iocs.push_back(ioc);
+    const auto [place, is_new] = known.emplace(ioc.value, whole.iocs.size());
+    if (is_new) {
+      whole.iocs.push_back(ioc);
+    } else if (ioc.detect > whole.iocs[place->second].detect) {
+      whole.iocs[place->second] = ioc;
+    }
   }
 }
 

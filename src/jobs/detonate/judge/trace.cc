@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "behaviour/program.h"
+
 namespace blastcell::detonate {
 
 void DropResolverProbes(behaviour::Activity& activity, const model::Traffic& network) {
@@ -19,9 +21,10 @@ void DropResolverProbes(behaviour::Activity& activity, const model::Traffic& net
 }
 
 bool LoadedKernelModule(const behaviour::Activity& activity) {
-  return std::ranges::any_of(activity.calls, [](const behaviour::CallEvent& call) {
-    return call.name.ends_with("init_module") && call.error == 0;
-  });
+  return !behaviour::LoadsOnlyStockModules(activity) &&
+         std::ranges::any_of(activity.calls, [](const behaviour::CallEvent& call) {
+           return call.name.ends_with("init_module") && call.error == 0;
+         });
 }
 
 }  // namespace blastcell::detonate

@@ -1,8 +1,6 @@
 #include "jobs/detonate/judge/verdict.h"
 
 #include <algorithm>
-#include <set>
-#include <utility>
 
 #include "base/text.h"
 
@@ -16,26 +14,33 @@ bool SeeTheSameAct(const MatchedRule& one, const MatchedRule& other) {
              one.attack.end();
 }
 
-// The tactics of the medium signatures, with each act counted once. The built-in signatures see
-// different acts, but a user's rule may see one of those again and file it under another tactic.
-std::set<std::string> SeparateTactics(std::vector<MatchedRule> signatures) {
-  std::erase_if(signatures, [](const MatchedRule& rule) {
-    return rule.severity != model::Severity::kMedium || rule.tactic.empty();
-  });
-  std::ranges::stable_sort(signatures, {}, &MatchedRule::source);
-  std::set<std::string> tactics;
-  bool evades = false;
-  for (auto rule = signatures.begin(); rule != signatures.end(); ++rule) {
-    const auto repeats = [&](const MatchedRule& earlier) { return SeeTheSameAct(*rule, earlier); };
-    if (rule->source != model::RuleSource::kBlastcell &&
-        std::any_of(signatures.begin(), rule, repeats))
-      continue;
-    // ATT&CK 19 split the first of these into the other two, and rules of both ages are in use.
-    const bool is_evasion = rule->tactic == "defense-evasion" || rule->tactic == "stealth" ||
-                            rule->tactic == "defense-impairment";
-    if (!is_evasion || !std::exchange(evades, true)) tactics.insert(rule->tactic);
+// ATT&CK 19 split `defense-evasion` in two, and rules of both ages are in use.
+std::string_view TacticOf(const MatchedRule& rule) {
+  const bool evades = rule.tactic == "stealth" || rule.tactic == "defense-impairment";
+  return evades ? std::string_view("defense-evasion") : rule.tactic;
+}
+
+// The built-in signatures see different acts, but a user's rule may see one of those again and file
+// it under another tactic.
+bool AreIndependent(const MatchedRule& one, const MatchedRule& other) {
+  if (one.tactic.empty() || other.tactic.empty() || TacticOf(one) == TacticOf(other)) return false;
+  const bool both_ours =
+      one.source == model::RuleSource::kBlastcell && other.source == model::RuleSource::kBlastcell;
+  return both_ours || !SeeTheSameAct(one, other);
+}
+
+// An act that ordinary software has no use for, and those that are independent of it.
+std::vector<std::string> TellingCombination(std::vector<MatchedRule> rules) {
+  std::erase_if(rules, [](const auto& rule) { return rule.severity != model::Severity::kMedium; });
+  for (const MatchedRule& telltale : rules) {
+    if (!telltale.telltale) continue;
+    std::vector<std::string> ids = {telltale.id};
+    for (const MatchedRule& other : rules) {
+      if (AreIndependent(telltale, other)) ids.push_back(other.id);
+    }
+    if (ids.size() > 1) return ids;
   }
-  return tactics;
+  return {};
 }
 
 // Inconclusive, and without a reason, if nothing of medium or high severity matched.
@@ -47,10 +52,8 @@ Judgement JudgeSignatures(const std::vector<MatchedRule>& signatures) {
     if (signature.severity == model::Severity::kMedium) medium.push_back(signature.id);
   }
   if (!high.empty()) return {Verdict::kMalicious, {"high severity: " + Join(high, ", ")}};
-  if (const std::set<std::string> tactics = SeparateTactics(signatures); tactics.size() >= 2) {
-    return {Verdict::kMalicious,
-            {Cat("medium severity in ", tactics.size(),
-                 " tactics: ", Join({tactics.begin(), tactics.end()}, ", "))}};
+  if (const std::vector<std::string> acts = TellingCombination(signatures); !acts.empty()) {
+    return {Verdict::kMalicious, {"no ordinary program combines these: " + Join(acts, ", ")}};
   }
   if (!medium.empty()) return {Verdict::kSuspicious, {"medium severity: " + Join(medium, ", ")}};
   return {};

@@ -10,10 +10,14 @@ struct Doubt {
   std::string reason;
   std::string suggestion;
   bool starved = false;  // The lab did not keep up, so another run may well do better.
+  bool needs_root = false;
 
-  static void Annotate(codec::Notes<Doubt>& notes) { notes(&Doubt::starved).Defaulted(); }
+  static void Annotate(codec::Notes<Doubt>& notes) {
+    notes(&Doubt::starved).Defaulted();
+    notes(&Doubt::needs_root).Defaulted();
+  }
 };
-BOOST_DESCRIBE_STRUCT(Doubt, (), (reason, suggestion, starved))
+BOOST_DESCRIBE_STRUCT(Doubt, (), (reason, suggestion, starved, needs_root))
 
 enum class Verdict { kMalicious, kSuspicious, kNoFindings, kInconclusive };
 BOOST_DESCRIBE_ENUM(Verdict, kMalicious, kSuspicious, kNoFindings, kInconclusive)
@@ -29,10 +33,11 @@ struct MatchedRule {
   model::RuleSource source = model::RuleSource::kBlastcell;
   std::vector<std::string> attack;
   std::vector<int> processes;  // Of its first matches.
+  bool telltale = false;
 
   static void Annotate(codec::Notes<MatchedRule>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(MatchedRule, (), (id, severity, tactic, source, attack, processes))
+BOOST_DESCRIBE_STRUCT(MatchedRule, (), (id, severity, tactic, source, attack, processes, telltale))
 
 // All that a verdict follows from.
 struct Evidence {

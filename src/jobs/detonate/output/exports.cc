@@ -64,6 +64,10 @@ std::string StixLiteral(std::string_view text) {
   return literal + "'";
 }
 
+std::string ContextOf(const Ioc& ioc) {
+  return ioc.member ? Cat(*ioc.member, ": ", ioc.context) : ioc.context;
+}
+
 std::set<std::string> Techniques(const Report& report) {
   std::set<std::string> techniques;
   for (const model::Signature& signature : report.signatures) {
@@ -91,10 +95,11 @@ Status WriteDropped(const Report& report, const Path& output) {
 }  // namespace
 
 std::string IocsAsCsv(const Report& report) {
-  std::string csv = "type,value,context,verdict\r\n";
+  std::string csv = "type,value,context,verdict,detect,member\r\n";
   for (const Ioc& ioc : report.iocs) {
     csv += Cat(codec::WordFor(ioc.type), ',', CsvCell(ioc.value), ',', CsvCell(ioc.context), ',',
-               codec::WordFor(report.verdict), "\r\n");
+               codec::WordFor(report.verdict), ioc.detect.value_or(false) ? ",true," : ",false,",
+               CsvCell(ioc.member.value_or("")), "\r\n");
   }
   return csv;
 }
@@ -123,12 +128,12 @@ std::string AsStix(const Report& report) {
                            {"result_name", verdict},
                            {"sample_ref", file}});
   for (const Ioc& ioc : report.iocs) {
-    const char* type = report.verdict == Verdict::kMalicious    ? "malicious-activity"
-                       : report.verdict == Verdict::kSuspicious ? "anomalous-activity"
-                                                                : "unknown";
+    if (!ioc.detect.value_or(false)) continue;
+    const char* type =
+        report.verdict == Verdict::kMalicious ? "malicious-activity" : "anomalous-activity";
     add("indicator",
         {{"name", ioc.value},
-         {"description", ioc.context},
+         {"description", ContextOf(ioc)},
          {"indicator_types", Json::array({type})},
          {"pattern", Cat('[', WordsFor(ioc).stix_path, " = ", StixLiteral(ioc.value), ']')},
          {"pattern_type", "stix"},
@@ -153,8 +158,8 @@ std::string AsMisp(const Report& report) {
          {"type", WordsFor(ioc).misp_type},
          {"category", is_sample ? "Payload delivery" : WordsFor(ioc).misp_category},
          {"value", ioc.value},
-         {"comment", ioc.context},
-         {"to_ids", report.verdict == Verdict::kMalicious}});
+         {"comment", ContextOf(ioc)},
+         {"to_ids", report.verdict == Verdict::kMalicious && ioc.detect.value_or(false)}});
   }
   Json tags = Json::array();
   tags.push_back({{"name", Cat("blastcell:verdict=\"", verdict, '"')}});

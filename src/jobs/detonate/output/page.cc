@@ -48,6 +48,16 @@ Html Overview(const Report& report) {
                         {"notes", OneToALine(report.notes)}});
 }
 
+Html FlowTable(const Report& report) {
+  if (!report.flows) return {};
+  std::vector<report::Row> rows;
+  for (const model::Flow& flow : *report.flows) {
+    rows.push_back({Code(flow.source), Code(report::Defang(flow.host)), flow.service,
+                    Join(flow.encodings, " of "), codec::WordFor(flow.proof)});
+  }
+  return report::Table({"what", "to", "by", "as", "proof"}, rows);
+}
+
 Html Conversations(const model::Traffic& traffic) {
   Html all;
   size_t count = 0;
@@ -75,9 +85,10 @@ Html Conversations(const model::Traffic& traffic) {
 Html IndicatorTable(const std::vector<Ioc>& iocs) {
   std::vector<report::Row> rows(iocs.size());  // Those past the limit are only counted.
   for (size_t i = 0; i < std::min(iocs.size(), report::kMaxRows); ++i) {
-    rows[i] = {codec::WordFor(iocs[i].type), Code(report::Defang(iocs[i].value)), iocs[i].context};
+    rows[i] = {codec::WordFor(iocs[i].type), Code(report::Defang(iocs[i].value)), iocs[i].context,
+               iocs[i].member.value_or(""), iocs[i].detect.value_or(false) ? "yes" : ""};
   }
-  return report::Table({"type", "value", "context"}, rows);
+  return report::Table({"type", "value", "context", "member", "detect"}, rows);
 }
 
 Html MemberSections(const Report& report) {
@@ -124,7 +135,11 @@ Html OtherRunSections(const Report& report, const std::vector<std::string>& host
 
 std::string ReportPage(const Report& report) {
   const std::vector<std::string> hosts = HostsOf(report);
-  Html body = {Overview(report), MemberSections(report), OtherRunSections(report, hosts),
+  Html body = {Tag("p", OneToALine(SummaryOf(report, hosts))),
+               Overview(report),
+               Section("Data that left", FlowTable(report)),
+               MemberSections(report),
+               OtherRunSections(report, hosts),
                behaviour::BehaviourSections(report, hosts)};
   if (!report.members) {
     body += {report::NetworkSection(report.traffic()),

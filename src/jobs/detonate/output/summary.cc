@@ -23,13 +23,14 @@ std::string SafeLine(const std::string& text, const Hosts& hosts) {
   return report::Shorten(Printable(defanged), kLineWidth);
 }
 
-std::string HeadingBlock(const Report& report) {
+std::string HeadingBlock(const Report& report, const Hosts& hosts) {
   std::string text =
       Cat(Printable(report.sample.name), ": ",
           report::Paint(codec::WordFor(report.verdict), VerdictTone(report.verdict)), '\n');
   const auto add = [&](const char* label, const std::string& value) {
     if (!value.empty()) text += Cat("  ", label, Printable(value), '\n');
   };
+  for (const std::string& sentence : SummaryOf(report, hosts)) add("", sentence);
   for (const std::string& reason : report.reasons) add("why       ", reason);
   for (const std::string& suggestion : report.suggestions) add("next      ", suggestion);
   add("sample    ", DescribeSample(report.sample));
@@ -108,12 +109,12 @@ std::string OtherRunBlocks(const Report& report, const Hosts& hosts) {
 }  // namespace
 
 std::string Summary(const Report& report) {
-  std::string text = HeadingBlock(report) + report::ProblemsBlock(report);
+  const Hosts hosts = HostsOf(report);
+  std::string text = HeadingBlock(report, hosts) + report::ProblemsBlock(report);
   if (report.members) {
     for (const Report& member : *report.members) text += Cat("\n--- ", Summary(member));
     return text;
   }
-  const Hosts hosts = HostsOf(report);
   return Cat(text, SignaturesBlock(report, hosts), ProcessesBlock(report, hosts),
              FilesBlock(report), report::NetworkBlock(report.traffic()),
              OutputBlock("Output", report.run.stdout_, hosts),

@@ -1,6 +1,7 @@
 #include "jobs/detonate/output/view.h"
 
 #include "base/text.h"
+#include "behaviour/view.h"
 #include "report/terminal.h"
 
 namespace blastcell::detonate {
@@ -31,9 +32,19 @@ std::string DescribeRun(const Report& report) {
       skipped > 0 ? Cat("; ", report::FormatDuration(skipped), " of waiting were skipped") : "");
 }
 
+std::vector<std::string> SummaryOf(const Report& report, const std::vector<std::string>& hosts) {
+  std::vector<std::string> sentences = report.summary.value_or(std::vector<std::string>());
+  for (std::string& sentence : sentences) sentence = behaviour::DefangWithin(sentence, hosts);
+  return sentences;
+}
+
 std::vector<std::pair<std::string, const Report*>> OtherRuns(const Report& report) {
   std::vector<std::pair<std::string, const Report*>> runs;
-  if (report.first_run) runs.emplace_back("On the fast tier", &*report.first_run);
+  if (report.first_run)
+    runs.emplace_back(report.first_run->environment.tier == report.environment.tier
+                          ? "Without root"
+                          : "On the fast tier",
+                      &*report.first_run);
   for (const Report& part : report.Branches()) {
     runs.emplace_back(Cat("In the branch ", part.branch ? part.branch->name : "", ", forked after ",
                           report::FormatDuration(report.forked_at_ms.value_or(0))),
@@ -46,6 +57,10 @@ std::vector<std::string> HostsOf(const Report& report) {
   std::vector<std::string> hosts;
   for (const Ioc& ioc : report.iocs) {
     if (ioc.type == IocType::kDomain || ioc.type == IocType::kIpv4) hosts.push_back(ioc.value);
+  }
+  if (!report.flows) return hosts;
+  for (const model::Flow& flow : *report.flows) {
+    if (std::ranges::count(hosts, flow.host) == 0) hosts.push_back(flow.host);
   }
   return hosts;
 }

@@ -12,5 +12,7 @@ std::string DescribeRun(const Report& report);         // "exited with 0 after 1
 std::vector<std::pair<std::string, const Report*>> OtherRuns(const Report& report);
 // The domains and addresses among the indicators, which prose shows defanged.
 std::vector<std::string> HostsOf(const Report& report);
+std::vector<std::string> SummaryOf(const Report& report,
+                                   const std::vector<std::string>& hosts);  // Defanged.
 
 }  // namespace blastcell::detonate

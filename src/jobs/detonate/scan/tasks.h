@@ -9,5 +9,6 @@ namespace blastcell::detonate {
 using ScanTask = std::function<Status(const ScanRequest& request, int file)>;
 ScanTask YaraTask();
 ScanTask ZipTask();
+ScanTask SearchTask();
 
 }  // namespace blastcell::detonate

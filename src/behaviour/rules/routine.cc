@@ -1,0 +1,67 @@
+#include "behaviour/rules/routine.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <set>
+
+#include "behaviour/program.h"
+
+namespace blastcell::behaviour {
+namespace {
+
+bool IsPackagingTool(const std::string& path) {
+  static const RE2 kTool(
+      R"((/usr)?/s?bin/(dpkg(-[a-z-]+)?|update-[a-z.-]+|invoke-rc\.d|deb-systemd-\w+|systemctl|)"
+      R"(systemd-(sysusers|tmpfiles)|start-stop-daemon|(add|del)(user|group)|)"
+      R"((user|group)(add|mod|del)|chage|chfn|ucfr?|pam-auth-update|ldconfig|py3(compile|clean)|)"
+      R"((add|remove)-shell|make-ssl-cert)|/usr/share/debconf/frontend)");
+  return RE2::FullMatch(path, kTool);
+}
+
+// These tools run whatever they are told to. The persona's systemctl starts a unit with setsid.
+bool StartsAnything(const Process& process) {
+  const std::string_view name = BaseName(process.invoked);
+  return name == "start-stop-daemon" || name == "setsid";
+}
+
+}  // namespace
+
+std::vector<PackageRole> PackageRoles(const Activity& activity) {
+  using enum PackageRole;
+  std::set<std::string_view> written;
+  for (const FileEvent& event : activity.files) {
+    if (event.op != FileEvent::Op::kRead && event.error == 0) written.insert(event.path);
+  }
+  std::vector<PackageRole> roles(activity.processes.size() + 1, kNone);
+  for (const Process& process : activity.processes) {
+    const PackageRole parent = roles[process.parent];
+    const std::string program = process.script ? process.invoked : process.exe;
+    PackageRole& role = roles[process.id];
+    if (parent == kNone) {
+      role = process.parent == 0 && program == "/usr/bin/dpkg" ? kTool : kNone;
+    } else if (process.forked) {
+      role = parent;
+    } else if (written.contains(program) || ScriptOf(process).starts_with("/var/lib/dpkg/") ||
+               program.starts_with("/var/lib/dpkg/")) {
+      role = kScript;
+    } else {
+      const bool is_service = StartsAnything(*activity.Find(process.parent));
+      role = IsPackagingTool(program) ? kTool : is_service ? kScript : parent;
+    }
+  }
+  return roles;
+}
+
+bool IsRoutine(PackageRole role, const Fact& fact) {
+  if (role == PackageRole::kNone) return false;
+  const auto target = std::ranges::find_if(
+      fact.fields, [](const auto& field) { return field.first == "TargetFilename"; });
+  const std::string path = target == fact.fields.end() ? "" : target->second;
+  if (path.starts_with("/home/") || path.starts_with("/root/")) return false;
+  return role == PackageRole::kTool ||
+         (IsOneOf(fact.category, {"file_write", "file_event", "disk_change"}) &&
+          (path.starts_with("/etc/") || path.starts_with("/usr/")));
+}
+
+}  // namespace blastcell::behaviour
