@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tests.support import BUILD
 from tests.support.detonation import signatures
+from tests.support.ordinary import detonate_ordinary_programs
 from tests.support.schemas import validate
 
 HERE = Path(__file__).parent
@@ -42,9 +43,12 @@ def test_everyday_scripts_have_no_findings(blastcell):
     assert set(verdicts) == {"no_findings"}
 
 
-def test_debians_packages_raise_no_alarm(blastcell):
+def test_debians_packages_and_programs_raise_no_alarm(blastcell, tmp_path):
     names = [line for line in (HERE / "packages.txt").read_text().splitlines() if line[0] != "#"]
     verdicts = judge(blastcell, [max(PREPARED.glob(f"{name}_*.deb")) for name in names])
+    programs = detonate_ordinary_programs(blastcell, tmp_path)
+    print({name: r["verdict"] for name, r in programs.items() if r["verdict"] != "no_findings"})
+    verdicts.update(report["verdict"] for report in programs.values())
     assert verdicts["malicious"] == 0
     assert verdicts["suspicious"] <= 0.02 * verdicts.total()
     assert verdicts["inconclusive"] <= 0.05 * verdicts.total()

@@ -61,7 +61,7 @@ def login(path: str) -> str:
 
 
 def jobs_of(path: str) -> Iterator[Job]:
-    account = "user" if path.startswith("/home/") else "root"
+    account = "user" if path.startswith("/home/") or os.lstat(path).st_uid else "root"
     target = os.path.realpath(path)
     if re.search(r"^/etc/(crontab$|cron\.d/)|/crontabs/", path):
         yield from cron_jobs(path)

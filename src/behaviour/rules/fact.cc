@@ -293,6 +293,11 @@ class FactMaker {
 
 }  // namespace
 
+std::string_view Fact::Value(std::string_view field) const {
+  const auto found = std::ranges::find(fields, field, &decltype(fields)::value_type::first);
+  return found == fields.end() ? std::string_view() : found->second;
+}
+
 void ForEachFact(const Observations& seen, const FactHandler& handle) {
   FactMaker(seen, handle).Run();
 }

@@ -20,6 +20,8 @@ struct Fact {
   // A name may come more than once; a test then holds if it holds for any of the values.
   std::vector<std::pair<std::string_view, std::string>> fields;
   bool routine = false;  // A usual part of installing a package.
+
+  [[nodiscard]] std::string_view Value(std::string_view field) const;  // The first, or "".
 };
 using FactHandler = std::function<void(const Fact&)>;
 

@@ -60,25 +60,27 @@ void FindFlows(const Observations& seen, const FactHandler& handle) {
   }
 }
 
-// Whether the analyst gave the sample that path, or a folder above it, as an argument.
-bool WasAsked(const Activity& activity, const std::string& path) {
-  const Process* sample = activity.Find(activity.processes.empty() ? 0 : 1);
-  return sample != nullptr && std::ranges::any_of(sample->argv, [&](const std::string& word) {
-           const std::string named = AbsolutePath(sample->cwd, word);
-           return path == named || path.starts_with(named + '/');
-         });
+// Whether the analyst gave the sample that path as an argument, or a folder above it.
+const char* HowAsked(const Activity& activity, const std::string& path) {
+  const char* how = "no";
+  if (activity.processes.empty()) return how;
+  for (const std::string& word : activity.processes[0].argv) {
+    const std::string named = AbsolutePath(activity.processes[0].cwd, word);
+    if (path == named) return "file";
+    if (path.starts_with(named + '/')) how = "folder";
+  }
+  return how;
 }
 
 void FindLosses(const Observations& seen, const FactHandler& handle) {
   for (const auto& [path, file] : seen.changes.files) {
     if (!file.lost) continue;
     const char* how = file.change == model::ChangeKind::kDeleted ? "removed " : "overwrote ";
-    handle(
-        {"data_loss",
-         file.process,
-         file.time_ms,
-         Cat(how, path, ", and its content is gone"),
-         {{"TargetFilename", path}, {"Asked", WasAsked(seen.activity, path) ? "true" : "false"}}});
+    handle({"data_loss",
+            file.process,
+            file.time_ms,
+            Cat(how, path, ", and its content is gone"),
+            {{"TargetFilename", path}, {"Asked", HowAsked(seen.activity, path)}}});
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
 #include <set>
 
 #include "behaviour/program.h"
@@ -55,10 +54,9 @@ std::vector<PackageRole> PackageRoles(const Activity& activity) {
 
 bool IsRoutine(PackageRole role, const Fact& fact) {
   if (role == PackageRole::kNone) return false;
-  const auto target = std::ranges::find_if(
-      fact.fields, [](const auto& field) { return field.first == "TargetFilename"; });
-  const std::string path = target == fact.fields.end() ? "" : target->second;
+  const std::string_view path = fact.Value("TargetFilename");
   if (path.starts_with("/home/") || path.starts_with("/root/")) return false;
+  if (role == PackageRole::kScript && fact.Value("Operation") == "deleted") return false;
   return role == PackageRole::kTool ||
          (IsOneOf(fact.category, {"file_write", "file_event", "disk_change"}) &&
           (path.starts_with("/etc/") || path.starts_with("/usr/")));

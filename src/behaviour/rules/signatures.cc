@@ -117,9 +117,9 @@ std::vector<std::string> FindHooks(const RuleSet& rules, const Activity& activit
       return rule.tactic == "persistence" &&
              std::ranges::count(rule.categories, "file_write") != 0 && rule.test(fact);
     };
-    if (fact.category != "file_write" || !std::ranges::any_of(rules.rules, installs)) return;
-    for (const auto& [name, value] : fact.fields) {
-      if (name == "TargetFilename") paths.insert(value);
+    if (fact.category == "file_write" && fact.Value("Result") == "done" &&
+        std::ranges::any_of(rules.rules, installs)) {
+      paths.emplace(fact.Value("TargetFilename"));
     }
   });
   return {paths.begin(), paths.end()};

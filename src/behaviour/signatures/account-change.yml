@@ -23,4 +23,7 @@ detection:
   selection:
     TargetFilename: '/etc/group'
     Added|re|m: '^(sudo|root|shadow|disk):[^:]*:\d+:\S'
-  condition: selection
+  password:
+    TargetFilename: '/etc/shadow'
+    Added|re|m: '^[^:]+:[^:*!]'
+  condition: selection or password

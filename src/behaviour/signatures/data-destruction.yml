@@ -8,5 +8,5 @@ threshold: {distinct: TargetFilename, count: 3}
 routine: true
 detection:
   selection:
-    Asked: false
+    Asked: 'no'
   condition: selection

@@ -7,5 +7,5 @@ logsource: {category: data_loss}
 routine: true
 detection:
   selection:
-    Asked: false
+    Asked: ['no', 'folder']
   condition: selection

@@ -1,6 +1,6 @@
 id: time-stomping
 title: Forges a time stamp
-description: It gave a file the time of another, or a program that it wrote an old one.
+description: It changed a file and kept its time, or gave a file of its own an old one.
 level: medium
 tags: [attack.stealth, attack.t1070.006]
 logsource: {category: process_creation}
@@ -21,3 +21,13 @@ detection:
   unpacker:
     Exe|endswith: ['/tar', '/unzip', '/cp', '/mv', '/install', '/wget', '/rsync']
   condition: selection and not unpacker
+---
+id: time-stomping
+logsource: {category: disk_change}
+detection:
+  selection:
+    Aspect: 'content'
+    Backdated: true
+  shown:
+    Aspect: 'times'
+  condition: selection and not shown

@@ -87,6 +87,7 @@ SearchResult Finder::Search(std::string_view bytes, bool unpack_only) {
 
 void Finder::Visit(std::string_view bytes, std::vector<std::string>& layers, SearchResult& result) {
   if (bytes.size() > bytes_left_) {
+    bytes_left_ = 0;
     result.cut = true;
     return;
   }
