@@ -219,4 +219,4 @@ def test_new_and_changed_text_is_shown(detonate):
     assert files(report)[f"{HOME}/.bash_history"]["diff"] == "-ls -la\n+ls -l\n"
     page = (detonate.out / "report.html").read_text()
     assert "&#60;b&#62;new" in page
-    assert "ATT&amp;CK" in page
+    assert "ATT&#38;CK" in page

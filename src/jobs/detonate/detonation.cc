@@ -220,6 +220,7 @@ class Detonation {
     context_.progress("triggering what it installed");
     const behaviour::Run run = TRY(WatchTriggers(guest, std::move(hooks), watch_, activity_));
     run_.guest_alive = run.guest_alive;
+    if (const auto link = guest.Network()) CheckPace(run, link->Report());
     constexpr char kWhen[] = "when what it installed was triggered, ";
     for (const std::string& note : run.notes) report_.AddNote(kWhen + note);
     for (const std::string& problem : run.problems) report_.MarkIncomplete(kWhen + problem);
@@ -278,6 +279,15 @@ class Detonation {
     return {};
   }
 
+  void CheckPace(const behaviour::Run& run, const model::Traffic& traffic) {
+    if (const std::string cause = FindStarvation(run, activity_, traffic); !cause.empty()) {
+      starvation_ = model::FellBehind(cause);
+      report_.MarkIncomplete(starvation_);
+    }
+    waited_ += run.lag.Lost();
+    report_.environment.waited_ms = waited_.count();
+  }
+
   // Takes the evidence that lies outside the guest, and returns its disk.
   Expected<image::Image> Collect(sandbox::Sandbox& guest, const behaviour::Run& run,
                                  const Path& folder) {
@@ -291,12 +301,7 @@ class Detonation {
     watch_.on_news = watch_.on_idle = nullptr;
     live_.Tell(activity_);
     live_.Tell(traffic);
-    if (const std::string cause = FindStarvation(run, activity_, traffic); !cause.empty()) {
-      starvation_ = model::FellBehind(cause);
-      report_.MarkIncomplete(starvation_);
-    }
-    waited_ += run.lag.Lost();
-    report_.environment.waited_ms = waited_.count();
+    CheckPace(run, traffic);
     if (folder == output_) {
       PrependTraffic(traffic, report_.traffic());
       report_.network = std::move(traffic);

@@ -50,6 +50,10 @@ Expected<behaviour::Run> WatchTriggers(sandbox::Sandbox& guest, std::vector<std:
   if (run.guest_alive && run.exit_code != 0 && !run.finished_early) {
     run.problems.emplace_back("the lab's script did not get to its end");
   }
+  if (run.ending == model::RunEnding::kTimedOut && !run.finished_early) {
+    run.notes.push_back("it was still running after " +
+                        report::FormatDuration(kTriggerTime.count()));
+  }
   for (const behaviour::Process& process : std::span(activity.processes).subspan(first)) {
     if (process.forked || process.wait_status != W_EXITCODE(127, 0)) continue;
     const bool is_text = process.argv.size() == 3 && process.argv[1] == "-c";
