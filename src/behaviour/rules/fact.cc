@@ -190,6 +190,7 @@ class FactMaker {
                {"Sample", Truth(file.path == seen_.sample_path)},
                {"Random", Truth(file.random)},
                {"Preserved", Truth(file.preserved || WasMoved(file))},
+               {"Empty", Truth(file.size == 0)},
                {"Added", file.added},
                {"Removed", file.removed},
                {"LinkTarget", file.target}}};

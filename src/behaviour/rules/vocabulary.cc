@@ -26,7 +26,8 @@ bool IsKnownField(std::string_view field) {
       // Ours.
       "Exe Origin Installing Script Dropped Created NetworkInput NeighbourImage Operation Result "
       "Sample "
-      "Silent OwnStore LinkTarget Mode Aspect Random Backdated Replaces Preserved Added Removed "
+      "Silent OwnStore LinkTarget Mode Aspect Random Backdated Replaces Preserved Empty Added "
+      "Removed "
       "Destination "
       "Outbound Argument Service Data Alias Attribute Capability Pattern Proof Kind Channel Asked "
       "Stock",

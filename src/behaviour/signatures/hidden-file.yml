@@ -12,4 +12,6 @@ detection:
     Origin: 'sample'
   usual:
     TargetFilename|re: '\.(lock|pid|swp)$|-(lock|unix)(/|$)|^/etc/skel/'
-  condition: selection and not usual
+  marker: # As scripts leave to show that a step is done.
+    Empty: true
+  condition: selection and not (usual or marker)

@@ -14,6 +14,7 @@ struct ChangeOnDisk {
   bool random = false;
   uint32_t mode = 0;
   std::optional<int64_t> mtime;
+  std::optional<uint64_t> size;
   std::string added;
   bool lost = false;
   int process = 0;
@@ -21,7 +22,7 @@ struct ChangeOnDisk {
   static void Annotate(codec::Notes<ChangeOnDisk>& notes) { notes.HasDefaults(); }
 };
 BOOST_DESCRIBE_STRUCT(ChangeOnDisk, (),
-                      (path, change, aspects, random, mode, mtime, added, lost, process))
+                      (path, change, aspects, random, mode, mtime, size, added, lost, process))
 
 struct Conversation {
   std::string service;
@@ -74,6 +75,7 @@ std::vector<std::string> MatchingIds(const SignatureFixture& fixture) {
                                 .lost = file.lost,
                                 .process = file.process,
                                 .mode = file.mode,
+                                .size = file.size,
                                 .mtime = file.mtime,
                                 .added = file.added};
   }
