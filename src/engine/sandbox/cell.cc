@@ -135,11 +135,6 @@ Status Cell::Leave() {
   return {};
 }
 
-bool Cell::Needs(const std::string& layer) const {
-  const InstancePtr live = instance();
-  return live && std::ranges::count(live->layers, layer) > 0;
-}
-
 Expected<InstancePtr> Cell::LiveInstance() {
   TRY(WakeUp());
   Touch();

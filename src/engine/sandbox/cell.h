@@ -51,7 +51,7 @@ class Cell final : public Sandbox {
   Status AddPeer(const std::string& name, const std::string& sandbox);
   Status SetOwner(const std::string& owner);
   Status Leave();  // Of a hibernated one: ends this object's life, and keeps what is stored.
-  [[nodiscard]] bool Needs(const std::string& layer) const;
+  [[nodiscard]] InstancePtr instance() const;  // Null while no VMM runs it.
 
  private:
   enum class Purpose { kPause, kSave };
@@ -62,7 +62,6 @@ class Cell final : public Sandbox {
 
   static Expected<std::shared_ptr<Cell>> FromRecord(const Services& services,
                                                     const Hibernation& record);
-  [[nodiscard]] InstancePtr instance() const;
   void NoticeDeath() const;
   void Enter(State state, LifecycleChange change, const std::string& detail = "");
   void Touch();

@@ -211,8 +211,13 @@ class HostLab final : public Lab {
   }
 
   void LoseLayer(const std::string& layer, const std::string& reason) override {
-    for (const auto& cell : Cells()) {
-      if (cell->Needs(layer)) cell->Stop(reason);
+    for (auto& cell : Cells()) {
+      InstancePtr live = cell->instance();
+      if (live && std::ranges::count(live->layers, layer) > 0) cell->Stop(reason);
+      // An instance's last owner waits for its VMM to end, and that VMM may be waiting for the
+      // caller to answer a read. So the caller must never be the last owner.
+      const std::lock_guard lock(mutex_);
+      to_release_.emplace_back(std::move(cell), std::move(live));
     }
   }
 
@@ -340,7 +345,9 @@ class HostLab final : public Lab {
     Deadline next_collection = After(kCollectionTime);
     std::unique_lock lock(mutex_);
     while (!woken_.wait_for(lock, kRoundTime, [&] { return stopping_; })) {
+      auto released = std::exchange(to_release_, {});
       lock.unlock();
+      released.clear();
       if (clock_) clock_->Refresh();
       DeleteOverdue();
       if (launcher_->admission().HostIsStarving()) StopTheLargest();
@@ -365,6 +372,7 @@ class HostLab final : public Lab {
   std::condition_variable woken_;
   std::map<std::string, std::shared_ptr<Cell>> cells_;
   std::map<std::string, std::weak_ptr<JobGuests>> jobs_;
+  std::vector<std::pair<std::shared_ptr<Cell>, InstancePtr>> to_release_;  // By the janitor.
   bool stopping_ = false;
   std::thread janitor_;
 };
