@@ -141,6 +141,8 @@ BOOST_DESCRIBE_STRUCT(Activity, (),
                       (processes, files, sockets, calls, contents, events, lost_events,
                        dropped_events, missed_contents, most_alive, skipped_ms))
 
+inline constexpr int kNotFoundStatus = 127;  // How a shell ends that cannot find a program.
+
 // A process as a report refers to it.
 codec::Nullable<int> IdOrNull(int process);
 

@@ -322,6 +322,17 @@ class Watcher {
 
 }  // namespace
 
+WatchSettings WatchSettings::Then(sandbox::Command next, model::ProcessOrigin its_origin) const {
+  WatchSettings later = *this;
+  later.command = std::move(next);
+  later.command.wait_for_descendants = true;
+  later.origin = its_origin;
+  later.fork_at.clear();
+  later.on_fork = nullptr;
+  later.on_last_moment = nullptr;
+  return later;
+}
+
 Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Activity& activity) {
   std::vector<std::string> options;
   if (settings.skip_sleeps) options.emplace_back("skip");

@@ -38,6 +38,9 @@ struct WatchSettings {
   // still. A copy of the guest that is made then can be given to ResumeWatch.
   std::string fork_at;
   std::function<void(CheckpointPtr checkpoint, int64_t time_ms)> on_fork;
+
+  // For a later command of the same run, which neither forks nor has its memory taken.
+  [[nodiscard]] WatchSettings Then(sandbox::Command next, model::ProcessOrigin its_origin) const;
 };
 
 // Runs a command under the tracer until all of its descendants have exited, adding to `activity`.

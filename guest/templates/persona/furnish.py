@@ -145,7 +145,6 @@ def prepare_system() -> None:
     Path("/var/log/auth.log").write_text("sshd[612]: Accepted publickey for user\n")
     Path("/var/log/syslog").write_text("cron[402]: (CRON) INFO (Running @reboot jobs)\n")
     (STARTUP / "run.sh").rename(STARTUP / "run").chmod(0o755)
-    (STARTUP / "trigger.py").rename(STARTUP / "trigger")
     with Path(sysconfig.get_path("stdlib"), "sitecustomize.py").open("a") as site:
         site.write((STARTUP / "imports.py").read_text())
     (STARTUP / "imports.py").unlink()

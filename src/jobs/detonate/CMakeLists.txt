@@ -13,4 +13,5 @@ blastcell_helper(scan GLOB scan/main.cc scan/search.cc scan/yara.cc scan/zip.cc 
   LINK bc_finder PkgConfig::scanning)
 blastcell_helper(symbols GLOB symbols/*.cc helpers/service.cc LINK bc_base static_bpf)
 target_compile_options(blastcell-examine PRIVATE -O2)
+blastcell_data(${PROJECT_SOURCE_DIR}/guest/drivers drivers)
 add_dependencies(bc_detonate blastcell-examine blastcell-scan blastcell-symbols)

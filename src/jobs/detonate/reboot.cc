@@ -20,12 +20,8 @@ Expected<behaviour::Run> WatchBoot(sandbox::Sandbox& guest, behaviour::WatchSett
       sandbox::RunCommand(guest, {.argv = {kStartupScript, "services"}, .timeout_ms = 120'000}));
   if (sandbox::ExitStatus(started.ending) != 0)
     return Fail(Fault::kLab, "its services do not start");
-  settings.command = {.argv = {kStartupScript, "rest"}, .wait_for_descendants = true};
-  settings.origin = model::ProcessOrigin::kBoot;
+  settings = settings.Then({.argv = {kStartupScript, "rest"}}, model::ProcessOrigin::kBoot);
   settings.follow = behaviour::WatchSettings::Follow::kAlways;
-  settings.on_last_moment = nullptr;
-  settings.fork_at.clear();
-  settings.on_fork = nullptr;
   return behaviour::Watch(guest, settings, activity);
 }
 

@@ -2,14 +2,15 @@
 
 #include <sys/wait.h>
 
+#include "base/install.h"
 #include "base/text.h"
-#include "engine/sandbox/guest.h"
+#include "engine/templates/shell.h"
 #include "report/terminal.h"
 
 namespace blastcell::detonate {
 namespace {
 
-constexpr char kTriggerScript[] = "/usr/lib/startup/trigger";
+constexpr char kTriggerScript[] = "/run/startup/trigger";
 constexpr size_t kMaxHooks = 200;
 constexpr Millis kTriggerTime = 15s;
 
@@ -28,20 +29,16 @@ void Forget(behaviour::Activity& activity, int process) {
 Expected<behaviour::Run> WatchTriggers(sandbox::Sandbox& guest, std::vector<std::string> hooks,
                                        behaviour::WatchSettings settings,
                                        behaviour::Activity& activity) {
-  if (!sandbox::StatFile(guest, kTriggerScript)) {
-    return Fail(Fault::kLab, "the guest has no ", kTriggerScript,
-                "; bake its template from today's `persona`");
-  }
+  // Only now, so that the sample cannot have changed it.
+  TRY(templates::CopyIn(guest, Libexec("drivers/trigger.py"), kTriggerScript));
   const size_t count = hooks.size();
   hooks.resize(std::min(count, kMaxHooks));
   hooks.insert(hooks.begin(), {"/usr/bin/python3", "-IS", kTriggerScript});
-  settings.command = {.argv = hooks, .env = settings.command.env, .wait_for_descendants = true};
+  settings =
+      settings.Then({.argv = hooks, .env = settings.command.env}, model::ProcessOrigin::kTrigger);
   settings.timeout = kTriggerTime;
-  settings.origin = model::ProcessOrigin::kTrigger;
   settings.follow = behaviour::WatchSettings::Follow::kNever;
-  settings.mac = settings.volume = settings.fork_at = "";
-  settings.on_last_moment = nullptr;
-  settings.on_fork = nullptr;
+  settings.mac = settings.volume = "";
   const size_t first = activity.processes.size();
   behaviour::Run run = TRY(behaviour::Watch(guest, settings, activity));
   if (count > kMaxHooks) {
@@ -55,7 +52,8 @@ Expected<behaviour::Run> WatchTriggers(sandbox::Sandbox& guest, std::vector<std:
                         report::FormatDuration(kTriggerTime.count()));
   }
   for (const behaviour::Process& process : std::span(activity.processes).subspan(first)) {
-    if (process.forked || process.wait_status != W_EXITCODE(127, 0)) continue;
+    if (process.forked || process.wait_status != W_EXITCODE(behaviour::kNotFoundStatus, 0))
+      continue;
     const bool is_text = process.argv.size() == 3 && process.argv[1] == "-c";
     const std::string command = is_text ? Split(Trim(process.argv[2]), '\n').back() : process.exe;
     run.notes.push_back(report::Shorten(command, 100) + " lacked a program or a library");
