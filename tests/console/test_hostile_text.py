@@ -68,7 +68,7 @@ def test_the_spreadsheet(run):
     text = (run[2] / "iocs.csv").read_bytes().decode()
     rows = list(csv.reader(io.StringIO(text, newline="")))
     cells = [cell for row in rows for cell in row]
-    assert {len(row) for row in rows} == {4} and any("onerror" in cell for cell in cells)
+    assert {len(row) for row in rows} == {6} and any("onerror" in cell for cell in cells)
     assert not [cell for cell in cells if cell.startswith(tuple("=+-@")) or STEERING.search(cell)]
 
 

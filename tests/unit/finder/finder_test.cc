@@ -1,5 +1,7 @@
 #include "jobs/detonate/scan/finder.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <zlib.h>
 
 #include <random>
@@ -19,6 +21,24 @@ std::string Zlib(const std::string& text) {
   std::string packed(size, '\0');
   compress(reinterpret_cast<Bytef*>(packed.data()), &size,
            reinterpret_cast<const Bytef*>(text.data()), text.size());
+  return packed.substr(0, size);
+}
+
+std::string Packed(const char* format, const char* filter, const std::string& text) {
+  std::string packed(1 << 16, '\0');
+  size_t size = 0;
+  archive* writer = archive_write_new();
+  archive_write_set_format_by_name(writer, format);
+  if (filter != nullptr) archive_write_add_filter_by_name(writer, filter);
+  archive_write_open_memory(writer, packed.data(), packed.size(), &size);
+  archive_entry* entry = archive_entry_new();
+  archive_entry_set_pathname(entry, "a");
+  archive_entry_set_filetype(entry, AE_IFREG);
+  archive_entry_set_size(entry, std::ssize(text));
+  archive_write_header(writer, entry);
+  archive_write_data(writer, text.data(), text.size());
+  archive_entry_free(entry);
+  archive_write_free(writer);
   return packed.substr(0, size);
 }
 
@@ -43,6 +63,17 @@ TEST(Finder, UndoesEncodingsWhereverTheyBegin) {
   EXPECT_EQ(Wrapping(Hex(Base64(Zlib(kFile + kFile)))), "hexadecimal Base64 zlib");
   EXPECT_EQ(Wrapping(ReplaceAll(Base64(kFile), "V", "%56")), "URL encoding Base64");
   EXPECT_EQ(Wrapping({kFile.rbegin(), kFile.rend()}), "reversed text");
+}
+
+TEST(Finder, OpensEachCompressorAndArchive) {
+  // Both halves of the mark come earlier in pieces, so that no compressor leaves one as it is.
+  const std::string text = Cat(kMark.substr(0, 8), ' ', kMark.substr(8, 8), ' ', kMark.substr(16),
+                               std::string(200, ' '), kFile);
+  for (const char* filter : {"gzip", "bzip2", "xz", "zstd", "lz4"}) {
+    EXPECT_EQ(Wrapping("data=" + Packed("raw", filter, text)), filter);
+  }
+  EXPECT_EQ(Wrapping(Packed("zip", nullptr, text)), "zip");
+  EXPECT_EQ(Wrapping(Packed("7zip", nullptr, text)), "7z");
 }
 
 TEST(Finder, TakesHalfAMarkButNoLess) {
