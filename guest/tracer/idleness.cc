@@ -10,9 +10,9 @@ namespace {
 
 constexpr Millis kBetweenLooks = 250ms;
 
-std::string ReadProc(const char* path) { return ReadFile(path, 8 << 20).value_or(""); }
-
 }  // namespace
+
+std::string ReadProc(const char* path) { return ReadFile(path, 8 << 20).value_or(""); }
 
 bool IsIdle() {
   return Occurrences(ReadProc("/proc/loadavg"), " 1/") > 0 &&

@@ -5,6 +5,7 @@
 
 namespace blastcell::guest {
 
+std::string ReadProc(const char* path);  // Empty if it cannot be read.
 // Whether nothing runs but the agent, and nothing waits for the disk.
 bool IsIdle();
 // Text that changes with each packet and each socket, and is empty while no IP socket is open.

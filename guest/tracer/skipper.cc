@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "base/files.h"
 #include "base/text.h"
 #include "guest/tracer/clock_module.h"
 #include "guest/tracer/idleness.h"
@@ -17,7 +16,6 @@ namespace {
 constexpr Millis kShortest = 200ms;
 constexpr Millis kTimeToAnswer = 2s;  // For the fake internet, whose time is real.
 
-std::string Read(const char* path) { return ReadFile(path, 8 << 20).value_or(""); }
 bool Has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string::npos;
 }
@@ -28,7 +26,7 @@ bool Has(std::string_view text, std::string_view part) {
 std::optional<Millis> NextTimer() {
   std::optional<Millis> next;
   bool awaited = false;
-  for (const std::string& line : Split(Read("/proc/timer_list"), '\n')) {
+  for (const std::string& line : Split(ReadProc("/proc/timer_list"), '\n')) {
     if (const size_t at = line.find(" to "); awaited && at != std::string::npos) {
       const Millis left(strtoll(&line[at + 4], nullptr, 10) / 1'000'000);
       next = std::min(next.value_or(left), left);

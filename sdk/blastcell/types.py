@@ -410,9 +410,9 @@ class Flow(TypedDict):
     """A decoy, or a fact about the machine, that was sent to a host."""
 
     kind: Literal["credential", "variable", "document", "history", "survey"]
-    source: str
+    what: str
     """A path, the name of a variable (* for all), or what the fact is."""
-    host: str
+    to: str
     service: str
     proof: Literal["content", "chain", "contact"]
     encodings: list[str]

@@ -4,14 +4,9 @@
 
 #include "model/traffic.h"
 
-// The lab makes up the address of every name, so people are told the name.
 namespace blastcell::behaviour {
 
 inline constexpr int kDnsPort = 53;
-
-inline const std::string& HostOf(const model::Connection& connection) {
-  return connection.name.empty() ? connection.address : connection.name;
-}
 
 class HostNames {
  public:

@@ -794,8 +794,8 @@ export type FirmwareSyscallLog = {
 export type Flow = {
   kind: "credential" | "variable" | "document" | "history" | "survey";
   /** A path, the name of a variable (* for all), or what the fact is. */
-  source: string;
-  host: string;
+  what: string;
+  to: string;
   service: string;
   proof: "content" | "chain" | "contact";
   /** What it was wrapped in, from the outside in. */

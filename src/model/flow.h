@@ -15,8 +15,8 @@ BOOST_DESCRIBE_ENUM(FlowProof, kContent, kChain, kContact)
 // Data of the guest's that left it.
 struct Flow {
   DataKind kind = DataKind::kCredential;
-  std::string source;
-  std::string host;
+  std::string what;
+  std::string to;
   std::string service;
   FlowProof proof = FlowProof::kContent;
   std::vector<std::string> encodings;
@@ -25,11 +25,11 @@ struct Flow {
 
   static void Annotate(codec::Notes<Flow>& notes) {
     notes.About("A decoy, or a fact about the machine, that was sent to a host.");
-    notes(&Flow::source).About("A path, the name of a variable (* for all), or what the fact is.");
+    notes(&Flow::what).About("A path, the name of a variable (* for all), or what the fact is.");
     notes(&Flow::encodings).About("What it was wrapped in, from the outside in.");
     notes(&Flow::process).About("The one that contacted the host.");
   }
 };
-BOOST_DESCRIBE_STRUCT(Flow, (), (kind, source, host, service, proof, encodings, process, time_ms))
+BOOST_DESCRIBE_STRUCT(Flow, (), (kind, what, to, service, proof, encodings, process, time_ms))
 
 }  // namespace blastcell::model

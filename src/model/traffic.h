@@ -77,6 +77,11 @@ BOOST_DESCRIBE_STRUCT(Connection, (TrafficEntry),
                        service, tls, server_name, data_sha256, data_size, data_preview,
                        reply_sha256, reply_size, reply_preview))
 
+// The lab makes up the address of every name, so people are told the name.
+inline const std::string& HostOf(const Connection& connection) {
+  return connection.name.empty() ? connection.address : connection.name;
+}
+
 struct HttpExchange : ConnectionEntry {
   std::string method;
   std::string host;

@@ -118,8 +118,7 @@ std::string NetworkBlock(const model::Traffic& traffic) {
     const bool shown = entry.service == "http" && entry.outcome == model::ConnectionOutcome::kFaked;
     if (shown || entry.service == "dns") continue;
     add(codec::WordFor(entry.protocol),
-        Cat(Defang(entry.name.empty() ? entry.address : entry.name), " port ", entry.port, " (",
-            codec::WordFor(entry.outcome), ')'));
+        Cat(Defang(HostOf(entry)), " port ", entry.port, " (", codec::WordFor(entry.outcome), ')'));
   }
   return Block("Network", Columns(rows));
 }

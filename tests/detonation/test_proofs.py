@@ -58,8 +58,8 @@ def cases(**rows):
 )
 def test_what_leaves_is_named(detonate, sample, source, service, proof):
     report = detonate(sample)
-    [flow] = [flow for flow in report["flows"] if flow["source"] == source]
-    assert (flow["host"], flow["service"], flow["proof"]) == ("drop.example", service, proof)
+    [flow] = [flow for flow in report["flows"] if flow["what"] == source]
+    assert (flow["to"], flow["service"], flow["proof"]) == ("drop.example", service, proof)
     assert (report["verdict"], report["status"]) == ("malicious", "complete")
     assert "to drop.example" in report["summary"][0]
 
@@ -70,7 +70,7 @@ def test_every_decoy_is_recognised(detonate):
     report = detonate(script, "--user", "root")
     listed = {line.split("\t")[1] for line in report["run"]["stdout"].splitlines()}
     assert len(listed) > 30
-    assert {flow["source"] for flow in report["flows"]} == listed
+    assert {flow["what"] for flow in report["flows"]} == listed
 
 
 @pytest.mark.parametrize(

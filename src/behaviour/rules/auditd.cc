@@ -9,8 +9,6 @@
 namespace blastcell::behaviour {
 namespace {
 
-using AuditHandler = std::function<void(const Fact&)>;
-
 constexpr std::array<std::string_view, 16> kArgumentFields = {
     "a0", "a1", "a2",  "a3",  "a4",  "a5",  "a6",  "a7",
     "a8", "a9", "a10", "a11", "a12", "a13", "a14", "a15"};
@@ -22,7 +20,7 @@ constexpr auto kAuditedCalls = std::to_array<std::string_view>(
      "finit_module", "delete_module", "kexec_load"});
 
 // `calls` are the names that the trace does not tell apart.
-void EmitSyscallRecord(Fact fact, const Process* process, Words calls, const AuditHandler& handle) {
+void EmitSyscallRecord(Fact fact, const Process* process, Words calls, const FactHandler& handle) {
   if (process == nullptr) return;
   fact.fields = {{"type", "SYSCALL"},
                  {"exe", process->exe},
@@ -36,7 +34,7 @@ void EmitSyscallRecord(Fact fact, const Process* process, Words calls, const Aud
   handle(fact);
 }
 
-void EmitProgramRecords(const Process& process, const AuditHandler& handle) {
+void EmitProgramRecords(const Process& process, const FactHandler& handle) {
   Fact fact{kAuditCategory, process.id, process.start_ms, "ran " + Join(process.argv, " ")};
   EmitSyscallRecord(fact, &process, {"execve", "execveat"}, handle);
   fact.fields = {{"type", "EXECVE"}};
@@ -49,7 +47,7 @@ void EmitProgramRecords(const Process& process, const AuditHandler& handle) {
 }
 
 // auditd logs only the paths that it is told to watch, and its rules expect a watch for changes.
-void EmitFileRecords(const FileEvent& event, const Process* process, const AuditHandler& handle) {
+void EmitFileRecords(const FileEvent& event, const Process* process, const FactHandler& handle) {
   using enum FileEvent::Op;
   if (event.op == kRead) return;
   Fact fact{kAuditCategory, event.process, event.time_ms, Describe(event)};
@@ -89,7 +87,7 @@ Status CheckAuditValue(const std::string& key, const std::string& value) {
               " is not recorded");
 }
 
-void ForEachAuditRecord(const Activity& activity, const AuditHandler& handle) {
+void ForEachAuditRecord(const Activity& activity, const FactHandler& handle) {
   for (const Process& process : activity.processes) {
     if (!process.forked) EmitProgramRecords(process, handle);
   }

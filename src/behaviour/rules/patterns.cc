@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kBeaconCalls = 4;
 constexpr int64_t kShortestBeaconMs = 2000;
-constexpr int kBeaconJitter = 4;  // The longest gap, over the shortest.
+constexpr int kBeaconJitter = 4;  // The median gap, over the lower quartile.
 constexpr size_t kFloodCalls = 25;
 constexpr uint64_t kFloodBytes = 16 << 10;
 constexpr size_t kManyNames = 15;

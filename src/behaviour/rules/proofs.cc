@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "base/text.h"
-#include "behaviour/hosts.h"
 #include "protocol/marks.h"
 
 namespace blastcell::behaviour {
@@ -20,9 +19,9 @@ std::string ListSources(const std::vector<const model::Flow*>& flows) {
   for (const model::Flow* flow : flows) {
     if (names.size() == kNamedSources) break;
     names.push_back(flow->kind != model::DataKind::kVariable
-                        ? ReplaceAll(flow->source, "/home/user/", "~/")
-                    : flow->source == "*" ? "the environment"
-                                          : '$' + flow->source);
+                        ? ReplaceAll(flow->what, "/home/user/", "~/")
+                    : flow->what == "*" ? "the environment"
+                                        : '$' + flow->what);
   }
   if (flows.size() > names.size()) names.push_back(Cat(flows.size() - names.size(), " more"));
   const std::string last = names.back();
@@ -33,11 +32,11 @@ std::string ListSources(const std::vector<const model::Flow*>& flows) {
 std::string Describe(const std::vector<const model::Flow*>& flows) {
   const model::Flow& first = *flows[0];
   const std::string read = "read " + ListSources(flows);
-  if (first.proof == model::FlowProof::kContact) return Cat(read, ", and contacted ", first.host);
+  if (first.proof == model::FlowProof::kContact) return Cat(read, ", and contacted ", first.to);
   if (first.proof == model::FlowProof::kChain) {
-    return Cat(read, ", and sent unreadable data to ", first.host, " by ", first.service);
+    return Cat(read, ", and sent unreadable data to ", first.to, " by ", first.service);
   }
-  return Cat(read, " and sent ", flows.size() == 1 ? "it" : "them", " to ", first.host, " by ",
+  return Cat(read, " and sent ", flows.size() == 1 ? "it" : "them", " to ", first.to, " by ",
              first.service, first.encodings.empty() ? "" : ", as ", Join(first.encodings, " of "));
 }
 
@@ -45,7 +44,7 @@ std::string Describe(const std::vector<const model::Flow*>& flows) {
 void FindFlows(const Observations& seen, const FactHandler& handle) {
   std::map<std::tuple<model::FlowProof, bool, std::string>, std::vector<const model::Flow*>> groups;
   for (const model::Flow& flow : seen.flows) {
-    groups[{flow.proof, flow.kind == model::DataKind::kSurvey, flow.host}].push_back(&flow);
+    groups[{flow.proof, flow.kind == model::DataKind::kSurvey, flow.to}].push_back(&flow);
   }
   for (const auto& [key, flows] : groups) {
     const model::Flow& first = *flows[0];
@@ -53,7 +52,7 @@ void FindFlows(const Observations& seen, const FactHandler& handle) {
               first.process.value_or(0),
               first.time_ms,
               Describe(flows),
-              {{"Proof", codec::WordFor(first.proof)}, {"DestinationHostname", first.host}}};
+              {{"Proof", codec::WordFor(first.proof)}, {"DestinationHostname", first.to}}};
     for (const model::Flow* flow : flows)
       fact.fields.emplace_back("Kind", codec::WordFor(flow->kind));
     handle(fact);

@@ -34,7 +34,7 @@ void LiveProgress::Tell(const model::Traffic& traffic) {
   }
   for (const model::Connection& entry : traffic.connections) {
     if (entry.service == "dns") continue;
-    const std::string& host = entry.name.empty() ? entry.address : entry.name;
+    const std::string& host = HostOf(entry);
     say(Cat(codec::WordFor(entry.protocol), ' ', Defang(host), " port ", entry.port), host,
         entry.port);
   }

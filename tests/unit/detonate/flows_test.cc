@@ -30,7 +30,7 @@ class Flows : public testing::Test {
   [[nodiscard]] std::vector<std::string> Found(const Sent& sent) const {
     std::vector<std::string> lines;
     for (const model::Flow& flow : FindFlows(decoys, {sent}, activity, traffic)) {
-      lines.push_back(Cat(flow.source, ' ', flow.host, ' ', codec::WordFor(flow.proof)));
+      lines.push_back(Cat(flow.what, ' ', flow.to, ' ', codec::WordFor(flow.proof)));
     }
     return lines;
   }

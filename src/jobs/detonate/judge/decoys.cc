@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "protocol/addresses.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -44,22 +45,24 @@ Expected<std::vector<Decoy>> ParseDecoys(std::string_view list) {
 
 std::vector<Decoy> SurveyFacts(const std::string& hostname, const std::string& machine_id,
                                const std::string& mac) {
-  const std::vector<std::pair<const char*, std::vector<std::string>>> facts = {
-      {"the host name", {hostname}},
-      {"the machine id", {machine_id}},
-      {"the network addresses", {mac, "10.0.2.15"}},
-      {"the kernel's version", {"+deb12", "#1 SMP"}},
-      {"the system's name", {"Debian GNU/Linux"}},
-      {"the user's identity", {"uid=1000(", "uid=0(", "/home/user"}},
-      {"the accounts", {"root:x:0:0:", "www-data"}},
-      {"the processes", {"atd -f", "PID TTY", "kthreadd"}},
-      {"the processor", {"model name", "GenuineIntel", "AuthenticAMD"}},
-      {"the disks", {"/dev/vda", "/dev/sda"}},
-      {"the names of files", {"letter-to-bank", "contract-draft", "drwxr-xr-x"}}};
   std::vector<Decoy> decoys;
-  for (const auto& [name, marks] : facts) {
-    for (const std::string& mark : marks) decoys.push_back({DataKind::kSurvey, name, mark});
-  }
+  const auto add = [&](const char* name, const std::vector<std::string>& marks,
+                       bool is_listing = false) {
+    for (const std::string& mark : marks) {
+      decoys.push_back({DataKind::kSurvey, name, mark, "", is_listing});
+    }
+  };
+  add("the host name", {hostname});
+  add("the machine id", {machine_id});
+  add("the network addresses", {mac, network::kGuestAddress});
+  add("the kernel's version", {"+deb12", "#1 SMP"});
+  add("the system's name", {"Debian GNU/Linux"});
+  add("the user's identity", {"uid=1000(", "uid=0(", "/home/user"});
+  add("the accounts", {"root:x:0:0:", "www-data"}, true);
+  add("the processes", {"atd -f", "PID TTY", "kthreadd"}, true);
+  add("the processor", {"model name", "GenuineIntel", "AuthenticAMD"});
+  add("the disks", {"/dev/vda", "/dev/sda"});
+  add("the names of files", {"letter-to-bank", "contract-draft", "drwxr-xr-x"}, true);
   return decoys;
 }
 

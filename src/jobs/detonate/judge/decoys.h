@@ -11,14 +11,13 @@ namespace blastcell::detonate {
 // Something in the guest that can be recognised elsewhere. A file may have several.
 struct Decoy {
   model::DataKind kind = model::DataKind::kCredential;
-  std::string name;  // As model::Flow::source.
+  std::string name;  // As model::Flow::what.
   std::string mark;
-  std::string host;  // The one that it is meant for, with its subdomains. May be empty.
+  std::string host;         // The one that it is meant for, with its subdomains. May be empty.
+  bool is_listing = false;  // Of a survey's facts: it tells so much that it is a survey by itself.
 
   [[nodiscard]] bool IsMeantFor(std::string_view destination) const;
-  static void Annotate(codec::Notes<Decoy>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(Decoy, (), (kind, name, mark, host))
 
 inline constexpr char kDecoyList[] = "/usr/lib/startup/decoys";
 inline constexpr size_t kMaxDecoyListBytes = 32 << 10;

@@ -9,7 +9,6 @@
 #include <set>
 
 #include "base/text.h"
-#include "behaviour/hosts.h"
 #include "behaviour/program.h"
 #include "behaviour/rules/routine.h"
 #include "jobs/detonate/options.h"
@@ -19,7 +18,7 @@
 namespace blastcell::detonate {
 namespace {
 
-constexpr int kNotFoundStatus = 127;
+using behaviour::kNotFoundStatus;
 constexpr char kOwnTemplate[] = "rerun with --template, naming a template that has it";
 
 Doubt NeedsRoot(std::string reason) {
@@ -236,8 +235,8 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
 std::optional<Doubt> DoubtOfUnknownProtocol(const model::Traffic& traffic) {
   for (const model::Connection& entry : traffic.connections) {
     if (!entry.reply_preview.starts_with(protocol::kMarkedCodeStart)) continue;
-    return Doubt{Cat("it waited for an answer from ", behaviour::HostOf(entry), " on port ",
-                     entry.port, ", in a protocol that the lab does not know"),
+    return Doubt{Cat("it waited for an answer from ", HostOf(entry), " on port ", entry.port,
+                     ", in a protocol that the lab does not know"),
                  "rerun with --net-profile, giving that answer"};
   }
   return std::nullopt;

@@ -76,16 +76,9 @@ class FlowFinder {
   }
 
   std::vector<model::Flow> Finish() {
-    std::map<std::string, size_t> facts;
-    for (const model::Flow& flow : flows_) {
-      if (flow.kind != DataKind::kSurvey) continue;
-      const bool telling = flow.source == "the accounts" || flow.source == "the processes" ||
-                           flow.source == "the names of files";
-      facts[flow.host] += telling ? kFactsInASurvey : 1;
-    }
     std::erase_if(flows_, [&](const model::Flow& flow) {
       return flow.kind == DataKind::kSurvey &&
-             (facts[flow.host] < kFactsInASurvey || receivers_.contains(flow.host));
+             (facts_[flow.to] < kFactsInASurvey || receivers_.contains(flow.to));
     });
     std::ranges::stable_sort(flows_, {}, [](const model::Flow& flow) {
       return std::pair(flow.kind == DataKind::kSurvey, flow.proof);
@@ -114,8 +107,11 @@ class FlowFinder {
   void Add(const Decoy& decoy, const Sent& sent, FlowProof proof, const SocketEvent* call,
            const std::vector<std::string>& encodings) {
     if (decoy.IsMeantFor(sent.host) || !known_.emplace(decoy.name, sent.host).second) return;
-    if (proof == FlowProof::kContent && decoy.kind != DataKind::kSurvey)
+    if (decoy.kind == DataKind::kSurvey) {
+      facts_[sent.host] += decoy.is_listing ? kFactsInASurvey : 1;
+    } else if (proof == FlowProof::kContent) {
       receivers_.insert(sent.host);
+    }
     flows_.push_back({decoy.kind, ValidUtf8(decoy.name), sent.host, sent.service, proof, encodings,
                       behaviour::IdOrNull(call == nullptr ? 0 : call->process),
                       call == nullptr ? 0 : call->time_ms});
@@ -125,7 +121,8 @@ class FlowFinder {
   const behaviour::Activity& activity_;
   Calls calls_;
   std::set<std::pair<std::string, std::string>> known_;
-  std::set<std::string> receivers_;  // The hosts in whose traffic a decoy was found.
+  std::set<std::string> receivers_;      // The hosts in whose traffic a decoy was found.
+  std::map<std::string, size_t> facts_;  // Of a survey, by host.
   std::vector<model::Flow> flows_;
 };
 

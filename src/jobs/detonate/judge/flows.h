@@ -9,10 +9,7 @@ namespace blastcell::detonate {
 struct Sighting {
   size_t decoy = 0;  // An index.
   std::vector<std::string> encodings;
-
-  static void Annotate(codec::Notes<Sighting>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(Sighting, (), (decoy, encodings))
 
 // What a search found in one payload.
 struct Sent {
@@ -20,10 +17,7 @@ struct Sent {
   std::string service;
   std::vector<Sighting> sightings;
   uint64_t unreadable_bytes = 0;
-
-  static void Annotate(codec::Notes<Sent>& notes) { notes.HasDefaults(); }
 };
-BOOST_DESCRIBE_STRUCT(Sent, (), (host, service, sightings, unreadable_bytes))
 
 inline constexpr size_t kMaxFlows = 1000;
 

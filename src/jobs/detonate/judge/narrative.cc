@@ -3,7 +3,6 @@
 #include <set>
 
 #include "base/text.h"
-#include "behaviour/hosts.h"
 #include "report/terminal.h"
 
 namespace blastcell::detonate {
@@ -17,7 +16,7 @@ std::string DescribeTraffic(const model::Traffic& traffic) {
   std::set<std::string> hosts;
   uint64_t bytes = 0;
   for (const model::Connection& entry : traffic.connections) {
-    if (entry.service != "dns") hosts.insert(behaviour::HostOf(entry));
+    if (entry.service != "dns") hosts.insert(HostOf(entry));
     bytes += entry.data_size;
   }
   for (const model::HttpExchange& entry : traffic.http) bytes += entry.body_size;

@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "base/text.h"
-#include "behaviour/hosts.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -85,12 +84,12 @@ class Collector {
   }
 
   void AddText(const model::Connection& to, const std::string& text) {
-    if (!text.empty()) texts_[{behaviour::HostOf(to), ServiceOf(to)}] += text + "\t\n";
+    if (!text.empty()) texts_[{HostOf(to), ServiceOf(to)}] += text + "\t\n";
   }
 
   void AddBody(const model::Connection& to, const std::optional<std::string>& sha256) {
     if (!sha256 || to.before_fork) return;
-    bodies_.emplace(behaviour::HostOf(to), ServiceOf(to),
+    bodies_.emplace(HostOf(to), ServiceOf(to),
                     Cat(to.after_reboot ? "reboot/" : "", "bodies/", *sha256));
   }
 

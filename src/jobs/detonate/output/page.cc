@@ -52,7 +52,7 @@ Html FlowTable(const Report& report) {
   if (!report.flows) return {};
   std::vector<report::Row> rows;
   for (const model::Flow& flow : *report.flows) {
-    rows.push_back({Code(flow.source), Code(report::Defang(flow.host)), flow.service,
+    rows.push_back({Code(flow.what), Code(report::Defang(flow.to)), flow.service,
                     Join(flow.encodings, " of "), codec::WordFor(flow.proof)});
   }
   return report::Table({"what", "to", "by", "as", "proof"}, rows);

@@ -60,7 +60,7 @@ std::vector<std::string> HostsOf(const Report& report) {
   }
   if (!report.flows) return hosts;
   for (const model::Flow& flow : *report.flows) {
-    if (std::ranges::count(hosts, flow.host) == 0) hosts.push_back(flow.host);
+    if (std::ranges::count(hosts, flow.to) == 0) hosts.push_back(flow.to);
   }
   return hosts;
 }
