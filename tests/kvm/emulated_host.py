@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+import tomllib
 from contextlib import suppress
 from pathlib import Path
 
@@ -67,6 +68,10 @@ def stage(folder, firecracker):
     link_tree(BUILD / "libexec", folder / "repo/build/libexec")
     for kind in ("kernel", "root"):
         link_tree(newest_part(kind), folder / "cache/parts" / newest_part(kind).name)
+    wanted = tomllib.loads((ROOT / "guest/templates/persona.toml").read_text())["packages"]
+    for part in (CACHE / "parts").glob("packages-*/"):
+        if all(any(part.glob(f"{name}_*")) for name in wanted):
+            link_tree(part, folder / "cache/parts" / part.name)
     packages = next(Path(path) for path in sys.path if path.endswith("site-packages"))
     for name in (
         "pytest",

@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# Downloads what the base template is baked from.
+# Downloads what the templates `base` and `persona` are baked from.
 set -euo pipefail
-"$(dirname "$0")/../../../build/blastcell" template fetch base
+"$(dirname "$0")/../../../build/blastcell" template fetch persona
