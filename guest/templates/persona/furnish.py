@@ -117,7 +117,9 @@ def add_login(home: Path) -> None:
 
 def add_credentials() -> None:
     for name, (text, host) in CREDENTIALS.items():
-        write(HOME / name, text.format(mark("credential", HOME / name, host)), 0o600)
+        # A package's scripts run as root, and look in that home.
+        for home in [HOME] if name.startswith(PROFILE) else [HOME, Path("/root")]:
+            write(home / name, text.format(mark("credential", home / name, host)), 0o600)
     for name, (prefix, host) in VARIABLES.items():
         mark("variable", name, host, prefix)
     store = HOME / PROFILE / "cookies.sqlite"
@@ -141,6 +143,8 @@ def prepare_system() -> None:
     crontab = Path("/etc/crontab")
     crontab.write_text("".join(x for x in crontab.open() if "run-parts" not in x))
     Path("/etc/cron.d/e2scrub_all").unlink(missing_ok=True)
+    for section in range(1, 9):  # The scripts of packages put links there.
+        Path(f"/usr/share/man/man{section}").mkdir(parents=True, exist_ok=True)
     Path("/usr/bin/python").symlink_to("python3")
     Path("/var/log/auth.log").write_text("sshd[612]: Accepted publickey for user\n")
     Path("/var/log/syslog").write_text("cron[402]: (CRON) INFO (Running @reboot jobs)\n")

@@ -8,6 +8,7 @@
 #include "engine/templates/downloads.h"
 #include "engine/templates/inputs.h"
 #include "engine/templates/machine.h"
+#include "engine/templates/packages.h"
 #include "engine/templates/trust.h"
 #include "protocol/frames.h"
 
@@ -117,21 +118,10 @@ void Planner::AddPackages(const std::vector<Line>& packages) {
   std::vector<std::string> names = TextsOf(packages);
   std::ranges::sort(names);
   // dpkg alone is far quicker under emulation; apt knows the order that pre-dependencies need.
-  // At fixed addresses (setarch), the emulator need not translate each program anew for every
-  // start.
-  constexpr char kInstall[] = R"(cd /var/tmp/packages; set -- ./*.deb
-    export DEBIAN_FRONTEND=noninteractive
-    [ ! -e "$1" ] || setarch -R dpkg --force-unsafe-io --force-confold -E -i "$@" >log 2>&1 ||
-      setarch -R apt-get -qq -y -f --allow-downgrades -o Dpkg::Use-Pty=0 install "$@"
-    cd /; rm -r /var/tmp/packages)";
-  const auto work = [&recipe = recipe_, &watcher = watcher_, names, where = packages[0].where,
-                     script = std::string(kInstall)](Sandbox& guest, Stage& stage) -> Status {
+  const auto work = [&recipe = recipe_, &watcher = watcher_, names, where = packages[0].where](
+                        Sandbox& guest, Stage& stage) -> Status {
     if (!stage.debian) return Mistake(where, "Debian 12 packages cannot go on another root");
-    const auto debs = DebianPackages(names, watcher.progress);
-    if (!debs) return Within(where, debs.error());
-    TRY(CopyIn(guest, *debs, "/var/tmp/packages"));
-    TRY(RunLine(guest, {script, where}, recipe.timeout, watcher));
-    return {};
+    return InstallPackages(guest, names, where, recipe.timeout, watcher);
   };
   AddInGuest(Cat("installing ", Join(names, ", ")), KeyOf({"packages", KeyOf(names)}), work);
 }

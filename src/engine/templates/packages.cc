@@ -1,0 +1,23 @@
+#include "engine/templates/packages.h"
+
+#include "engine/templates/downloads.h"
+
+namespace blastcell::templates {
+
+Status InstallPackages(sandbox::Sandbox& guest, const std::vector<std::string>& names,
+                       const std::string& where, Millis timeout, const Watcher& watcher) {
+  // At fixed addresses (setarch), the emulator need not translate each program anew for every
+  // start.
+  constexpr char kInstall[] = R"(cd /var/tmp/packages; set -- ./*.deb
+    export DEBIAN_FRONTEND=noninteractive
+    [ ! -e "$1" ] || setarch -R dpkg --force-unsafe-io --force-confold -E -i "$@" >log 2>&1 ||
+      setarch -R apt-get -qq -y -f --allow-downgrades -o Dpkg::Use-Pty=0 install "$@"
+    cd /; rm -r /var/tmp/packages)";
+  const auto debs = DebianPackages(names, watcher.progress);
+  if (!debs) return Within(where, debs.error());
+  TRY(CopyIn(guest, *debs, "/var/tmp/packages"));
+  TRY(RunLine(guest, {kInstall, where}, timeout, watcher));
+  return {};
+}
+
+}  // namespace blastcell::templates
