@@ -18,6 +18,8 @@ constexpr size_t kMaxHeld = 200;
 constexpr uint64_t kMaxFiles = 256;
 constexpr uint64_t kMaxFileBytes = 16 << 20;
 constexpr uint64_t kMaxBytes = 64 << 20;
+constexpr uint64_t kMaxProcesses = 2000;
+constexpr uint64_t kMaxMemoryBytes = 1 << 30;  // Of all processes together.
 constexpr uint64_t kPiece = 32 << 10;
 
 std::string PathOf(int fd) {
@@ -47,6 +49,8 @@ Expected<FileCapture> FileCapture::Create() {
 Status FileCapture::Start() {
   files_left_ = kMaxFiles;
   bytes_left_ = kMaxBytes;
+  processes_left_ = kMaxProcesses;
+  memory_left_ = kMaxMemoryBytes;
   missed_ = 0;
   struct stat root {};
   if (stat("/", &root) != 0) return FailErrno("cannot examine /");
@@ -95,7 +99,7 @@ void FileCapture::Release(File file) {
   }
   --files_left_;
   bytes_left_ -= file.size;
-  if (file.origin != BC_FROM_MEMORY) file.path = PathOf(file.fd.get());
+  file.path = PathOf(file.fd.get());
   queue_.push_back(std::move(file));
 }
 
@@ -113,10 +117,13 @@ void FileCapture::HoldMemfd(uint32_t pid, int64_t fd) {
 }
 
 void FileCapture::CopyMemory(uint32_t pid, uint32_t thread) {
-  auto copy =
-      CopyProcessMemory(thread, files_left_ == 0 ? 0 : std::min(kMaxFileBytes, bytes_left_));
+  auto copy = CopyProcessMemory(thread, processes_left_ == 0 ? 0 : memory_left_);
   if (!copy || copy->cut) ++missed_;
-  if (copy) Release({std::move(copy->file), pid, BC_FROM_MEMORY});
+  if (!copy || copy->size == 0) return;
+  --processes_left_;
+  memory_left_ -= copy->size;
+  File& file = queue_.emplace_back(File{std::move(copy->file), pid, BC_FROM_MEMORY});
+  file.size = file.true_size = copy->size;
 }
 
 void FileCapture::Collect() {

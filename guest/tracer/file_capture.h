@@ -50,6 +50,8 @@ class FileCapture {
   bool deletion_ = false;
   uint64_t files_left_ = 0;
   uint64_t bytes_left_ = 0;
+  uint64_t processes_left_ = 0;
+  uint64_t memory_left_ = 0;
   uint64_t missed_ = 0;
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "guest/tracer/idleness.h"
 
 namespace blastcell::guest {
 namespace {
@@ -36,6 +37,15 @@ std::vector<Region> Regions(std::string_view maps) {
   return regions;
 }
 
+// The copy lies in the guest's own memory until it is sent.
+uint64_t RoomForCopy() {
+  constexpr std::string_view kKey = "MemAvailable:";
+  const std::string figures = ReadProc("/proc/meminfo");
+  const size_t at = figures.find(kKey);
+  return at == std::string::npos ? 0
+                                 : strtoull(&figures[at + kKey.size()], nullptr, 10) * 1024 / 4 * 3;
+}
+
 }  // namespace
 
 Expected<MemoryCopy> CopyProcessMemory(uint32_t thread, uint64_t limit) {
@@ -44,6 +54,7 @@ Expected<MemoryCopy> CopyProcessMemory(uint32_t thread, uint64_t limit) {
   const Fd pagemap = TRY(OpenFile(folder / "pagemap", O_RDONLY));
   const std::vector<Region> regions = Regions(TRY(ReadFile(folder / "maps", 8 << 20)));
   if (regions.empty()) return Fail(Fault::kNotFound, "the process is gone");
+  limit = std::min(limit, RoomForCopy());
   MemoryCopy copy;
   copy.file = TRY(MemoryFile(""));
   std::vector<uint64_t> entries;
@@ -55,11 +66,11 @@ Expected<MemoryCopy> CopyProcessMemory(uint32_t thread, uint64_t limit) {
     for (uint64_t i = 0; i < region.pages; ++i) {
       if ((entries[i] & kPresent) == 0) continue;
       if (region.has_file && (entries[i] & kFileOrShared) != 0) continue;
-      copy.cut = limit < kPage;
+      copy.cut = copy.size + kPage > limit;
       if (copy.cut) return copy;
       if (!ReadAt(memory.get(), page, (region.first_page + i) * kPage)) continue;
       TRY(WriteAll(copy.file.get(), {page.data(), page.size()}));
-      limit -= kPage;
+      copy.size += kPage;
     }
   }
   return copy;
