@@ -39,7 +39,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Detonates suspicious Linux files, triages vulnerability reports and tests\nfirmware, in snapshots with a fake internet.")
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 blastcell_package_field(CPACK_DEBIAN_PACKAGE_DEPENDS
-                        packaging/depends.txt scripts/packages/templates.txt)
+                        packaging/depends.txt scripts/packages/templates.txt
+                        scripts/packages/registries.txt)
 blastcell_package_field(CPACK_DEBIAN_PACKAGE_RECOMMENDS
                         packaging/recommends.txt scripts/packages/firmware.txt)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
