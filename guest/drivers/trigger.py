@@ -1,6 +1,7 @@
-"""trigger PATH...: runs what the system would later run because of each file, all at once.
+"""trigger PATH... -- PROGRAM...
 
-It stands in for the timer, boot, login, update or new interpreter that a file waits for.
+Runs what the system would later run because of each PATH, all at once. It stands in for the timer,
+boot, login, update or new interpreter that a file waits for. The user also starts each PROGRAM.
 """
 
 import os
@@ -104,6 +105,12 @@ def start(command: str, account: str) -> None:
         os._exit(1)
 
 
-files = filter(os.path.isfile, sys.argv[1:])
-for job in dict.fromkeys(job for path in files for job in jobs_of(path)):
+split = sys.argv.index("--")
+files = filter(os.path.isfile, sys.argv[1:split])
+jobs = [job for path in files for job in jobs_of(path)]
+programs = (
+    path for path in sys.argv[split + 1 :] if os.path.isfile(path) and os.access(path, os.X_OK)
+)
+jobs += [("cd /tmp; exec " + shlex.quote(program), "user") for program in programs]
+for job in dict.fromkeys(jobs):
     start(*job)

@@ -138,6 +138,13 @@ class DetonateDifferences(TypedDict):
     only_in_main: list[str]
 
 
+class DetonateDocumentScript(TypedDict):
+    name: str
+    language: str
+    text: str
+    needs_windows: bool
+
+
 class DetonateIoc(TypedDict):
     type: Literal["sha256", "domain", "url", "ipv4", "ipv6", "email"]
     value: str
@@ -146,6 +153,26 @@ class DetonateIoc(TypedDict):
     """It is particular to a sample with findings, so worth an alert."""
     member: NotRequired[str]
     """The member of the archive whose run showed it."""
+
+
+class DetonateMailHeader(TypedDict):
+    name: str
+    value: str
+
+
+class DetonateNotRun(TypedDict):
+    what: NotRequired[str]
+    why: NotRequired[str]
+    path: NotRequired[str]
+    """Of a member."""
+    sha256: NotRequired[str]
+    reason: NotRequired[str]
+    """A report of 0.1.0 has this in place of `what` and `why`."""
+
+
+class DetonatePackageInfo(TypedDict):
+    name: str
+    version: str
 
 
 class DetonateProcessMemory(TypedDict):
@@ -165,19 +192,58 @@ class DetonateSampleInfo(TypedDict):
     md5: str
     sha1: str
     sha256: str
-    type: Literal["elf", "shared-object", "script", "deb", "zip", "7z", "tar", "compressed", "eml"]
+    type: Literal[
+        "elf",
+        "shared-object",
+        "kernel-module",
+        "app-image",
+        "script",
+        "desktop",
+        "deb",
+        "rpm",
+        "npm",
+        "wheel",
+        "sdist",
+        "gem",
+        "vsix",
+        "jar",
+        "container-image",
+        "zip",
+        "7z",
+        "tar",
+        "compressed",
+        "rar",
+        "iso",
+        "eml",
+        "html",
+        "pdf",
+        "office",
+        "text",
+        "other",
+    ]
     arch: str | None
     language: str | None
     adjustments: list[str]
     """What was changed so that it runs, such as its line ends."""
     path: NotRequired[str]
     """Within its archive."""
+    description: NotRequired[str]
+    """What it is, if its type is text or other."""
 
 
-class DetonateSkippedMember(TypedDict):
-    path: str
-    sha256: str
-    reason: str
+class DetonateStaticFacts(TypedDict):
+    tlsh: str
+    """Empty for a file that is too short or too uniform."""
+    urls: list[str]
+    strings: list[str]
+    libraries: list[str]
+    """Those that an ELF file needs."""
+    imports: list[str]
+    """The symbols that it takes from them."""
+    packer: str
+    """UPX, or unknown if its code looks random. Else empty."""
+    left_out: int
+    """The entries of these lists that are past their limits."""
 
 
 class DetonateTraceCounts(TypedDict):
@@ -1337,6 +1403,8 @@ class DetonateOptions(TypedDict):
     """Gives the guest's identity and every other draw; random by default."""
     tier: NotRequired[Literal["fast", "deep", "auto"] | None]
     """A microVM, a whole PC, or the first and then the second if need be."""
+    surroundings: NotRequired[Literal["auto", "desktop", "ci"] | None]
+    """A desktop, a CI runner, or the first and then the second if a package looks for it."""
     deep_share: NotRequired[float | None]
     """The percentage of samples that get a long run on the deep tier."""
     long_timeout: NotRequired[float | None]
@@ -1463,6 +1531,8 @@ class DetonationKeywords(TypedDict):
     """Gives the guest's identity and every other draw; random by default."""
     tier: NotRequired[Literal["fast", "deep", "auto"] | None]
     """A microVM, a whole PC, or the first and then the second if need be."""
+    surroundings: NotRequired[Literal["auto", "desktop", "ci"] | None]
+    """A desktop, a CI runner, or the first and then the second if a package looks for it."""
     deep_share: NotRequired[float | None]
     """The percentage of samples that get a long run on the deep tier."""
     long_timeout: NotRequired[float | None]
@@ -1522,6 +1592,50 @@ class TriageKeywords(TypedDict):
     """For each version, in place of what the file says."""
     bisect: NotRequired[bool | None]
     """Look for the boundaries instead of testing every version."""
+
+
+class DetonateDocument(TypedDict):
+    """A mail, a web page, a PDF file or an office document."""
+
+    path: str
+    type: Literal[
+        "elf",
+        "shared-object",
+        "kernel-module",
+        "app-image",
+        "script",
+        "desktop",
+        "deb",
+        "rpm",
+        "npm",
+        "wheel",
+        "sdist",
+        "gem",
+        "vsix",
+        "jar",
+        "container-image",
+        "zip",
+        "7z",
+        "tar",
+        "compressed",
+        "rar",
+        "iso",
+        "eml",
+        "html",
+        "pdf",
+        "office",
+        "text",
+        "other",
+    ]
+    headers: list[DetonateMailHeader]
+    links: list[str]
+    scripts: list[DetonateDocumentScript]
+    actions: list[str]
+    """What else it does by itself."""
+    embedded: list[str]
+    """The names of its attachments or embedded files."""
+    left_out: int
+    """The entries of these lists that are past their limits."""
 
 
 class DetonateEnvironment(TypedDict):
@@ -1889,6 +2003,8 @@ class DetonateReport(TypedDict):
     reads: NotRequired[list[FileRead]]
     environment: DetonateEnvironment
     sample: DetonateSampleInfo
+    static: NotRequired[DetonateStaticFacts]
+    not_run: NotRequired[list[DetonateNotRun]]
     summary: NotRequired[list[str]]
     """What happened, in a few sentences."""
     flows: NotRequired[list[Flow]]
@@ -1906,16 +2022,24 @@ class DetonateReport(TypedDict):
     """The archive or mail that the sample came in."""
     members: NotRequired[list[DetonateReport]]
     """A report for each member, if an archive has several to run."""
-    not_run: NotRequired[list[DetonateSkippedMember]]
+    documents: NotRequired[list[DetonateDocument]]
+    package: NotRequired[DetonatePackageInfo]
+    phases: NotRequired[list[DetonateReport]]
+    """A report for each phase, if it has several. Each has `phase`."""
+    against: NotRequired[DetonateReport]
+    """The earlier release. It has `folder` and `differences`."""
     forked_at_ms: NotRequired[int]
     branches: NotRequired[list[DetonateReport]]
     """Each has `branch`, `folder` and `differences`."""
     escalation: NotRequired[str]
-    """Why it ran again, as root or on the deep tier."""
+    """Why it ran again, under other conditions."""
     first_run: NotRequired[DetonateReport]
-    """The run before that. It has `folder` and `differences`."""
+    """The run before that. It has `condition`, `folder` and `differences`."""
     folder: NotRequired[str]
     """Of its evidence, below that of the report that holds it."""
+    phase: NotRequired[str]
+    condition: NotRequired[str]
+    """What set a first run apart, such as "without root"."""
     branch: NotRequired[DetonateBranchInfo]
     differences: NotRequired[DetonateDifferences]
     """Between this run and the one whose report holds it."""

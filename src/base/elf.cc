@@ -72,6 +72,15 @@ std::string ElfHeader::Arch() const {
       return big_endian ? "ppc64" : "ppc64le";
     case EM_RISCV:
       return is_64_bit ? "riscv64" : "riscv32";
+    case EM_SH:
+      return big_endian ? "" : "sh4";
+    case EM_68K:
+      return "m68k";
+    case EM_SPARC:
+    case EM_SPARC32PLUS:
+      return "sparc";
+    case EM_SPARCV9:
+      return "sparc64";
     default:
       return "";
   }

@@ -115,8 +115,8 @@ struct Content {
 
   Origin origin = Origin::kDeleted;
   int process = 0;
-  std::string path;
-  std::string bytes;
+  std::string path;   // For memory, the file of the host that holds it.
+  std::string bytes;  // Of the others.
   uint64_t size = 0;  // More than `bytes` has, if it was cut.
 };
 BOOST_DESCRIBE_STRUCT(Content, (), (origin, process, path, bytes, size))

@@ -24,7 +24,8 @@ bool IsStandIn(const Process& process) {
 bool IsInterpreter(std::string_view exe) {
   const std::string_view name = BaseName(exe);
   return name == "bash" || name == "dash" || name == "busybox" || name.starts_with("perl") ||
-         name.starts_with("python") || name.starts_with("ld-linux");
+         name.starts_with("python") || name == "node" || name.starts_with("ruby") ||
+         name.starts_with("php") || name.starts_with("ld-linux");
 }
 
 const std::string& StartedAs(const Process& process) {
@@ -82,6 +83,10 @@ bool IsOwnStore(const Process& process, std::string_view path) {
       R"(/usr/s?bin/(su|sudo|runuser|login|sshd|unix_chkpwd|g?passwd|ch(age|fn|sh|passwd)|)"
       R"((user|group)(add|mod|del)|cron(tab)?|atd?) /etc/g?shadow)",
       RE2::Latin1);
+  if (path.ends_with("/.npmrc")) {
+    static const RE2 kNpm(R"(/usr/(bin/np[mx]|share/nodejs/npm/bin/np[mx]-cli\.js))");
+    return process.exe == "/usr/bin/node" && RE2::FullMatch(ScriptOf(process), kNpm);
+  }
   return RE2::FullMatch(Cat(process.exe, ' ', path), kUse);
 }
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "behaviour/program.h"
 
@@ -378,11 +379,28 @@ void Recorder::OnContent(const Record& record) {
     activity_->contents.push_back({static_cast<Content::Origin>(record.c), owner->second,
                                    record.String(0).substr(0, 4096), "",
                                    static_cast<uint64_t>(record.d)});
+    if (record.c == BC_FROM_MEMORY)
+      activity_->contents.back().path = memory_folder_ / NewId("memory");
+  }
+  if (content_open_ && activity_->contents.back().origin == Content::Origin::kMemory) {
+    return AppendMemory(record.texts[1]);
   }
   content_bytes_ += record.texts[1].size();
   if (content_open_ && content_bytes_ <= kMaxContentBytes) {
     activity_->contents.back().bytes += record.texts[1];
   }
+}
+
+void Recorder::AppendMemory(std::string_view bytes) {
+  memory_bytes_ += bytes.size();
+  const auto append = [&](const Fd& file) { return WriteAll(file.get(), bytes); };
+  if (!memory_folder_.empty() && memory_bytes_ <= kMaxMemoryBytes &&
+      OpenFile(activity_->contents.back().path, O_WRONLY | O_CREAT | O_APPEND).and_then(append)) {
+    return;
+  }
+  activity_->contents.pop_back();
+  ++activity_->missed_contents;
+  content_open_ = false;
 }
 
 void Recorder::OnStop(const Record& record) {

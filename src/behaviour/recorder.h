@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/files.h"
 #include "behaviour/trace_reader.h"
 
 namespace blastcell::behaviour {
@@ -17,12 +18,15 @@ class Recorder {
   static constexpr size_t kMaxEvents = 200'000;
   static constexpr size_t kMaxTextBytes = 32 << 20;
   static constexpr size_t kMaxContentBytes = 128 << 20;
-  static constexpr size_t kMaxContents = 1000;
+  static constexpr size_t kMaxContents = 3000;
+  static constexpr size_t kMaxMemoryBytes = 1 << 30;
 
   // Adds to `activity`, so that a second boot can follow a first.
   Recorder(Activity& activity, model::ProcessOrigin origin, bool with_services);
   // Goes on from where `other` is, in a copy of its activity.
   Recorder(Recorder other, Activity& copy) : Recorder(std::move(other)) { activity_ = &copy; }
+  // Process memory is too large to hold, so it goes to files in this folder, or nowhere.
+  void KeepMemoryIn(Path folder) { memory_folder_ = std::move(folder); }
   void Feed(std::string_view bytes);
 
   [[nodiscard]] bool sample_seen() const { return sample_ != 0; }
@@ -56,6 +60,7 @@ class Recorder {
   void OnPipes(const Record& record, const Task& task);
   void OnTampering(const Record& record, const Task& task);
   void OnContent(const Record& record);
+  void AppendMemory(std::string_view bytes);
   void OnTally(const Record& record);
   void OnStop(const Record& record);
   Task* Shown(const Record& record);
@@ -85,6 +90,8 @@ class Recorder {
   size_t alive_ = 0;
   size_t text_bytes_ = 0;
   size_t content_bytes_ = 0;
+  Path memory_folder_;
+  size_t memory_bytes_ = 0;
   bool content_open_ = false;
   uint64_t start_ns_ = 0;
   int64_t start_ms_ = 0;

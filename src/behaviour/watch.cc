@@ -336,15 +336,16 @@ WatchSettings WatchSettings::Then(sandbox::Command next, model::ProcessOrigin it
 Expected<Run> Watch(sandbox::Sandbox& guest, const WatchSettings& settings, Activity& activity) {
   std::vector<std::string> options;
   if (settings.skip_sleeps) options.emplace_back("skip");
-  if (settings.copy_process_memory) options.emplace_back("memory");
+  if (!settings.memory_folder.empty()) options.emplace_back("memory");
   if (settings.on_last_moment) options.emplace_back("hold");
   if (settings.on_idle) options.emplace_back("idle");
   if (settings.user_is_present) options.emplace_back("present");
   if (!settings.fork_at.empty()) options.push_back("stop=" + settings.fork_at);
   if (!settings.volume.empty()) options.push_back("volume=" + settings.volume);
   if (!settings.mac.empty()) options.push_back("mac=" + settings.mac);
-  Watcher watcher(guest, settings, activity,
-                  {Recorder(activity, settings.origin, settings.with_services)});
+  Recorder recorder(activity, settings.origin, settings.with_services);
+  recorder.KeepMemoryIn(settings.memory_folder);
+  Watcher watcher(guest, settings, activity, {std::move(recorder)});
   TRY(watcher.Start(Join(options, " ")));
   return watcher.Go();
 }

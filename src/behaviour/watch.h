@@ -25,7 +25,7 @@ struct WatchSettings {
   std::string volume;  // The same for its root filesystem's UUID.
   bool user_is_present = false;
   bool skip_sleeps = false;
-  bool copy_process_memory = false;
+  Path memory_folder;  // Gets a copy of each process's memory, unless it is empty.
   bool with_services = false;
   // Stay on for work that the command hands to cron or at, or in any case.
   enum class Follow { kNever, kIfScheduled, kAlways } follow = Follow::kNever;

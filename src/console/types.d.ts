@@ -167,6 +167,28 @@ export type DetonateDifferences = {
   only_in_main: Array<string>;
 };
 
+/** A mail, a web page, a PDF file or an office document. */
+export type DetonateDocument = {
+  path: string;
+  type: "elf" | "shared-object" | "kernel-module" | "app-image" | "script" | "desktop" | "deb" | "rpm" | "npm" | "wheel" | "sdist" | "gem" | "vsix" | "jar" | "container-image" | "zip" | "7z" | "tar" | "compressed" | "rar" | "iso" | "eml" | "html" | "pdf" | "office" | "text" | "other";
+  headers: Array<DetonateMailHeader>;
+  links: Array<string>;
+  scripts: Array<DetonateDocumentScript>;
+  /** What else it does by itself. */
+  actions: Array<string>;
+  /** The names of its attachments or embedded files. */
+  embedded: Array<string>;
+  /** The entries of these lists that are past their limits. */
+  left_out: number;
+};
+
+export type DetonateDocumentScript = {
+  name: string;
+  language: string;
+  text: string;
+  needs_windows: boolean;
+};
+
 export type DetonateEnvironment = {
   blastcell?: string;
   template?: string;
@@ -213,10 +235,25 @@ export type DetonateIoc = {
   member?: string;
 };
 
+export type DetonateMailHeader = {
+  name: string;
+  value: string;
+};
+
 export type DetonateMemory = {
   image?: string;
   symbols?: string;
   processes?: Array<DetonateProcessMemory>;
+};
+
+export type DetonateNotRun = {
+  what?: string;
+  why?: string;
+  /** Of a member. */
+  path?: string;
+  sha256?: string;
+  /** A report of 0.1.0 has this in place of `what` and `why`. */
+  reason?: string;
 };
 
 /** The options of a detonation job. */
@@ -256,6 +293,8 @@ export type DetonateOptions = {
   seed?: number | null;
   /** A microVM, a whole PC, or the first and then the second if need be. */
   tier?: "fast" | "deep" | "auto" | null;
+  /** A desktop, a CI runner, or the first and then the second if a package looks for it. */
+  surroundings?: "auto" | "desktop" | "ci" | null;
   /** The percentage of samples that get a long run on the deep tier. */
   deep_share?: number | null;
   /** The timeout of those; ten times `timeout` by default. */
@@ -272,6 +311,11 @@ export type DetonateOptions = {
     /** A shell command, run as root before the sample goes on. */
     setup?: string | null;
   }> | null;
+};
+
+export type DetonatePackageInfo = {
+  name: string;
+  version: string;
 };
 
 export type DetonateProcessMemory = {
@@ -308,6 +352,8 @@ export type DetonateReport = {
   reads?: Array<FileRead>;
   environment: DetonateEnvironment;
   sample: DetonateSampleInfo;
+  static?: DetonateStaticFacts;
+  not_run?: Array<DetonateNotRun>;
   /** What happened, in a few sentences. */
   summary?: Array<string>;
   flows?: Array<Flow>;
@@ -325,16 +371,24 @@ export type DetonateReport = {
   container?: DetonateSampleInfo;
   /** A report for each member, if an archive has several to run. */
   members?: Array<DetonateReport>;
-  not_run?: Array<DetonateSkippedMember>;
+  documents?: Array<DetonateDocument>;
+  package?: DetonatePackageInfo;
+  /** A report for each phase, if it has several. Each has `phase`. */
+  phases?: Array<DetonateReport>;
+  /** The earlier release. It has `folder` and `differences`. */
+  against?: DetonateReport;
   forked_at_ms?: number;
   /** Each has `branch`, `folder` and `differences`. */
   branches?: Array<DetonateReport>;
-  /** Why it ran again, as root or on the deep tier. */
+  /** Why it ran again, under other conditions. */
   escalation?: string;
-  /** The run before that. It has `folder` and `differences`. */
+  /** The run before that. It has `condition`, `folder` and `differences`. */
   first_run?: DetonateReport;
   /** Of its evidence, below that of the report that holds it. */
   folder?: string;
+  phase?: string;
+  /** What set a first run apart, such as "without root". */
+  condition?: string;
   branch?: DetonateBranchInfo;
   /** Between this run and the one whose report holds it. */
   differences?: DetonateDifferences;
@@ -346,13 +400,15 @@ export type DetonateSampleInfo = {
   md5: string;
   sha1: string;
   sha256: string;
-  type: "elf" | "shared-object" | "script" | "deb" | "zip" | "7z" | "tar" | "compressed" | "eml";
+  type: "elf" | "shared-object" | "kernel-module" | "app-image" | "script" | "desktop" | "deb" | "rpm" | "npm" | "wheel" | "sdist" | "gem" | "vsix" | "jar" | "container-image" | "zip" | "7z" | "tar" | "compressed" | "rar" | "iso" | "eml" | "html" | "pdf" | "office" | "text" | "other";
   arch: string | null;
   language: string | null;
   /** What was changed so that it runs, such as its line ends. */
   adjustments: Array<string>;
   /** Within its archive. */
   path?: string;
+  /** What it is, if its type is text or other. */
+  description?: string;
 };
 
 export type DetonateSigmaUse = {
@@ -360,10 +416,19 @@ export type DetonateSigmaUse = {
   unsupported: Array<DetonateUnusedRule>;
 };
 
-export type DetonateSkippedMember = {
-  path: string;
-  sha256: string;
-  reason: string;
+export type DetonateStaticFacts = {
+  /** Empty for a file that is too short or too uniform. */
+  tlsh: string;
+  urls: Array<string>;
+  strings: Array<string>;
+  /** Those that an ELF file needs. */
+  libraries: Array<string>;
+  /** The symbols that it takes from them. */
+  imports: Array<string>;
+  /** UPX, or unknown if its code looks random. Else empty. */
+  packer: string;
+  /** The entries of these lists that are past their limits. */
+  left_out: number;
 };
 
 export type DetonateTraceCounts = {

@@ -140,7 +140,6 @@ def test_a_report_that_is_not_ready_says_so_in_capes_words(cape):
 
 def test_refusals_come_in_the_envelope(cape):
     refusals = {
-        "a Windows program": cape.submit(b"MZ\x90\0" + bytes(200)),
         "is empty": cape.submit(b""),
         "no machine": cape.submit(DROPPER, machine="win10"),
         "whole number": cape.submit(DROPPER, timeout="soon"),

@@ -1,32 +1,14 @@
-import io
 import json
 import subprocess
-import tarfile
-import zipfile
 from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
 
 from tests.support.detonation import PROGRAMS, files, signatures, tiny_elf
+from tests.support.specimens import STEAL_SH, deb, tarred, zipped
 
 READER = b"#!/bin/sh\ncat note.txt\n"
-
-
-def zipped(members):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def tarred(members):
-    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w:gz") as archive:
-        for name, content in members.items():
-            info = tarfile.TarInfo(name)
-            info.size = len(content)
-            archive.addfile(info, io.BytesIO(content))
-    return data.getvalue()
 
 
 def test_one_member_of_nested_archives_in_a_mail_runs_beside_its_files(detonate):
@@ -65,24 +47,62 @@ def test_passwords(detonate, blastcell, how, flags):
     archive = blastcell("run", "--template", "unpack", "--", "sh", "-c", script, text=False).stdout
     assert detonate(archive, *flags)["run"]["stdout"] == "opened\n"
     if flags:
-        assert "--password" in blastcell("detonate", detonate.folder / "sample", status=2).stderr
+        locked = detonate(archive)
+        assert locked["verdict"] == "inconclusive" and "--password" in locked["problems"][0]
 
 
-def test_too_many_members_are_cut_and_said_so(blastcell, tmp_path):
-    (path := tmp_path / "many").write_bytes(zipped({str(n): b"" for n in range(600)}))
-    assert "more than 500 files" in blastcell("detonate", path, status=2).stderr
+def test_too_many_members_are_cut_and_said_so(detonate):
+    report = detonate(zipped({str(n): b"" for n in range(600)}))
+    assert report["verdict"] == "inconclusive" and "more than 500 files" in report["problems"][0]
+
+
+def test_the_members_of_an_iso_image_run(detonate, blastcell):
+    script = "echo echo opened >s; bsdtar --format iso9660 -cf a.iso s; cat a.iso"
+    image = blastcell("run", "--template", "unpack", "--", "sh", "-c", script, text=False).stdout
+    assert detonate(zipped({"disc.iso": image}))["run"]["stdout"] == "opened\n"
 
 
 def test_a_package_is_installed(detonate, tmp_path):
-    (control := tmp_path / "tree/DEBIAN").mkdir(parents=True)
-    fields = "Package: x\nVersion: 1\nArchitecture: all\nMaintainer: x\nDescription: x\n"
-    (control / "control").write_text(fields)
-    (control / "postinst").write_text("#!/bin/sh\necho true >>/etc/profile\n")
-    (control / "postinst").chmod(0o755)
-    subprocess.run(["dpkg-deb", "-b", control.parent, tmp_path / "x.deb"], check=True)
-    report = detonate((tmp_path / "x.deb").read_bytes())
+    report = detonate(deb(tmp_path, {"DEBIAN/postinst": "#!/bin/sh\necho true >>/etc/profile\n"}))
     assert "trigger" in {process["origin"] for process in report["processes"]}
     assert files(report)["/etc/profile"]["change"] == "modified"
+
+
+def test_a_packages_programs_are_started(detonate, tmp_path):
+    programs = {"usr/bin/tool": STEAL_SH, "usr/sbin/admin": "echo x >>/etc/sudoers"}
+    report = detonate(
+        deb(tmp_path, {path: f"#!/bin/sh\n{text}\n" for path, text in programs.items()})
+    )
+    assert "data-theft" in signatures(report) and "account-change" not in signatures(report)
+
+
+def test_a_desktop_entry_runs_its_command(detonate):
+    entry = b'[Desktop Entry]\r\nName=Invoice.pdf\r\nExec=sh -c "echo \\\\$HOME 100%%" %U\r\n'
+    assert detonate(entry)["run"]["stdout"] == "/home/user 100%\n"
+
+
+def test_yara_sees_every_member_with_its_name(detonate, tmp_path):
+    (tmp_path / "r.yar").write_text(
+        'rule data { meta: severity = 100 strings: $a = "MARK" '
+        'condition: $a and extension == ".json" }'
+        'rule inner { meta: score = 20 strings: $a = "MARK" condition: $a and filename == "a.xml" }'
+    )
+    document = zipped({"[Content_Types].xml": "", "word/a.xml": "MARK" * 20})
+    report = detonate(
+        zipped({"d.JSON": '["MARK"]', "e.docx": document}), "--yara", tmp_path / "r.yar"
+    )
+    found = {signature["id"]: signature["severity"] for signature in report["signatures"]}
+    assert found == {"yara:data": "high", "yara:inner": "low"}
+
+
+def test_a_large_process_is_scanned_whole(detonate, tmp_path):
+    (tmp_path / "r.yar").write_text('rule heap { strings: $a = "xxxxEND-OF-HEAP" condition: $a }')
+    script = b"""#!/usr/bin/python3
+heap = bytearray(b"x") * 70_000_000 + b"paeh-fo-dne"[::-1].upper() + b" /elpmaxe.2c//:ptth "[::-1]
+__import__("os")._exit(0)"""
+    report = detonate(script, "--yara", tmp_path / "r.yar")
+    assert (signatures(report), report["status"]) == ({"yara:heap"}, "complete")
+    assert "http://c2.example/" in {ioc["value"] for ioc in report["iocs"]}
 
 
 def test_a_shared_objects_constructors_run(detonate, tmp_path):

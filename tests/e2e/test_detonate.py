@@ -165,21 +165,34 @@ def test_the_agent_cannot_be_killed(detonate):
     ("content", "message"),
     [
         (b"", "is empty"),
-        (b"MZ\x90\0" + bytes(200), "a Windows program"),
-        (b"\xcf\xfa\xed\xfe" + bytes(200), "a macOS program"),
-        (b"Dear reader,\nthis is a letter.\n", "does not look like a script"),
         (257 << 20, "too large"),
         (None, "No such file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_what_cannot_run_is_refused(blastcell, tmp_path, content, message):
+def test_an_empty_oversized_or_missing_file_is_refused(blastcell, tmp_path, content, message):
     path = tmp_path / "sample"
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else b"#!/bin/sh\n")
     if isinstance(content, int):
         os.truncate(path, content)
     assert message.lower() in blastcell("detonate", path, status=2).stderr.lower()
+
+
+@pytest.mark.parametrize(
+    ("content", "verdict", "why"),
+    [
+        (b"MZ\x90\0" + bytes(200), "inconclusive", "a Windows program"),
+        (b"\xcf\xfa\xed\xfe" + bytes(200), "inconclusive", "a macOS program"),
+        (bytes(range(256)), "inconclusive", "data of no known type"),
+        (b"Dear reader,\nthis is a letter.\n", "no_findings", "plain text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_run_gets_a_report(detonate, content, verdict, why):
+    report = detonate(content + b" see http://a.example/b\n")
+    assert (report["verdict"], report["not_run"][0]["why"]) == (verdict, "it is " + why)
+    assert (report["static"]["urls"], report["processes"]) == (["http://a.example/b"], [])
 
 
 def test_a_batch_runs_each_sample_once(blastcell, tmp_path):

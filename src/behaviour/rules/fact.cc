@@ -77,7 +77,7 @@ class FactMaker {
                           {"CommandLine", Join(process->argv, " ")},
                           {"CurrentDirectory", process->cwd},
                           {"Origin", codec::WordFor(process->origin)},
-                          {"Installing", Truth(roles_[process->id] != PackageRole::kNone)}});
+                          {"Installing", Truth(IsInstalling(roles_[process->id]))}});
       fact.routine = IsRoutine(roles_[process->id], fact);
       if (const Process* parent = activity_.Find(process->parent)) {
         fact.fields.insert(fact.fields.end(), {{"ParentImage", parent->exe},

@@ -26,6 +26,8 @@ bool StartsAnything(const Process& process) {
 
 }  // namespace
 
+bool IsInstaller(std::string_view exe) { return exe == "/usr/bin/dpkg" || exe == "/usr/bin/rpm"; }
+
 std::vector<PackageRole> PackageRoles(const Activity& activity) {
   using enum PackageRole;
   std::set<std::string_view> written;
@@ -37,11 +39,16 @@ std::vector<PackageRole> PackageRoles(const Activity& activity) {
     const PackageRole parent = roles[process.parent];
     const std::string program = process.script ? process.invoked : process.exe;
     PackageRole& role = roles[process.id];
-    if (parent == kNone) {
-      role = process.parent == 0 && program == "/usr/bin/dpkg" ? kTool : kNone;
+    const bool is_triggered = process.origin == model::ProcessOrigin::kTrigger;
+    if (parent == kAdminTool || (is_triggered && process.uid != 0 && written.contains(program) &&
+                                 program.starts_with("/usr/sbin/"))) {
+      role = kAdminTool;
+    } else if (parent == kNone) {
+      role = process.parent == 0 && IsInstaller(program) ? kTool : kNone;
     } else if (process.forked) {
       role = parent;
-    } else if (written.contains(program) || ScriptOf(process).starts_with("/var/lib/dpkg/") ||
+    } else if (written.contains(program) || ScriptOf(process).starts_with("/var/tmp/rpm-tmp.") ||
+               ScriptOf(process).starts_with("/var/lib/dpkg/") ||
                program.starts_with("/var/lib/dpkg/")) {
       role = kScript;
     } else {
@@ -54,6 +61,7 @@ std::vector<PackageRole> PackageRoles(const Activity& activity) {
 
 bool IsRoutine(PackageRole role, const Fact& fact) {
   if (role == PackageRole::kNone) return false;
+  if (role == PackageRole::kAdminTool) return fact.Value("Result") == "refused";
   const std::string_view path = fact.Value("TargetFilename");
   if (path.starts_with("/home/") || path.starts_with("/root/")) return false;
   if (role == PackageRole::kScript && fact.Value("Operation") == "deleted") return false;

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "bench/bench.h"
-#include "jobs/detonate/launch.h"
 #include "jobs/detonate/report.h"
+#include "jobs/detonate/runtimes.h"
 #include "server/client/messages/server.h"
 
 namespace blastcell::bench {

@@ -1,18 +1,17 @@
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <map>
 #include <random>
 
 #include "base/hash.h"
+#include "base/install.h"
 #include "base/text.h"
 #include "behaviour/rules/rule.h"
-#include "cli/jobs.h"
+#include "cli/samples.h"
 #include "codec/codec.h"
 #include "engine/network/profile.h"
 #include "jobs/detonate/output/summary.h"
-#include "jobs/detonate/sample.h"
 #include "jobs/detonate/settings.h"
 #include "report/terminal.h"
 
@@ -20,7 +19,6 @@ namespace blastcell::cli {
 namespace {
 
 namespace fs = std::filesystem;
-constexpr size_t kMaxSamples = 100'000;
 constexpr size_t kMaxFullSummaries = 5;
 
 struct DetonateFlags : JobFlags {
@@ -31,6 +29,8 @@ struct DetonateFlags : JobFlags {
   std::string user;
   std::string template_name;
   std::string tier = "fast";
+  std::string surroundings = "auto";
+  std::string against;
   double deep_share = 0;
   double long_timeout = 0;
   std::string fork_at;
@@ -45,41 +45,6 @@ struct DetonateFlags : JobFlags {
   bool database = false;
   bool again = false;
 };
-
-// A folder stands for the regular files below it. Links within it are not followed.
-Expected<std::vector<Path>> FindSamples(const std::vector<std::string>& paths) {
-  std::vector<Path> samples;
-  for (const Path path : paths) {
-    std::error_code error;
-    if (!fs::is_directory(path, error)) {
-      samples.push_back(path);
-      continue;
-    }
-    const size_t before = samples.size();
-    for (fs::recursive_directory_iterator at(path, error), end; at != end; at.increment(error)) {
-      if (std::error_code ignored; fs::is_regular_file(at->symlink_status(ignored)))
-        samples.push_back(*at);
-      if (samples.size() > kMaxSamples)
-        return Fail(Fault::kBadInput, "there are over ", kMaxSamples, " samples");
-    }
-    if (error) return Fail(Fault::kBadInput, "cannot read ", path, ": ", error.message());
-    if (samples.size() == before)
-      return Fail(Fault::kBadInput, "the folder ", path, " holds no files");
-    std::sort(samples.begin() + before, samples.end());
-  }
-  return samples;
-}
-
-// Refuses here what need not be uploaded to be refused.
-Status CheckSample(const Path& path) {
-  const auto file = OpenFile(path, O_RDONLY | O_NONBLOCK);
-  if (!file) return Fail(Fault::kBadInput, file.error().message);
-  struct stat info {};
-  if (fstat(file->get(), &info) != 0 || !S_ISREG(info.st_mode)) {
-    return Fail(Fault::kBadInput, "the sample is not a regular file");
-  }
-  return detonate::CheckSampleSize(info.st_size);
-}
 
 // Adds one rule file, or those of a folder, to what every job gets.
 Status AddRules(Job& job, const std::string& given, const std::string& input,
@@ -146,6 +111,8 @@ Expected<detonate::Options> DetonateOptions(const DetonateFlags& flags) {
       .database = flags.database,
       .keep = static_cast<double>(flags.keep),
       .tier = codec::FromWord<detonate::Tier>(Lower(flags.tier)).value_or(detonate::Tier::kFast),
+      .surroundings = codec::FromWord<detonate::Surroundings>(Lower(flags.surroundings))
+                          .value_or(detonate::Surroundings::kAuto),
       .deep_share = flags.deep_share};
   if (flags.long_timeout > 0) options.long_timeout = flags.long_timeout;
   if (!flags.branches.empty()) options.branches = TRY(ParseBranches(flags.branches));
@@ -163,13 +130,22 @@ Expected<detonate::Options> DetonateOptions(const DetonateFlags& flags) {
   return options;
 }
 
-Job JobForSample(Job job, detonate::Options options, const Path& path) {
-  job.label = path;
-  options.name_base64 = Base64(path.filename().native());
+Job JobForSample(Job job, detonate::Options options, const SampleSource& sample) {
+  job.label = sample.label;
+  options.name_base64 = Base64(sample.file.filename().native());
   job.options = codec::AsAny(options);
-  job.inputs.push_back({detonate::kSampleInput, path});
-  if (const Status usable = CheckSample(path); !usable) job.refusal = usable.error();
+  if (const Status added = AddSample(job, sample, ""); !added) job.refusal = added.error();
   return job;
+}
+
+Status AddEarlierRelease(Job& job, const DetonateFlags& flags, size_t samples,
+                         const Path& scratch) {
+  if (flags.against.empty()) return {};
+  const std::vector<SampleSource> earlier = TRY(FindSamples({flags.against}, flags, scratch));
+  if (samples != 1 || earlier.size() != 1)
+    return Fail(Fault::kBadInput, "--against compares one sample with one other");
+  const Status added = AddSample(job, earlier[0], detonate::kAgainstInput);
+  return added ? added : Within("--against", added.error());
 }
 
 // The closing table of a batch.
@@ -203,18 +179,21 @@ class BatchTable {
 };
 
 Expected<int> Detonate(Session& session, const DetonateFlags& flags) {
-  const std::vector<Path> samples = TRY(FindSamples(flags.paths));
   detonate::Options options = TRY(DetonateOptions(flags));
   Job common{.kind = detonate::kJobName};
   TRY(AddRules(common, flags.sigma, detonate::kSigmaInput, {".yml", ".yaml"}));
   TRY(AddRules(common, flags.yara, detonate::kYaraInput, {".yar", ".yara"}));
+  const TempFolder scratch = TRY(TempFolder::Create(Environment("TMPDIR", P_tmpdir)));
+  const std::vector<SampleSource> samples =
+      TRY(FindSamples(flags.paths, flags, scratch.path() / "samples"));
+  TRY(AddEarlierRelease(common, flags, samples.size(), scratch.path() / "against"));
   const bool batch = samples.size() > 1;
   // As an option, the seed is the same in a replay.
   if (!batch && flags.seed < 0) options.seed = std::random_device()();
   common.reuse = batch && !flags.again && flags.keep == 0;
   std::vector<Job> jobs;
   jobs.reserve(samples.size());
-  for (const Path& path : samples) jobs.push_back(JobForSample(common, options, path));
+  for (const SampleSource& sample : samples) jobs.push_back(JobForSample(common, options, sample));
   if (!batch && jobs[0].refusal) return Failure(*jobs[0].refusal);
 
   using detonate::Report;
@@ -254,7 +233,7 @@ void AddDetonateCommand(Command& root) {
   auto& flags = command.Keep<DetonateFlags>();
   command
       .Option("PATH", flags.paths,
-              "Programs, scripts, packages, archives or mail, or folders of them")
+              "Files, folders, lock files, URLs, pkg:npm/NAME@VERSION or pkg:pypi/NAME@VERSION")
       .Required();
   command.Option("--timeout", flags.timeout, "Seconds until a sample is stopped (default: 60)")
       .Shown("S")
@@ -282,6 +261,12 @@ void AddDetonateCommand(Command& root) {
       .Shown("NAME:KEY=VALUE");
   command.Option("--fork-at", flags.fork_at, "Where the branches leave the run (default: start)")
       .Shown("start|dns|vm-check|S");
+  command.Option("--against", flags.against, "Report only what this earlier release does not do")
+      .Shown("OTHER");
+  command
+      .Option("--surroundings", flags.surroundings,
+              "A desktop, a CI runner, or that too if a package looks for it (default)")
+      .OneOf({"auto", "desktop", "ci"});
   command.Option("--sigma", flags.sigma, "Also match these Sigma rules").Shown("DIR");
   command.Option("--yara", flags.yara, "Scan the sample, its files and its memory with these rules")
       .Shown("DIR");

@@ -6,7 +6,11 @@ blastcell_library(detonate
 # The programs that parse hostile bytes, each run in a jail (helpers/client.h).
 pkg_check_modules(ext2fs REQUIRED QUIET IMPORTED_TARGET ext2fs com_err)
 pkg_check_modules(scanning REQUIRED QUIET IMPORTED_TARGET yara)
-blastcell_helper(examine GLOB examine/*.cc helpers/service.cc LINK bc_image PkgConfig::ext2fs)
+pkg_check_modules(identifying REQUIRED QUIET IMPORTED_TARGET libelf re2)
+blastcell_library(identify HOT GLOB examine/elf.cc examine/identify.cc examine/language.cc
+  examine/static_facts.cc examine/text.cc LINK bc_base bc_codec tlsh PkgConfig::identifying)
+blastcell_helper(examine GLOB examine/disk_diff.cc examine/filesystem.cc examine/journal.cc
+  examine/main.cc helpers/service.cc LINK bc_identify bc_image PkgConfig::ext2fs)
 blastcell_library(finder HOT GLOB scan/decode.cc scan/finder.cc LINK bc_base PKG libarchive re2 zlib)
 target_compile_definitions(bc_finder PRIVATE ZLIB_CONST)
 blastcell_helper(scan GLOB scan/main.cc scan/search.cc scan/yara.cc scan/zip.cc helpers/service.cc

@@ -37,6 +37,8 @@ Expected<Report> RunUnstarved(const RunSetup& setup, std::vector<Doubt>& doubts,
 }  // namespace
 
 Expected<Report> RunWithBranches(const RunSetup& setup, std::vector<Doubt>& doubts) {
+  RemoveTree(setup.job.MemoryFolder());
+  TRY(MakeFolders(setup.job.MemoryFolder()));
   Fork fork;
   Report report = TRY(RunUnstarved(setup, doubts, fork));
   if (setup.settings.branches.empty()) return report;
@@ -55,7 +57,8 @@ Expected<Report> RunWithBranches(const RunSetup& setup, std::vector<Doubt>& doub
     }
     context.progress("running " + title);
     const std::string folder = Cat(kBranchesFolder, '/', branch.name);
-    const RunSetup own{setup.job, setup.settings, setup.sample, setup.output / folder};
+    const RunSetup own{setup.job,  setup.settings, setup.sample, setup.output / folder,
+                       setup.from, setup.phase};
     std::vector<Doubt> own_doubts;
     Report part = TRY(RunBranch(own, own_doubts, fork, branch));
     part.branch = {branch.name, branch.setup};

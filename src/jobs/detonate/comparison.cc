@@ -29,8 +29,7 @@ void AddComparablePart(const Report& report, const std::string& where, report::C
   lines.Add("", report, &Report::escalation);
   lines.Add("sample", report.sample, &SampleInfo::sha256, &SampleInfo::type);
   if (report.not_run) {
-    lines.AddEach("not_run", *report.not_run, &SkippedMember::path, &SkippedMember::sha256,
-                  &SkippedMember::reason);
+    lines.AddEach("not_run", *report.not_run, &NotRun::path, &NotRun::sha256);
   }
   lines.AddEach("network.messages", report.traffic().messages, &ServiceMessage::service,
                 &ServiceMessage::topic, &ServiceMessage::text);
@@ -38,6 +37,9 @@ void AddComparablePart(const Report& report, const std::string& where, report::C
   if (report.first_run) AddComparablePart(*report.first_run, where + "first run: ", lines);
   for (const Report& member : report.Members()) {
     AddComparablePart(member, Cat(where, "member ", member.sample.path.value_or(""), ": "), lines);
+  }
+  for (const Report& phase : report.Phases()) {
+    AddComparablePart(phase, Cat(where, "phase ", phase.phase.value_or(""), ": "), lines);
   }
   for (const Report& branch : report.Branches()) {
     const std::string name = branch.branch ? branch.branch->name : "";
@@ -47,7 +49,11 @@ void AddComparablePart(const Report& report, const std::string& where, report::C
 
 std::vector<std::string> LinesOfRun(const Report& report) {
   report::Comparable lines;
-  AddComparableRun(report, lines);
+  if (!report.phases) AddComparableRun(report, lines);
+  for (const Report& phase : report.Phases()) {
+    lines.Within(phase.phase.value_or("") + ": ");
+    AddComparableRun(phase, lines);
+  }
   return lines.Sorted();
 }
 

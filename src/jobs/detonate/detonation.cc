@@ -1,9 +1,5 @@
 #include "jobs/detonate/detonation.h"
 
-#include <fcntl.h>
-
-#include <set>
-
 #include "base/text.h"
 #include "behaviour/listing.h"
 #include "behaviour/rules/signatures.h"
@@ -24,6 +20,7 @@
 #include "jobs/detonate/live_progress.h"
 #include "jobs/detonate/memory.h"
 #include "jobs/detonate/reboot.h"
+#include "jobs/detonate/scan_run.h"
 #include "jobs/detonate/traffic.h"
 #include "jobs/detonate/trigger.h"
 #include "jobs/guest.h"
@@ -38,25 +35,27 @@ constexpr Millis kTtlMargin = 30min;  // For all that surrounds the run itself.
 class Detonation {
  public:
   explicit Detonation(const RunSetup& setup)
-      : job_(setup.job),
+      : setup_(setup),
+        job_(setup.job),
         context_(job_.context),
         settings_(setup.settings),
         sample_(setup.sample),
         output_(setup.output),
-        launch_(Launch::Plan(sample_, settings_)),
+        launch_(Launch::Plan(sample_, settings_, setup.phase)),
         evidence_(output_),
         live_(context_),
         report_(Report::Of(sample_.Info())) {}
 
   // Runs the sample from its start.
   Status Begin(Fork& fork) {
-    origin_ = TRY(ResolveGuest(context_, launch_, settings_.tier));
+    origin_ = setup_.from;
+    if (!origin_) origin_ = TRY(ResolveGuest(context_, launch_, settings_.tier));
     jobs::Guest guest = TRY(Start(origin_, settings_.network, settings_.clock));
     started_at_ = guest.plan().clock_start;
     TRY(Connect(*guest));
     decoys_ = TRY(ReadDecoys(*guest));
     Configure(*guest, guest.Environment());
-    placed_ = TRY(launch_.Prepare(*guest, sample_));
+    if (setup_.phase == nullptr) placed_ = TRY(launch_.Prepare(*guest, sample_));
     if (!settings_.branches.empty()) {
       watch_.fork_at = settings_.fork_at;
       watch_.on_fork = [&](behaviour::CheckpointPtr checkpoint, int64_t time_ms) {
@@ -65,7 +64,7 @@ class Detonation {
       };
     }
     context_.progress(Cat("running it as ", launch_.command.user, " for up to ",
-                          report::FormatDuration(settings_.timeout.count())));
+                          report::FormatDuration(launch_.timeout.count())));
     run_ = TRY(behaviour::Watch(*guest, watch_, activity_));
     return Finish(std::move(guest), settings_.keep);
   }
@@ -91,7 +90,13 @@ class Detonation {
       if (ran.error().fault == Fault::kBadInput) return Failure(ran.error());
       report_.MarkFailed(ran.error().message);
     }
-    doubts.insert(doubts.end(), doubts_.begin(), doubts_.end());
+    for (Doubt& doubt : doubts_) {
+      if (setup_.phase != nullptr && setup_.phase->probes) {
+        report_.AddNote(doubt.reason);
+      } else {
+        doubts.push_back(std::move(doubt));
+      }
+    }
     if (!starvation_.empty()) {
       doubts.push_back(
           {starvation_, "rerun on a host with less to do, or with --real-sleeps", true});
@@ -113,13 +118,14 @@ class Detonation {
         std::ranges::count(report_.signatures, "remote-control", &model::Signature::id) == 0) {
       doubts.push_back(*unknown_protocol_);
     }
-    if (job_.yara) ScanEverything(*job_.yara);
+    if (job_.yara) ScanRun(*job_.yara, {activity_, changes_, sample_.sha256, output_}, report_);
     if (settings_.memory) {
       Tolerate("cannot keep the memory of processes",
                KeepProcessMemory(activity_, evidence_, report_));
     }
     model::SortBySeverity(report_.signatures);
     report_.iocs = FindIocs(report_, launch_.hostname, placed_);
+    Tolerate("cannot search the memory of processes", AddMemoryIocs(activity_, report_));
     return std::move(report_);
   }
 
@@ -176,10 +182,16 @@ class Detonation {
     image::Image disk;
     {
       jobs::Guest ending = std::move(guest);
-      doubts_ = FindDoubts(sample_.identity, {launch_.command.user, launch_.window.count()}, run_,
-                           activity_);
+      doubts_ = FindDoubts(sample_.identity,
+                           {launch_.command.user, launch_.window.count(), setup_.phase != nullptr},
+                           run_, activity_);
       if (const auto link = ending->Network(); link && offered_) {
         unknown_protocol_ = DoubtOfUnknownProtocol(link->Report());
+      }
+      if (setup_.end != nullptr && run_.guest_alive) {
+        *setup_.end = sandbox::FlushDisk(*ending)
+                          .and_then([&] { return ending->Capture(); })
+                          .value_or(nullptr);
       }
       Tolerate("cannot trigger what it installed", Trigger(*ending));
       TRY(context_.CheckCancelled());
@@ -214,11 +226,11 @@ class Detonation {
 
   Status Trigger(sandbox::Sandbox& guest) {
     if (!run_.guest_alive || run_.finished_early) return {};
-    std::vector<std::string> hooks =
-        behaviour::FindHooks(*TRY(behaviour::BuiltInRules()), activity_);
-    if (hooks.empty()) return {};
+    Triggers triggers{behaviour::FindHooks(*TRY(behaviour::BuiltInRules()), activity_),
+                      InstalledPrograms(activity_)};
+    if (triggers.hooks.empty() && triggers.programs.empty()) return {};
     context_.progress("triggering what it installed");
-    const behaviour::Run run = TRY(WatchTriggers(guest, std::move(hooks), watch_, activity_));
+    const behaviour::Run run = TRY(WatchTriggers(guest, std::move(triggers), watch_, activity_));
     run_.guest_alive = run.guest_alive;
     if (const auto link = guest.Network()) CheckPace(run, link->Report());
     constexpr char kWhen[] = "when what it installed was triggered, ";
@@ -235,7 +247,7 @@ class Detonation {
               .volume = launch_.volume_serial,
               .user_is_present = true,
               .skip_sleeps = settings_.skip_sleeps,
-              .copy_process_memory = settings_.memory || job_.yara,
+              .memory_folder = settings_.memory || job_.yara ? job_.MemoryFolder() : Path(),
               .request = context_.request,
               .on_news = watch_.on_news,
               .on_idle = watch_.on_idle};
@@ -254,7 +266,7 @@ class Detonation {
     const bool deep = origin_->lineage.machine.board == kDeepBoard;
     environment.tier = deep ? TierUsed::kDeep : TierUsed::kFast;
     environment.user = ValidUtf8(launch_.command.user);
-    environment.timeout_ms = settings_.timeout.count();
+    environment.timeout_ms = launch_.timeout.count();
     environment.window_ms = launch_.window.count();
     environment.skip_sleeps = settings_.skip_sleeps;
     environment.seed = launch_.seed;
@@ -350,26 +362,7 @@ class Detonation {
     }
   }
 
-  void ScanEverything(Yara& yara) {
-    const auto scan = [&](const Expected<Fd>& file, const std::string& what, int process) {
-      Tolerate("YARA cannot scan " + what, file.and_then([&](const Fd& fd) {
-        return yara.Scan(fd.get(), what, process, report_.signatures);
-      }));
-    };
-    scan(OpenFile(sample_.path, O_RDONLY), "the sample", 0);
-    std::set<std::string> scanned = {sample_.sha256};
-    for (const behaviour::FileChange* file : changes_.All()) {
-      if (!file->content || !scanned.insert(file->content->sha256).second) continue;
-      scan(OpenFile(evidence_.PathOf(*file->content), O_RDONLY), file->path, file->process);
-    }
-    for (const behaviour::Content& content : activity_.contents) {
-      if (content.origin != behaviour::Content::Origin::kMemory) continue;
-      scan(MemoryFile(content.bytes), "the memory of " + activity_.Find(content.process)->exe,
-           content.process);
-    }
-    if (changes_.unkept > 0) report_.MarkIncomplete("YARA did not see every file and process");
-  }
-
+  const RunSetup& setup_;
   JobSetup& job_;
   jobs::Context& context_;
   const Settings& settings_;

@@ -2,6 +2,7 @@
 #include "behaviour/rules/rule.h"
 #include "behaviour/watch.h"
 #include "jobs/detonate/judge/decoys.h"
+#include "jobs/detonate/phase.h"
 #include "jobs/detonate/report.h"
 #include "jobs/detonate/sample.h"
 #include "jobs/detonate/settings.h"
@@ -16,6 +17,9 @@ struct JobSetup {
   Settings settings;
   std::vector<const behaviour::RuleSet*> rules;
   std::optional<Yara> yara;
+
+  // Holds the memory of processes, until a run and its branches are over.
+  [[nodiscard]] Path MemoryFolder() const { return context.work / "memory"; }
 };
 
 // One run of one sample, with its branches.
@@ -23,7 +27,10 @@ struct RunSetup {
   JobSetup& job;
   const Settings& settings;  // With the fast or the deep tier.
   const Sample& sample;
-  Path output;  // For its evidence.
+  Path output;                   // For its evidence.
+  sandbox::SnapshotPtr from;     // A guest that was prepared for it, in place of its template.
+  const Phase* phase = nullptr;  // With one, the sample is in that guest already.
+  sandbox::SnapshotPtr* end = nullptr;  // Gets the guest as the run leaves it.
 };
 
 // Where a run forked: the guest, and all that was known of it then.

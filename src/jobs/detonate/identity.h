@@ -3,26 +3,33 @@
 
 namespace blastcell::detonate {
 
-// What a file is, by its content.
+// Whether a file can do anything when it is opened or run.
+enum class Content { kActive, kUnknown, kPassive };
+BOOST_DESCRIBE_ENUM(Content, kActive, kUnknown, kPassive)
+
+// What a file is, by its content and its name.
 struct Identity {
-  SampleType type = SampleType::kScript;  // Unless there is a refusal.
-  std::string refusal;                    // If it can be neither run nor unpacked: what it is.
-  bool inert = false;                     // It is refused as mere text or data.
+  SampleType type = SampleType::kScript;
+  std::string description;  // Of text and other files, such as "a Windows program".
+  Content content = Content::kActive;
   std::string arch;
   std::string loader;       // What an ELF file or a #! line asks for.
   std::string language;     // Of a script.
   std::string interpreter;  // For a script that names none.
+  std::string suffix;       // What its interpreter needs its name to end in.
   std::vector<std::string> adjustments;
 
   [[nodiscard]] bool IsValid() const {
-    return type >= SampleType::kElf && type <= SampleType::kEml;
+    return type >= SampleType::kElf && type <= SampleType::kOther && content >= Content::kActive &&
+           content <= Content::kPassive && suffix.find('/') == std::string::npos;
   }
   void Fields(auto& field) {
-    field(type, refusal, inert, arch, loader, language, interpreter, adjustments);
+    field(type, description, content, arch, loader, language, interpreter, suffix, adjustments);
   }
   static void Annotate(codec::Notes<Identity>& notes) { notes.HasDefaults(); }
 };
 BOOST_DESCRIBE_STRUCT(Identity, (),
-                      (type, refusal, inert, arch, loader, language, interpreter, adjustments))
+                      (type, description, content, arch, loader, language, interpreter, suffix,
+                       adjustments))
 
 }  // namespace blastcell::detonate

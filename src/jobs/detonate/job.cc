@@ -1,13 +1,13 @@
 #include "jobs/detonate/job.h"
 
 #include "base/text.h"
+#include "jobs/detonate/analysis.h"
 #include "jobs/detonate/comparison.h"
-#include "jobs/detonate/container.h"
 #include "jobs/detonate/index.h"
+#include "jobs/detonate/judge/against.h"
 #include "jobs/detonate/output/exports.h"
 #include "jobs/detonate/output/page.h"
 #include "jobs/detonate/parts.h"
-#include "jobs/detonate/tiers.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -44,33 +44,42 @@ void DescribeSigma(Report& report, const behaviour::RuleSet& sigma) {
 }
 
 Status CheckJob(const Options& options, const Path& inputs) {
-  const Settings settings = TRY(Settings::From(options));
-  TRY(Sample::Load(inputs / kSampleInput, settings.name));
+  TRY(Settings::From(options));
+  TRY(CheckSampleIn(inputs));
+  if (Exists(inputs / kAgainstInput)) TRY(CheckSampleIn(inputs / kAgainstInput));
   TRY(LoadSigma(inputs));
   TRY(LoadYara(inputs));
   return {};
 }
 
-Expected<Report> DetonateProgram(JobSetup& job, const Sample& sample) {
-  std::vector<Doubt> doubts;
-  Report report = TRY(Detonate(job, sample, job.context.output, doubts));
-  report.SetVerdict(doubts);
-  return report;
+// It runs under the sample's own name, so that the two runs have the same paths.
+Status CompareWithEarlier(JobSetup& job, Report& report) {
+  const jobs::Context& context = job.context;
+  context.progress("running the earlier release");
+  job.settings.keep = {};
+  const Sample sample = TRY(Sample::Load(context.inputs / kAgainstInput, job.settings.name));
+  Draft earlier = TRY(Analyse(job, sample, context.output / kAgainstFolder));
+  earlier.report.differences = CompareRuns(earlier.report, report);
+  TRY(PublishPart(earlier.report, earlier.doubts, context.output, kAgainstFolder));
+  KeepOnlyNews(report, earlier.report);
+  report.against.emplace(std::move(earlier.report));
+  return {};
 }
 
 Expected<Report> RunJob(const Options& options, jobs::Context& context) {
   JobSetup job{context};
   job.settings = TRY(Settings::From(options));
-  const Sample sample = TRY(Sample::Load(context.inputs / kSampleInput, job.settings.name));
+  const Sample sample = TRY(Sample::Load(context.inputs, job.settings.name));
   const behaviour::RuleSet sigma = TRY(LoadSigma(context.inputs));
   const behaviour::RuleSet* built_in = TRY(behaviour::BuiltInRules());
   job.rules = {built_in, &sigma};
   if (auto yara = TRY(LoadYara(context.inputs))) job.yara.emplace(std::move(*yara));
-  Report report =
-      TRY(sample.IsContainer() ? DetonateContainer(job, sample) : DetonateProgram(job, sample));
+  auto [report, doubts] = TRY(Analyse(job, sample, context.output));
+  if (Exists(context.inputs / kAgainstInput)) TRY(CompareWithEarlier(job, report));
+  report.SetVerdict(doubts);
   if (!sigma.rules.empty()) DescribeSigma(report, sigma);
   WriteExports(report, context.output);
-  return report;
+  return std::move(report);
 }
 
 void PinChance(const Report& report, Options& options) {

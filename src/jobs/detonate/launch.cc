@@ -10,12 +10,18 @@
 #include "engine/network/decoy.h"
 #include "engine/sandbox/guest.h"
 #include "engine/templates/built_in.h"
+#include "jobs/detonate/runtimes.h"
 
 namespace blastcell::detonate {
 namespace {
 
 constexpr char kSampleFolder[] = "/home/user/Downloads";
 constexpr char kPasswordFile[] = "/home/user/.pgpass";
+constexpr int kPhaseTimeouts = 5;  // Compiling and importing take far longer than a script does.
+constexpr auto kCiVariables = std::to_array<const char*>(
+    {"CI=true", "GITHUB_ACTIONS=true", "GITHUB_REPOSITORY=corp/app", "GITHUB_REF=refs/heads/main",
+     "GITHUB_RUN_ID=9214460731", "GITHUB_WORKFLOW=build", "GITHUB_WORKSPACE=/home/user/project",
+     "RUNNER_OS=Linux", "RUNNER_TEMP=/tmp"});
 
 // Where Debian's cross packages put a foreign architecture's libraries.
 std::string LibraryRoot(const Identity& identity) {
@@ -24,10 +30,6 @@ std::string LibraryRoot(const Identity& identity) {
                                                       : "/usr/arm-linux-gnueabihf";
   }
   return Cat("/usr/", identity.arch == "ppc" ? "powerpc" : identity.arch, "-linux-gnu");
-}
-
-bool IsForeign(const Identity& identity) {
-  return !identity.arch.empty() && identity.arch != "x86_64" && identity.arch != "x86";
 }
 
 // A library has no main function, so it is preloaded into a program that does nothing of note: the
@@ -49,6 +51,56 @@ void ChooseIdentity(Launch& launch) {
   const std::string hex = Sha256(Cat("volume ", launch.seed));
   launch.volume_serial = Cat(hex.substr(0, 8), '-', hex.substr(8, 4), "-4", hex.substr(13, 3), "-9",
                              hex.substr(17, 3), '-', hex.substr(20, 12));
+}
+
+bool RunsAsRoot(SampleType type) {
+  using enum SampleType;
+  return type == kDeb || type == kRpm || type == kKernelModule || type == kContainerImage;
+}
+
+void SetCommand(Launch& launch, const Identity& identity) {
+  sandbox::Command& command = launch.command;
+  if (IsForeign(identity)) command.env.push_back("QEMU_LD_PREFIX=" + LibraryRoot(identity));
+  switch (identity.type) {
+    case SampleType::kSharedObject:
+      // The loader splits its list at these.
+      std::ranges::replace_if(
+          launch.path, [](char c) { return c == ' ' || c == ':' || c == ',' || c == '$'; }, '_');
+      command.cwd = kSampleFolder;
+      command.env.push_back(
+          Cat(IsForeign(identity) ? "QEMU_SET_ENV=" : "", "LD_PRELOAD=", launch.path));
+      command.argv = HostProgramOf(identity);
+      return;
+    case SampleType::kDeb:
+      command.argv = {"dpkg",
+                      "--force-depends",
+                      "--force-architecture",
+                      "--force-unsafe-io",
+                      "--force-overwrite",
+                      "--no-triggers",
+                      "--install"};
+      command.env.emplace_back("DEBIAN_FRONTEND=noninteractive");
+      break;
+    case SampleType::kRpm:
+      command.argv = {"rpm",
+                      "--install",
+                      "--nodeps",
+                      "--force",
+                      "--force-debian",
+                      "--nosignature",
+                      "--ignorearch",
+                      "--dbpath=/var/lib/rpm"};
+      break;
+    case SampleType::kKernelModule:
+      command.argv = {"insmod"};
+      break;
+    case SampleType::kAppImage:
+      command.env.emplace_back("APPIMAGE_EXTRACT_AND_RUN=1");  // The guest has no FUSE.
+      break;
+    default:
+      if (!identity.interpreter.empty()) command.argv = {identity.interpreter};
+  }
+  command.argv.push_back(launch.path);
 }
 
 }  // namespace
@@ -81,51 +133,41 @@ Expected<std::vector<Decoy>> ReadDecoys(sandbox::Sandbox& guest) {
   return list.and_then(ParseDecoys);
 }
 
-Launch Launch::Plan(const Sample& sample, const Settings& settings) {
+Launch Launch::Plan(const Sample& sample, const Settings& settings, const Phase* phase) {
   const Identity& identity = sample.identity;
-  Launch launch{.template_name = settings.template_name,
-                .path = Cat(kSampleFolder, '/', sample.folder, sample.name)};
-  if (launch.template_name.empty()) {
-    launch.template_name = IsForeign(identity) ? "persona-foreign" : kPersonaTemplate;
-  }
+  Launch launch{
+      .template_name =
+          settings.template_name.empty() ? TemplateFor(identity) : settings.template_name,
+      .path = Cat(kSampleFolder, '/', sample.folder, FileName(sample.name + identity.suffix))};
   launch.seed = settings.seed;
   ChooseIdentity(launch);
-  launch.window = settings.timeout +
-                  std::chrono::floor<Millis>(settings.timeout * Draw(launch.seed, "window") / 10);
+  const bool is_slow = phase != nullptr && identity.type != SampleType::kScript &&
+                       identity.type != SampleType::kDesktop;
+  const Millis timeout = launch.timeout = settings.timeout * (is_slow ? kPhaseTimeouts : 1);
+  launch.window = timeout + std::chrono::floor<Millis>(timeout * Draw(launch.seed, "window") / 10);
 
   sandbox::Command& command = launch.command;
-  command.user = !settings.user.empty()              ? settings.user
-                 : identity.type == SampleType::kDeb ? "root"
-                                                     : templates::kGuestUser;
+  command.user = !settings.user.empty()      ? settings.user
+                 : RunsAsRoot(identity.type) ? "root"
+                                             : templates::kGuestUser;
   command.cwd = Path(launch.path).parent_path();
   command.wait_for_descendants = true;
   launch.database = settings.database;
   if (settings.database) command.env.push_back("DATABASE_URL=" + network::decoy::Url());
-  if (IsForeign(identity)) command.env.push_back("QEMU_LD_PREFIX=" + LibraryRoot(identity));
-  if (identity.type == SampleType::kSharedObject) {
-    // The loader splits its list at these.
-    std::ranges::replace_if(
-        launch.path, [](char c) { return c == ' ' || c == ':' || c == ',' || c == '$'; }, '_');
-    command.cwd = kSampleFolder;
-    command.env.push_back(
-        Cat(IsForeign(identity) ? "QEMU_SET_ENV=" : "", "LD_PRELOAD=", launch.path));
-    command.argv = HostProgramOf(identity);
-  } else if (identity.type == SampleType::kDeb) {
-    command.argv = {"dpkg",
-                    "--force-depends",
-                    "--force-architecture",
-                    "--force-unsafe-io",
-                    "--force-overwrite",
-                    "--no-triggers",
-                    "--install",
-                    launch.path};
-    command.env.emplace_back("DEBIAN_FRONTEND=noninteractive");
-    return launch;
-  } else {
-    if (!identity.interpreter.empty()) command.argv = {identity.interpreter};
-    command.argv.push_back(launch.path);
+  if (settings.surroundings == Surroundings::kCi) {
+    command.env.insert(command.env.end(), kCiVariables.begin(), kCiVariables.end());
   }
-  command.argv.insert(command.argv.end(), settings.args.begin(), settings.args.end());
+  if (phase == nullptr) {
+    SetCommand(launch, identity);
+  } else {
+    command.argv = phase->argv;
+    command.cwd = phase->cwd;
+    command.env.insert(command.env.end(), phase->env.begin(), phase->env.end());
+  }
+  if (phase != nullptr ? phase->name == "run"
+                       : identity.type != SampleType::kDeb && identity.type != SampleType::kRpm) {
+    command.argv.insert(command.argv.end(), settings.args.begin(), settings.args.end());
+  }
   return launch;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "jobs/detonate/judge/decoys.h"
+#include "jobs/detonate/phase.h"
 #include "jobs/detonate/sample.h"
 #include "jobs/detonate/settings.h"
 #include "jobs/job.h"
@@ -19,10 +20,11 @@ struct Launch {
   std::string machine_id;
   std::string mac;
   std::string volume_serial;
+  Millis timeout{};
   Millis window{};  // The timeout, and up to a tenth more, so that no sample can count on it.
   bool database = false;
 
-  static Launch Plan(const Sample& sample, const Settings& settings);
+  static Launch Plan(const Sample& sample, const Settings& settings, const Phase* phase = nullptr);
   // Puts the sample and the identity in place. Returns the SHA-256 of each file that it wrote.
   Expected<std::map<std::string, std::string>> Prepare(sandbox::Sandbox& guest,
                                                        const Sample& sample) const;
@@ -37,6 +39,5 @@ Expected<std::vector<Decoy>> ReadDecoys(sandbox::Sandbox& guest);
 double Draw(uint32_t seed, std::string_view purpose);
 
 inline constexpr char kDeepBoard[] = "q35";
-inline constexpr char kPersonaTemplate[] = "persona";
 
 }  // namespace blastcell::detonate

@@ -80,7 +80,10 @@ Status KeepProcessMemory(const behaviour::Activity& activity, report::EvidenceWr
   std::vector<ProcessMemory>& list = MemoryOf(report).processes.emplace();
   for (const behaviour::Content& content : activity.contents) {
     if (content.origin != behaviour::Content::Origin::kMemory) continue;
-    const report::StoredFile stored = TRY(evidence.AddBytes(content.bytes));
+    const report::StoredFile stored = TRY(evidence.Add([&](const Sink& sink) -> Status {
+      const Fd file = TRY(OpenFile(content.path, O_RDONLY));
+      return Pump(SourceFrom(file.get()), sink).map([](auto) {});
+    }));
     list.push_back({content.process, stored.name, stored.size});
   }
   return {};

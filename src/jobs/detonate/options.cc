@@ -35,6 +35,9 @@ void Options::Annotate(codec::Notes<Options>& notes) {
   notes(&Options::tier)
       .AnyCase()
       .About("A microVM, a whole PC, or the first and then the second if need be.");
+  notes(&Options::surroundings)
+      .AnyCase()
+      .About("A desktop, a CI runner, or the first and then the second if a package looks for it.");
   notes(&Options::deep_share)
       .Range(0, 100)
       .About("The percentage of samples that get a long run on the deep tier.");

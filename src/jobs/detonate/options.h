@@ -5,6 +5,9 @@ namespace blastcell::detonate {
 
 // A job's inputs.
 inline constexpr char kSampleInput[] = "sample";
+inline constexpr char kDependenciesInput[] = "dependencies";
+inline constexpr char kAgainstInput[] =
+    "against";  // A folder with those two, for an earlier release.
 inline constexpr char kSigmaInput[] = "sigma";
 inline constexpr char kYaraInput[] = "yara";
 
@@ -16,6 +19,9 @@ inline constexpr size_t kMaxBranches = 8;
 
 enum class Tier { kFast, kDeep, kAuto };
 BOOST_DESCRIBE_ENUM(Tier, kFast, kDeep, kAuto)
+
+enum class Surroundings { kAuto, kDesktop, kCi };
+BOOST_DESCRIBE_ENUM(Surroundings, kAuto, kDesktop, kCi)
 
 // The network options that a branch leaves out are those of the run.
 struct BranchOptions {
@@ -44,6 +50,7 @@ struct Options : jobs::GuestOptions {
   double keep = 0;
   std::optional<uint32_t> seed;
   Tier tier = Tier::kFast;
+  Surroundings surroundings = Surroundings::kAuto;
   double deep_share = 0;
   std::optional<double> long_timeout;
   std::optional<std::variant<std::string, double>> fork_at;
@@ -53,8 +60,8 @@ struct Options : jobs::GuestOptions {
 };
 BOOST_DESCRIBE_STRUCT(Options, (jobs::GuestOptions),
                       (name, name_base64, args, user, timeout, template_, passwords, memory,
-                       skip_sleeps, reboot, database, keep, seed, tier, deep_share, long_timeout,
-                       fork_at, branches))
+                       skip_sleeps, reboot, database, keep, seed, tier, surroundings, deep_share,
+                       long_timeout, fork_at, branches))
 
 // The last component of `path`, made fit to name a file in the guest.
 std::string FileName(std::string_view path);

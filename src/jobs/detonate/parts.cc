@@ -53,9 +53,9 @@ bool IsReportFile(std::string_view name) {
   const std::vector<std::string> steps = Split(name, '/');
   size_t at = 0;
   while (at + 1 < steps.size()) {
-    if (steps[at] == kMembersFolder || steps[at] == kBranchesFolder) {
+    if (steps[at] == kMembersFolder || steps[at] == kPhasesFolder || steps[at] == kBranchesFolder) {
       at += 2;
-    } else if (steps[at] == kFirstRunFolder) {
+    } else if (steps[at] == kFirstRunFolder || steps[at] == kAgainstFolder) {
       ++at;
     } else {
       return false;

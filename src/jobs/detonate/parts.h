@@ -2,12 +2,15 @@
 #include "base/files.h"
 #include "jobs/detonate/report.h"
 
-// Reports within a report: an archive's members, a run's branches, the run before an escalation.
-// Each has a folder of its own below the output of the report that holds it.
+// Reports within a report: an archive's members, a package's phases and earlier release, a run's
+// branches, the run before an escalation. Each has a folder of its own below the output of the
+// report that holds it.
 namespace blastcell::detonate {
 
 inline constexpr char kMembersFolder[] = "members";    // With a folder for each member.
 inline constexpr char kBranchesFolder[] = "branches";  // The same.
+inline constexpr char kPhasesFolder[] = "phases";      // The same.
+inline constexpr char kAgainstFolder[] = "against";
 inline constexpr char kFirstRunFolder[] = "first-run";
 
 // Judges `part`, and writes its report and exports to `folder` below `output`.

@@ -12,7 +12,8 @@ template <typename SomeReport>
 std::vector<SomeReport*> ReportsWithin(SomeReport& report) {
   std::vector<SomeReport*> parts;
   if (report.first_run) parts.push_back(&*report.first_run);
-  for (auto* list : {&report.members, &report.branches}) {
+  if (report.against) parts.push_back(&*report.against);
+  for (auto* list : {&report.members, &report.phases, &report.branches}) {
     if (!*list) continue;
     for (SomeReport& part : **list) parts.push_back(&part);
   }
@@ -29,6 +30,20 @@ Report Report::Of(SampleInfo sample) {
 }
 
 void Report::AddNote(std::string_view note) { notes.push_back(ValidUtf8(note)); }
+
+void Report::AddNotRun(NotRun part) {
+  part.what = ValidUtf8(part.what);
+  part.why = ValidUtf8(part.why);
+  (not_run ? *not_run : not_run.emplace()).push_back(std::move(part));
+}
+
+void Draft::LeaveOut(NotRun part, std::string suggestion) {
+  constexpr size_t kMaxReasons = 20;  // `not_run` has them all.
+  if (doubts.size() < kMaxReasons) {
+    doubts.push_back({Cat(part.what, " was not run: ", part.why), std::move(suggestion)});
+  }
+  report.AddNotRun(std::move(part));
+}
 
 const model::Traffic& Report::traffic() const {
   static const auto* const none = new model::Traffic();
@@ -48,6 +63,9 @@ void Report::SetVerdict(const std::vector<Doubt>& doubts) {
     evidence.signatures.push_back(std::move(rule));
   }
   static_cast<Judgement&>(*this) = Judge(evidence);
+  if (verdict == Verdict::kNoFindings && !environment.timeout_ms) {
+    reasons = {"it has no active content, and nothing of medium or high severity matched"};
+  }
   summary = Narrate(*this);
   if (IsAlarming(verdict)) return;
   for (Ioc& ioc : iocs) ioc.detect = false;
@@ -55,6 +73,10 @@ void Report::SetVerdict(const std::vector<Doubt>& doubts) {
 
 std::span<const Report> Report::Members() const {
   return members ? std::span<const Report>(*members) : std::span<const Report>();
+}
+
+std::span<const Report> Report::Phases() const {
+  return phases ? std::span<const Report>(*phases) : std::span<const Report>();
 }
 
 std::span<const Report> Report::Branches() const {
@@ -79,6 +101,7 @@ void SampleInfo::Annotate(codec::Notes<SampleInfo>& notes) {
   notes(&SampleInfo::sha256).Sha256();
   notes(&SampleInfo::adjustments).About("What was changed so that it runs, such as its line ends.");
   notes(&SampleInfo::path).About("Within its archive.");
+  notes(&SampleInfo::description).About("What it is, if its type is text or other.");
 }
 
 void Environment::Annotate(codec::Notes<Environment>& notes) {
@@ -97,8 +120,12 @@ void Report::Annotate(codec::Notes<Report>& notes) {
   notes(&Report::container).About("The archive or mail that the sample came in.");
   notes(&Report::members).About("A report for each member, if an archive has several to run.");
   notes(&Report::branches).About("Each has `branch`, `folder` and `differences`.");
-  notes(&Report::escalation).About("Why it ran again, as root or on the deep tier.");
-  notes(&Report::first_run).About("The run before that. It has `folder` and `differences`.");
+  notes(&Report::escalation).About("Why it ran again, under other conditions.");
+  notes(&Report::first_run)
+      .About("The run before that. It has `condition`, `folder` and `differences`.");
+  notes(&Report::condition).About("What set a first run apart, such as \"without root\".");
+  notes(&Report::phases).About("A report for each phase, if it has several. Each has `phase`.");
+  notes(&Report::against).About("The earlier release. It has `folder` and `differences`.");
   notes(&Report::folder).About("Of its evidence, below that of the report that holds it.");
   notes(&Report::differences).About("Between this run and the one whose report holds it.");
 }

@@ -2,7 +2,7 @@
 #include <span>
 
 #include "jobs/detonate/judge/verdict.h"
-#include "jobs/detonate/sample_type.h"
+#include "jobs/detonate/static_facts.h"
 #include "model/behaviour.h"
 #include "model/flow.h"
 #include "model/traffic.h"
@@ -22,11 +22,13 @@ struct SampleInfo {
   codec::Nullable<std::string> language;
   std::vector<std::string> adjustments;
   std::optional<std::string> path;
+  std::optional<std::string> description;
 
   static void Annotate(codec::Notes<SampleInfo>& notes);
 };
 BOOST_DESCRIBE_STRUCT(SampleInfo, (),
-                      (name, size, md5, sha1, sha256, type, arch, language, adjustments, path))
+                      (name, size, md5, sha1, sha256, type, arch, language, adjustments, path,
+                       description))
 
 enum class TierUsed { kFast, kDeep };
 BOOST_DESCRIBE_ENUM(TierUsed, kFast, kDeep)
@@ -77,17 +79,29 @@ struct TraceCounts {
 };
 BOOST_DESCRIBE_STRUCT(TraceCounts, (), (events, lost, cut, skipped_ms))
 
-// A file of an archive that was not run.
-struct SkippedMember {
-  std::string path;
-  std::string sha256;
-  std::string reason;
+// A member, a phase, a script or a dependency that was not run.
+struct NotRun {
+  std::string what;
+  std::string why;
+  std::optional<std::string> path;
+  std::optional<std::string> sha256;
+  std::optional<std::string> reason;
 
-  static void Annotate(codec::Notes<SkippedMember>& notes) {
-    notes(&SkippedMember::sha256).Sha256();
+  static void Annotate(codec::Notes<NotRun>& notes) {
+    notes(&NotRun::what).Defaulted();
+    notes(&NotRun::why).Defaulted();
+    notes(&NotRun::path).About("Of a member.");
+    notes(&NotRun::sha256).Sha256();
+    notes(&NotRun::reason).About("A report of 0.1.0 has this in place of `what` and `why`.");
   }
 };
-BOOST_DESCRIBE_STRUCT(SkippedMember, (), (path, sha256, reason))
+BOOST_DESCRIBE_STRUCT(NotRun, (), (what, why, path, sha256, reason))
+
+struct PackageInfo {
+  std::string name;
+  std::string version;
+};
+BOOST_DESCRIBE_STRUCT(PackageInfo, (), (name, version))
 
 struct UnusedRule {
   std::string file;
@@ -144,6 +158,8 @@ BOOST_DESCRIBE_STRUCT(DecoyDatabase, (), (host, environment))
 struct Report : model::Envelope, Judgement, model::Behaviour {
   Environment environment;
   SampleInfo sample;
+  std::optional<StaticFacts> static_;
+  std::optional<std::vector<NotRun>> not_run;
   std::optional<std::vector<std::string>> summary;
   std::optional<std::vector<model::Flow>> flows;
   std::vector<std::string> notes;
@@ -160,9 +176,14 @@ struct Report : model::Envelope, Judgement, model::Behaviour {
   // For an archive or a mail.
   std::optional<SampleInfo> container;
   std::optional<std::vector<Report>> members;
-  std::optional<std::vector<SkippedMember>> not_run;
+  std::optional<std::vector<Document>> documents;
 
-  // For a run that forked, or that ran again as root or on the deep tier.
+  // For a package.
+  std::optional<PackageInfo> package;
+  std::optional<std::vector<Report>> phases;
+  codec::Boxed<Report> against;
+
+  // For a run that forked, or that ran again under other conditions.
   std::optional<int64_t> forked_at_ms;
   std::optional<std::vector<Report>> branches;
   std::optional<std::string> escalation;
@@ -170,18 +191,26 @@ struct Report : model::Envelope, Judgement, model::Behaviour {
 
   // For a report within a report.
   std::optional<std::string> folder;
+  std::optional<std::string> phase;
+  std::optional<std::string> condition;
   std::optional<BranchInfo> branch;
   std::optional<Differences> differences;
 
   static Report Of(SampleInfo sample);  // Made now, and saying nothing else yet.
   void AddNote(std::string_view note);
+  void AddNotRun(NotRun part);
+  [[nodiscard]] bool HasRun() const {
+    return environment.timeout_ms && !members && !phases;
+  }                                                     // Of its own.
   [[nodiscard]] const model::Traffic& traffic() const;  // Empty if none was recorded.
   // From those, its status and its signatures. The summary and the indicators follow the verdict.
   void SetVerdict(const std::vector<Doubt>& doubts);
-  // These two are empty if it has none.
+  // These three are empty if it has none.
   [[nodiscard]] std::span<const Report> Members() const;
+  [[nodiscard]] std::span<const Report> Phases() const;
   [[nodiscard]] std::span<const Report> Branches() const;
-  // The reports directly within this one: the first run, the members and the branches.
+  // The reports directly within this one: its first run, members, phases and branches, and the
+  // earlier release.
   [[nodiscard]] std::vector<const Report*> Parts() const;
   std::vector<Report*> Parts();
   [[nodiscard]] std::vector<const Report*> WithAllParts() const;  // Itself first, and at any depth.
@@ -189,9 +218,19 @@ struct Report : model::Envelope, Judgement, model::Behaviour {
   static void Annotate(codec::Notes<Report>& notes);
 };
 BOOST_DESCRIBE_STRUCT(Report, (model::Envelope, Judgement, model::Behaviour),
-                      (environment, sample, summary, flows, notes, iocs, network, trace, sigma,
-                       memory, reboot, database, kept_sandbox, container, members, not_run,
-                       forked_at_ms, branches, escalation, first_run, folder, branch, differences))
+                      (environment, sample, static_, not_run, summary, flows, notes, iocs, network,
+                       trace, sigma, memory, reboot, database, kept_sandbox, container, members,
+                       documents, package, phases, against, forked_at_ms, branches, escalation,
+                       first_run, folder, phase, condition, branch, differences))
+
+// A report that is not judged yet.
+struct Draft {
+  Report report;
+  std::vector<Doubt> doubts;
+
+  // For a part that could have done something, and so rules out `no_findings`.
+  void LeaveOut(NotRun part, std::string suggestion);
+};
 
 }  // namespace blastcell::detonate
 

@@ -37,6 +37,17 @@ Status TakeAdjusted(Sample& sample, Helper& helper) {
   return {};
 }
 
+Expected<StaticFacts> ReadFacts(Helper& helper) {
+  std::optional<StaticFacts> facts = TRY(helper.Next<StaticFacts>());
+  if (!facts) return Fail(Fault::kLab, "a jailed helper did not say what the file holds");
+  for (auto* list : {&facts->urls, &facts->strings, &facts->libraries, &facts->imports}) {
+    for (std::string& text : *list) text = ValidUtf8(text);
+  }
+  facts->tlsh = ValidUtf8(facts->tlsh);
+  facts->packer = ValidUtf8(facts->packer);
+  return std::move(*facts);
+}
+
 }  // namespace
 
 Status CheckSampleSize(uint64_t size) {
@@ -51,11 +62,12 @@ Expected<Sample> Sample::Examine(const Path& path, std::string name) {
   sample.runnable = TRY(OpenFile(path, O_RDONLY));
   const Fd theirs = TRY(OpenFile(path, O_RDONLY));
   sample.size = lseek(theirs.get(), 0, SEEK_END);
-  sample.identity = {.refusal = "empty", .inert = true};
+  sample.identity = {SampleType::kOther, "empty", Content::kPassive};
+  TRY(AddHashes(sample, sample.runnable.get()));
   if (sample.size == 0) return sample;
   Helper helper = TRY(Helper::Start("examine", "identify"));
   TRY(helper.Ask(sample.name, std::array{theirs.get()}));
-  TRY(AddHashes(sample, sample.runnable.get()));
+  sample.facts = TRY(ReadFacts(helper));
   std::optional<Identity> identity = TRY(helper.Next<Identity>());
   if (!identity) return Fail(Fault::kLab, "a jailed helper did not say what the file is");
   sample.identity = std::move(*identity);
@@ -63,20 +75,20 @@ Expected<Sample> Sample::Examine(const Path& path, std::string name) {
   return sample;
 }
 
-Expected<Sample> Sample::Load(const Path& path, std::string name) {
+Status CheckSampleIn(const Path& inputs) {
   struct stat info {};
-  if (stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode)) {
+  if (stat((inputs / kSampleInput).c_str(), &info) != 0 || !S_ISREG(info.st_mode)) {
     return Fail(Fault::kBadInput, "the job needs an input file named '", kSampleInput, "'");
   }
-  TRY(CheckSampleSize(info.st_size));
-  Sample sample = TRY(Examine(path, std::move(name)));
-  if (sample.identity.refusal.empty()) return sample;
-  return Fail(
-      Fault::kBadInput, "the sample is ", Printable(sample.identity.refusal),
-      "; blastcell runs Linux programs, scripts and packages, and unpacks archives and mail");
+  return CheckSampleSize(info.st_size);
 }
 
-bool Sample::IsContainer() const { return identity.type >= SampleType::kZip; }
+Expected<Sample> Sample::Load(const Path& inputs, std::string name) {
+  TRY(CheckSampleIn(inputs));
+  Sample sample = TRY(Examine(inputs / kSampleInput, std::move(name)));
+  sample.dependencies = inputs / kDependenciesInput;
+  return sample;
+}
 
 SampleInfo Sample::Info() const {
   SampleInfo info{.name = ValidUtf8(name),
@@ -88,6 +100,7 @@ SampleInfo Sample::Info() const {
                   .adjustments = identity.adjustments};
   if (!identity.arch.empty()) info.arch = ValidUtf8(identity.arch);
   if (!identity.language.empty()) info.language = ValidUtf8(identity.language);
+  if (!identity.description.empty()) info.description = ValidUtf8(identity.description);
   return info;
 }
 

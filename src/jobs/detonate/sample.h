@@ -20,20 +20,22 @@ struct Sample {
   uint64_t size = 0;
   std::string md5, sha1, sha256;
   Identity identity;
+  StaticFacts facts;
   Fd runnable;  // With the adjustments made.
   std::string runnable_sha256;
   std::string folder;  // Within its archive: empty, or ending in a slash.
   std::vector<Companion> companions;
+  Path dependencies;  // A folder, which need not exist.
 
   // Identifies a file in a jail.
   static Expected<Sample> Examine(const Path& path, std::string name);
-  // As Examine, and kBadInput if it is nothing that the lab can run or unpack.
-  static Expected<Sample> Load(const Path& path, std::string name);
-  [[nodiscard]] bool IsContainer() const;
+  // The one in a job's inputs, with its dependencies.
+  static Expected<Sample> Load(const Path& inputs, std::string name);
   [[nodiscard]] SampleInfo Info() const;
 };
 
 // Refuses an empty or oversized sample.
 Status CheckSampleSize(uint64_t size);
+Status CheckSampleIn(const Path& inputs);  // Also one that is not there.
 
 }  // namespace blastcell::detonate

@@ -3,13 +3,50 @@
 
 namespace blastcell::detonate {
 
-// What can be run, and from kZip on what can be unpacked.
-enum class SampleType { kElf, kSharedObject, kScript, kDeb, kZip, k7z, kTar, kCompressed, kEml };
-BOOST_DESCRIBE_ENUM(SampleType, kElf, kSharedObject, kScript, kDeb, kZip, k7z, kTar, kCompressed,
-                    kEml)
+enum class SampleType {
+  kElf,
+  kSharedObject,
+  kKernelModule,
+  kAppImage,
+  kScript,
+  kDesktop,
+  kDeb,
+  kRpm,
+  kNpm,
+  kWheel,
+  kSdist,
+  kGem,
+  kVsix,
+  kJar,
+  kContainerImage,
+  kZip,
+  k7z,
+  kTar,
+  kCompressed,
+  kRar,
+  kIso,
+  kEml,
+  kHtml,
+  kPdf,
+  kOffice,
+  kText,
+  kOther
+};
+BOOST_DESCRIBE_ENUM(SampleType, kElf, kSharedObject, kKernelModule, kAppImage, kScript, kDesktop,
+                    kDeb, kRpm, kNpm, kWheel, kSdist, kGem, kVsix, kJar, kContainerImage, kZip, k7z,
+                    kTar, kCompressed, kRar, kIso, kEml, kHtml, kPdf, kOffice, kText, kOther)
+
+// Each group is a range of the list.
+inline bool IsRunnable(SampleType type) { return type < SampleType::kZip; }
+inline bool IsArchive(SampleType type) {
+  return type >= SampleType::kZip && type < SampleType::kEml;
+}
+inline bool IsDocument(SampleType type) {
+  return type >= SampleType::kEml && type < SampleType::kText;
+}
 
 }  // namespace blastcell::detonate
 
-// "shared-object" is spelt with a dash.
+// Words such as "shared-object" are spelt with a dash.
 template <>
 const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::detonate::SampleType>();

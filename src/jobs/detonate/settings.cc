@@ -98,6 +98,7 @@ Expected<Settings> Settings::From(const Options& options) {
       .reboot = options.reboot,
       .database = options.database,
       .tier = options.tier,
+      .surroundings = options.surroundings,
       .deep_share = options.deep_share,
       .long_timeout = options.long_timeout ? FromSeconds(*options.long_timeout) : tenfold,
       .keep = FromSeconds(options.keep),

@@ -25,6 +25,7 @@ struct Settings {
   bool reboot = false;
   bool database = false;
   Tier tier = Tier::kFast;
+  Surroundings surroundings = Surroundings::kAuto;
   double deep_share = 0;  // The percentage of samples that get the deep tier and `long_timeout`.
   Millis long_timeout{};
   std::string fork_at;  // "start", "dns", "vm-check" or milliseconds; empty without branches.

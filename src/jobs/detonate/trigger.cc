@@ -1,9 +1,13 @@
 #include "jobs/detonate/trigger.h"
 
+#include <re2/re2.h>
 #include <sys/wait.h>
+
+#include <set>
 
 #include "base/install.h"
 #include "base/text.h"
+#include "behaviour/rules/routine.h"
 #include "engine/templates/shell.h"
 #include "report/terminal.h"
 
@@ -12,7 +16,10 @@ namespace {
 
 constexpr char kTriggerScript[] = "/run/startup/trigger";
 constexpr size_t kMaxHooks = 200;
+constexpr size_t kMaxPrograms = 100;
+constexpr size_t kMaxLacking = 10;
 constexpr Millis kTriggerTime = 15s;
+constexpr Millis kTimeForAProgram = 1s;
 
 // The lab's script is of no interest if it found nothing to start.
 void Forget(behaviour::Activity& activity, int process) {
@@ -24,40 +31,69 @@ void Forget(behaviour::Activity& activity, int process) {
   activity.processes.pop_back();
 }
 
+std::set<std::string> CommandsThatLackedAPart(std::span<const behaviour::Process> triggered) {
+  std::set<std::string> commands;
+  for (const behaviour::Process& process : triggered) {
+    if (process.forked || process.wait_status != W_EXITCODE(behaviour::kNotFoundStatus, 0))
+      continue;
+    const bool is_text = process.argv.size() == 3 && process.argv[1] == "-c";
+    const std::string command =
+        is_text ? Split(Trim(process.argv[2]), '\n').back() : process.invoked;
+    if (commands.size() < kMaxLacking) commands.insert(report::Shorten(command, 100));
+  }
+  return commands;
+}
+
 }  // namespace
 
-Expected<behaviour::Run> WatchTriggers(sandbox::Sandbox& guest, std::vector<std::string> hooks,
+std::vector<std::string> InstalledPrograms(const behaviour::Activity& activity) {
+  static const RE2 kPlace(R"(((/usr(/local)?)?/(s?bin|games)|/opt/(.*/)?bin|/opt/[^/]+)/[^/]+)",
+                          RE2::Latin1);
+  std::set<std::string> paths;
+  for (const behaviour::FileEvent& event : activity.files) {
+    // Both write a file under another name first.
+    if (event.op == behaviour::FileEvent::Op::kRename && event.error == 0 && event.process != 0 &&
+        behaviour::IsInstaller(activity.Find(event.process)->exe) &&
+        RE2::FullMatch(event.path, kPlace)) {
+      paths.insert(event.path);
+    }
+  }
+  return {paths.begin(), paths.end()};
+}
+
+Expected<behaviour::Run> WatchTriggers(sandbox::Sandbox& guest, Triggers triggers,
                                        behaviour::WatchSettings settings,
                                        behaviour::Activity& activity) {
   // Only now, so that the sample cannot have changed it.
   TRY(templates::CopyIn(guest, Libexec("drivers/trigger.py"), kTriggerScript));
-  const size_t count = hooks.size();
-  hooks.resize(std::min(count, kMaxHooks));
-  hooks.insert(hooks.begin(), {"/usr/bin/python3", "-IS", kTriggerScript});
+  const size_t count = triggers.hooks.size() + triggers.programs.size();
+  triggers.hooks.resize(std::min(triggers.hooks.size(), kMaxHooks));
+  triggers.programs.resize(std::min(triggers.programs.size(), kMaxPrograms));
+  const size_t kept = triggers.hooks.size() + triggers.programs.size();
+  std::vector<std::string> argv = {"/usr/bin/python3", "-IS", kTriggerScript};
+  argv.insert(argv.end(), triggers.hooks.begin(), triggers.hooks.end());
+  argv.emplace_back("--");
+  argv.insert(argv.end(), triggers.programs.begin(), triggers.programs.end());
   settings =
-      settings.Then({.argv = hooks, .env = settings.command.env}, model::ProcessOrigin::kTrigger);
-  settings.timeout = kTriggerTime;
+      settings.Then({.argv = argv, .env = settings.command.env}, model::ProcessOrigin::kTrigger);
+  settings.timeout = kTriggerTime + kTimeForAProgram * std::ssize(triggers.programs);
   settings.follow = behaviour::WatchSettings::Follow::kNever;
   settings.mac = settings.volume = "";
   const size_t first = activity.processes.size();
   behaviour::Run run = TRY(behaviour::Watch(guest, settings, activity));
-  if (count > kMaxHooks) {
-    run.problems.push_back(Cat("only ", kMaxHooks, " of ", count, " files were triggered"));
+  if (count > kept) {
+    run.problems.push_back(Cat("only ", kept, " of ", count, " files were triggered"));
   }
   if (run.guest_alive && run.exit_code != 0 && !run.finished_early) {
     run.problems.emplace_back("the lab's script did not get to its end");
   }
   if (run.ending == model::RunEnding::kTimedOut && !run.finished_early) {
     run.notes.push_back("it was still running after " +
-                        report::FormatDuration(kTriggerTime.count()));
+                        report::FormatDuration(settings.timeout.count()));
   }
-  for (const behaviour::Process& process : std::span(activity.processes).subspan(first)) {
-    if (process.forked || process.wait_status != W_EXITCODE(behaviour::kNotFoundStatus, 0))
-      continue;
-    const bool is_text = process.argv.size() == 3 && process.argv[1] == "-c";
-    const std::string command = is_text ? Split(Trim(process.argv[2]), '\n').back() : process.exe;
-    run.notes.push_back(report::Shorten(command, 100) + " lacked a program or a library");
-    break;
+  for (const std::string& command :
+       CommandsThatLackedAPart(std::span(activity.processes).subspan(first))) {
+    run.notes.push_back(command + " lacked a program or a library");
   }
   if (activity.processes.size() == first + 1) Forget(activity, activity.processes.back().id);
   return run;

@@ -3,9 +3,15 @@
 
 namespace blastcell::detonate {
 
-// Sets off what the system would later run because of the files `hooks`, and watches that for a
-// short while. `settings` are those of the sample's own run.
-Expected<behaviour::Run> WatchTriggers(sandbox::Sandbox& guest, std::vector<std::string> hooks,
+struct Triggers {
+  std::vector<std::string> hooks;  // Files because of which the system would later run something.
+  std::vector<std::string> programs;  // Those that a user would start.
+};
+
+// The commands that dpkg or rpm has put in place.
+std::vector<std::string> InstalledPrograms(const behaviour::Activity& activity);
+// Sets them off, and watches that for a short while. `settings` are those of the sample's own run.
+Expected<behaviour::Run> WatchTriggers(sandbox::Sandbox& guest, Triggers triggers,
                                        behaviour::WatchSettings settings,
                                        behaviour::Activity& activity);
 

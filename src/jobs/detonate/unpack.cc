@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "codec/codec.h"
 #include "engine/sandbox/guest.h"
+#include "jobs/detonate/lab_script.h"
 #include "jobs/detonate/options.h"
-#include "jobs/guest.h"
 #include "report/evidence.h"
 
 namespace blastcell::detonate {
@@ -19,23 +19,25 @@ namespace blastcell::detonate {
 struct UnpackedFile {
   std::string path;  // Within the archive, in Base64.
   std::string file;  // In the guest.
+  std::optional<SampleType> type;
 };
-BOOST_DESCRIBE_STRUCT(UnpackedFile, (), (path, file))
+BOOST_DESCRIBE_STRUCT(UnpackedFile, (), (path, file, type))
 
 struct UnpackListing {
   std::vector<UnpackedFile> files;
+  std::vector<Document> documents;
+  std::vector<InnerFile> parts;  // With their paths in Base64.
   std::vector<std::string> problems;
 };
-BOOST_DESCRIBE_STRUCT(UnpackListing, (), (files, problems))
+BOOST_DESCRIBE_STRUCT(UnpackListing, (), (files, documents, parts, problems))
 
 namespace {
 
-// guest/templates/unpack/unpack.py has the same limits, and explains them to the user.
+// guest/templates/unpack/limits.py has the same limits.
 constexpr size_t kMaxUnpackedFiles = 500;
 constexpr size_t kMaxUnpackedDepth = 32;
 constexpr size_t kMaxUnpackProblems = 20;
-constexpr size_t kMaxListingBytes = 4 << 20;
-constexpr Millis kTimeToUnpack = 10min;
+constexpr char kInput[] = "/var/tmp/input";
 
 // A relative path that stays inside its folder and collides with no earlier one.
 std::string SafePath(std::string_view given, std::set<std::string>& taken) {
@@ -58,72 +60,68 @@ std::string SafePath(std::string_view given, std::set<std::string>& taken) {
   return path;
 }
 
-// Nothing if the job is to finish first.
-Expected<std::optional<sandbox::Result>> RunUnlessEnded(const jobs::Context& context,
-                                                        sandbox::Sandbox& guest,
-                                                        const sandbox::Command& command) {
-  using Kind = sandbox::Stream::Event::Kind;
-  sandbox::Stream stream = TRY(sandbox::StartCommand(guest, command));
-  const Deadline deadline = After(Millis(command.timeout_ms) + sandbox::kAgentPatience);
-  sandbox::Result result;
-  while (context.request() == model::Request::kNone) {
-    if (Now() > deadline) return Fail(Fault::kGuestLost, "the unpacking guest stopped answering");
-    const auto event = stream.Read(After(250ms));
-    if (!event && event.error().fault == Fault::kTimeout) continue;
-    if (!event) return Failure(event.error());
-    if (event->kind == Kind::kEnd) {
-      result.ending = event->ending;
-      return result;
+Status TakeFiles(sandbox::Sandbox& guest, const std::vector<UnpackedFile>& files,
+                 const Sample& container, const Path& work, Unpacked& unpacked) {
+  if (files.size() > kMaxUnpackedFiles + 1)
+    return Fail(Fault::kLab, "unpacking gave too many files");
+  report::EvidenceWriter writer(work, {kMaxSampleBytes, 2 * kMaxSampleBytes, kMaxUnpackedFiles});
+  std::set<std::string> taken;
+  for (const UnpackedFile& entry : files) {
+    Companion file{container.name, container.path, container.sha256};
+    if (entry.file != kInput) {
+      const report::StoredFile stored = TRY(writer.Add([&](const Sink& sink) {
+        return sandbox::GetFile(guest, entry.file, sink, kMaxSampleBytes).map([](auto) {});
+      }));
+      file = {SafePath(FromBase64(entry.path).value_or(""), taken), writer.PathOf(stored),
+              stored.sha256};
     }
-    std::string& kept = event->kind == Kind::kOut ? result.out : result.err;
-    kept.append(event->bytes, 0, kMaxListingBytes - kept.size());
+    if (entry.type) unpacked.types[file.sha256] = *entry.type;
+    unpacked.files.push_back(std::move(file));
   }
-  if (context.request() == model::Request::kFinish) return std::nullopt;
-  return Fail(Fault::kCancelled, "the job was cancelled");
+  return {};
+}
+
+Status TakeInnerFiles(sandbox::Sandbox& guest, std::vector<InnerFile> files, const Path& work,
+                      Unpacked& unpacked) {
+  if (files.empty()) return {};
+  unpacked.inner_bytes = TRY(UnnamedFile(work));
+  TRY(sandbox::GetFile(guest, "/var/tmp/parts", SinkTo(unpacked.inner_bytes.get()),
+                       2 * kMaxSampleBytes));
+  for (InnerFile& file : files) file.path = FromBase64(file.path).value_or("").substr(0, 2000);
+  unpacked.inner_files = std::move(files);
+  return {};
 }
 
 }  // namespace
 
 Expected<Unpacked> Unpack(jobs::Context& context, const Sample& container,
-                          const std::vector<std::string>& passwords) {
+                          const std::vector<std::string>& passwords, bool with_inner_files) {
   const sandbox::SnapshotPtr from = TRY(context.catalog.Resolve("unpack", context.progress));
   context.progress("unpacking it in a guest");
-  const jobs::Guest guest = TRY(jobs::StartGuest(context, from, {.ttl = 3 * kTimeToUnpack}));
+  const jobs::Guest guest = TRY(jobs::StartGuest(context, from, {.ttl = 3 * kTimeForLabScript}));
   lseek(container.runnable.get(), 0, SEEK_SET);
-  TRY(sandbox::PutFile(*guest, {"/var/tmp/input"}, SourceFrom(container.runnable.get())));
-  sandbox::Command command{.argv = {"python3", "/opt/unpack.py", "/var/tmp/input",
-                                    codec::WordFor(container.identity.type), container.name},
-                           .user = "user",
-                           .timeout_ms = kTimeToUnpack.count()};
+  TRY(sandbox::PutFile(*guest, {kInput}, SourceFrom(container.runnable.get())));
+  sandbox::Command command{
+      .argv = {"python3", "/opt/unpack.py", kInput, codec::WordFor(container.identity.type),
+               container.name, with_inner_files ? "parts" : "whole"},
+      .user = "user"};
   command.argv.insert(command.argv.end(), passwords.begin(), passwords.end());
-  const std::optional<sandbox::Result> ran = TRY(RunUnlessEnded(context, *guest, command));
-  if (!ran) return Unpacked{.finished_early = true};
-  const sandbox::Result& result = *ran;
-  const auto listing = codec::Decode<UnpackListing>(result.out, "the listing");
-  if (sandbox::ExitStatus(result.ending) != 0 || !listing) {
-    return Fail(
-        Fault::kLab, "unpacking ended with status ", sandbox::ExitStatus(result.ending), ": ",
-        Printable(result.err.substr(result.err.size() - std::min<size_t>(result.err.size(), 300))));
-  }
+  const Expected<std::optional<std::string>> text = RunLabScript(context, *guest, command);
+  TRY(context.CheckCancelled());
+  if (!text) return Unpacked{.problems = {"cannot unpack it: " + text.error().message}};
+  if (!*text)
+    return Unpacked{.problems = {"nothing was run, since the job was finished on request"}};
+  Expected<UnpackListing> listing = codec::Decode<UnpackListing>(**text, "its listing");
+  if (!listing) return Unpacked{.problems = {"cannot unpack it: " + listing.error().message}};
 
-  Unpacked unpacked{.problems = listing->problems};
+  Unpacked unpacked{.documents = std::move(listing->documents), .problems = listing->problems};
   if (const size_t count = unpacked.problems.size(); count > kMaxUnpackProblems) {
     unpacked.problems.resize(kMaxUnpackProblems);
     unpacked.problems.push_back(
         Cat("unpacking met ", count - kMaxUnpackProblems, " more problems"));
   }
-  report::EvidenceWriter writer(context.work,
-                                {kMaxSampleBytes, 2 * kMaxSampleBytes, kMaxUnpackedFiles});
-  std::set<std::string> taken;
-  for (const UnpackedFile& entry : listing->files) {
-    if (unpacked.files.size() == kMaxUnpackedFiles)
-      return Fail(Fault::kLab, "unpacking gave too many files");
-    const report::StoredFile stored = TRY(writer.Add([&](const Sink& sink) {
-      return sandbox::GetFile(*guest, entry.file, sink, kMaxSampleBytes).map([](auto) {});
-    }));
-    const std::string path = SafePath(FromBase64(entry.path).value_or(""), taken);
-    unpacked.files.push_back({path, writer.PathOf(stored), stored.sha256});
-  }
+  TRY(TakeFiles(*guest, listing->files, container, context.work, unpacked));
+  TRY(TakeInnerFiles(*guest, std::move(listing->parts), context.work, unpacked));
   return unpacked;
 }
 

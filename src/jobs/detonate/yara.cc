@@ -23,6 +23,17 @@ Status CheckIncludes(Helper& helper, const std::vector<Path>& files) {
   return {};
 }
 
+// Numbers run to 100, or to 10 or less. The top of a short scale cannot be told from its bottom.
+model::Severity SeverityOf(const std::string& level) {
+  using enum model::Severity;
+  if (const std::optional<int64_t> number = ParseInteger(level)) {
+    if (*number <= 10) return *number >= 8 ? kHigh : kMedium;
+    return *number >= 75 ? kHigh : *number >= 40 ? kMedium : kLow;
+  }
+  if (level == "high" || level == "critical") return kHigh;
+  return level == "low" || level.starts_with("info") ? kLow : kMedium;
+}
+
 }  // namespace
 
 Expected<Yara> Yara::Load(const Path& folder) {
@@ -41,25 +52,29 @@ Expected<Yara> Yara::Load(const Path& folder) {
   return Yara(std::move(helper));
 }
 
-Status Yara::Scan(int file, const std::string& what, int process,
-                  std::vector<model::Signature>& signatures) {
-  TRY(helper_.Ask(wire::Encode(ScanRequest()), std::array{file}));
+void Yara::Scan(const Expected<Fd>& file, const Subject& subject, Report& report) {
+  const Status scanned =
+      file.and_then([&](const Fd& fd) { return AddMatches(fd.get(), subject, report.signatures); });
+  if (!scanned)
+    report.MarkIncomplete(Cat("YARA cannot scan ", subject.what, ": ", scanned.error().message));
+}
+
+Status Yara::AddMatches(int file, const Subject& subject,
+                        std::vector<model::Signature>& signatures) {
+  TRY(helper_.Ask(wire::Encode(ScanRequest{subject.path}), std::array{file}));
   for (size_t count = 0;; ++count) {
     const std::optional<YaraMatch> match = TRY(helper_.Next<YaraMatch>());
     if (!match) return {};
     if (count == kMaxYaraMatches) break;
-    const std::string& level = match->severity;
     const behaviour::Rule rule{.id = "yara:" + match->rule,
                                .title = "Matches the YARA rule " + match->rule,
                                .description = match->description,
                                .author = match->author,
-                               .severity = level == "high" || level == "critical"
-                                               ? model::Severity::kHigh
-                                           : level == "low" ? model::Severity::kLow
-                                                            : model::Severity::kMedium,
+                               .severity = SeverityOf(match->severity),
                                .source = model::RuleSource::kYara};
     const std::string strings = match->strings.empty() ? "" : ": " + Join(match->strings, ", ");
-    behaviour::AddMatch(signatures, rule, {.process = process, .text = Cat("in ", what, strings)});
+    behaviour::AddMatch(signatures, rule,
+                        {.process = subject.process, .text = Cat("in ", subject.what, strings)});
   }
   TRY(helper_.Finish());
   return Fail(Fault::kLab, "only the first ", kMaxYaraMatches, " rules that match it are listed");

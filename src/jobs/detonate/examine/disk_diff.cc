@@ -3,13 +3,13 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <set>
 
 #include "base/text.h"
 #include "behaviour/changes.h"
 #include "jobs/detonate/examine/filesystem.h"
+#include "jobs/detonate/examine/identify.h"
 #include "jobs/detonate/helpers/service.h"
 
 namespace blastcell::detonate {
@@ -31,7 +31,7 @@ void MarkOwnPages(const image::Image& image, const image::Image& other, std::vec
   }
 }
 
-// Near the entropy that so many random bytes would have, and not a known compressed format.
+// Random, and not a known compressed format.
 bool LooksEncrypted(std::string_view bytes) {
   bytes = bytes.substr(0, 64 << 10);
   if (bytes.size() < 256) return false;
@@ -39,13 +39,7 @@ bool LooksEncrypted(std::string_view bytes) {
                             "7z\xbc", "\x89PNG", "\xff\xd8\xff", "\x04\x22\x4d\x18"}) {
     if (bytes.starts_with(magic)) return false;
   }
-  std::array<double, 256> counts{};
-  for (const char byte : bytes) ++counts[static_cast<uint8_t>(byte)];
-  double entropy = 0;
-  for (const double count : counts) {
-    if (count > 0) entropy -= count / bytes.size() * std::log2(count / bytes.size());
-  }
-  return entropy > 7.8 - 256.0 / bytes.size();
+  return LooksRandom(bytes);
 }
 
 // The lines of `text` that `other` lacks.

@@ -15,6 +15,7 @@ Status HandleIdentify(Packet& request) {
   }
   std::string bytes(info.st_size, '\0');
   TRY(ReadAt(request.fds[0].get(), bytes, 0));
+  TRY(SendMessage(FindStaticFacts(bytes)));
   const Identity identity = Identify(request.bytes, bytes);
   TRY(SendMessage(identity));
   return identity.adjustments.empty() ? Status() : SendData(bytes);

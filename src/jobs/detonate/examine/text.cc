@@ -51,26 +51,6 @@ size_t Starting(const Lines& lines, Words starts) {
   });
 }
 
-size_t ShellLines(const Lines& lines) {
-  static const Lines kCommands = Split(
-      ". : [ [[ alias apt apt-get at awk base64 bash busybox case cat cd chattr chmod chown cp "
-      "crontab curl date dd do done echo env esac eval exec exit export fi find grep head history "
-      "hostname id ip iptables kill killall ln ls mkdir mkfifo mv nc nohup openssl perl pkill "
-      "printf "
-      "ps pwd python python3 rm sed service set setsid sh sleep source ssh sudo systemctl tar tee "
-      "test tftp then touch trap true ulimit umask uname unset useradd wget whoami",
-      ' ');
-  return std::ranges::count_if(lines, [](const std::string& whole) {
-    const std::string_view line = Trim(whole);
-    const std::string_view word = line.substr(0, line.find_first_of(" \t;|&>"));
-    const size_t equals = word.find('=');
-    const bool assigns = equals != npos && equals > 0 && word.find_first_of("$(.,<\"{") > equals;
-    return assigns || std::ranges::find(kCommands, word) != kCommands.end() ||
-           word.starts_with('/') || word.starts_with("./") || line.ends_with("; then") ||
-           line.ends_with("; do") || line.ends_with("; done") || line.ends_with("; fi");
-  });
-}
-
 bool IsMail(const Lines& lines) {
   Lines head;
   for (const std::string& line : lines) {
@@ -84,27 +64,27 @@ bool IsMail(const Lines& lines) {
                          "message-id:", "date:"}) >= 2;
 }
 
-std::string GuessLanguage(std::string_view name, const Lines& lines) {
-  if (Starting(lines, {"<?php"}) > 0) return "php";
-  // Evidence for these two is rare in a shell script, unless it embeds one of them.
-  const bool embeds = std::ranges::any_of(lines, [](const std::string& line) {
-    return (line.find("python") != npos || line.find("perl") != npos || line.starts_with("cat ")) &&
-           (line.find("<<") != npos || line.ends_with(" '") || line.ends_with(" \""));
-  });
-  const size_t perl =
-      Starting(lines, {"use strict", "use warnings", "use IO::", "use Socket", "my $", "my @",
-                       "my %", "my (", "sub ", "print \"", "open(my "});
-  const size_t python = Starting(lines, {"import ", "def ", "print(", "exec(", "__import__(",
-                                         "with open(", "open(\"", "open('"}) +
-                        std::ranges::count_if(lines, [](const std::string& line) {
-                          return line.starts_with("from ") && line.find(" import ") != npos;
-                        });
-  if (!embeds && perl + python > 0) return perl > python ? "perl" : "python";
-  if (name.ends_with(".py")) return "python";
-  if (name.ends_with(".pl")) return "perl";
-  const size_t statements = lines.size() - Starting(lines, {"#"}) - std::ranges::count(lines, "");
-  const size_t shell = ShellLines(lines);
-  return (shell > 0 && shell * 4 >= statements) || name.ends_with(".sh") ? "shell" : "";
+bool IsForWindows(std::string_view name, const std::string& text) {
+  const Words endings = {".bat", ".cmd", ".ps1", ".vbs", ".vbe",
+                         ".jse", ".wsf", ".hta", ".reg", ".url"};
+  return std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); }) ||
+         text.find("wscript.") != npos ||
+         Starting(Split(text, '\n'), {"@echo off", "powershell", "param(", "invoke-", "iex ",
+                                      "iex(", "set-executionpolicy", "on error resume next", "dim ",
+                                      "cmd /c", "cmd.exe", "write-host"}) > 0;
+}
+
+bool IsPage(std::string_view name, const std::string& text) {
+  const Words endings = {".htm", ".html", ".xhtml", ".svg"};
+  return text.find("<?php") == npos &&
+         (std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); }) ||
+          Starting({text}, {"<!doctype html", "<html", "<script", "<svg"}) > 0);
+}
+
+bool IsDesktopEntry(const Lines& lines) {
+  const auto first = std::ranges::find_if(
+      lines, [](const std::string& line) { return !Trim(line).empty() && line[0] != '#'; });
+  return first != lines.end() && Trim(*first) == "[Desktop Entry]";
 }
 
 Identity FromShebang(std::string_view line) {
@@ -116,30 +96,25 @@ Identity FromShebang(std::string_view line) {
   program = program.substr(program.rfind('/') + 1);
   identity.language = program.ends_with("sh")         ? "shell"
                       : program.starts_with("python") ? "python"
+                      : program.starts_with("node")   ? "javascript"
+                      : program.starts_with("ruby")   ? "ruby"
+                      : program.starts_with("php")    ? "php"
                                                       : program;
   return identity;
 }
 
 Identity Classify(std::string_view name, std::string_view head) {
   const Lines lines = Split(head, '\n');
+  using enum SampleType;
+  if (IsDesktopEntry(lines)) return {kDesktop};
   if (head.starts_with("#!")) return FromShebang(lines[0]);
-  if (IsBinary(head.substr(0, 512))) return {.refusal = "data of no known type", .inert = true};
-  if (Trim(head).empty()) return {.refusal = "nothing but white space", .inert = true};
-  if (IsMail(lines)) return {.type = SampleType::kEml};
-  if (Starting(Split(Lower(head), '\n'), {"@echo off", "powershell", "param(", "invoke-", "iex ",
-                                          "iex(", "set-executionpolicy", "on error resume next",
-                                          "dim ", "cmd /c", "cmd.exe", "write-host"}) > 0) {
-    return {.refusal = "a Windows script"};
-  }
-  Identity identity{.type = SampleType::kScript, .language = GuessLanguage(Lower(name), lines)};
-  if (identity.language.empty()) {
-    return {.refusal = "text that does not look like a script (give it a #! line if it is one)",
-            .inert = true};
-  }
-  identity.interpreter = identity.language == "shell"    ? "bash"
-                         : identity.language == "python" ? "python3"
-                                                         : identity.language;
-  return identity;
+  if (IsBinary(head.substr(0, 512))) return {kOther, "data of no known type", Content::kUnknown};
+  if (Trim(head).empty()) return {kText, "nothing but white space", Content::kPassive};
+  if (IsMail(lines)) return {kEml};
+  const std::string text = Lower(head);
+  if (IsPage(name, text)) return {kHtml};
+  if (IsForWindows(name, text)) return {kText, "a Windows script"};
+  return IdentifyLanguage(name, lines);
 }
 
 }  // namespace
@@ -152,8 +127,13 @@ Identity IdentifyText(std::string_view name, std::string& bytes) {
     bytes.erase(0, start);
     adjustments.emplace_back("removed white space before the #! line");
   }
-  Identity identity = Classify(name, std::string_view(bytes).substr(0, kHead));
-  if (identity.refusal.empty()) identity.adjustments = adjustments;
+  Identity identity = Classify(Lower(name), std::string_view(bytes).substr(0, kHead));
+  // What follows the part that was looked at may be anything.
+  if (identity.content == Content::kPassive && bytes.size() > kHead) {
+    identity = {SampleType::kText, "text, of which the first 64 KiB are plain", Content::kUnknown};
+  }
+  if (IsRunnable(identity.type) || identity.type == SampleType::kEml)
+    identity.adjustments = adjustments;
   return identity;
 }
 

@@ -16,8 +16,8 @@ enum class PacketTag : char { kMessage = 'm', kData = 'd', kEnd = 'z', kError = 
 inline constexpr size_t kMaxPacket = 96 << 10;
 inline constexpr size_t kDataPiece = 64 << 10;
 
-// `examine identify`: the request carries the file. The reply is an Identity, and then, if there
-// are adjustments, the adjusted file as data.
+// `examine identify`: the request carries the file. The reply is StaticFacts, an Identity, and
+// then, if there are adjustments, the adjusted file as data.
 
 // `examine diff`: the request carries every layer of both disks. The reply is a DiskChange for
 // each path, with `size` bytes of data if `has_content`, and last one with an empty path.
@@ -57,7 +57,8 @@ struct DiskChange {
   }
 };
 
-// `scan yara`: requests carry a file each: all rule files first, and then what to scan.
+// `scan yara`: requests carry a file each: all rule files first, and then what to scan, each
+// with the path that the rules are told.
 // `scan zip`: requests carry the archive first, with its password as the name, and then its
 // members; one without a file ends it.
 // `scan search`: the first request names the texts to look for, one to a line. Each further one
@@ -94,7 +95,7 @@ struct YaraInclude {
 struct YaraMatch {
   std::string rule;
   std::string description;
-  std::string severity;
+  std::string severity;  // A word or a number.
   std::string author;
   std::vector<std::string> strings;
   void Fields(auto& field) { field(rule, description, severity, author, strings); }

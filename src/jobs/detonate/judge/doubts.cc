@@ -25,6 +25,10 @@ Doubt NeedsRoot(std::string reason) {
   return {std::move(reason), "rerun with --user root", /*starved=*/false, /*needs_root=*/true};
 }
 
+Doubt Lacks(std::string reason, std::string_view name) {
+  return {.reason = std::move(reason), .suggestion = kOwnTemplate, .missing = std::string(name)};
+}
+
 std::string SignalName(int signal) {
   const char* name = sigabbrev_np(signal);
   return name == nullptr ? Cat("signal ", signal) : Cat("SIG", name);
@@ -42,24 +46,27 @@ std::optional<Doubt> DoubtOfMissingPart(const Identity& identity, const behaviou
     const std::string& needed =
         identity.interpreter.empty() ? identity.loader : identity.interpreter;
     if (run.start_error == ENOENT && !needed.empty()) {
-      return Doubt{Cat("it could not start: the guest lacks its ",
+      return Lacks(Cat("it could not start: the guest lacks its ",
                        identity.type == SampleType::kScript ? "interpreter " : "loader ", needed),
-                   kOwnTemplate};
+                   needed);
     }
     return Doubt{"it could not start: " + behaviour::DescribeError(run.start_error),
                  "check that the file is whole, and rerun"};
   }
   if (run.err.empty()) return std::nullopt;
-  constexpr std::array<std::pair<const char*, const char*>, 6> kSigns = {
+  constexpr std::array<std::pair<const char*, const char*>, 9> kSigns = {
       {{"error while loading shared libraries: ([^:\n]+)", "library"},
        {"version `([^'\n]+)' not found", "library version"},
        {"symbol lookup error: .*undefined symbol: (\\S+)", "symbol"},
        {"qemu-\\w+: Could not open '([^'\n]+)'", "loader"},
        {"No module named '([^'\n]+)'", "Python module"},
-       {"Can't locate (\\S+) in @INC", "Perl module"}}};
+       {"Can't locate (\\S+) in @INC", "Perl module"},
+       {"Cannot find (?:module|package) '([^'\n]+)'", "Node module"},
+       {"cannot load such file -- (\\S+)", "Ruby library"},
+       {"(?:NoClassDefFoundError|ClassNotFoundException): (\\S+)", "Java class"}}};
   for (const auto& [pattern, what] : kSigns) {
     if (const auto name = FirstMatch(run.err, pattern))
-      return Doubt{Cat("the guest lacks the ", what, ' ', *name), kOwnTemplate};
+      return Lacks(Cat("the guest lacks the ", what, ' ', *name), *name);
   }
   if (run.exit_code.value_or(0) != 0) {
     if (const auto line = FirstMatch(run.err, "(?i)(syntax ?error.*)")) {
@@ -104,13 +111,13 @@ std::optional<Doubt> DoubtOfMissingProgram(const behaviour::Outcome& run,
     name = FirstMatch(run.err, "([^:\n]+): (?:(?:command )?not found|No such file)");
   }
   if (!name) name = ProgramNeverFound(activity);
-  if (name) return Doubt{Cat("the guest lacks the program ", Trim(*name)), kOwnTemplate};
+  if (name) return Lacks(Cat("the guest lacks the program ", Trim(*name)), Trim(*name));
   for (const behaviour::Process& process : activity.processes) {
     const bool may_have_asked = process.forked && behaviour::BaseName(process.exe) != "bash";
     if (process.wait_status == W_EXITCODE(kNotFoundStatus, 0) && !may_have_asked) {
-      return Doubt{Cat(process.exe, " ended with ", kNotFoundStatus,
+      return Lacks(Cat(process.exe, " ended with ", kNotFoundStatus,
                        ", which means that a program was not found"),
-                   kOwnTemplate};
+                   "a program");
     }
   }
   return std::nullopt;
@@ -134,7 +141,7 @@ std::optional<Doubt> DoubtOfMissingModule(const behaviour::Outcome& run,
   const std::string name = missed->path.substr(kMissedModules.size(), 200);
   const bool complains = run.exit_code != 0 || (run.out + run.err).find(name) != std::string::npos;
   if (!run.out.empty() && !complains) return std::nullopt;
-  return Doubt{"the guest lacks the Python module " + name, kOwnTemplate};
+  return Lacks("the guest lacks the Python module " + name, name);
 }
 
 // Whether the sample itself had ended, and only agents or a package's services were left to kill.
@@ -156,9 +163,16 @@ std::optional<Doubt> DoubtOfCrash(const behaviour::Outcome& run,
                                   const behaviour::Activity& activity, bool lacks_part) {
   constexpr char kAdvice[] = "rerun with the arguments that it expects, or with --user root";
   if (run.signal) return Doubt{"it was ended by " + SignalName(*run.signal), kAdvice};
-  constexpr char kTraceback[] = "Traceback \\(most recent call last\\):\n(?:  .*\n)+(.+)";
-  if (const auto exception = FirstMatch(run.err, kTraceback); exception && !lacks_part) {
-    return Doubt{"Python stopped at " + *exception, kAdvice};
+  constexpr std::array<std::pair<const char*, const char*>, 5> kErrors = {
+      {{R"(Traceback \(most recent call last\):\n(?:  .*\n)+(.+))", "Python"},
+       {R"((?m)^(\S*Error\b.*)\n(?s:.*)^Node\.js v)", "Node"},
+       {R"((?m)^\S+:\d+:in `.*?': (.+ \([\w:]+\))$)", "Ruby"},
+       {R"(PHP (?:Fatal|Parse) error: +(.+))", "PHP"},
+       {R"(Exception in thread "main" (.+))", "Java"}}};
+  for (const auto& [pattern, language] : kErrors) {
+    if (lacks_part || run.err.empty()) break;
+    if (const auto error = FirstMatch(run.err, pattern))
+      return Doubt{Cat(language, " stopped at ", *error), kAdvice};
   }
   for (const behaviour::Process& process : activity.processes) {
     const int signal = WTERMSIG(process.wait_status.value_or(0));
@@ -214,7 +228,8 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
   };
   add(DoubtOfMissingPart(identity, run));
   if (doubts.empty()) add(DoubtOfMissingProgram(run, activity));
-  if (doubts.empty()) add(DoubtOfMissingModule(run, activity));
+  // A package names what it needs, and tries many modules that it can do without.
+  if (doubts.empty() && !conditions.is_phase) add(DoubtOfMissingModule(run, activity));
   add(DoubtOfCrash(run, activity, !doubts.empty()));
   if (conditions.user != "root" && conditions.user != "0") add(DoubtOfRefusal(run, activity));
   if (run.ending == model::RunEnding::kTimedOut && !LeftOnlyHelpers(run, activity)) {
@@ -224,6 +239,14 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
              ? "the run was finished on request while it was still running"
              : "it was still running after " + report::FormatDuration(conditions.window_ms),
          Cat("rerun with --timeout ", longer)});
+  }
+  const bool must_succeed = (conditions.is_phase && identity.type != SampleType::kScript) ||
+                            identity.type == SampleType::kKernelModule ||
+                            identity.type == SampleType::kRpm;
+  if (doubts.empty() && must_succeed && run.exit_code.value_or(0) != 0) {
+    const std::string last = report::Shorten(Split(Trim(run.err), '\n').back(), 200);
+    doubts.push_back({Cat("it failed with status ", *run.exit_code, last.empty() ? "" : ": ", last),
+                      "read its error output"});
   }
   if (identity.type == SampleType::kSharedObject) {
     doubts.push_back({"it is a library, and only its constructors ran",

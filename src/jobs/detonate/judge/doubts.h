@@ -11,8 +11,13 @@ namespace blastcell::detonate {
 struct Conditions {
   std::string user;
   int64_t window_ms = 0;  // After which it was killed.
+  bool is_phase = false;  // Such as an import, which is whole only if it succeeds.
+
+  static void Annotate(codec::Notes<Conditions>& notes) {
+    notes(&Conditions::is_phase).Defaulted();
+  }
 };
-BOOST_DESCRIBE_STRUCT(Conditions, (), (user, window_ms))
+BOOST_DESCRIBE_STRUCT(Conditions, (), (user, window_ms, is_phase))
 
 // The signs that the sample lacked something, crashed, was refused, or did not get to its end.
 std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& conditions,

@@ -25,6 +25,11 @@ bool IsSilent(const Report& report) {
   return IsIdle(report) && report.run.stdout_.empty() && report.run.stderr_.empty();
 }
 
+bool IsSettled(const Report& report) {
+  return report.status == model::Completeness::kFailed ||
+         HasSignature(report, model::Severity::kHigh);
+}
+
 // Every shell and interpreter asks the kernel who it is, so the trace cannot tell.
 bool AsksWhoItIs(std::string_view sample) {
   static const RE2 kAsks(
@@ -35,10 +40,7 @@ bool AsksWhoItIs(std::string_view sample) {
 
 std::string WhyRoot(const Report& report, const std::vector<Doubt>& doubts,
                     const std::function<bool()>& asks) {
-  if (report.status == model::Completeness::kFailed || report.environment.user == "root" ||
-      HasSignature(report, model::Severity::kHigh)) {
-    return "";
-  }
+  if (IsSettled(report) || report.environment.user == "root") return "";
   const auto refused = std::ranges::find(doubts, true, &Doubt::needs_root);
   if (refused != doubts.end()) return ValidUtf8(refused->reason);
   const bool left =
@@ -48,14 +50,15 @@ std::string WhyRoot(const Report& report, const std::vector<Doubt>& doubts,
 
 std::string WhyEscalate(const Report& report) {
   if (report.status == model::Completeness::kFailed ||
-      report.run.ending == model::RunEnding::kNotStarted ||
+      (report.run.ending == model::RunEnding::kNotStarted && !report.phases) ||
       report.environment.tier == TierUsed::kDeep) {
     return "";
   }
   if (std::ranges::count(report.signatures, "vm-check", &model::Signature::id) != 0) {
     return "it checked for a virtual machine";
   }
-  return IsIdle(report) && !HasSignature(report, model::Severity::kMedium)
+  return IsIdle(report) && std::ranges::all_of(report.Phases(), IsIdle) &&
+                 !HasSignature(report, model::Severity::kMedium)
              ? "it changed no file and contacted no host"
              : "";
 }

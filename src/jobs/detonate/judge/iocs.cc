@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "behaviour/rules/routine.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -105,7 +106,7 @@ bool IsWorthAnAlert(const Report& report, const model::FileChange& file) {
       writer > 0 && writer <= report.processes.size() ? report.processes[writer - 1].exe : "";
   if (exe == "/usr/bin/cp" || exe == "/usr/bin/install") return false;
   const bool runs = (ParseInteger(file.mode.value_or("0"), 8).value_or(0) & 0111) != 0;
-  if (runs && exe != "/usr/bin/dpkg") return true;
+  if (runs && !behaviour::IsInstaller(exe)) return true;
   return std::ranges::any_of(report.signatures, [&](const model::Signature& signature) {
     return signature.severity >= model::Severity::kMedium &&
            std::ranges::any_of(signature.evidence, [&](const model::SignatureMatch& match) {
@@ -115,6 +116,22 @@ bool IsWorthAnAlert(const Report& report, const model::FileChange& file) {
 }
 
 }  // namespace
+
+void AddLinks(std::vector<Ioc>& iocs, const std::vector<std::string>& links,
+              const std::string& context, bool detect) {
+  static const RE2 kLink(
+      R"((?i)(?:https?|ftp)://(?:[^/?#@\s]*@)?([^/?#:\s]+)(?::\d+)?([/?#]\S*)?)");
+  Iocs added;
+  for (const Ioc& ioc : iocs) added.Exclude(ioc.value);
+  for (const std::string& link : links) {
+    std::string host;
+    if (!RE2::FullMatch(link, kLink, &host) || IsLocal(host) || host == "localhost") continue;
+    host = Lower(host);
+    added.Add(IocType::kUrl, Printable(link), context, detect && !IsShared(host));
+    if (IsDomain(host)) added.Add(IocType::kDomain, host, context, detect && !IsShared(host));
+  }
+  iocs.insert(iocs.end(), added.list.begin(), added.list.end());
+}
 
 std::vector<Ioc> FindIocs(const Report& report, const std::string& hostname,
                           const std::map<std::string, std::string>& placed) {

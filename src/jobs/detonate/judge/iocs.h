@@ -10,5 +10,8 @@ inline constexpr size_t kRecordedPathBytes = 8 << 10;
 // holds the SHA-256 of each file that the lab put in the guest.
 std::vector<Ioc> FindIocs(const Report& report, const std::string& hostname,
                           const std::map<std::string, std::string>& placed);
+// Adds each web address that is new, and its domain.
+void AddLinks(std::vector<Ioc>& iocs, const std::vector<std::string>& links,
+              const std::string& context, bool detect);
 
 }  // namespace blastcell::detonate

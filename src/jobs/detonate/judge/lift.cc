@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/cat.h"
+#include "jobs/detonate/judge/flows.h"
 
 namespace blastcell::detonate {
 
@@ -20,6 +21,15 @@ void LiftFindings(Report& whole, const Report& part, const std::string& name) {
       match.text = Cat(name, ": ", match.text);
       match.process.reset();
     }
+  }
+  for (model::Flow flow : part.flows.value_or(std::vector<model::Flow>())) {
+    std::vector<model::Flow>& flows = whole.flows ? *whole.flows : whole.flows.emplace();
+    const auto same = [&](const model::Flow& known) {
+      return known.what == flow.what && known.to == flow.to;
+    };
+    flow.process.reset();
+    if (flows.size() < kMaxFlows && std::ranges::none_of(flows, same))
+      flows.push_back(std::move(flow));
   }
   model::SortBySeverity(whole.signatures);
   std::map<std::string, size_t> known;

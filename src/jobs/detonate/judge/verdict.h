@@ -11,13 +11,15 @@ struct Doubt {
   std::string suggestion;
   bool starved = false;  // The lab did not keep up, so another run may well do better.
   bool needs_root = false;
+  std::string missing;  // The program, library or module that the guest lacks.
 
   static void Annotate(codec::Notes<Doubt>& notes) {
     notes(&Doubt::starved).Defaulted();
     notes(&Doubt::needs_root).Defaulted();
+    notes(&Doubt::missing).Defaulted();
   }
 };
-BOOST_DESCRIBE_STRUCT(Doubt, (), (reason, suggestion, starved, needs_root))
+BOOST_DESCRIBE_STRUCT(Doubt, (), (reason, suggestion, starved, needs_root, missing))
 
 enum class Verdict { kMalicious, kSuspicious, kNoFindings, kInconclusive };
 BOOST_DESCRIBE_ENUM(Verdict, kMalicious, kSuspicious, kNoFindings, kInconclusive)

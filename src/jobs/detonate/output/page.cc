@@ -38,8 +38,10 @@ Html Overview(const Report& report) {
   const SampleInfo& sample = report.sample;
   return report::Facts({{"why", OneToALine(report.reasons)},
                         {"next", OneToALine(report.suggestions)},
-                        {"run", report.members ? "" : DescribeRun(report)},
+                        {"run", report.HasRun() ? DescribeRun(report) : ""},
                         {"sample", DescribeSample(sample)},
+                        {"package", DescribePackage(report)},
+                        {"phase", report.phase.value_or("")},
                         {"from", report.container ? report.container->name : ""},
                         {"adjusted", OneToALine(sample.adjustments)},
                         {"SHA-256", Code(sample.sha256)},
@@ -91,19 +93,56 @@ Html IndicatorTable(const std::vector<Ioc>& iocs) {
   return report::Table({"type", "value", "context", "member", "detect"}, rows);
 }
 
-Html MemberSections(const Report& report) {
+Html PartSections(const Report& report) {
   std::vector<report::Row> rows;
   for (const Report& member : report.Members()) {
     rows.push_back({LinkToPart(member, member.sample.path.value_or("")),
                     VerdictBadge(member.verdict), OneToALine(member.reasons)});
   }
   Html sections = Section("Members", report::Table({"member", "verdict", "why"}, rows));
-  if (report.not_run) {
-    sections +=
-        Section("Members that were not run",
-                report::TableOf(*report.not_run, &SkippedMember::path, &SkippedMember::reason));
+  rows.clear();
+  for (const Report& phase : report.Phases()) {
+    rows.push_back({LinkToPart(phase, phase.phase.value_or("")), VerdictBadge(phase.verdict),
+                    OneToALine(SummaryOf(phase, HostsOf(phase)))});
+  }
+  sections += Section("Phases", report::Table({"phase", "verdict", "what it did"}, rows));
+  if (report.not_run)
+    sections += Section("Not run", report::TableOf(*report.not_run, &NotRun::what, &NotRun::why));
+  return sections;
+}
+
+Html DocumentSections(const Report& report) {
+  Html sections;
+  for (const Document& document : report.documents.value_or(std::vector<Document>())) {
+    std::vector<std::pair<std::string, Html>> facts;
+    for (const auto& [label, value] : DescribeDocument(document))
+      facts.emplace_back(label, Pre(value));
+    Html body = report::Facts(facts);
+    if (!document.headers.empty()) {
+      body += report::Details(
+          "All headers", report::TableOf(document.headers, &MailHeader::name, &MailHeader::value));
+    }
+    sections += Section(document.path, body);
   }
   return sections;
+}
+
+Html StaticSection(const StaticFacts& facts) {
+  const auto folded = [](const std::vector<std::string>& lines) {
+    return lines.empty() ? Html() : report::Details(lines.size(), Pre(Join(lines, "\n")));
+  };
+  std::vector<std::string> urls;
+  std::ranges::transform(facts.urls, std::back_inserter(urls), report::Defang);
+  return Section(
+      "In the file",
+      report::Facts({{"TLSH", facts.tlsh},
+                     {"packer", facts.packer},
+                     {"URLs", OneToALine(urls)},
+                     {"libraries", Join(facts.libraries, ", ")},
+                     {"imports", folded(facts.imports)},
+                     {"strings", folded(facts.strings)},
+                     {"left out",
+                      facts.left_out > 0 ? Cat(facts.left_out, " entries past the limits") : ""}}));
 }
 
 Html OtherRunSections(const Report& report, const std::vector<std::string>& hosts) {
@@ -138,16 +177,18 @@ std::string ReportPage(const Report& report) {
   Html body = {Tag("p", OneToALine(SummaryOf(report, hosts))),
                Overview(report),
                Section("Data that left", FlowTable(report)),
-               MemberSections(report),
+               PartSections(report),
+               DocumentSections(report),
                OtherRunSections(report, hosts),
                behaviour::BehaviourSections(report, hosts)};
-  if (!report.members) {
+  if (report.HasRun()) {
     body += {report::NetworkSection(report.traffic()),
              Section("Conversations", Conversations(report.traffic())),
              Section("Timeline", behaviour::Timeline(report)),
              Section("Output", Pre(report::Shorten(report.run.stdout_, kMaxShownOutput))),
              Section("Error output", Pre(report::Shorten(report.run.stderr_, kMaxShownOutput)))};
   }
+  if (report.static_) body += StaticSection(*report.static_);
   body +=
       {Section("Indicators", IndicatorTable(report.iocs)),
        Tag("p", Muted("Network traffic, and files whose source is the disk, were recorded from "

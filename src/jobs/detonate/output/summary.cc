@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "behaviour/view.h"
+#include "jobs/detonate/judge/escalation.h"
 #include "jobs/detonate/output/view.h"
 #include "report/terminal.h"
 
@@ -31,13 +32,16 @@ std::string HeadingBlock(const Report& report, const Hosts& hosts) {
     if (!value.empty()) text += Cat("  ", label, Printable(value), '\n');
   };
   for (const std::string& sentence : SummaryOf(report, hosts)) add("", sentence);
-  for (const std::string& reason : report.reasons) add("why       ", reason);
+  for (const std::string& reason : report.reasons)
+    add("why       ", behaviour::DefangWithin(reason, hosts));
   for (const std::string& suggestion : report.suggestions) add("next      ", suggestion);
   add("sample    ", DescribeSample(report.sample));
+  add("package   ", DescribePackage(report));
+  if (report.static_) add("packer    ", report.static_->packer);
   add("sha256    ", report.sample.sha256);
   if (report.container) add("from      ", report.container->name);
   add("adjusted  ", Join(report.sample.adjustments, "; "));
-  if (!report.members) add("run       ", DescribeRun(report));
+  if (report.HasRun()) add("run       ", DescribeRun(report));
   for (const std::string& note : report.notes) add("note      ", note);
   if (report.kept_sandbox) add("kept      ", "blastcell sandbox shell " + *report.kept_sandbox);
   return text;
@@ -106,19 +110,45 @@ std::string OtherRunBlocks(const Report& report, const Hosts& hosts) {
   return text;
 }
 
+std::string UnrunBlocks(const Report& report, const Hosts& hosts) {
+  std::string text;
+  for (const Document& document : report.documents.value_or(std::vector<Document>())) {
+    TextRows rows;
+    for (const auto& [label, value] : DescribeDocument(document))
+      rows.push_back({label, SafeLine(value, hosts)});
+    text += Block(Printable(document.path), Columns(rows));
+  }
+  TextRows rows;
+  for (const NotRun& part : report.not_run.value_or(std::vector<NotRun>())) {
+    rows.push_back({report::Shorten(part.path.value_or(part.what), 60),
+                    SafeLine(part.reason.value_or(part.why), hosts)});
+  }
+  return text + Block("Not run", Columns(rows));
+}
+
+std::string RunBlocks(const Report& report, const Hosts& hosts) {
+  return Cat(ProcessesBlock(report, hosts), FilesBlock(report),
+             report::NetworkBlock(report.traffic()),
+             OutputBlock("Output", report.run.stdout_, hosts),
+             OutputBlock("Error output", report.run.stderr_, hosts));
+}
+
 }  // namespace
 
 std::string Summary(const Report& report) {
   const Hosts hosts = HostsOf(report);
-  std::string text = HeadingBlock(report, hosts) + report::ProblemsBlock(report);
-  if (report.members) {
-    for (const Report& member : *report.members) text += Cat("\n--- ", Summary(member));
-    return text;
+  std::string text = Cat(HeadingBlock(report, hosts), report::ProblemsBlock(report),
+                         SignaturesBlock(report, hosts), UnrunBlocks(report, hosts));
+  if (report.HasRun()) text += RunBlocks(report, hosts);
+  for (const Report& phase : report.Phases()) {
+    text += Cat("\n--- ", Printable(phase.phase.value_or("")), ": ", codec::WordFor(phase.verdict),
+                ", ", DescribeRun(phase), '\n');
+    if (phase.verdict != Verdict::kNoFindings || UsedNetwork(phase))
+      text += RunBlocks(phase, hosts);
   }
-  return Cat(text, SignaturesBlock(report, hosts), ProcessesBlock(report, hosts),
-             FilesBlock(report), report::NetworkBlock(report.traffic()),
-             OutputBlock("Output", report.run.stdout_, hosts),
-             OutputBlock("Error output", report.run.stderr_, hosts), OtherRunBlocks(report, hosts));
+  text += OtherRunBlocks(report, hosts);
+  for (const Report& member : report.Members()) text += Cat("\n--- ", Summary(member));
+  return text;
 }
 
 }  // namespace blastcell::detonate

@@ -12,6 +12,7 @@ report::Tone VerdictTone(Verdict verdict) {
 }
 
 std::string DescribeSample(const SampleInfo& sample) {
+  if (sample.description) return Cat(*sample.description, ", ", FormatSize(sample.size));
   const std::string kind =
       Cat(sample.language.value_or(""), sample.arch.value_or(""), ' ', codec::WordFor(sample.type));
   return Cat(Trim(kind), ", ", FormatSize(sample.size));
@@ -32,6 +33,30 @@ std::string DescribeRun(const Report& report) {
       skipped > 0 ? Cat("; ", report::FormatDuration(skipped), " of waiting were skipped") : "");
 }
 
+std::string DescribePackage(const Report& report) {
+  return report.package ? Cat(report.package->name, ' ', report.package->version) : "";
+}
+
+std::vector<std::pair<std::string, std::string>> DescribeDocument(const Document& document) {
+  std::vector<std::pair<std::string, std::string>> lines;
+  for (const MailHeader& header : document.headers) {
+    const std::string name = Lower(header.name);
+    if (name == "from" || name == "reply-to" || name == "to" || name == "subject" ||
+        name == "date") {
+      lines.emplace_back(name, header.value);
+    }
+  }
+  for (const std::string& link : document.links) lines.emplace_back("link", report::Defang(link));
+  for (const DocumentScript& script : document.scripts) {
+    lines.emplace_back(
+        script.language,
+        Cat(script.name, script.needs_windows ? " (needs Windows): " : ": ", script.text));
+  }
+  for (const std::string& action : document.actions) lines.emplace_back("it", action);
+  for (const std::string& name : document.embedded) lines.emplace_back("holds", name);
+  return lines;
+}
+
 std::vector<std::string> SummaryOf(const Report& report, const std::vector<std::string>& hosts) {
   std::vector<std::string> sentences = report.summary.value_or(std::vector<std::string>());
   for (std::string& sentence : sentences) sentence = behaviour::DefangWithin(sentence, hosts);
@@ -40,11 +65,11 @@ std::vector<std::string> SummaryOf(const Report& report, const std::vector<std::
 
 std::vector<std::pair<std::string, const Report*>> OtherRuns(const Report& report) {
   std::vector<std::pair<std::string, const Report*>> runs;
-  if (report.first_run)
-    runs.emplace_back(report.first_run->environment.tier == report.environment.tier
-                          ? "Without root"
-                          : "On the fast tier",
+  if (report.first_run) {
+    runs.emplace_back("The run " + report.first_run->condition.value_or("before"),
                       &*report.first_run);
+  }
+  if (report.against) runs.emplace_back("The earlier release", &*report.against);
   for (const Report& part : report.Branches()) {
     runs.emplace_back(Cat("In the branch ", part.branch ? part.branch->name : "", ", forked after ",
                           report::FormatDuration(report.forked_at_ms.value_or(0))),

@@ -41,11 +41,12 @@ int Report(YR_SCAN_CONTEXT* context, int event, void* subject, void*) {
   YaraMatch match{.rule = rule->identifier};
   YR_META* meta = nullptr;
   yr_rule_metas_foreach(rule, meta) {
-    if (meta->type != META_TYPE_STRING) continue;
     const std::string key = Lower(meta->identifier);
-    const std::string value = Preview(meta->string, 300);
+    const std::string value =
+        meta->type == META_TYPE_STRING ? Preview(meta->string, 300) : Cat(meta->integer);
     if (key == "description") match.description = value;
-    if (key == "severity") match.severity = Lower(value);
+    if (key == "severity" || (key == "score" && match.severity.empty()))
+      match.severity = Lower(value);
     if (key == "author") match.author = value;
   }
   YR_STRING* string = nullptr;
@@ -79,10 +80,30 @@ Status AddRules(Yara& yara, const std::string& name, int file) {
   return Fail(Fault::kBadInput, yara.mistake);
 }
 
-Status Scan(Yara& yara, int file) {
+// As the scanners that brought in `filetype` call them.
+const char* FileTypeOf(int file) {
+  std::string head(4, '\0');
+  if (!ReadAt(file, head, 0)) return "";
+  for (const auto& [magic, type] : {std::pair{"\177ELF", "ELF"},
+                                    {"MZ", "EXE"},
+                                    {"PK\3\4", "ZIP"},
+                                    {"%PDF", "PDF"},
+                                    {"<?ph", "PHP"},
+                                    {"Rar!", "RAR"}}) {
+    if (head.starts_with(magic)) return type;
+  }
+  return "";
+}
+
+Status Scan(Yara& yara, const Path& path, int file) {
   if (yara.rules == nullptr && yr_compiler_get_rules(yara.compiler, &yara.rules) != ERROR_SUCCESS) {
     return Fail(Fault::kLab, "cannot compile the rules");
   }
+  yr_rules_define_string_variable(yara.rules, "filepath", path.c_str());
+  yr_rules_define_string_variable(yara.rules, "filename", path.filename().c_str());
+  yr_rules_define_string_variable(yara.rules, "extension",
+                                  Lower(path.extension().native()).c_str());
+  yr_rules_define_string_variable(yara.rules, "filetype", FileTypeOf(file));
   const int code = yr_rules_scan_fd(yara.rules, file, SCAN_FLAGS_REPORT_RULES_MATCHING, Report,
                                     nullptr, kSecondsForOneFile);
   if (code == ERROR_SUCCESS) return {};
@@ -94,7 +115,7 @@ Status Scan(Yara& yara, int file) {
 
 ScanTask YaraTask() {
   return [yara = std::make_shared<Yara>()](const ScanRequest& request, int file) {
-    return request.is_rules ? AddRules(*yara, request.name, file) : Scan(*yara, file);
+    return request.is_rules ? AddRules(*yara, request.name, file) : Scan(*yara, request.name, file);
   };
 }
 

@@ -1,0 +1,50 @@
+#include "jobs/detonate/runtimes.h"
+
+#include "behaviour/rules/fact.h"
+
+namespace blastcell::detonate {
+
+bool IsForeign(const Identity& identity) {
+  return !identity.arch.empty() && identity.arch != "x86_64" && identity.arch != "x86";
+}
+
+std::string TemplateFor(const Identity& identity) {
+  using enum SampleType;
+  switch (identity.type) {
+    case kNpm:
+    case kWheel:
+    case kSdist:
+    case kVsix:
+    case kRpm:
+    case kContainerImage:
+      return TemplateWith("node");
+    case kGem:
+      return TemplateWith("ruby");
+    case kJar:
+      return TemplateWith("java");
+    case kOffice:
+      return TemplateWith("soffice");
+    default:
+      break;
+  }
+  if (IsForeign(identity) || identity.loader.starts_with("/lib/ld-musl")) return "persona-foreign";
+  const std::string name =
+      TemplateWith(identity.language == "javascript" ? "node" : identity.language);
+  return name.empty() ? kPersonaTemplate : name;
+}
+
+std::string TemplateWith(std::string_view missing) {
+  using behaviour::IsOneOf;
+  const std::string_view name = behaviour::BaseName(missing);
+  if (IsOneOf(name, {"node", "nodejs", "npm", "npx", "git", "pip", "pip3", "gcc", "cc", "g++",
+                     "make", "requests", "urllib3", "setuptools"})) {
+    return "persona-dev";
+  }
+  if (IsOneOf(name, {"ruby", "gem"})) return "persona-ruby";
+  return name == "php"       ? "persona-php"
+         : name == "java"    ? "persona-java"
+         : name == "soffice" ? "persona-office"
+                             : "";
+}
+
+}  // namespace blastcell::detonate
