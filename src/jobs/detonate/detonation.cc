@@ -1,26 +1,20 @@
 #include "jobs/detonate/detonation.h"
 
 #include "base/text.h"
-#include "behaviour/listing.h"
 #include "behaviour/rules/signatures.h"
 #include "engine/network/decoy.h"
-#include "engine/network/protocol.h"
 #include "engine/sandbox/guest.h"
 #include "engine/templates/shell.h"
+#include "jobs/detonate/assessment.h"
 #include "jobs/detonate/command_offers.h"
 #include "jobs/detonate/database.h"
-#include "jobs/detonate/decoy_search.h"
 #include "jobs/detonate/disk_changes.h"
 #include "jobs/detonate/judge/doubts.h"
-#include "jobs/detonate/judge/escalation.h"
-#include "jobs/detonate/judge/iocs.h"
 #include "jobs/detonate/judge/starvation.h"
-#include "jobs/detonate/judge/trace.h"
 #include "jobs/detonate/launch.h"
 #include "jobs/detonate/live_progress.h"
 #include "jobs/detonate/memory.h"
 #include "jobs/detonate/reboot.h"
-#include "jobs/detonate/scan_run.h"
 #include "jobs/detonate/traffic.h"
 #include "jobs/detonate/trigger.h"
 #include "jobs/guest.h"
@@ -29,7 +23,6 @@
 namespace blastcell::detonate {
 namespace {
 
-static_assert(kRecordedPathBytes == network::kMaxTextBytes);
 constexpr Millis kTtlMargin = 30min;  // For all that surrounds the run itself.
 
 class Detonation {
@@ -51,21 +44,21 @@ class Detonation {
     origin_ = setup_.from;
     if (!origin_) origin_ = TRY(ResolveGuest(context_, launch_, settings_.tier));
     jobs::Guest guest = TRY(Start(origin_, settings_.network, settings_.clock));
-    started_at_ = guest.plan().clock_start;
+    record_.started_at = guest.plan().clock_start;
     TRY(Connect(*guest));
-    decoys_ = TRY(ReadDecoys(*guest));
+    record_.decoys = TRY(ReadDecoys(*guest));
     Configure(*guest, guest.Environment());
-    if (setup_.phase == nullptr) placed_ = TRY(launch_.Prepare(*guest, sample_));
+    if (setup_.phase == nullptr) record_.placed = TRY(launch_.Prepare(*guest, sample_));
     if (!settings_.branches.empty()) {
       watch_.fork_at = settings_.fork_at;
       watch_.on_fork = [&](behaviour::CheckpointPtr checkpoint, int64_t time_ms) {
         report_.forked_at_ms = time_ms;
-        Tolerate("cannot fork the guest", TakeFork(*guest, std::move(checkpoint), fork));
+        report_.Tolerate("cannot fork the guest", TakeFork(*guest, std::move(checkpoint), fork));
       };
     }
     context_.progress(Cat("running it as ", launch_.command.user, " for up to ",
                           report::FormatDuration(launch_.timeout.count())));
-    run_ = TRY(behaviour::Watch(*guest, watch_, activity_));
+    record_.run = TRY(behaviour::Watch(*guest, watch_, record_.activity));
     return Finish(std::move(guest), settings_.keep);
   }
 
@@ -73,14 +66,14 @@ class Detonation {
   Status Resume(const Fork& fork, const Branch& branch) {
     origin_ = fork.origin;
     report_ = *fork.report;
-    placed_ = fork.placed;
-    started_at_ = fork.started_at;
-    decoys_ = fork.decoys;
+    record_.placed = fork.placed;
+    record_.started_at = fork.started_at;
+    record_.decoys = fork.decoys;
     jobs::Guest guest = TRY(Start(fork.guest, branch.network, {model::ClockPolicy::kBaked}));
     TRY(Connect(*guest));
     Configure(*guest, guest->Environment());
     if (!branch.setup.empty()) TRY(SetUp(*guest, branch.setup));
-    run_ = TRY(behaviour::ResumeWatch(*guest, watch_, *fork.checkpoint, activity_));
+    record_.run = TRY(behaviour::ResumeWatch(*guest, watch_, *fork.checkpoint, record_.activity));
     return Finish(std::move(guest), 0ms);
   }
 
@@ -90,52 +83,12 @@ class Detonation {
       if (ran.error().fault == Fault::kBadInput) return Failure(ran.error());
       report_.MarkFailed(ran.error().message);
     }
-    for (Doubt& doubt : doubts_) {
-      if (setup_.phase != nullptr && setup_.phase->probes) {
-        report_.AddNote(doubt.reason);
-      } else {
-        doubts.push_back(std::move(doubt));
-      }
-    }
-    if (!starvation_.empty()) {
-      doubts.push_back(
-          {starvation_, "rerun on a host with less to do, or with --real-sleeps", true});
-    }
-    ListBehaviour();
-    if (decoys_.empty() && UsedNetwork(report_)) {
-      doubts.push_back({"it used the network, and its template has no decoys to show what it sent",
-                        "bake the template from today's `persona`, and rerun"});
-    }
-    std::ranges::move(SurveyFacts(launch_.hostname, launch_.machine_id, launch_.mac),
-                      std::back_inserter(decoys_));
-    DecoySearch search(decoys_, output_);
-    Tolerate("cannot tell what it sent", search.AddFlows(activity_, report_));
-    Tolerate("cannot tell what it destroyed", search.AddLosses(changes_, disk_is_current_));
-    report_.signatures =
-        behaviour::MatchRules(job_.rules, {activity_, changes_, report_.traffic(), launch_.path,
-                                           started_at_, *report_.flows, IsSilent(report_)});
-    if (unknown_protocol_ &&
-        std::ranges::count(report_.signatures, "remote-control", &model::Signature::id) == 0) {
-      doubts.push_back(*unknown_protocol_);
-    }
-    if (job_.yara) ScanRun(*job_.yara, {activity_, changes_, sample_.sha256, output_}, report_);
-    if (settings_.memory) {
-      Tolerate("cannot keep the memory of processes",
-               KeepProcessMemory(activity_, evidence_, report_));
-    }
-    model::SortBySeverity(report_.signatures);
-    report_.iocs = FindIocs(report_, launch_.hostname, placed_);
-    Tolerate("cannot search the memory of processes", AddMemoryIocs(activity_, report_));
+    std::ranges::move(Assess(setup_, launch_, record_, evidence_, report_),
+                      std::back_inserter(doubts));
     return std::move(report_);
   }
 
  private:
-  // The rest of the evidence is still worth having.
-  bool Tolerate(const std::string& what, const Status& status) {
-    if (!status) report_.MarkIncomplete(Cat(what, ": ", status.error().message));
-    return status.has_value();
-  }
-
   Expected<jobs::Guest> Start(const sandbox::SnapshotPtr& from, const network::Settings& network,
                               const jobs::Clock& clock) {
     // Baking this can take minutes, which the guest's clock must not count.
@@ -155,7 +108,8 @@ class Detonation {
     so_far->memory.reset();
     so_far->network = link->Report();
     const sandbox::SnapshotPtr copy = TRY(guest.Capture());
-    fork = {origin_, copy, std::move(checkpoint), so_far, placed_, started_at_, decoys_};
+    fork = {origin_,       copy, std::move(checkpoint), so_far, record_.placed, record_.started_at,
+            record_.decoys};
     return {};
   }
 
@@ -182,56 +136,56 @@ class Detonation {
     image::Image disk;
     {
       jobs::Guest ending = std::move(guest);
-      doubts_ = FindDoubts(sample_.identity,
-                           {launch_.command.user, launch_.window.count(), setup_.phase != nullptr},
-                           run_, activity_);
+      record_.doubts = FindDoubts(
+          sample_.identity, {launch_.command.user, launch_.window.count(), setup_.phase != nullptr},
+          record_.run, record_.activity);
       if (const auto link = ending->Network(); link && offered_) {
-        unknown_protocol_ = DoubtOfUnknownProtocol(link->Report());
+        record_.unknown_protocol = DoubtOfUnknownProtocol(link->Report());
       }
-      if (setup_.end != nullptr && run_.guest_alive) {
+      if (setup_.end != nullptr && record_.run.guest_alive) {
         *setup_.end = sandbox::FlushDisk(*ending)
                           .and_then([&] { return ending->Capture(); })
                           .value_or(nullptr);
       }
-      Tolerate("cannot trigger what it installed", Trigger(*ending));
+      report_.Tolerate("cannot trigger what it installed", Trigger(*ending));
       TRY(context_.CheckCancelled());
-      if (run_.guest_alive &&
+      if (record_.run.guest_alive &&
           sandbox::StatFile(*ending, "/dev/disk/by-uuid/" + launch_.volume_serial)) {
         report_.environment.volume_serial = launch_.volume_serial;
       }
-      disk = TRY(Collect(*ending, run_, output_));
-      if (keep > 0ms && run_.guest_alive && ending->SetLifetime(keep, std::nullopt)) {
+      disk = TRY(Collect(*ending, record_.run, output_));
+      if (keep > 0ms && record_.run.guest_alive && ending->SetLifetime(keep, std::nullopt)) {
         report_.kept_sandbox = ending.Release()->id();
       }
     }
-    if (settings_.reboot && run_.finished_early) {
+    if (settings_.reboot && record_.run.finished_early) {
       report_.MarkIncomplete("it was not rebooted, since the job was finished on request");
-    } else if (settings_.reboot && run_.guest_alive) {
-      Tolerate("cannot watch a reboot", Reboot(plan, disk));
+    } else if (settings_.reboot && record_.run.guest_alive) {
+      report_.Tolerate("cannot watch a reboot", Reboot(plan, disk));
       TRY(context_.CheckCancelled());
     }
-    if (!Tolerate("cannot read the guest's disk",
-                  AddDiskChanges(changes_, origin_->disk, disk, evidence_)) ||
-        !changes_.problems.empty()) {
-      disk_is_current_ = false;
+    if (!report_.Tolerate("cannot read the guest's disk",
+                          AddDiskChanges(record_.changes, origin_->disk, disk, evidence_)) ||
+        !record_.changes.problems.empty()) {
     }
-    changes_.Discount(placed_, disk_is_current_, evidence_);
-    changes_.Discount(set_up_);
+    record_.changes.Discount(record_.placed, record_.disk_is_current, evidence_);
+    record_.changes.Discount(set_up_);
     if (report_.memory) {
-      Tolerate("cannot give Volatility's symbols",
-               KeepSymbols(context_, origin_, output_, report_));
+      report_.Tolerate("cannot give Volatility's symbols",
+                       KeepSymbols(context_, origin_, output_, report_));
     }
     return {};
   }
 
   Status Trigger(sandbox::Sandbox& guest) {
-    if (!run_.guest_alive || run_.finished_early) return {};
-    Triggers triggers{behaviour::FindHooks(*TRY(behaviour::BuiltInRules()), activity_),
-                      InstalledPrograms(activity_)};
+    if (!record_.run.guest_alive || record_.run.finished_early) return {};
+    Triggers triggers{behaviour::FindHooks(*TRY(behaviour::BuiltInRules()), record_.activity),
+                      InstalledPrograms(record_.activity)};
     if (triggers.hooks.empty() && triggers.programs.empty()) return {};
     context_.progress("triggering what it installed");
-    const behaviour::Run run = TRY(WatchTriggers(guest, std::move(triggers), watch_, activity_));
-    run_.guest_alive = run.guest_alive;
+    const behaviour::Run run =
+        TRY(WatchTriggers(guest, std::move(triggers), watch_, record_.activity));
+    record_.run.guest_alive = run.guest_alive;
     if (const auto link = guest.Network()) CheckPace(run, link->Report());
     constexpr char kWhen[] = "when what it installed was triggered, ";
     for (const std::string& note : run.notes) report_.AddNote(kWhen + note);
@@ -251,14 +205,15 @@ class Detonation {
               .request = context_.request,
               .on_news = watch_.on_news,
               .on_idle = watch_.on_idle};
-    for (const Decoy& decoy : decoys_) {
+    for (const Decoy& decoy : record_.decoys) {
       if (decoy.kind != model::DataKind::kVariable) continue;
       watch_.command.env.push_back(Cat(decoy.name, '=', decoy.mark));
     }
     if (settings_.skip_sleeps) watch_.follow = behaviour::WatchSettings::Follow::kIfScheduled;
     if (settings_.memory) {
       watch_.on_last_moment = [this, &guest] {
-        Tolerate("cannot keep the guest's memory", KeepGuestMemory(guest, output_, report_));
+        report_.Tolerate("cannot keep the guest's memory",
+                         KeepGuestMemory(guest, output_, report_));
       };
     }
     Environment& environment = report_.environment;
@@ -280,10 +235,10 @@ class Detonation {
     const std::shared_ptr<network::Link> link = guest.Network();
     if (!link) return Fail(Fault::kLab, "the sandbox was taken away");
     TRY(link->MarkAnswers());
-    watch_.on_news = [this, link] { live_.Poll(activity_, link.get()); };
+    watch_.on_news = [this, link] { live_.Poll(record_.activity, link.get()); };
     watch_.on_idle = [this, link, offers = std::make_shared<CommandOffers>()] {
       offered_ = true;
-      offers->Make(activity_, *link);
+      offers->Make(record_.activity, *link);
     };
     if (!database_from_) return {};
     database_.emplace(TRY(LinkDatabase(context_, database_from_, guest)));
@@ -292,9 +247,9 @@ class Detonation {
   }
 
   void CheckPace(const behaviour::Run& run, const model::Traffic& traffic) {
-    if (const std::string cause = FindStarvation(run, activity_, traffic); !cause.empty()) {
-      starvation_ = model::FellBehind(cause);
-      report_.MarkIncomplete(starvation_);
+    if (const std::string cause = FindStarvation(run, record_.activity, traffic); !cause.empty()) {
+      record_.starvation = model::FellBehind(cause);
+      report_.MarkIncomplete(record_.starvation);
     }
     waited_ += run.lag.Lost();
     report_.environment.waited_ms = waited_.count();
@@ -303,15 +258,15 @@ class Detonation {
   // Takes the evidence that lies outside the guest, and returns its disk.
   Expected<image::Image> Collect(sandbox::Sandbox& guest, const behaviour::Run& run,
                                  const Path& folder) {
-    disk_is_current_ =
-        run.guest_alive && Tolerate("cannot flush the guest's disk", sandbox::FlushDisk(guest));
+    record_.disk_is_current = run.guest_alive && report_.Tolerate("cannot flush the guest's disk",
+                                                                  sandbox::FlushDisk(guest));
     const std::shared_ptr<network::Link> link = guest.Network();
     if (!link) return Fail(Fault::kLab, "the sandbox was taken away during the run");
-    Tolerate("cannot keep the network's evidence",
-             MakeFolders(folder).and_then([&] { return link->SaveEvidence(folder); }));
+    report_.Tolerate("cannot keep the network's evidence",
+                     MakeFolders(folder).and_then([&] { return link->SaveEvidence(folder); }));
     model::Traffic traffic = link->Report();
     watch_.on_news = watch_.on_idle = nullptr;
-    live_.Tell(activity_);
+    live_.Tell(record_.activity);
     live_.Tell(traffic);
     CheckPace(run, traffic);
     if (folder == output_) {
@@ -329,11 +284,12 @@ class Detonation {
 
   Status Reboot(jobs::GuestPlan plan, image::Image& disk) {
     context_.progress("rebooting the guest");
-    plan.options.clock = WallMillis() + plan.options.network.clock_offset_ms + activity_.skipped_ms;
+    plan.options.clock =
+        WallMillis() + plan.options.network.clock_offset_ms + record_.activity.skipped_ms;
     const jobs::Guest guest =
         TRY(jobs::BootGuest(context_, origin_->lineage, disk, std::move(plan)));
     TRY(Connect(*guest));
-    const behaviour::Run run = TRY(WatchBoot(*guest, watch_, activity_));
+    const behaviour::Run run = TRY(WatchBoot(*guest, watch_, record_.activity));
     report_.reboot = {run.ending, run.duration_ms};
     if (run.finished_early) {
       report_.MarkIncomplete("the job was finished on request after the reboot");
@@ -343,23 +299,6 @@ class Detonation {
     }
     disk = TRY(Collect(*guest, run, output_ / "reboot"));
     return {};
-  }
-
-  void ListBehaviour() {
-    DropResolverProbes(activity_, report_.traffic());
-    changes_.AddTrace(activity_, disk_is_current_);
-    Tolerate("cannot keep dropped files", changes_.AddContents(activity_, evidence_));
-    behaviour::Listing listing = behaviour::List(run_, activity_, changes_);
-    for (const std::string& problem : listing.problems) report_.MarkIncomplete(problem);
-    for (const std::string& note : listing.notes) report_.AddNote(note);
-    static_cast<model::Behaviour&>(report_) = std::move(static_cast<model::Behaviour&>(listing));
-    report_.trace = {.events = activity_.events,
-                     .lost = activity_.lost_events,
-                     .cut = activity_.dropped_events,
-                     .skipped_ms = activity_.skipped_ms};
-    if (LoadedKernelModule(activity_)) {
-      report_.MarkIncomplete("the sample loaded a kernel module, which can blind the tracer");
-    }
   }
 
   const RunSetup& setup_;
@@ -376,18 +315,9 @@ class Detonation {
   sandbox::SnapshotPtr database_from_;
   std::optional<jobs::Guest> database_;
   behaviour::WatchSettings watch_;
-  std::map<std::string, std::string> placed_;
-  std::vector<Decoy> decoys_;
-  behaviour::Run run_;
-  std::vector<Doubt> doubts_;  // Of the sample's own run.
+  RunRecord record_;
   bool offered_ = false;
-  std::optional<Doubt> unknown_protocol_;
-  behaviour::Activity activity_;
-  behaviour::Changes changes_;
   behaviour::Changes set_up_;  // By a branch's setup.
-  int64_t started_at_ = 0;
-  bool disk_is_current_ = false;
-  std::string starvation_;  // The problem, if the lab did not keep up.
   Millis waited_{};
 };
 

@@ -3,9 +3,11 @@
 #include <fcntl.h>
 
 #include "base/text.h"
+#include "behaviour/recorder.h"
 #include "engine/sandbox/guest.h"
 #include "jobs/detonate/helpers/client.h"
 #include "jobs/guest.h"
+#include "report/evidence.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -75,8 +77,10 @@ Status KeepGuestMemory(sandbox::Sandbox& guest, const Path& output, Report& repo
   return dumped;
 }
 
-Status KeepProcessMemory(const behaviour::Activity& activity, report::EvidenceWriter& evidence,
-                         Report& report) {
+Status KeepProcessMemory(const behaviour::Activity& activity, const Path& output, Report& report) {
+  using behaviour::Recorder;
+  report::EvidenceWriter evidence(
+      output, {Recorder::kMaxMemoryBytes, Recorder::kMaxMemoryBytes, Recorder::kMaxContents});
   std::vector<ProcessMemory>& list = MemoryOf(report).processes.emplace();
   for (const behaviour::Content& content : activity.contents) {
     if (content.origin != behaviour::Content::Origin::kMemory) continue;

@@ -2,7 +2,6 @@
 #include "behaviour/activity.h"
 #include "jobs/detonate/report.h"
 #include "jobs/job.h"
-#include "report/evidence.h"
 
 // The `memory` of a report.
 namespace blastcell::detonate {
@@ -14,7 +13,6 @@ Status KeepGuestMemory(sandbox::Sandbox& guest, const Path& output, Report& repo
 Status KeepSymbols(jobs::Context& context, const sandbox::SnapshotPtr& origin, const Path& output,
                    Report& report);
 // Stores what each process had in memory as it exited.
-Status KeepProcessMemory(const behaviour::Activity& activity, report::EvidenceWriter& evidence,
-                         Report& report);
+Status KeepProcessMemory(const behaviour::Activity& activity, const Path& output, Report& report);
 
 }  // namespace blastcell::detonate

@@ -31,6 +31,11 @@ Report Report::Of(SampleInfo sample) {
 
 void Report::AddNote(std::string_view note) { notes.push_back(ValidUtf8(note)); }
 
+bool Report::Tolerate(const std::string& what, const Status& done) {
+  if (!done) MarkIncomplete(Cat(what, ": ", done.error().message));
+  return done.has_value();
+}
+
 void Report::AddNotRun(NotRun part) {
   part.what = ValidUtf8(part.what);
   part.why = ValidUtf8(part.why);

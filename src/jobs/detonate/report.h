@@ -1,6 +1,7 @@
 #pragma once
 #include <span>
 
+#include "base/expected.h"
 #include "jobs/detonate/judge/verdict.h"
 #include "jobs/detonate/static_facts.h"
 #include "model/behaviour.h"
@@ -198,6 +199,8 @@ struct Report : model::Envelope, Judgement, model::Behaviour {
 
   static Report Of(SampleInfo sample);  // Made now, and saying nothing else yet.
   void AddNote(std::string_view note);
+  // A failure makes the report incomplete, since the rest of the evidence is still worth having.
+  bool Tolerate(const std::string& what, const Status& done);
   void AddNotRun(NotRun part);
   [[nodiscard]] bool HasRun() const {
     return environment.timeout_ms && !members && !phases;

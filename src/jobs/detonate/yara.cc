@@ -53,10 +53,8 @@ Expected<Yara> Yara::Load(const Path& folder) {
 }
 
 void Yara::Scan(const Expected<Fd>& file, const Subject& subject, Report& report) {
-  const Status scanned =
-      file.and_then([&](const Fd& fd) { return AddMatches(fd.get(), subject, report.signatures); });
-  if (!scanned)
-    report.MarkIncomplete(Cat("YARA cannot scan ", subject.what, ": ", scanned.error().message));
+  const auto scan = [&](const Fd& fd) { return AddMatches(fd.get(), subject, report.signatures); };
+  report.Tolerate("YARA cannot scan " + subject.what, file.and_then(scan));
 }
 
 Status Yara::AddMatches(int file, const Subject& subject,
