@@ -122,6 +122,8 @@ def plan_npm(sample: Path) -> Plan:
     plan.add_commands(commands, [])
     if imports:
         plan.phases.append(Phase("exports", [*NODE, "call", name], probes=True))
+    if not plan.phases and any(own.rglob("*js")):
+        plan.leave_out("its JavaScript", "the package names no entry point")
     return plan
 
 

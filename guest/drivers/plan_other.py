@@ -55,6 +55,8 @@ def plan_desktop(sample: Path) -> Plan:
         argv = [re.sub("%([%fFuUick])", lambda m: codes.get(m[1], ""), word) for word in words]
         name = f"action {number}" if number else "open"
         plan.phases.append(Phase(name, [word for word in argv if word], str(sample.parent)))
+    for link in re.findall(r"(?m)^\s*URL\S*\s*=\s*(.+)", sample.read_text()):
+        plan.leave_out(link, "the lab follows no link")
     return plan
 
 

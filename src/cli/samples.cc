@@ -141,7 +141,7 @@ Expected<Samples> FindSamples(const std::vector<std::string>& words, const Guest
       const Expected<Path> file = Download(word, flags, scratch / Cat("url-", samples.size()));
       samples.push_back(file ? SampleSource{word, *file}
                              : SampleSource{.label = word, .refusal = file.error()});
-    } else if (IsPackageUrl(word)) {
+    } else if (IsPackageUrl(word) && !Exists(word)) {
       samples.push_back({word});
     } else if (IsLockFile(word)) {
       TRY(AddLockFile(word, scratch, samples));

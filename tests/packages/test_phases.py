@@ -114,6 +114,18 @@ def test_the_phase_that_steals_is_named(detonate, phase, package):
     assert next(part for part in report["phases"] if part["flows"])["phase"] == phase
 
 
+def test_a_manifest_does_not_hide_the_scripts_beside_it(detonate):
+    kit = tarred({"kit/package.json": "{}", "kit/index.js": "", "kit/install.sh": STEAL_SH})
+    (path := detonate.folder / "kit.tgz").write_bytes(kit)
+    lines = detonate.cli("--json", "detonate", path).stdout.splitlines()
+    assert [json.loads(line)["verdict"] for line in lines] == ["no_findings", "malicious"]
+
+
+def test_an_ordinary_sdist_has_no_findings(detonate):
+    members = {"t/setup.py": SETUP.format("pass"), "t/thing.py": "", "t/PKG-INFO": "Name: thing"}
+    assert detonate(tarred(members))["verdict"] == "no_findings"
+
+
 def test_later_phases_see_what_the_installation_built(detonate):
     package = npm_package(
         {"index.js": "console.log(require('./built'))"}, scripts={"install": "echo 7 >built.json"}

@@ -73,6 +73,16 @@ def refine(file: str, kind: str) -> str:
     return kind_by_members(file, kind == "zip") or kind
 
 
+def is_published(file: str, kind: str, name: str) -> bool:
+    """Whether a package has the form that its registry serves, and is not any archive that also
+    holds a manifest."""
+    if kind not in FOLDER_KINDS:
+        return not name.lower().endswith(".zip")
+    names = zipfile.ZipFile(file).namelist() if zipfile.is_zipfile(file) else names_in_tar(file)
+    sign = r"[^/]+/PKG-INFO" if kind == "sdist" else r"package/package\.json"
+    return any(re.fullmatch(sign, member) for member in names)
+
+
 def kind_of(file: str, name: str) -> str:
     """Empty for a file that has no parts to look at."""
     with open(file, "rb") as stream:

@@ -16,7 +16,7 @@ import zipfile
 from typing import IO, Any
 
 from archives import Members, read_archive
-from kinds import PACKAGES, kind_of, refine
+from kinds import PACKAGES, is_published, kind_of, refine
 from limits import MAX_BYTES, MAX_DEPTH, MAX_FILE_BYTES, MAX_FILES, MAX_PARTS, LimitError
 
 DOCUMENTS = ("eml", "html", "pdf", "office")
@@ -86,6 +86,14 @@ class Unpacker:
         for member, content in document.embedded:
             yield member, io.BytesIO(content)
 
+    def read_programs(self, file: str, name: str) -> Members:
+        """The members that somebody would start by hand."""
+        kind = "zip" if zipfile.is_zipfile(file) else "tar"
+        for member, stream in read_archive(file, kind, name, self.passwords):
+            content = stream.read(MAX_FILE_BYTES + 1)
+            if content.startswith((b"#!", b"\x7fELF")) or member.endswith((".sh", ".desktop")):
+                yield member, io.BytesIO(content)
+
     def open(self, file: str, kind: str, name: str, depth: int) -> None:
         """`name` is also the folder of the members, except at the top."""
         if kind in PACKAGES or kind in DOCUMENTS:
@@ -100,6 +108,8 @@ class Unpacker:
             elif kind not in PACKAGES:
                 folder = "" if kind == "compressed" else name
                 self.add_members(read_archive(file, kind, name, self.passwords), folder, depth)
+            elif not is_published(file, kind, name):
+                self.add_members(self.read_programs(file, name), name + "-files", depth)
         except LimitError:
             raise
         except Exception as error:  # Each format's library has errors of its own.
