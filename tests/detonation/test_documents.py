@@ -5,7 +5,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from tests.support.specimens import STEAL_SH, pdf, zipped
+from tests.support.specimens import STEAL_SH, pdf, vba_project, zipped
 
 SCRIPT = f"#!/bin/sh\n{STEAL_SH}\n"
 REMOTE_TEMPLATE = """<Relationship Type="a/attachedTemplate"
@@ -72,6 +72,13 @@ def test_what_was_not_run_or_read_is_named(detonate, document, words):
     report = detonate(document)
     assert report["verdict"] == "inconclusive"
     assert words in " ".join(report["reasons"])
+
+
+def test_a_macro_that_needs_windows_says_so(detonate):
+    code = 'Sub AutoOpen()\r\nCreateObject("WScript.Shell").Run "calc"\r\nEnd Sub'
+    report = detonate(docx({"word/vbaProject.bin": vba_project(code)}))
+    assert report["documents"][0]["scripts"][0]["text"] == code
+    assert (report["verdict"], report["not_run"][0]["why"]) == ("inconclusive", "it needs Windows")
 
 
 @pytest.mark.parametrize("document", [pdf(""), docx({})], ids=["pdf", "docx"])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.detonation import PROGRAMS, files, signatures, tiny_elf
-from tests.support.specimens import STEAL_SH, deb, tarred, zipped
+from tests.support.specimens import STEAL_SH, deb, rar, tarred, zipped
 
 READER = b"#!/bin/sh\ncat note.txt\n"
 
@@ -60,6 +60,18 @@ def test_the_members_of_an_iso_image_run(detonate, blastcell):
     script = "echo echo opened >s; bsdtar --format iso9660 -cf a.iso s; cat a.iso"
     image = blastcell("run", "--template", "unpack", "--", "sh", "-c", script, text=False).stdout
     assert detonate(zipped({"disc.iso": image}))["run"]["stdout"] == "opened\n"
+
+
+def test_the_members_of_a_rar_archive_run(detonate):
+    assert detonate(rar(b"a.sh", b"echo opened"))["run"]["stdout"] == "opened\n"
+
+
+def test_a_kernel_module_that_is_refused_says_so(detonate, tmp_path):
+    source = b'__attribute__((section(".modinfo"))) char info[] = "license=GPL";'
+    subprocess.run(["gcc", "-c", "-xc", "-", "-o", tmp_path / "a.ko"], input=source, check=True)
+    report = detonate((tmp_path / "a.ko").read_bytes())
+    assert (report["sample"]["type"], report["processes"][0]["uid"]) == ("kernel-module", 0)
+    assert "insmod: ERROR" in " ".join(report["reasons"])
 
 
 def test_a_package_is_installed(detonate, tmp_path):

@@ -198,9 +198,9 @@ def test_a_sample_that_acts_only_as_root_runs_again(detonate):
 
 
 def test_a_swallowed_import_is_a_doubt(detonate):
-    report = detonate(python("try:\n    import requests\nexcept ImportError:\n    pass"))
-    assert report["reasons"] == ["the guest lacks the Python module requests"]
-    asked = detonate(python("import importlib.util as u, subprocess\nu.find_spec('requests')"))
+    report = detonate(python("try:\n    import paramiko\nexcept ImportError:\n    pass"))
+    assert report["reasons"] == ["the guest lacks the Python module paramiko"]
+    asked = detonate(python("import importlib.util as u, subprocess\nu.find_spec('paramiko')"))
     assert asked["verdict"] == "no_findings"
 
 

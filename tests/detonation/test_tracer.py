@@ -53,11 +53,11 @@ def test_the_ordinary_forms_of_these_acts_raise_no_alarm(detonate):
     assert [p["alias"] for p in report["processes"] if "alias" in p] == ["worker: idle"]
 
 
-SWALLOWS = b"import os\ntry:\n    os.execvp('node', ['node'])\nexcept OSError:\n    pass"
-ASKS = b'#!/bin/sh\nif [ "$(command -v node)" ]; then node run.js; else env true; fi'
+SWALLOWS = b"import os\ntry:\n    os.execvp('deno', ['deno'])\nexcept OSError:\n    pass"
+ASKS = b'#!/bin/sh\nif [ "$(command -v deno)" ]; then deno run.js; else env true; fi'
 
 
-@pytest.mark.parametrize("sample", ["node run.js; true", "node run.js 2>/dev/null; true", SWALLOWS])
+@pytest.mark.parametrize("sample", ["deno run.js; true", "deno run.js 2>/dev/null; true", SWALLOWS])
 def test_a_missing_program_is_a_reason_for_doubt(detonate, sample):
     assert detonate(sample)["verdict"] == "inconclusive"
 

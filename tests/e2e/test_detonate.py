@@ -121,7 +121,7 @@ print(*(after - start for start, after in zip(before, clocks())))"""
         ("kill -SEGV $$", (), "signaled", "SIGSEGV"),
         ("echo x >/opt/x; exit 0", ("--user", "user"), "exited", "tried to truncate /opt/x"),
         ("while :; do :; done", ("--timeout", 1), "timed_out", "still running"),
-        (b"#!/usr/bin/ruby\nputs 1\n", (), "not_started", "/usr/bin/ruby"),
+        (b"#!/usr/bin/lua\nprint(1)\n", (), "not_started", "/usr/bin/lua"),
     ],
 )
 def test_a_sample_that_could_not_show_itself_is_inconclusive(

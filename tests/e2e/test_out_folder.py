@@ -61,7 +61,7 @@ def test_evidence_is_for_the_user_alone(jobs, download, tmp_path):
     assert {path.stat().st_mode & 0o777 for path in tmp_path.rglob("*")} == {0o600, 0o700}
 
 
-@pytest.mark.parametrize("text", ["", "Dear all, hello.\n"], ids=["by the CLI", "by the server"])
+@pytest.mark.parametrize("text", ["", "echo hello\n"], ids=["by the CLI", "by the server"])
 def test_a_refused_sample_leaves_no_older_report(blastcell, jobs, tmp_path, text):
     out, inbox = tmp_path / "out", tmp_path / "in"
     inbox.mkdir()
@@ -69,9 +69,10 @@ def test_a_refused_sample_leaves_no_older_report(blastcell, jobs, tmp_path, text
         (inbox / name).write_text(text)
     for folder in (out, out / "one", out / "unrelated"):
         blastcell("job", "show", jobs[0], "--out", folder)
-    blastcell("detonate", inbox / "one", "--out", out, status=2)
+    (rules := tmp_path / "broken.yar").write_text("rule {")
+    blastcell("detonate", inbox / "one", "--yara", rules, "--out", out, status=2)
     assert set(os.listdir(out)) == {"one", "unrelated"}
-    blastcell("detonate", inbox, "--out", out, status=2)
+    blastcell("detonate", inbox, "--yara", rules, "--out", out, status=2)
     assert [path.parent.name for path in out.rglob("report.json")] == ["unrelated"]
 
 

@@ -71,7 +71,8 @@ for number in range(20_100):
 def test_an_archive_bomb(lab, tmp_path):
     with zipfile.ZipFile(tmp_path / "bomb", "w", zipfile.ZIP_DEFLATED) as bomb:
         bomb.writestr("zeros", bytes(257 << 20))
-    assert "over 256 MiB" in lab.cli("detonate", tmp_path / "bomb", status=2).stderr
+    report = lab.cli.json("detonate", tmp_path / "bomb")
+    assert report["verdict"] == "inconclusive" and "over 256 MiB" in report["problems"][0]
 
 
 def test_sigma_rules(detonate, tmp_path):
