@@ -62,8 +62,9 @@ def test_its_template_runs_without_a_build(lab):
 @pytest.mark.parametrize("kind", ["detonation", "triage", "firmware"])
 def test_its_jobs_replay(lab, kind):
     replay = lab.cli.json("replay", lab.ids[kind])["replay"]
-    # Today's download has a marked line, which starts /bin/true.
-    expected = re.compile(r"/\.fonts/helper |/bin/true")
+    # Today's download has a marked line, which starts /bin/true, and one signature is new. crontab
+    # notes the second in which it ran.
+    expected = re.compile(r"/\.fonts/helper |/bin/true|id=hook-calls-out|/crontabs/user ")
     differences = replay["only_before"] + replay["only_now"]
     assert ([line for line in differences if not expected.search(line)], replay["notes"]) == (
         [],
