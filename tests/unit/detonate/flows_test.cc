@@ -116,7 +116,7 @@ TEST(Decoys, ALossNeedsASearchOfEverything) {
 TEST(Decoys, AListIsReadAsPeopleSaveIt) {
   const std::string line = "document\t/a b\t" + std::string(24, 'Q');
   for (const char* ending : {"", "\t\n", "\r\n\r\n"}) {
-    const std::vector<Decoy> decoys = Must(ParseDecoys(line + ending));
+    const std::vector<Decoy> decoys = Must(ParseDecoys("\xef\xbb\xbf" + line + ending));
     ASSERT_EQ(decoys.size(), 1);
     EXPECT_EQ(decoys[0].name + decoys[0].mark + decoys[0].host, "/a b" + std::string(24, 'Q'));
   }

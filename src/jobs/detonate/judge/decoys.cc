@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/text_file.h"
 #include "protocol/addresses.h"
 
 namespace blastcell::detonate {
@@ -29,7 +30,7 @@ bool Decoy::IsMeantFor(std::string_view destination) const {
 
 Expected<std::vector<Decoy>> ParseDecoys(std::string_view list) {
   std::vector<Decoy> decoys;
-  for (const std::string& line : Split(list, '\n')) {
+  for (const std::string& line : Split(TRY(NormalizeText(list)), '\n')) {
     if (Trim(line).empty()) continue;
     std::vector<std::string> words = Split(Trim(line), '\t');
     words.resize(4);
