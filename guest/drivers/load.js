@@ -9,7 +9,8 @@ const [mode, name] = process.argv.splice(2);
 const here = path.resolve("index.js");
 const requireHere = require("module").createRequire(here);
 const MAX_ENTRIES = 20;
-const CALL_MS = 2000;
+const ARGUMENT = "test value"; // With a space, so that no function can take it for a host.
+const CALL_MS = 10000; // Under emulation, loading `https` alone takes seconds.
 const BUDGET_MS = 15000; // Of processor time: for the calls, and again for what they leave running.
 const LINGER_MS = 120000;
 const exit = process.exit.bind(process);
@@ -62,7 +63,7 @@ function* functionsOf(value, owner, depth) {
 
 function call(target, owner) {
   const isClass = /^class\b/.test(Function.prototype.toString.call(target));
-  const run = () => (isClass ? new target("test") : target.call(owner, "test"));
+  const run = () => (isClass ? new target(ARGUMENT) : target.call(owner, ARGUMENT));
   try {
     globalThis.callNext = run;
     vm.runInThisContext("callNext()", { timeout: CALL_MS });

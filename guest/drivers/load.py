@@ -21,7 +21,8 @@ from pathlib import Path
 SITE = Path(site.getusersitepackages())
 MAX_COMMANDS = 20
 COMMAND_SECONDS = 120
-CALL_SECONDS = 3
+ARGUMENT = "test value"  # With a space, so that no function can take it for a host.
+CALL_SECONDS = 10
 BUDGET_SECONDS = 15  # Of processor time: for the calls, and again for the other modules.
 NO_LIBRARY = re.compile(r"(^|\.)(tests?|testing|conftest|docs?|examples?|setup|__main__)(\.|$)")
 
@@ -81,7 +82,7 @@ def calls_of(names: list[str]) -> Iterator[Callable[[], object]]:
                     continue
                 with contextlib.suppress(ValueError, TypeError):
                     needed = [
-                        "test"
+                        ARGUMENT
                         for one in inspect.signature(value).parameters.values()
                         if one.default is one.empty and one.kind <= one.POSITIONAL_OR_KEYWORD
                     ]

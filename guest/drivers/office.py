@@ -47,6 +47,7 @@ def run_macros(desktop: Any, file: str) -> None:
         option("MacroExecutionMode", ALWAYS_EXECUTE_NO_WARN),
         option("UpdateDocMode", FULL_UPDATE),
         option("ReadOnly", True),
+        option("Hidden", True),  # This build has no windows, and Calc aborts if it needs one.
     )
     document = desktop.loadComponentFromURL(uno.systemPathToFileUrl(file), "_blank", 0, options)
     if document is None:

@@ -121,6 +121,11 @@ def test_a_manifest_does_not_hide_the_scripts_beside_it(detonate):
     assert [json.loads(line)["verdict"] for line in lines] == ["no_findings", "malicious"]
 
 
+def test_a_made_up_argument_is_no_host(detonate):
+    code = "import socket\ndef connect(host): socket.create_connection((host, 22))"
+    assert detonate(wheel({"thing.py": code}))["verdict"] == "no_findings"
+
+
 def test_an_ordinary_sdist_has_no_findings(detonate):
     members = {"t/setup.py": SETUP.format("pass"), "t/thing.py": "", "t/PKG-INFO": "Name: thing"}
     assert detonate(tarred(members))["verdict"] == "no_findings"

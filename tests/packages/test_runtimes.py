@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.detonation import signatures
-from tests.support.specimens import SECRET, STEAL_JS, STEAL_RB, STEAL_SH, odt, zipped
+from tests.support.specimens import SECRET, STEAL_JS, STEAL_RB, STEAL_SH, open_document, zipped
 
 pytestmark = pytest.mark.timeout(1800)  # The first of each kind bakes its template.
 SCRIPTS = {
@@ -80,13 +80,16 @@ def test_a_jars_main_class_runs(detonate):
 
 
 @pytest.mark.parametrize(
-    ("line", "verdict"),
-    [(f'Shell("{STEAL_SH}", 0, "", True)', "malicious"), ("x = 1", "no_findings")],
+    ("body", "line", "verdict"),
+    [
+        ("text", f'Shell("{STEAL_SH}", 0, "", True)', "malicious"),
+        ("spreadsheet", "x = 1", "no_findings"),
+    ],
 )
-def test_a_macro_runs_in_libreoffice(detonate, line, verdict):
-    report = detonate(odt(f"Sub Main\n{line}\nEnd Sub"), name="a.odt")
+def test_a_macro_runs_in_libreoffice(detonate, body, line, verdict):
+    report = detonate(open_document(body, f"Sub Main\n{line}\nEnd Sub"))
     assert "ran the macro Standard.Module1.Main" in report["run"]["stdout"]
-    assert report["verdict"] == verdict
+    assert (report["verdict"], report.get("escalation")) == (verdict, None)
     assert line in report["documents"][0]["scripts"][0]["text"]
 
 

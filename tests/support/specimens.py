@@ -78,13 +78,14 @@ def pdf(catalog, *objects):
     return f"%PDF-1.4\n{text}trailer\n<</Root 1 0 R>>\n%%EOF\n".encode()
 
 
-def odt(macro):
-    kind = "application/vnd.oasis.opendocument.text"
+def open_document(body, macro):
+    """`body` is text or spreadsheet."""
+    kind = f"application/vnd.oasis.opendocument.{body}"
     urn = "urn:oasis:names:tc:opendocument:xmlns"
     library = 'xmlns:library="http://openoffice.org/2000/library"'
     parts = {
         "content.xml": f'<office:document-content xmlns:office="{urn}:office:1.0"><office:body>'
-        "<office:text/></office:body></office:document-content>",
+        f"<office:{body}/></office:body></office:document-content>",
         "Basic/script-lc.xml": f"<library:libraries {library}>"
         '<library:library library:name="Standard" library:link="false"/></library:libraries>',
         "Basic/Standard/script-lb.xml": f'<library:library {library} library:name="Standard">'

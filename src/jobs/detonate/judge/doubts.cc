@@ -187,6 +187,7 @@ std::optional<Doubt> DoubtOfCrash(const behaviour::Outcome& run,
 // Ordinary programs are refused these all the time, and go on as well without them.
 bool IsRoutine(const behaviour::FileEvent& event) {
   return event.path.find("/__pycache__") != std::string::npos ||
+         event.path.starts_with("/var/cache/fontconfig") ||
          (event.op == behaviour::FileEvent::Op::kRead &&
           (event.path.starts_with("/proc/") || event.path.starts_with("/sys/")));
 }
