@@ -180,8 +180,7 @@ Expected<int64_t> CreateTask(Services& services, Call& call, const api::Form& fo
       services.uploads.AddFile(upload, detonate::kSampleInput, false, SourceFrom(bytes));
   TempFolder inputs = TRY(services.uploads.Take(upload));
   if (!added) return Failure(added.error());
-  const detonate::Sample examined =
-      TRY(detonate::Sample::Load(inputs.path() / detonate::kSampleInput, name));
+  const detonate::Sample examined = TRY(detonate::Sample::Load(inputs.path(), name));
   task.target = ValidUtf8(examined.name);
   const model::Submission submission{.kind = detonate::Job().name,
                                      .options = codec::AsAny(options),
