@@ -30,14 +30,15 @@ def test_a_mail_with_only_a_link_gets_a_report(detonate):
     assert report["verdict"] == "inconclusive"
 
 
-def test_a_harmless_attachment_does_not_clear_the_others(detonate):
+@pytest.mark.parametrize("other", ["<html><body onload='go()'>", "\0\1\2\3"])
+def test_a_harmless_attachment_does_not_clear_the_others(detonate, other):
     mail = EmailMessage()
     mail["From"], mail["Subject"] = "a@mail.example", "Files"
-    for name, text in {"a.sh": "echo hi", "b.html": "<body onload='go()'>"}.items():
+    for name, text in {"a.sh": "echo hi", "other": other}.items():
         mail.add_attachment(text.encode(), "application", "octet-stream", filename=name)
     report = detonate(bytes(mail))
     assert (report["run"]["stdout"], report["verdict"]) == ("hi\n", "inconclusive")
-    assert "b.html" in report["not_run"][0]["what"]
+    assert "other" in report["not_run"][0]["what"]
 
 
 @pytest.mark.parametrize(

@@ -34,13 +34,13 @@ Expected<Draft> RunAndScan(JobSetup& job, const Sample& sample, const Path& outp
   return draft;
 }
 
-// A file that cannot run. Data of an unknown kind is usual beside a program, and may be the payload
-// where there is none.
-void AddSkipped(const Sample& file, const std::string& why, bool anything_ran, Draft& draft) {
+// A file that cannot run. Data of an unknown kind is usual beside a program. Alone, or as an
+// attachment, it may be the payload.
+void AddSkipped(const Sample& file, const std::string& why, bool serves_a_program, Draft& draft) {
   const std::string path = PathInArchive(file);
   const NotRun part{path, why, path, file.sha256};
   const Content content = file.identity.content;
-  if (content == Content::kPassive || (content == Content::kUnknown && anything_ran)) {
+  if (content == Content::kPassive || (content == Content::kUnknown && serves_a_program)) {
     return draft.report.AddNotRun(part);
   }
   draft.LeaveOut(part, "examine what was not run by other means");
@@ -64,15 +64,15 @@ class Container {
       ScanFile(job_, sample_, runnable_.size() == 1 ? ValidUtf8(sample_.name) : "the sample",
                report);
     }
+    const bool has_mail =
+        std::ranges::count(unpacked_.documents, SampleType::kEml, &Document::type) > 0;
     for (const auto& [member, why] : skipped_) {
       ScanFile(job_, member, PathInArchive(member), report);
-      if (!why.empty()) AddSkipped(member, why, !runnable_.empty(), draft);
+      if (!why.empty()) AddSkipped(member, why, !runnable_.empty() && !has_mail, draft);
     }
     if (job_.yara) ScanInnerFiles(report);
     const bool links_count =
-        runnable_.empty() ||
-        std::ranges::count(unpacked_.documents, SampleType::kEml, &Document::type) > 0 ||
-        unpacked_.types.contains(sample_.sha256);
+        runnable_.empty() || has_mail || unpacked_.types.contains(sample_.sha256);
     AddDocuments(std::move(unpacked_.documents), links_count, draft);
     for (const std::string& problem : unpacked_.problems) report.MarkIncomplete(problem);
     return draft;

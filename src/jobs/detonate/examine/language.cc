@@ -139,7 +139,12 @@ Identity IdentifyLanguage(std::string_view name, const std::vector<std::string>&
     return ScriptIn(*found, name, statements);
   }
   constexpr char kCodeOrEncoded[] = R"(\w\(.*\)\s*([;{]|$)|\$[({]|&&|\| *(ba)?sh\b|[\w+/%\\]{200})";
-  if (found != nullptr || is_other_code || CountMatches(statements, kCodeOrEncoded) > 0) {
+  // A command line may name any program, so plain text must begin as no command does.
+  const char* plain_start =
+      HasExtension(name, kProse) ? R"(^([^a-z./]|[\w./-]+([^ \w./-]|$)))" : R"(^[A-Z][a-z]*[ ,])";
+  const bool begins_plainly = CountMatches({statements[0]}, plain_start) > 0;
+  if (found != nullptr || is_other_code || !begins_plainly ||
+      CountMatches(statements, kCodeOrEncoded) > 0) {
     return {SampleType::kText,
             "text that may hold code, but is no script (give it a #! line if it is one)",
             Content::kUnknown};
