@@ -99,9 +99,10 @@ def test_no_result_holds_an_archives_password(blastcell, client):
     lines = []
     job = detonate(archive, passwords=["hunter1", "hunter2"], timeout=600, client=client)
     assert job.wait(lines.append)["run"]["stdout"] == "opened\n"
-    with pytest.raises(BadInputError, match="needs another password") as refusal:
-        detonate(archive, passwords=["hunter1"], client=client).wait(lines.append)
-    texts = [job.read(name) for name in job.files()] + [repr([lines, refusal.value]).encode()]
+    locked = detonate(archive, passwords=["hunter1"], client=client)
+    assert "needs another password" in locked.wait(lines.append)["problems"][0]
+    texts = [each.read(name) for each in (job, locked) for name in each.files()]
+    texts.append(repr(lines).encode())
     assert not [text for text in texts if b"hunter" in text]
 
 

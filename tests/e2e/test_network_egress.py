@@ -122,3 +122,10 @@ def test_a_connection_ends_with_its_sandbox(lab):
             only(traffic(box)["second_stages"], port=7000, content_preview="!")
         with outside:
             assert outside.recv(1) == b""
+
+
+def test_a_url_is_detonated_as_the_file_that_it_serves(lab, seen):
+    url = "https://files.example:8443/stage.bin?id=1"
+    report = lab[0].json("detonate", url, "--allow", "files.example:8443")
+    assert (report["sample"]["name"], report["sample"]["sha256"]) == ("stage.bin", sha256(STAGE))
+    assert seen[-1] == "/stage.bin?id=1"
