@@ -28,6 +28,9 @@ def test_a_script_gets_a_guest_with_what_it_needs(detonate, name):
     [
         ("a.js", "import os from 'os'; console.log(os.type())", "no_findings"),
         ("a.js", "null.x", "inconclusive"),
+        ("a.sh", "git clone -q https://a.example/b.git && sh b/run; echo done", "inconclusive"),
+        ("a.sh", "pip download -q thing; echo done", "inconclusive"),
+        ("a.sh", "git init -q a && git -C a status", "no_findings"),
         ("a.rb", "raise 'early'", "inconclusive"),
         ("a.php", "<?php nothing();", "inconclusive"),
         ("a.php", "<?php echo htmlspecialchars($_GET['name'] ?? '');", "no_findings"),

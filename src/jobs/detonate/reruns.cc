@@ -36,7 +36,7 @@ struct Step {
   const char* after;
   const char* suggestion;
 };
-constexpr Step kToTools = {"in the plain guest", "in one that has it", "rerun"};
+constexpr Step kToTools = {"without extra tools", "in a template that has them", "rerun"};
 constexpr Step kToDependencies = {"without its dependencies", "with its dependencies", "rerun"};
 constexpr Step kToRoot = {"without root", "as root", "rerun with --user root"};
 constexpr Step kToCi = {"on a desktop", "on a CI runner", "rerun with --surroundings ci"};

@@ -58,6 +58,7 @@ std::vector<Decoy> SurveyFacts(const std::string& hostname, const std::string& m
   add("the network addresses", {mac, network::kGuestAddress});
   add("the kernel's version", {"+deb12", "#1 SMP"});
   add("the system's name", {"Debian GNU/Linux"});
+  decoys.back().host = "pypi.org";  // pip tells its index that, and the kernel's version.
   add("the user's identity", {"uid=1000(", "uid=0(", "/home/user"});
   add("the accounts", {"root:x:0:0:", "www-data"}, true);
   add("the processes", {"atd -f", "PID TTY", "kthreadd"}, true);

@@ -123,6 +123,24 @@ std::optional<Doubt> DoubtOfMissingProgram(const behaviour::Outcome& run,
   return std::nullopt;
 }
 
+// The fake internet has no repositories or registries, so the code that was to come did not run.
+std::optional<Doubt> DoubtOfFailedFetch(const behaviour::Activity& activity) {
+  static const RE2 kFetches(
+      R"((^|[/ ])(git( \S+)* (clone|fetch|pull|submodule)|(pip3?|gem|npm)( \S+)* (install|download|i|ci|exec)|npx)( |$))",
+      RE2::Latin1);
+  if (std::ranges::none_of(activity.sockets, &behaviour::SocketEvent::LeavesGuest))
+    return std::nullopt;
+  for (const behaviour::Process& process : activity.processes) {
+    const bool is_shell = behaviour::BaseName(process.exe).ends_with("sh");  // It only quotes one.
+    if (process.forked || is_shell || process.wait_status.value_or(0) == 0) continue;
+    const std::string command = Join(process.argv, " ");
+    if (!RE2::PartialMatch(command, kFetches)) continue;
+    return Doubt{"it could not fetch code from the fake internet: " + report::Shorten(command, 200),
+                 "rerun with --allow for that host, or detonate that code on its own"};
+  }
+  return std::nullopt;
+}
+
 // The persona's Python looks for a file in this folder when a script's import fails.
 constexpr std::string_view kMissedModules = "/var/cache/python/";
 
@@ -231,6 +249,7 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
   if (doubts.empty()) add(DoubtOfMissingProgram(run, activity));
   // A package names what it needs, and tries many modules that it can do without.
   if (doubts.empty() && !conditions.is_phase) add(DoubtOfMissingModule(run, activity));
+  if (doubts.empty()) add(DoubtOfFailedFetch(activity));
   add(DoubtOfCrash(run, activity, !doubts.empty()));
   if (conditions.user != "root" && conditions.user != "0") add(DoubtOfRefusal(run, activity));
   if (run.ending == model::RunEnding::kTimedOut && !LeftOnlyHelpers(run, activity)) {
