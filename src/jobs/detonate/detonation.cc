@@ -167,6 +167,7 @@ class Detonation {
     if (!report_.Tolerate("cannot read the guest's disk",
                           AddDiskChanges(record_.changes, origin_->disk, disk, evidence_)) ||
         !record_.changes.problems.empty()) {
+      record_.disk_is_current = false;
     }
     record_.changes.Discount(record_.placed, record_.disk_is_current, evidence_);
     record_.changes.Discount(set_up_);
