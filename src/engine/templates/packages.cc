@@ -6,6 +6,7 @@ namespace blastcell::templates {
 
 Status InstallPackages(sandbox::Sandbox& guest, const std::vector<std::string>& names,
                        const std::string& where, Millis timeout, const Watcher& watcher) {
+  // dpkg alone is far quicker under emulation; apt knows the order that pre-dependencies need.
   // At fixed addresses (setarch), the emulator need not translate each program anew for every
   // start.
   constexpr char kInstall[] = R"(cd /var/tmp/packages; set -- ./*.deb

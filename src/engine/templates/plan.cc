@@ -117,7 +117,6 @@ Status Planner::AddArchive() {
 void Planner::AddPackages(const std::vector<Line>& packages) {
   std::vector<std::string> names = TextsOf(packages);
   std::ranges::sort(names);
-  // dpkg alone is far quicker under emulation; apt knows the order that pre-dependencies need.
   const auto work = [&recipe = recipe_, &watcher = watcher_, names, where = packages[0].where](
                         Sandbox& guest, Stage& stage) -> Status {
     if (!stage.debian) return Mistake(where, "Debian 12 packages cannot go on another root");
