@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace blastcell::image {
 
 void WritableImage::Reset(Image base) {
@@ -9,6 +11,12 @@ void WritableImage::Reset(Image base) {
   base_ = std::move(base);
   file_.Reset();
   slots_.clear();
+}
+
+void WritableImage::LimitGrowth(uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  max_growth_ = bytes;
+  growth_ = 0;
 }
 
 uint64_t WritableImage::size() const {
@@ -79,7 +87,13 @@ Status WritableImage::WritePages(uint64_t page, std::string_view whole_pages) {
         ++count;
       }
     }
+    const uint64_t growth = growth_ + (is_new ? count * kPage : 0);
+    if (growth > max_growth_) {
+      return Fail(Fault::kConflict, "the guest wrote over ", FormatSize(max_growth_),
+                  " to its disk");
+    }
     TRY(WriteAt(file_.get(), whole_pages.substr(0, count * kPage), slot * kPage));
+    growth_ = growth;
     for (uint64_t n = 0; is_new && n < count; ++n) slots_.emplace_hint(next, page + n, slot + n);
     page += count;
     whole_pages.remove_prefix(count * kPage);

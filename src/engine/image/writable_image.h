@@ -18,6 +18,8 @@ class WritableImage {
   Status Read(uint64_t offset, std::span<char> into) const;
   // kNoSpace leaves every earlier write in place.
   Status Write(uint64_t offset, std::string_view bytes);
+  // From now on, a write fails with kConflict once it has grown by so much on the host.
+  void LimitGrowth(uint64_t bytes);
   // The content as it is now. No page is copied: the written ones become a layer.
   Expected<Image> Freeze();
 
@@ -29,6 +31,8 @@ class WritableImage {
   Image base_;
   Path folder_;
   Fd file_;
+  uint64_t max_growth_ = UINT64_MAX;
+  uint64_t growth_ = 0;
   std::map<uint64_t, uint64_t> slots_;  // Where in the file each written page is.
 };
 

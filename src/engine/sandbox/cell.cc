@@ -266,6 +266,13 @@ Expected<image::Image> Cell::FreezeDisk() {
   return owner->disk->Freeze();
 }
 
+Status Cell::LimitDiskWrites(uint64_t bytes) {
+  const InstancePtr owner = instance();
+  if (!owner) return Fail(Fault::kNotFound, "sandbox ", id_, " is not running");
+  owner->disk->LimitGrowth(bytes);
+  return {};
+}
+
 Status Cell::Hibernate() {
   PrepareToStore(*this, services_.snapshots.layer_folder());
   const std::lock_guard changing(lifecycle_);

@@ -40,6 +40,7 @@ class Cell final : public Sandbox {
   Status SetLifetime(std::optional<Millis> ttl, std::optional<Millis> idle_ttl) override;
   Expected<std::shared_ptr<Snapshot>> Capture() override;
   Expected<image::Image> FreezeDisk() override;
+  Status LimitDiskWrites(uint64_t bytes) override;
   Status DumpMemory(int file) override;
   [[nodiscard]] std::shared_ptr<network::Link> Network() const override;
 

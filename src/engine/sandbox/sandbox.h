@@ -110,6 +110,8 @@ class Sandbox {
   // Evidence from outside the guest. The disk and the network outlast a guest that dies.
   // The disk as it is now: the layers that it started with, and what it wrote on top of them.
   virtual Expected<image::Image> FreezeDisk() = 0;
+  // It fails if it writes more than this before it next hibernates.
+  virtual Status LimitDiskWrites(uint64_t bytes) = 0;
   virtual Status DumpMemory(int file) = 0;  // RAM, in a sparse file at its physical addresses.
   [[nodiscard]] virtual std::shared_ptr<network::Link> Network() const = 0;  // Null in hibernation.
 };

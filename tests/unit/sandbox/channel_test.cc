@@ -54,6 +54,7 @@ class StandIn : public Sandbox {
   Status SetLifetime(std::optional<Millis>, std::optional<Millis>) override { return NoMachine(); }
   Expected<std::shared_ptr<Snapshot>> Capture() override { return NoMachine(); }
   Expected<image::Image> FreezeDisk() override { return NoMachine(); }
+  Status LimitDiskWrites(uint64_t /*bytes*/) override { return NoMachine(); }
   Status DumpMemory(int) override { return NoMachine(); }
 
  private:
