@@ -53,8 +53,8 @@ def test_cpus_memory_and_disk_and_the_parents_service(blastcell, tmp_path):
     script = "nproc; free -m | awk 'NR==2{print $2}'; df -m / | awk 'NR==2{print $2}'; pidof sleep"
     cpus, memory, disk, _ = map(int, shell(blastcell, "big", script).split())
     assert cpus == 2 and 900 < memory <= 1024 and 5800 < disk <= 6144
-    refused = build(blastcell, tmp_path, status=2, name="small", template="big", disk=2048)
-    assert "t.toml:3: disk: cannot be less than" in refused.stderr
+    build(blastcell, tmp_path, name="small", template="big", disk=2048)
+    assert int(shell(blastcell, "small", script).split()[2]) == disk
 
 
 def test_a_kernel_may_patch_itself_while_several_cpus_boot(blastcell, tmp_path):

@@ -82,11 +82,7 @@ Status Planner::AddMachine(const sandbox::Snapshot& parent) {
   const vmm::Machine& machine = parent.lineage.machine;
   const uint32_t cpus = recipe_.cpus != 0 ? recipe_.cpus : machine.cpus;
   const uint32_t memory_mb = recipe_.memory_mb != 0 ? recipe_.memory_mb : machine.memory_mb;
-  const uint64_t disk = recipe_.disk_mb != 0 ? recipe_.disk_mb << 20 : parent.disk.size();
-  if (disk < parent.disk.size()) {
-    return Mistake(recipe_.disk_where, "cannot be less than the ", FormatSize(parent.disk.size()),
-                   " of ", recipe_.parent.text);
-  }
+  const uint64_t disk = std::max(recipe_.disk_mb << 20, parent.disk.size());
   const std::string board = recipe_.board == machine.board ? "" : recipe_.board;
   if (!recipe_.kernel && board.empty() && cpus == machine.cpus && memory_mb == machine.memory_mb &&
       disk == parent.disk.size()) {
