@@ -88,6 +88,7 @@ class CommandTask final : public Task {
   }
 
   [[nodiscard]] bool lingers() const override { return cgroup_ || out_ || err_; }
+  [[nodiscard]] bool awaits_child() const override { return !over_ && !status_; }
 
  private:
   Status Start(const protocol::Command& command) {

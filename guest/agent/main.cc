@@ -1,4 +1,4 @@
-// The guest's process 1. It brings the system up, reaps orphans, and serves the host's requests
+// The guest's first process. It brings the system up, reaps orphans, and serves the host's requests
 // (protocol/frames.h). It runs from the initrd, so nothing done to the disk can harm it.
 #include <sched.h>
 #include <sys/prctl.h>
@@ -14,6 +14,7 @@
 #include "base/wire.h"
 #include "guest/agent/boot.h"
 #include "guest/agent/cgroup.h"
+#include "guest/agent/handover.h"
 #include "guest/agent/port.h"
 
 namespace blastcell::guest {
@@ -27,8 +28,7 @@ Message Read(std::string_view payload) {
 
 class Agent {
  public:
-  Agent(Port port, Fd child_signals)
-      : port_(std::move(port)), child_signals_(std::move(child_signals)) {}
+  Agent(Port port, Fd signal_fd) : port_(std::move(port)), signal_fd_(std::move(signal_fd)) {}
 
   [[noreturn]] void Serve() {
     for (;;) {
@@ -40,6 +40,10 @@ class Agent {
       port_.Transmit();
       std::erase_if(tasks_,
                     [](const TaskPtr& task) { return !task->attached() && !task->lingers(); });
+      if (hand_over_ && std::ranges::none_of(tasks_, &Task::awaits_child)) {
+        hand_over_ = false;
+        HandOverToInit();
+      }
     }
   }
 
@@ -48,7 +52,7 @@ class Agent {
     Interests all;
     port_.Declare(all);
     const size_t port_fds = all.fds.size();
-    all.Add(child_signals_, POLLIN);
+    all.Add(signal_fd_, POLLIN);
     std::vector<std::pair<size_t, Deadline>>
         declared;  // For each task: its end in `fds`, and when.
     Deadline first = kNever;
@@ -82,7 +86,8 @@ class Agent {
 
   void Reap() {
     signalfd_siginfo signal{};
-    (void)!read(child_signals_.get(), &signal, sizeof signal);
+    (void)!read(signal_fd_.get(), &signal, sizeof signal);
+    hand_over_ = hand_over_ || signal.ssi_signo == kHandOverSignal;
     int status = 0;
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
       // A process can make its parent its tracer, and would then wait for us at every signal.
@@ -166,10 +171,11 @@ class Agent {
   }
 
   Port port_;
-  Fd child_signals_;
+  Fd signal_fd_;
   Expected<std::unique_ptr<Tracer>> tracer_ = Tracer::Load();
   std::vector<TaskPtr> tasks_;
   bool quiet_ = false;
+  bool hand_over_ = false;
 };
 
 Status Run() {
@@ -179,7 +185,8 @@ Status Run() {
   sigprocmask(SIG_SETMASK, &signals, nullptr);
   sigemptyset(&signals);
   sigaddset(&signals, SIGCHLD);
-  Fd child_signals(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
+  sigaddset(&signals, kHandOverSignal);
+  Fd signal_fd(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
   const rlimit files{1024, 524288};  // What systemd gives a login.
   setrlimit(RLIMIT_NOFILE, &files);
 
@@ -187,7 +194,7 @@ Status Run() {
   TRY(ConfigureNetwork());
   TRY(Cgroup::SetUp());
   Port port = TRY(Port::Open());
-  Agent agent(std::move(port), std::move(child_signals));
+  Agent agent(std::move(port), std::move(signal_fd));
   // Real-time priority keeps the agent answering beside a fork bomb.
   const sched_param priority{1};
   sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);

@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "base/text.h"
+#include "guest/agent/handover.h"
 
 namespace blastcell::guest {
 namespace {
@@ -43,6 +44,7 @@ struct Plan {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
+  ShedProtection();
   setsid();
   for (int n = 0; n < 3; ++n) dup2(plan.fds[n], n);
   if (plan.terminal) ioctl(0, TIOCSCTTY, 0);

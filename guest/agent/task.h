@@ -41,6 +41,7 @@ class Task {
   // from. Unless it lingers, the task is then destroyed.
   virtual void Detach() { attached_ = false; }
   [[nodiscard]] virtual bool lingers() const { return false; }
+  [[nodiscard]] virtual bool awaits_child() const { return false; }
 
   // The request that opened it, if it can be parked (protocol::kPark), and otherwise 0.
   [[nodiscard]] virtual uint8_t parks_as() const { return 0; }

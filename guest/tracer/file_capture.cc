@@ -128,12 +128,13 @@ void FileCapture::CopyMemory(uint32_t pid, uint32_t thread) {
 
 void FileCapture::Collect() {
   std::array<fanotify_event_metadata, 32> events{};
+  const pid_t own = getpid();
   ssize_t size = 0;
   while ((size = read(notify_.get(), events.data(), sizeof events)) > 0) {
     for (const auto& event : std::span(events).first(size / sizeof events[0])) {
       Fd fd(event.fd);
       if (!fd) ++missed_;
-      if (fd && event.pid != 1) Hold(std::move(fd), event.pid, 0);
+      if (fd && event.pid != 1 && event.pid != own) Hold(std::move(fd), event.pid, 0);
     }
   }
   if (!std::exchange(deletion_, false)) return;

@@ -2,6 +2,7 @@
 
 #include <bpf/libbpf.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <sys/mman.h>
 
@@ -61,7 +62,6 @@ Expected<Hooks> Hooks::Load() {
   void* state = mmap(nullptr, sizeof(bc_state), PROT_READ | PROT_WRITE, MAP_SHARED,
                      bpf_object__find_map_fd_by_name(hooks.object_, ".bss"), 0);
   if (state == MAP_FAILED) return FailErrno("cannot map the tracer's state");
-  madvise(state, sizeof(bc_state), MADV_DONTFORK);
   hooks.state_ = static_cast<bc_state*>(state);
   ListCalls(*hooks.state_);
 
@@ -81,6 +81,7 @@ Status Hooks::AttachDying() { return AttachOnce(object_, kDying, dying_attached_
 Status Hooks::AttachWalks() { return AttachOnce(object_, kWalks, walks_attached_); }
 
 bool Hooks::Probe() const {
+  state().agent_pid = getpid();
   state().probing = 1;
   const Fd root(open("/", O_RDONLY | O_CLOEXEC));
   return state().probing == 0;

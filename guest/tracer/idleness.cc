@@ -19,7 +19,7 @@ bool IsIdle() {
          Occurrences(ReadProc("/proc/stat"), "procs_blocked 0\n") > 0;
 }
 
-std::string NetworkState() {
+std::string OpenSockets() {
   const std::string table = ReadProc("/proc/net/sockstat") + ReadProc("/proc/net/sockstat6");
   std::string open;
   for (const std::string& line : Split(table, '\n')) {
@@ -28,13 +28,18 @@ std::string NetworkState() {
         line.starts_with("TCP") || line.starts_with("UDP") || line.starts_with("RAW");
     if (is_ip && words.size() > 2 && words[2] != "0") open += words[0] + words[2];
   }
-  return open.empty() ? "" : open + ReadProc("/proc/net/dev");
+  return open;
+}
+
+std::string NetworkState(const std::string& usual) {
+  const std::string open = OpenSockets();
+  return open.empty() || open == usual ? "" : open + ReadProc("/proc/net/dev");
 }
 
 bool NetworkWait::Began() {
   if (Now() < next_look_) return false;
   next_look_ = After(kBetweenLooks);
-  const std::string before = std::exchange(seen_, IsIdle() ? NetworkState() : "");
+  const std::string before = std::exchange(seen_, IsIdle() ? NetworkState(usual_) : "");
   return !seen_.empty() && seen_ == before && std::exchange(told_, seen_) != seen_;
 }
 

@@ -13,7 +13,6 @@ constexpr size_t kRingPageBytes = 4096;
 Expected<char*> MapPart(int map, size_t size, int protection, off_t offset) {
   void* address = mmap(nullptr, size, protection, MAP_SHARED, map, offset);
   if (address == MAP_FAILED) return FailErrno("cannot map the event buffer");
-  madvise(address, size, MADV_DONTFORK);
   return static_cast<char*>(address);
 }
 

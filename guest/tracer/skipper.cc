@@ -43,7 +43,7 @@ Skipper::Skipper(volatile bc_state& state)
     : state_(state), module_(MakeClockModule(state.skipped_ms_address, false).value_or("")) {}
 
 bool Skipper::AwaitsNetwork() {
-  std::string traffic = NetworkState();
+  std::string traffic = NetworkState(usual_sockets_);
   if (traffic.empty()) return false;
   if (traffic != traffic_) {
     traffic_ = std::move(traffic);

@@ -15,7 +15,10 @@ class Skipper {
   static constexpr Millis kMaxSkipped = 24h;
 
   explicit Skipper(volatile bc_state& state);
-  void Start() { skipped_ = 0ms; }
+  void Start(std::string usual_sockets) {
+    skipped_ = 0ms;
+    usual_sockets_ = std::move(usual_sockets);
+  }
   // Call it when the trace has been quiet. Returns whether the clocks moved.
   bool Step(Millis at_most);
   // Moves the clocks on to `uptime` at once, puts the wall clock back, and leaves no module behind.
@@ -29,6 +32,7 @@ class Skipper {
   std::string module_;  // Until the first skip, so that other guests never show it.
   bool loaded_ = false;
   Millis skipped_{};
+  std::string usual_sockets_;
   std::string traffic_;
   Deadline traffic_changed_;
 };

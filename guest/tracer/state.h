@@ -19,7 +19,9 @@ struct bc_state {
   __u32 recording;
   __u32 probing;        // The agent sets it, and the hook on opening files clears it.
   __u64 agent_program;  // The address of the open file that the agent runs from.
-  __u64 stop_at;        // bc_stop
+  __u64 agent_pid;
+  __u64 init_program;  // The address of the inode that process 1 last executed.
+  __u64 stop_at;       // bc_stop
   __u64 lost;
   __u64 skipped_ms;  // What the clock source of clock_module.s adds.
   __u64 skipped_ms_address;

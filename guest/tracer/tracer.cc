@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -59,7 +60,10 @@ class BpfTracer final : public Tracer {
     tell_idle_ = options.find("idle") != std::string_view::npos;
     first_pid_ = 0;
     tallied_ = 0;
-    skipper_.Start();
+    const std::string sockets = OpenSockets();
+    skipper_.Start(sockets);
+    network_wait_ = NetworkWait(sockets);
+    hooks_.state().agent_pid = getpid();
     TRY(hooks_.AttachCalls());
     if (copy_memory_ || hold_) TRY(hooks_.AttachDying());
     TRY(capture_.Start());
@@ -131,7 +135,7 @@ class BpfTracer final : public Tracer {
       if (event.kind == BC_CALL && event.a == BC_CALL_memfd_create && event.b >= 0) {
         capture_.HoldMemfd(event.pid, event.b);
       }
-      if (event.kind == BC_FORK && event.pid == 1 && first_pid_ == 0) first_pid_ = event.a;
+      if (event.kind == BC_FORK && event.pid == BC_AGENT && first_pid_ == 0) first_pid_ = event.a;
       if (event.kind == BC_STOP) stopper_.OnStopped(static_cast<pid_t>(event.pid));
       if (event.kind == BC_DYING) {
         OnDying(event, out);

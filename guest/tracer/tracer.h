@@ -8,7 +8,7 @@
 
 namespace blastcell::guest {
 
-// The eBPF programs and their event buffer. It lives in the agent, which is process 1 and has one
+// The eBPF programs and their event buffer. It lives in the agent, which has one
 // thread, so no call may block. Loaded at boot, and silent until Start.
 class Tracer {
  public:

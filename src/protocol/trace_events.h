@@ -6,7 +6,7 @@
 
 // A "walk" is a path as the kernel finds it: its components from last to first, each ending in NUL.
 enum bc_kind {
-  BC_FORK = 1,  // a: the child.
+  BC_FORK = 1,  // a: the child. b: whether the parent calls itself systemd.
   BC_EXEC,      // Walk of the program, walk of the working folder, the name given, the arguments.
                 // a: the parent. b: the arguments' full size. c: whether input is an IP socket.
                 // d: whether the name given is not the program, as with a script.
@@ -31,7 +31,7 @@ enum bc_kind {
               // extended attribute adds its name as a text, and its first 8 bytes are c. With
               // fsetxattr, the walk is that of the file.
   BC_TAMPER,  // a: bc_tamper. b: a signal or a bpf command.
-  BC_CGROUP,  // The new cgroup. a: the process that was moved.
+  BC_CGROUP,  // The new cgroup. a: the process that was moved, as in `pid`.
   BC_DYING,   // The process is about to lose its memory. Reaches the host only for "hold".
               // a: its last thread. b: whether the agent came too late to hold it.
   // From the agent.
@@ -52,6 +52,8 @@ enum bc_kind {
   BC_KIND_END,
 };
 
+// The agent is known by this number even after an init system has taken its place as process 1.
+enum bc_pid { BC_AGENT = 1, BC_INIT = 0x7fffffff };
 enum bc_tamper { BC_TAMPER_SIGNAL = 1, BC_TAMPER_ATTACH, BC_TAMPER_BPF };
 enum bc_origin { BC_FROM_DELETED = 1, BC_FROM_TMPFS, BC_FROM_MEMFD, BC_FROM_MEMORY };
 enum bc_health { BC_RUNNING, BC_STOPPED_INTACT, BC_STOPPED_DEAF };
@@ -59,7 +61,7 @@ enum bc_health { BC_RUNNING, BC_STOPPED_INTACT, BC_STOPPED_DEAF };
 struct bc_event {
   __u16 kind;
   __u16 reserved;
-  __u32 pid;  // The thread group, as process 1 sees it.
+  __u32 pid;  // The thread group, as process 1 sees it, or a bc_pid.
   __u32 uid;
   __u32 euid;
   __u16 text_size[4];

@@ -76,6 +76,7 @@ struct task_struct {
   int pid;
   int tgid;
   int exit_code;
+  char comm[16];
   struct mm_struct* mm;
   struct task_struct* real_parent;
   const struct cred* cred;

@@ -63,6 +63,7 @@ int BPF_PROG(on_fork, struct task_struct* parent, struct task_struct* child) {
   struct draft* draft = begin(BC_FORK);
   if (!draft) return 0;
   draft->event.a = child->tgid;
+  draft->event.b = starts_with(parent->comm, "systemd", sizeof "systemd");
   send(draft, 0);
   return 0;
 }
@@ -97,6 +98,7 @@ static __noinline void send_pipes(void) {
 
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(on_exec, struct task_struct* task, int old_pid, struct linux_binprm* program) {
+  if (task->tgid == 1) state.init_program = number(task->mm->exe_file->f_inode);
   if (!state.recording) return 0;
   struct draft* draft = begin(BC_EXEC);
   if (!draft) return 0;
@@ -115,7 +117,7 @@ int BPF_PROG(on_exec, struct task_struct* task, int old_pid, struct linux_binprm
   add_text(draft, bpf_probe_read_user(tail(draft), size, (void*)mm->arg_start) ?: size);
   send(draft, 0);
   send_pipes();
-  if (state.stop_at == BC_STOP_AT_START && task->real_parent->tgid == 1) stop_process();
+  if (state.stop_at == BC_STOP_AT_START && is_agent(task->real_parent)) stop_process();
   return 0;
 }
 
@@ -125,13 +127,14 @@ int BPF_PROG(on_exit, struct task_struct* task) {
   struct draft* draft = begin(BC_EXIT);
   if (!draft) return 0;
   draft->event.a = task->exit_code;
-  send(draft, task->real_parent->tgid == 1);  // It may be the last one.
+  // It may be the last one.
+  send(draft, task->real_parent->tgid == 1 || is_agent(task->real_parent));
   return 0;
 }
 
 SEC("fentry/do_exit")
 int BPF_PROG(on_dying) {
-  if (!watched() || current()->signal->live.counter != 1) return 0;
+  if (!watched() || current()->signal->live.counter != 1 || runs_init()) return 0;
   struct draft* draft = begin(BC_DYING);
   if (!draft) return 0;
   draft->event.a = current()->pid;
@@ -181,7 +184,7 @@ int BPF_PROG(on_cgroup, void* cgroup, const char* path, struct task_struct* task
   struct draft* draft = begin(BC_CGROUP);
   if (!draft) return 0;
   add_text(draft, bpf_probe_read_kernel_str(tail(draft), NAME_BYTES, path));
-  draft->event.a = task->tgid;
+  draft->event.a = pid_of(task);
   send(draft, 1);
   return 0;
 }
@@ -190,7 +193,7 @@ int BPF_PROG(on_cgroup, void* cgroup, const char* path, struct task_struct* task
 
 SEC("lsm/file_open")
 int BPF_PROG(on_open, struct file* file) {
-  if (state.probing && current()->tgid == 1) {
+  if (state.probing && is_agent(current())) {
     state.agent_program = number(current()->mm->exe_file);
     state.skipped_ms_address = number(&state.skipped_ms);
     state.probing = 0;
@@ -200,6 +203,7 @@ int BPF_PROG(on_open, struct file* file) {
   const __u32 mode = file->f_inode->i_mode;
   const int created = (file->f_mode & FMODE_CREATED) != 0;
   if ((flags & OPEN_FOR_EXEC) || (mode & S_IFMT) == S_IFDIR) return 0;
+  if (!(flags & O_ACCMODE) && runs_init()) return 0;  // It reads every unit at each reload.
   struct dentry* dentry = file->f_path.dentry;
   const __u64 key = number(dentry) ^ (file->f_inode->i_ino << 32) ^ (flags & (O_ACCMODE | O_TRUNC));
   if (!is_news(key) && !created) return 0;
@@ -402,6 +406,7 @@ int BPF_PROG(on_call, struct pt_regs* regs, long result) {
   const int wanted = watch.when == BC_ALWAYS || result == -ENOSPC || missed ||
                      (watch.when != BC_FULL && refused) || (watch.when == BC_FAILED && result < 0);
   if (!wanted || !watched() || (result == -ENOSPC && !is_news(ENOSPC))) return 0;
+  if (watch.call == BC_CALL_memfd_create && runs_init()) return 0;
   struct draft* draft = begin(BC_CALL);
   if (!draft) return 0;
 
@@ -447,11 +452,18 @@ static __always_inline int refuse(enum bc_tamper how, long detail) {
   return -EPERM;
 }
 
+// As with kill -1, which is not aimed at the agent.
+static __always_inline int signals_everyone(void) {
+  struct pt_regs* regs = (struct pt_regs*)bpf_task_pt_regs(current());
+  const unsigned long bx = regs->bx, di = regs->di;
+  return (int)((current()->thread_info.status & TS_COMPAT) ? bx : di) == -1;
+}
+
 // The kernel has already checked the permission. A signal to any other process is only recorded.
 SEC("lsm/task_kill")
 int BPF_PROG(on_kill, struct task_struct* target, void* info, int signal) {
   if (!signal || !watched()) return 0;
-  if (target->tgid == 1) return refuse(BC_TAMPER_SIGNAL, signal);
+  if (is_agent(target)) return signals_everyone() ? -EPERM : refuse(BC_TAMPER_SIGNAL, signal);
   struct file* program = BPF_CORE_READ(target, mm, exe_file);  // A zombie has none.
   if (!program || target->tgid == current()->tgid) return 0;
   if (!is_news((__u64)target->tgid << 8 | signal)) return 0;
@@ -464,11 +476,11 @@ int BPF_PROG(on_kill, struct task_struct* target, void* info, int signal) {
   return 0;
 }
 
-// This check also stands before /proc/1/mem, /proc/1/fd and pidfd_getfd. Merely looking is what
+// This check also stands before /proc/PID/mem, /proc/PID/fd and pidfd_getfd. Merely looking is what
 // `ps` does, so that is refused without a record.
 SEC("lsm/ptrace_access_check")
 int BPF_PROG(on_ptrace, struct task_struct* target, unsigned int mode) {
-  if (target->tgid != 1 || !watched()) return 0;
+  if (!is_agent(target) || !watched()) return 0;
   return (mode & PTRACE_MODE_ATTACH) ? refuse(BC_TAMPER_ATTACH, 0) : -EPERM;
 }
 

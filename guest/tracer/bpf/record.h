@@ -50,6 +50,18 @@ static __always_inline int is_news(__u64 key) {
   return 1;
 }
 
+static __always_inline int is_agent(struct task_struct* task) {
+  return task->tgid == state.agent_pid;
+}
+
+static __always_inline int runs_init(void) {
+  return (__u64)current()->mm->exe_file->f_inode == state.init_program;
+}
+
+static __always_inline __u32 pid_of(struct task_struct* task) {
+  return is_agent(task) ? BC_AGENT : task->tgid == 1 ? BC_INIT : task->tgid;
+}
+
 static __noinline struct draft* begin(enum bc_kind kind) {
   const __u32 zero = 0;
   struct draft* draft = bpf_map_lookup_elem(&drafts, &zero);
@@ -57,7 +69,7 @@ static __noinline struct draft* begin(enum bc_kind kind) {
   struct task_struct* task = current();
   __builtin_memset(draft, 0, __builtin_offsetof(struct draft, texts));
   draft->event.kind = kind;
-  draft->event.pid = task->tgid;
+  draft->event.pid = pid_of(task);
   draft->event.uid = task->cred->uid.val;
   draft->event.euid = task->cred->euid.val;
   draft->event.time_ns = bpf_ktime_get_ns();

@@ -59,7 +59,7 @@ Status StopService(sandbox::Sandbox& guest, const Service& service) {
   constexpr char kKill[] = R"(
     while read -r pid <$own/cgroup.procs; do kill -9 $(cat $own/cgroup.procs) || :; done
     for group in /sys/fs/cgroup/*/; do
-      case $group in */user.slice/ | */service-*) ;; *) echo 1 >"$group/cgroup.kill" || : ;; esac
+      case $group in *.slice/ | */init.scope/ | */service-*) ;; *) echo 1 >"$group/cgroup.kill" || : ;; esac
     done)";
   const std::string script = Cat("own=", service.Cgroup(), kKill, "; rm -f ", service.StatusFile());
   TRY(RunLine(guest, {script, "stopping the service"}, 1min, {}));
