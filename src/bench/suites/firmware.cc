@@ -150,8 +150,7 @@ Status TimeCases(Bench& bench, const Path& image, const DeviceBaseline& baseline
 
 Status FirmwareSuite(Bench& bench) {
   Path image = Environment("BLASTCELL_BENCH_FIRMWARE");
-  if (image.empty())
-    image = TRY(FetchPart(firmware::Part::kSample, "armhf", bench.progress)) / "image";
+  if (image.empty()) image = TRY(FetchPart(jobs::Part::kSample, "armhf", bench.progress)) / "image";
   const Path out = bench.scratch() / "out";
   DeviceBaseline baseline;
   Samples ours, theirs;

@@ -126,6 +126,15 @@ Expected<int> FetchStandIns(Session& session, const std::vector<std::string>& na
   return kExitOk;
 }
 
+Expected<int> FetchCLibraries(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    for (const jobs::Part part : {jobs::Part::kMusl, jobs::Part::kUclibc}) {
+      TRY(FetchPart(part, name, Say));
+    }
+  }
+  return kExitOk;
+}
+
 void DeclareFirmwareFetch(Command& command) {
   auto& names = command.Keep<std::vector<std::string>>();
   auto& user_mode = command.Keep<bool>();
@@ -133,7 +142,11 @@ void DeclareFirmwareFetch(Command& command) {
   for (const firmware::Processor& one : firmware::Processors()) known.push_back(one.name);
   command.Option("ARCH", &names, "The images' processors").Required().OneOf(known);
   command.Option("--user-mode", &user_mode, "Get what single programs need instead");
-  command.Run([&](Session& session) { return FetchStandIns(session, names, user_mode); });
+  auto& libraries = command.Keep<bool>();
+  command.Option("--c-libraries", &libraries, "Build musl and uClibc for detonations instead");
+  command.Run([&](Session& session) {
+    return libraries ? FetchCLibraries(names) : FetchStandIns(session, names, user_mode);
+  });
 }
 
 }  // namespace

@@ -59,16 +59,16 @@ Expected<StandIn> StandIn::Fetch(const Processor& processor, Mode mode, const Pr
                          : vmm::Machine{processor.target, processor.board, 1, kMemoryMb};
   TRY(vmm::FindQemu(standin.machine_));  // Before minutes go into a kernel.
   const std::string& target = standin.machine_.arch;
-  standin.kernel_ = TRY(FetchPart(Part::kKernel, target, progress));
-  standin.system_ = TRY(FetchPart(Part::kSystem, target, progress));
-  standin.abi_ = standin.traced_abi_ = TRY(FetchPart(Part::kAbi, processor.name, progress));
+  standin.kernel_ = TRY(FetchPart(jobs::Part::kKernel, target, progress));
+  standin.system_ = TRY(FetchPart(jobs::Part::kSystem, target, progress));
+  standin.abi_ = standin.traced_abi_ = TRY(FetchPart(jobs::Part::kAbi, processor.name, progress));
   if (mode == Mode::kNested) {
-    standin.outer_kernel_ = TRY(FetchPart(Part::kKernel, native.arch, progress));
+    standin.outer_kernel_ = TRY(FetchPart(jobs::Part::kKernel, native.arch, progress));
   }
   if (mode == Mode::kUserMode) {
-    standin.emulators_ = TRY(FetchPart(Part::kEmulators, target, progress));
+    standin.emulators_ = TRY(FetchPart(jobs::Part::kEmulators, target, progress));
     // The kernel sees the calls that the emulator makes on a program's behalf.
-    standin.traced_abi_ = TRY(FetchPart(Part::kAbi, target, progress));
+    standin.traced_abi_ = TRY(FetchPart(jobs::Part::kAbi, target, progress));
   }
   return standin;
 }

@@ -1,9 +1,9 @@
 #pragma once
 #include <string>
 
-#include "jobs/firmware/parts.h"
 #include "jobs/firmware/report.h"
 #include "jobs/guest.h"
+#include "jobs/standin_parts.h"
 #include "protocol/device.h"
 
 namespace blastcell::firmware {

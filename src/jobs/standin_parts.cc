@@ -1,4 +1,4 @@
-#include "jobs/firmware/parts.h"
+#include "jobs/standin_parts.h"
 
 #include "base/hash.h"
 #include "base/install.h"
@@ -7,7 +7,7 @@
 #include "engine/templates/cache.h"
 #include "engine/templates/inputs.h"
 
-namespace blastcell::firmware {
+namespace blastcell::jobs {
 namespace {
 
 struct Recipe {
@@ -30,6 +30,10 @@ Recipe RecipeFor(Part part, const std::string& target) {
       return {"abi", {"nvram.c", "syscalls"}, true};
     case Part::kEmulators:
       return {"emulators"};
+    case Part::kMusl:
+      return {"musl", {"libc.sh"}, true};
+    case Part::kUclibc:
+      return {"uclibc", {"libc.sh"}, true};
     default:
       return {"sample"};
   }
@@ -64,4 +68,4 @@ Expected<Path> FetchPart(Part part, const std::string& target, const Progress& p
   return folder;
 }
 
-}  // namespace blastcell::firmware
+}  // namespace blastcell::jobs
