@@ -7,7 +7,7 @@ import subprocess
 import tarfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from kinds import COMPRESSORS
@@ -37,25 +37,32 @@ def read_zip(file: str, passwords: list[str]) -> Members:
                 yield info.filename, archive.open(info)
 
 
-def find_password(file: str, passwords: list[str]) -> str:
-    for password in passwords:
-        test = ["7z", "t", f"-p{password}", file]
-        if subprocess.run(test, capture_output=True, check=False).returncode == 0:
-            return password
+def list_7z(file: str, passwords: list[str]) -> tuple[str, list[tuple[str, int]]]:
+    """The option with the right password, and each member's name and size."""
+    entry = re.compile(r"^Path = (.*)\n(?:.+\n)*?Size = (\d+)((?:\n.+)*)", re.M)
+    for option in ("-p" + password for password in passwords):
+        with suppress(ValueError):
+            with output_of("7z", "l", "-slt", "-ba", option, file) as stream:
+                found = entry.findall(os.fsdecode(stream.read(8 << 20)))
+            members = [(path, int(size)) for path, size, _ in found if int(size) > 0]
+            # One member tells, so a bomb is not unpacked for each password.
+            locked = [(int(size), path) for path, size, rest in found if "Encrypted = +" in rest]
+            size, path = next((one for one in locked if one[0] > 0), (0, ""))
+            if 0 < size <= MAX_FILE_BYTES:
+                with output_of("7z", "t", "-spd", option, "--", file, path):
+                    pass
+            return option, members
     raise ValueError("it is damaged, or needs another password (--password)")
 
 
 def read_7z(file: str, passwords: list[str]) -> Members:
-    password = "-p" + find_password(file, passwords)
-    with output_of("7z", "l", "-slt", "-ba", password, file) as stream:
-        listing = os.fsdecode(stream.read(8 << 20))
+    password, members = list_7z(file, passwords)
     # The members come out one after another, so their sizes cut the stream.
     with output_of("7z", "e", "-so", password, file) as stream:
-        for path, size in re.findall(r"^Path = (.*)\n(?:.+\n)*?Size = (\d+)", listing, re.M):
-            if int(size) > MAX_FILE_BYTES:
+        for path, size in members:
+            if size > MAX_FILE_BYTES:
                 raise LimitError(f"{path} unpacks to over 256 MiB")
-            if int(size) > 0:
-                yield path, io.BytesIO(stream.read(int(size)))
+            yield path, io.BytesIO(stream.read(size))
 
 
 def members_of(archive: tarfile.TarFile) -> Members:
