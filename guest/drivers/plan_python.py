@@ -1,15 +1,29 @@
 """Wheels and sdists. They are installed for the user, as by `pip install --user`."""
 
+import contextlib
 import email
 import importlib.metadata
+import re
 import shlex
 import shutil
+import tomllib
 import zipfile
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from plan import DEPENDENCIES, DRIVERS, HOME, PROJECT, PYTHON, Phase, Plan, untar
+from plan import (
+    DEPENDENCIES,
+    DRIVERS,
+    HOME,
+    MAX_COMMANDS,
+    PROJECT,
+    PYTHON,
+    Phase,
+    Plan,
+    mapping,
+    untar,
+)
 
 SITE = HOME / ".local/lib/python3.11/site-packages"
 LOAD = [*PYTHON, str(DRIVERS / "load.py")]
@@ -61,11 +75,24 @@ def describe(plan: Plan, metadata: Path, to_come: set[str]) -> None:
             plan.lack(f"{wanted.name}{wanted.specifier}")
 
 
-def has_commands(info: Path) -> bool:
+def entry_commands(info: Path) -> set[str]:
     entries = importlib.metadata.Distribution.at(info).entry_points
-    return bool(entries.groups & {"console_scripts", "gui_scripts"}) or (
-        "/scripts/" in (info / "RECORD").read_text()
-    )
+    return {entry.name for entry in entries if entry.group in ("console_scripts", "gui_scripts")}
+
+
+def count_commands(info: Path) -> int:
+    scripts = re.findall(r'(?m)^"[^/]+\.data/scripts/(.+)",,$', (info / "RECORD").read_text())
+    return len(entry_commands(info).union(scripts))
+
+
+def count_declared_commands(source: Path) -> int:
+    """Those that an sdist is known to have before it is built."""
+    lists = source.glob("**/*.egg-info/entry_points.txt")
+    counts = [len(entry_commands(file.parent)) for file in lists]
+    with contextlib.suppress(OSError, ValueError):
+        project = mapping(tomllib.loads((source / "pyproject.toml").read_text()).get("project"))
+        counts.append(len(mapping(project.get("scripts")) | mapping(project.get("gui-scripts"))))
+    return max(counts, default=0)
 
 
 def plan_python(sample: Path, is_wheel: bool) -> Plan:
@@ -83,19 +110,21 @@ def plan_python(sample: Path, is_wheel: bool) -> Plan:
         info, tops = install_wheel(sample)
         describe(plan, info / "METADATA", to_come)
         plan.search_for_ci(*tops)
-        which, runs = info.name, has_commands(info)
+        which, commands = info.name, count_commands(info)
     else:
         sources.append(source := unpack_source(sample, HOME / "src/package"))
         describe(plan, source / "PKG-INFO", to_come)
         plan.search_for_ci(source)
-        which, runs = "newest", True
+        which, commands = "newest", count_declared_commands(source)
+    if commands > MAX_COMMANDS:
+        plan.leave_out(f"{commands - MAX_COMMANDS} commands", f"only {MAX_COMMANDS} are run")
     if sources:
         lines = [f"{PIP} --no-compile {shlex.quote(str(source))}" for source in sources]
         script = "".join(f"{line} || failed=$?\n" for line in lines) + "exit ${failed-0}"
         env = [*TRUST, "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_CACHE_DIR=1"]
         plan.phases.append(Phase("install", ["sh", "-c", script], str(PROJECT), env, builds=True))
     plan.phases.append(Phase("import", [*LOAD, "import", which], env=TRUST))
-    if runs:
+    if commands or not is_wheel:
         plan.phases.append(Phase("commands", [*LOAD, "commands", which], env=TRUST, probes=True))
     plan.phases.append(Phase("exports", [*LOAD, "call", which], env=TRUST, probes=True))
     return plan
