@@ -18,6 +18,5 @@ for group in output("dpkg-deb", "-W", "--showformat=${Pre-Depends},${Depends}", 
     ","
 ):
     choices = names_in(group)
-    # The guest has a stand-in for systemd.
-    if choices and not any(name in present or name.startswith("systemd") for name in choices):
+    if choices and present.isdisjoint(choices):
         print(choices[0])

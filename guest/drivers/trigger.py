@@ -1,20 +1,32 @@
-"""trigger PATH... -- PROGRAM...
+"""trigger prepare|run PATH... -- PROGRAM...
 
 Runs what the system would later run because of each PATH, all at once. It stands in for the timer,
 boot, login, update or new interpreter that a file waits for. The user also starts each PROGRAM.
+
+`prepare` comes first, and is not traced. It has systemd load the units without their conditions.
 """
 
 import os
 import pwd
 import re
 import shlex
+import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 # A shell command, and the account that runs it.
 Job = tuple[str, str]
 
-UNIT_FOLDERS = ("/etc/systemd/system", "/usr/lib/systemd/system")
+
+class Unit(NamedTuple):
+    name: str
+    user: int | None  # Whose own systemd has it.
+
+
+USER = 1000
+UNIT = r"/systemd/(?:.*/)?([^/.][^/]*?)(?<!@)\.(service|timer|path|socket)(\.d/[^/]+)?$"
 PROFILES = r"/\.(bash\w+|profile)$|^/etc/(profile|bash\.bashrc$)"
 PROGRAMS = (
     r"^/etc/(cron\.\w+ly|update-motd\.d|network/if-\w+\.d)/|^/etc/rc\.local$|-generators/"
@@ -61,21 +73,51 @@ def login(path: str) -> str:
     return "bash -lic " + shlex.quote("\n".join(uses))
 
 
+def owner_of(path: str) -> str:
+    return "user" if path.startswith("/home/") or os.lstat(path).st_uid else "root"
+
+
+def unit_of(path: str) -> Unit | None:
+    """What a timer or a path unit would start, and otherwise the unit itself."""
+    if re.search(r"^/etc/rc[2-5S]\.d/S", path):
+        return Unit(os.path.basename(os.path.realpath(path)).removesuffix(".sh") + ".service", None)
+    # One that a package ships is at rest until it is enabled, which makes a link in /etc.
+    if not (found := re.search(UNIT, path)) or (path.startswith("/usr/") and not found[3]):
+        return None
+    name = f"{found[1]}.{found[2]}"
+    if found[2] in ("timer", "path"):
+        name = next(iter(find(r"^\s*Unit\s*=\s*([\w@.:-]+)", path)), (found[1] + ".service",))[0]
+    if "/user/" not in path:
+        return Unit(name, None)
+    return Unit(name, 0 if path.startswith(("/root/", "/run/user/0/")) else USER)
+
+
+def systemctl(user: int | None, *words: str) -> Job:
+    if user is None:
+        return "exec " + shlex.join(["systemctl", *words]), "root"
+    command = shlex.join(["systemctl", "--user", *words])
+    return f"XDG_RUNTIME_DIR=/run/user/{user} exec {command}", pwd.getpwuid(user).pw_name
+
+
+def prepare(units: set[Unit]) -> None:
+    for user in {unit.user for unit in units}:
+        if user is not None:
+            subprocess.run(["systemctl", "start", f"user@{user}"], check=False)
+        folder = "/run/systemd/system" if user is None else f"/run/user/{user}/systemd/user"
+        for name in (unit.name for unit in units if unit.user == user):
+            file = Path(f"{folder}.control/{name}.d/conditions.conf")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text("[Unit]\nConditionPathExists=\nAssertPathExists=\n")  # Clears all.
+        start(*systemctl(user, "daemon-reload"))
+        os.wait()
+
+
 def jobs_of(path: str) -> Iterator[Job]:
-    account = "user" if path.startswith("/home/") or os.lstat(path).st_uid else "root"
-    target = os.path.realpath(path)
+    account = owner_of(path)
     if re.search(r"^/etc/(crontab$|cron\.d/)|/crontabs/", path):
         yield from cron_jobs(path)
-    elif re.search(r"/systemd/.*[^@]\.(service|timer)$", path):
-        # One that a package ships is at rest until it is enabled, which makes a link in /etc.
-        if not path.startswith("/usr/"):
-            scope = "--user" if account == "user" else "--system"
-            service = target.removesuffix(".timer") + ".service"
-            unit = service if os.path.exists(service) else target
-            yield shlex.join(["systemctl", scope, "start", unit]), account
-    elif re.search(r"^/etc/rc[2-5S]\.d/S", path):
-        if not any(os.path.exists(f"{f}/{os.path.basename(target)}.service") for f in UNIT_FOLDERS):
-            yield shlex.join([target, "start"]), account
+    elif unit := unit_of(path):
+        yield systemctl(unit.user, "restart", "--", unit.name)
     elif re.search(PROFILES, path):
         yield login(path), "root" if path.startswith("/root/") else "user"
     elif re.search(r"\.pth$|customize\.py$", path):
@@ -106,7 +148,10 @@ def start(command: str, account: str) -> None:
 
 
 split = sys.argv.index("--")
-files = filter(os.path.isfile, sys.argv[1:split])
+files = [*filter(os.path.isfile, sys.argv[2:split])]
+if sys.argv[1] == "prepare":
+    prepare({unit for path in files if (unit := unit_of(path))})
+    sys.exit()
 jobs = [job for path in files for job in jobs_of(path)]
 programs = (
     path for path in sys.argv[split + 1 :] if os.path.isfile(path) and os.access(path, os.X_OK)

@@ -131,6 +131,7 @@ struct Activity {
   uint64_t lost_events = 0;     // The guest's buffer was full.
   uint64_t dropped_events = 0;  // Past our caps.
   uint64_t missed_contents = 0;
+  uint64_t failed_starts = 0;  // Commands of units that systemd could not run.
   size_t most_alive = 0;
   int64_t skipped_ms = 0;
 
@@ -139,7 +140,7 @@ struct Activity {
 };
 BOOST_DESCRIBE_STRUCT(Activity, (),
                       (processes, files, sockets, calls, contents, events, lost_events,
-                       dropped_events, missed_contents, most_alive, skipped_ms))
+                       dropped_events, missed_contents, failed_starts, most_alive, skipped_ms))
 
 inline constexpr int kNotFoundStatus = 127;  // How a shell ends that cannot find a program.
 

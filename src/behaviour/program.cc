@@ -14,11 +14,6 @@ bool BeginsWithInterpreter(const Process& process) {
   return process.script && !process.argv.empty();
 }
 
-// The persona's systemctl is a script only because the lab stands in for systemd.
-bool IsStandIn(const Process& process) {
-  return process.invoked == "/usr/bin/systemctl" || process.invoked == "/bin/systemctl";
-}
-
 }  // namespace
 
 bool IsInterpreter(std::string_view exe) {
@@ -29,12 +24,7 @@ bool IsInterpreter(std::string_view exe) {
 }
 
 const std::string& StartedAs(const Process& process) {
-  return BeginsWithInterpreter(process) && !IsStandIn(process) ? process.argv[0] : process.invoked;
-}
-
-std::span<const std::string> ArgumentsOf(const Process& process) {
-  return std::span(process.argv)
-      .subspan(BeginsWithInterpreter(process) && IsStandIn(process) ? 1 : 0);
+  return BeginsWithInterpreter(process) ? process.argv[0] : process.invoked;
 }
 
 std::string_view ShortName(std::string_view path) { return BaseName(path).substr(0, 15); }

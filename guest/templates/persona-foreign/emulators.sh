@@ -8,7 +8,7 @@ register() {
   local skip='\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00' type='\xfe\xff'
   [[ $3 == '\x02'* ]] || type='\xff\xfe'
   printf '%s\n' ":$1:M::\\x7fELF\\x0$2$skip$3:\\xff\\xff\\xff\\xff\\xff$skip$type\\xff\\xff:/usr/bin/qemu-$1:" \
-    >/proc/sys/fs/binfmt_misc/register
+    >>/etc/binfmt.d/qemu.conf
 }
 
 register arm 1 '\x02\x00\x28\x00'
@@ -28,3 +28,4 @@ register m68k 1 '\x00\x02\x00\x04'
 register sparc 1 '\x00\x02\x00\x02'
 register sparc32plus 1 '\x00\x02\x00\x12'
 register sparc64 2 '\x00\x02\x00\x2b'
+/lib/systemd/systemd-binfmt

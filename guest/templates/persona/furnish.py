@@ -1,6 +1,5 @@
 """Gives the guest's user documents, a history, a browser profile and credentials, as decoys."""
 
-import glob
 import os
 import random
 import secrets
@@ -148,16 +147,12 @@ def prepare_system() -> None:
     Path("/usr/bin/python").symlink_to("python3")
     Path("/var/log/auth.log").write_text("sshd[612]: Accepted publickey for user\n")
     Path("/var/log/syslog").write_text("cron[402]: (CRON) INFO (Running @reboot jobs)\n")
-    (STARTUP / "run.sh").rename(STARTUP / "run").chmod(0o755)
     with Path(sysconfig.get_path("stdlib"), "sitecustomize.py").open("a") as site:
         site.write((STARTUP / "imports.py").read_text())
     (STARTUP / "imports.py").unlink()
-    (STARTUP / "systemctl.sh").rename("/usr/bin/systemctl").chmod(0o755)
     # Its checksums then no longer depend on the filesystem's UUID, which each run sets anew.
     disk = next(name for name in ("/dev/vda", "/dev/sda") if os.path.exists(name))
     subprocess.run(["tune2fs", "-O", "metadata_csum_seed", disk], check=True)
-    known = glob.glob("/etc/rc?.d/*") + glob.glob("/etc/systemd/system/*.wants/*")
-    (STARTUP / "baked").write_text("\n".join(known) + "\n")
 
 
 add_documents()

@@ -39,7 +39,7 @@ void EmitProgramRecords(const Process& process, const FactHandler& handle) {
   EmitSyscallRecord(fact, &process, {"execve", "execveat"}, handle);
   fact.fields = {{"type", "EXECVE"}};
   // Those past the last field have no name, and match only keywords.
-  for (size_t i = 0; const std::string& word : ArgumentsOf(process)) {
+  for (size_t i = 0; const std::string& word : process.argv) {
     fact.fields.emplace_back(i < kArgumentFields.size() ? kArgumentFields.at(i) : "", word);
     ++i;
   }

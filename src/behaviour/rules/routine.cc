@@ -18,7 +18,7 @@ bool IsPackagingTool(const std::string& path) {
   return RE2::FullMatch(path, kTool);
 }
 
-// These tools run whatever they are told to. The persona's systemctl starts a unit with setsid.
+// These tools run whatever they are told to.
 bool StartsAnything(const Process& process) {
   const std::string_view name = BaseName(process.invoked);
   return name == "start-stop-daemon" || name == "setsid";
@@ -35,14 +35,18 @@ std::vector<PackageRole> PackageRoles(const Activity& activity) {
     if (event.op != FileEvent::Op::kRead && event.error == 0) written.insert(event.path);
   }
   std::vector<PackageRole> roles(activity.processes.size() + 1, kNone);
+  const bool is_package = !activity.processes.empty() && IsInstaller(activity.processes[0].exe);
   for (const Process& process : activity.processes) {
     const PackageRole parent = roles[process.parent];
     const std::string program = process.script ? process.invoked : process.exe;
     PackageRole& role = roles[process.id];
-    const bool is_triggered = process.origin == model::ProcessOrigin::kTrigger;
+    const bool is_triggered = is_package && process.origin == model::ProcessOrigin::kTrigger;
     if (parent == kAdminTool || (is_triggered && process.uid != 0 && written.contains(program) &&
                                  program.starts_with("/usr/sbin/"))) {
       role = kAdminTool;
+    } else if (is_package && process.parent == 0 &&
+               process.origin == model::ProcessOrigin::kService) {
+      role = kScript;  // A service that its scripts have started.
     } else if (parent == kNone) {
       role = process.parent == 0 && IsInstaller(program) ? kTool : kNone;
     } else if (process.forked) {

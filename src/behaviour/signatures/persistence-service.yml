@@ -1,6 +1,6 @@
 id: persistence-service
 title: Installs a service or a boot script
-description: It starts again at boot.
+description: It starts again at boot, or on a timer.
 level: medium
 tags: [attack.persistence, attack.t1543.002, attack.t1037.004]
 logsource: {category: [file_write, disk_change]}
@@ -13,6 +13,7 @@ detection:
       - '*/systemd/*-generators/*'
       - '*/.local/share/systemd/user/*'
       - '/run/systemd/system/*'
+      - '/run/*systemd/transient/*.timer'
       - '/etc/init.d/*'
       - '/etc/rc?.d/*'
       - '/etc/rc.local'

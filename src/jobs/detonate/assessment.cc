@@ -60,9 +60,12 @@ std::vector<Doubt> Assess(const RunSetup& setup, const Launch& launch, RunRecord
   report.Tolerate("cannot tell what it sent", search.AddFlows(record.activity, report));
   report.Tolerate("cannot tell what it destroyed",
                   search.AddLosses(record.changes, record.disk_is_current));
+  // A library that is imported has nothing to say.
+  const bool left_silently =
+      IsSilent(report) && (setup.phase == nullptr || setup.phase->name == "run");
   report.signatures = behaviour::MatchRules(
       setup.job.rules, {record.activity, record.changes, report.traffic(), launch.path,
-                        record.started_at, *report.flows, IsSilent(report)});
+                        record.started_at, *report.flows, left_silently});
   if (record.unknown_protocol &&
       std::ranges::count(report.signatures, "remote-control", &model::Signature::id) == 0) {
     doubts.push_back(*record.unknown_protocol);

@@ -23,7 +23,8 @@
 namespace blastcell::detonate {
 namespace {
 
-constexpr Millis kTtlMargin = 30min;  // For all that surrounds the run itself.
+constexpr uint64_t kMaxWrittenBytes = 4ULL << 30;  // The persona's disk only looks large.
+constexpr Millis kTtlMargin = 30min;               // For all that surrounds the run itself.
 
 class Detonation {
  public:
@@ -189,6 +190,15 @@ class Detonation {
     record_.run.guest_alive = run.guest_alive;
     if (const auto link = guest.Network()) CheckPace(run, link->Report());
     constexpr char kWhen[] = "when what it installed was triggered, ";
+    if (std::optional<Doubt> doubt = DoubtOfTriggered(run, record_.activity);
+        doubt && record_.doubts.empty()) {
+      doubt->reason.insert(0, kWhen);
+      if (LacksDependencies(sample_.identity, record_.run)) {
+        record_.doubts.push_back(std::move(*doubt));
+      } else {
+        report_.AddNote(doubt->reason);
+      }
+    }
     for (const std::string& note : run.notes) report_.AddNote(kWhen + note);
     for (const std::string& problem : run.problems) report_.MarkIncomplete(kWhen + problem);
     if (run.finished_early) report_.MarkIncomplete(Cat(kWhen, "the job was finished on request"));
@@ -231,8 +241,9 @@ class Detonation {
     environment.machine_id = launch_.machine_id;
   }
 
-  // Gives a guest that the sample runs in its live progress, marked answers and decoy database.
-  Status Connect(const sandbox::Sandbox& guest) {
+  // Gives a guest that the sample runs in its limit, progress, marked answers and decoy database.
+  Status Connect(sandbox::Sandbox& guest) {
+    TRY(guest.LimitDiskWrites(kMaxWrittenBytes));
     const std::shared_ptr<network::Link> link = guest.Network();
     if (!link) return Fail(Fault::kLab, "the sandbox was taken away");
     TRY(link->MarkAnswers());

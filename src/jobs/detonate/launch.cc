@@ -60,7 +60,8 @@ bool RunsAsRoot(SampleType type) {
 
 void SetCommand(Launch& launch, const Identity& identity) {
   sandbox::Command& command = launch.command;
-  if (IsForeign(identity)) command.env.push_back("QEMU_LD_PREFIX=" + LibraryRoot(identity));
+  if (IsForeign(identity) && !NeedsUclibc(identity) && !NeedsMusl(identity))
+    command.env.push_back("QEMU_LD_PREFIX=" + LibraryRoot(identity));
   switch (identity.type) {
     case SampleType::kSharedObject:
       // The loader splits its list at these.
@@ -152,6 +153,8 @@ Launch Launch::Plan(const Sample& sample, const Settings& settings, const Phase*
                                              : templates::kGuestUser;
   command.cwd = Path(launch.path).parent_path();
   command.wait_for_descendants = true;
+  if (command.user == templates::kGuestUser)
+    command.env.emplace_back("XDG_RUNTIME_DIR=/run/user/1000");
   launch.database = settings.database;
   if (settings.database) command.env.push_back("DATABASE_URL=" + network::decoy::Url());
   if (settings.surroundings == Surroundings::kCi) {

@@ -4,11 +4,14 @@
 
 #include "base/install.h"
 #include "base/text.h"
+#include "behaviour/rules/fact.h"
 #include "codec/codec.h"
 #include "engine/templates/built_in.h"
 #include "engine/templates/packages.h"
 #include "jobs/detonate/lab_script.h"
 #include "jobs/detonate/launch.h"
+#include "jobs/detonate/runtimes.h"
+#include "jobs/standin_parts.h"
 #include "protocol/marks.h"
 
 namespace blastcell::detonate {
@@ -73,6 +76,27 @@ Expected<Plan> PreparePhases(const RunSetup& setup, sandbox::SnapshotPtr& guest)
   }
   guest = TRY(Keep(*box));
   return plan;
+}
+
+Expected<sandbox::SnapshotPtr> PrepareCLibrary(const RunSetup& setup) {
+  const Identity& identity = setup.sample.identity;
+  const std::string target = identity.arch == "ppc" ? "powerpc" : identity.arch;
+  if ((!NeedsUclibc(identity) && !NeedsMusl(identity)) ||
+      !behaviour::IsOneOf(target,
+                          {"mips", "mipsel", "arm", "aarch64", "powerpc", "x86", "x86_64"})) {
+    return nullptr;
+  }
+  const jobs::Context& context = setup.job.context;
+  const Path part = TRY(FetchPart(NeedsMusl(identity) ? jobs::Part::kMusl : jobs::Part::kUclibc,
+                                  target, context.progress));
+  const jobs::Guest box = TRY(StartToPrepare(setup, Launch::Plan(setup.sample, setup.settings)));
+  TRY(templates::CopyIn(*box, part / "lib.tar", "/run/lib.tar"));
+  // These loaders look in /lib, and glibc's looks in a folder below it first.
+  TRY(RunLabScript(
+      context, *box,
+      sandbox::Shell("tar -xf /run/lib.tar -C /usr/lib --no-overwrite-dir && rm /run/lib.tar",
+                     kTimeForLabScript)));
+  return Keep(*box);
 }
 
 Expected<sandbox::SnapshotPtr> PrepareDependencies(const RunSetup& setup) {

@@ -17,6 +17,9 @@ BOOST_DESCRIBE_STRUCT(Plan, (), (name, version, phases, not_run, looks_for_ci))
 bool HasPhases(const Identity& identity);
 // Unpacks the sample and its dependencies, and sets `guest` to the result.
 Expected<Plan> PreparePhases(const RunSetup& setup, sandbox::SnapshotPtr& guest);
+// A guest with the musl or uClibc that the sample is linked to. Null if it needs none, or if the
+// lab has no compiler for its processor.
+Expected<sandbox::SnapshotPtr> PrepareCLibrary(const RunSetup& setup);
 // A guest with what a Debian package depends on. Null if its template has all of that.
 Expected<sandbox::SnapshotPtr> PrepareDependencies(const RunSetup& setup);
 

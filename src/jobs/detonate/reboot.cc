@@ -5,22 +5,29 @@
 namespace blastcell::detonate {
 namespace {
 
-constexpr char kStartupScript[] = "/usr/lib/startup/run";
+constexpr char kInit[] = "/usr/lib/startup/init";
+constexpr Millis kTimeToBoot = 1min;
+// The persona's systemd stops before its first unit. The reload runs the generators again.
+constexpr char kStartUnits[] = R"(systemctl daemon-reload; systemctl start default.target
+HOME=/home/user USER=user setpriv --reuid user --regid user --init-groups bash -lic : 2>/dev/null &
+exec bash -lic : 2>/dev/null)";
 
 }  // namespace
 
 Expected<behaviour::Run> WatchBoot(sandbox::Sandbox& guest, behaviour::WatchSettings settings,
                                    behaviour::Activity& activity) {
-  if (!sandbox::StatFile(guest, kStartupScript)) {
-    return Fail(Fault::kLab, "the guest has no ", kStartupScript,
-                "; a template needs to extend `persona`");
+  if (!sandbox::StatFile(guest, kInit)) {
+    return Fail(Fault::kLab, "the guest has no ", kInit,
+                "; build its template from today's `persona`");
   }
-  // Services start before the trace, or it would wait for them to exit.
-  const sandbox::Result started = TRY(
-      sandbox::RunCommand(guest, {.argv = {kStartupScript, "services"}, .timeout_ms = 120'000}));
-  if (sandbox::ExitStatus(started.ending) != 0)
-    return Fail(Fault::kLab, "its services do not start");
-  settings = settings.Then({.argv = {kStartupScript, "rest"}}, model::ProcessOrigin::kBoot);
+  // The agent makes room for systemd only between two commands.
+  for (const char* script :
+       {"kill -USR1 1", "until systemctl start early.target; do sleep 1; done"}) {
+    const sandbox::Result ran = TRY(sandbox::RunCommand(guest, sandbox::Shell(script, 5min)));
+    if (sandbox::ExitStatus(ran.ending) != 0) return Fail(Fault::kLab, "systemd does not start");
+  }
+  settings = settings.Then({.argv = {"sh", "-c", kStartUnits}}, model::ProcessOrigin::kBoot);
+  settings.timeout += kTimeToBoot;
   settings.follow = behaviour::WatchSettings::Follow::kAlways;
   return behaviour::Watch(guest, settings, activity);
 }

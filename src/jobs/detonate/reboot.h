@@ -3,8 +3,8 @@
 
 namespace blastcell::detonate {
 
-// Watches a guest that has just booted from the sample's disk. Its process 1 is our agent, so a
-// script of the template stands in for the init system and for the user's login.
+// In a guest that has just booted from the sample's disk, watches systemd start its units, and
+// both accounts log in.
 Expected<behaviour::Run> WatchBoot(sandbox::Sandbox& guest, behaviour::WatchSettings settings,
                                    behaviour::Activity& activity);
 

@@ -35,11 +35,12 @@ struct Step {
   const char* before;
   const char* after;
   const char* suggestion;
+  bool both_count = false;  // Whether the earlier run must be whole too.
 };
 constexpr Step kToTools = {"without extra tools", "in a template that has them", "rerun"};
 constexpr Step kToDependencies = {"without its dependencies", "with its dependencies", "rerun"};
 constexpr Step kToRoot = {"without root", "as root", "rerun with --user root"};
-constexpr Step kToCi = {"on a desktop", "on a CI runner", "rerun with --surroundings ci"};
+constexpr Step kToCi = {"on a desktop", "on a CI runner", "rerun with --surroundings ci", true};
 constexpr Step kToDeepTier = {"on the fast tier", "on the deep tier", "rerun with --tier deep"};
 
 class Runs {
@@ -58,7 +59,9 @@ class Runs {
     }
     const bool may_go_deep = settings_.tier == Tier::kAuto;
     if (may_go_deep) settings_.tier = Tier::kFast;
+    const Status prepared = Prepare();
     last_ = TRY(RunOnce());
+    if (!prepared) TRY(GoWithout("its C library", prepared.error()));
     // A real host is not called a second time.
     if (settings_.network.allow.empty()) {
       TRY(TryWithWhatItLacked());
@@ -67,7 +70,7 @@ class Runs {
     }
     if (const std::string why = may_go_deep ? WhyEscalate(last_.report) : ""; !why.empty()) {
       settings_.tier = Tier::kDeep;
-      if (setup_.from) setup_.from = TRY(PrepareDependencies(setup_));
+      if (setup_.from) TRY(Prepare(true));
       TRY(RunAgain(kToDeepTier, why));
     }
     if (settings_.deep_share > 0) last_.report.environment.drawn = drawn;
@@ -76,6 +79,13 @@ class Runs {
   }
 
  private:
+  Status Prepare(bool with_dependencies = false) {
+    const bool is_deb = sample_.identity.type == SampleType::kDeb;
+    setup_.from =
+        TRY(is_deb && with_dependencies ? PrepareDependencies(setup_) : PrepareCLibrary(setup_));
+    return {};
+  }
+
   Expected<Draft> RunOnce() {
     if (HasPhases(sample_.identity)) return RunPhases(setup_, looks_for_ci_);
     Draft draft;
@@ -99,9 +109,8 @@ class Runs {
     first.report.differences = CompareRuns(first.report, report);
     TRY(PublishPart(first.report, first.doubts, setup_.output, kFirstRunFolder));
     LiftFindings(report, first.report, step.before);
-    // A package may do other things on a desktop, so that run must be whole too.
-    if (&step == &kToCi && last_.doubts.empty())
-      LiftDoubt(last_.doubts, first.report, "the run on a desktop");
+    if (step.both_count && last_.doubts.empty())
+      LiftDoubt(last_.doubts, first.report, Cat("the run ", step.before));
     report.AddNote(Cat(step.before, ' ', reason, ", so it ran again ", step.after));
     report.escalation = reason;
     report.first_run.emplace(std::move(first.report));
@@ -112,15 +121,13 @@ class Runs {
   Status TryWithWhatItLacked() {
     const auto doubt =
         std::ranges::find_if(last_.doubts, [](const Doubt& one) { return !one.missing.empty(); });
-    if (doubt == last_.doubts.end() || IsSettled(last_.report) ||
-        context_.request() != model::Request::kNone)
-      return {};
-    const std::string reason = ValidUtf8(doubt->reason);
-    const std::string richer = TemplateWith(doubt->missing);
-    if (sample_.identity.type == SampleType::kDeb) {
-      const Expected<sandbox::SnapshotPtr> prepared = PrepareDependencies(setup_);
-      if (!prepared) return GoWithout("its dependencies", prepared.error());
-      setup_.from = *prepared;
+    if (IsSettled(last_.report) || context_.request() != model::Request::kNone) return {};
+    const bool lacked = doubt != last_.doubts.end();
+    const std::string tool = lacked ? doubt->missing : ToolSoughtInVain();
+    const std::string reason = lacked ? ValidUtf8(doubt->reason) : "it looks for " + tool;
+    const std::string richer = TemplateWith(tool);
+    if (lacked && sample_.identity.type == SampleType::kDeb) {
+      if (const Status got = Prepare(true); !got) return GoWithout("its dependencies", got.error());
       if (setup_.from) return RunAgain(kToDependencies, reason);
     }
     if (richer.empty() || !settings_.template_name.empty() ||
@@ -130,7 +137,14 @@ class Runs {
       return GoWithout("the template " + richer, baked.error());
     }
     settings_.template_name = richer;
+    if (setup_.from) TRY(Prepare());
     return RunAgain(kToTools, reason);
+  }
+
+  // Looking for a program is no system call that the tracer records.
+  [[nodiscard]] std::string ToolSoughtInVain() const {
+    if (sample_.identity.type != SampleType::kScript || !IsIdle(last_.report)) return "";
+    return ToolSought(ReadFile(sample_.path, sample_.size).value_or(""));
   }
 
   Status GoWithout(const std::string& what, const Error& error) {

@@ -1,11 +1,22 @@
 #include "jobs/detonate/runtimes.h"
 
+#include <re2/re2.h>
+
 #include "behaviour/rules/fact.h"
 
 namespace blastcell::detonate {
 
 bool IsForeign(const Identity& identity) {
   return !identity.arch.empty() && identity.arch != "x86_64" && identity.arch != "x86";
+}
+
+bool NeedsUclibc(const Identity& identity) {
+  return !identity.arch.empty() && identity.loader.find("-uClibc.so") != std::string::npos;
+}
+
+bool NeedsMusl(const Identity& identity) {
+  return !identity.arch.empty() && identity.arch != "x86_64" &&
+         identity.loader.starts_with("/lib/ld-musl");
 }
 
 std::string TemplateFor(const Identity& identity) {
@@ -33,11 +44,21 @@ std::string TemplateFor(const Identity& identity) {
   return name.empty() ? kPersonaTemplate : name;
 }
 
+std::string ToolSought(std::string_view text) {
+  static const RE2 kSearch(
+      R"((?:command +-v|which|\btype(?: +-\w)?|\bhash|LookPath|-[xef] +\S*/bin/)[ ("']*([a-z+]{2,7})(?:[^\w.-]|$))",
+      RE2::Latin1);
+  re2::StringPiece rest(text.data(), text.size());
+  for (std::string name; RE2::FindAndConsume(&rest, kSearch, &name);) {
+    if (!TemplateWith(name).empty()) return name;
+  }
+  return "";
+}
+
 std::string TemplateWith(std::string_view missing) {
   using behaviour::IsOneOf;
   const std::string_view name = behaviour::BaseName(missing);
-  if (IsOneOf(name, {"node", "nodejs", "npm", "npx", "git", "pip", "pip3", "gcc", "cc", "g++",
-                     "make", "requests", "urllib3", "setuptools"})) {
+  if (IsOneOf(name, {"node", "nodejs", "npm", "npx", "gcc", "cc", "g++", "make"})) {
     return "persona-dev";
   }
   if (IsOneOf(name, {"ruby", "gem"})) return "persona-ruby";

@@ -1,13 +1,13 @@
 #include "jobs/detonate/trigger.h"
 
 #include <re2/re2.h>
-#include <sys/wait.h>
 
 #include <set>
 
 #include "base/install.h"
 #include "base/text.h"
 #include "behaviour/rules/routine.h"
+#include "engine/sandbox/guest.h"
 #include "engine/templates/shell.h"
 #include "report/terminal.h"
 
@@ -17,7 +17,7 @@ namespace {
 constexpr char kTriggerScript[] = "/run/startup/trigger";
 constexpr size_t kMaxHooks = 200;
 constexpr size_t kMaxPrograms = 100;
-constexpr size_t kMaxLacking = 10;
+constexpr Millis kTimeToPrepare = 2min;
 constexpr Millis kTriggerTime = 15s;
 constexpr Millis kTimeForAProgram = 1s;
 
@@ -29,19 +29,6 @@ void Forget(behaviour::Activity& activity, int process) {
   std::erase_if(activity.calls, is_its);
   std::erase_if(activity.contents, is_its);
   activity.processes.pop_back();
-}
-
-std::set<std::string> CommandsThatLackedAPart(std::span<const behaviour::Process> triggered) {
-  std::set<std::string> commands;
-  for (const behaviour::Process& process : triggered) {
-    if (process.forked || process.wait_status != W_EXITCODE(behaviour::kNotFoundStatus, 0))
-      continue;
-    const bool is_text = process.argv.size() == 3 && process.argv[1] == "-c";
-    const std::string command =
-        is_text ? Split(Trim(process.argv[2]), '\n').back() : process.invoked;
-    if (commands.size() < kMaxLacking) commands.insert(report::Shorten(command, 100));
-  }
-  return commands;
 }
 
 }  // namespace
@@ -70,10 +57,21 @@ Expected<behaviour::Run> WatchTriggers(sandbox::Sandbox& guest, Triggers trigger
   triggers.hooks.resize(std::min(triggers.hooks.size(), kMaxHooks));
   triggers.programs.resize(std::min(triggers.programs.size(), kMaxPrograms));
   const size_t kept = triggers.hooks.size() + triggers.programs.size();
-  std::vector<std::string> argv = {"/usr/bin/python3", "-IS", kTriggerScript};
+  std::vector<std::string> argv = {"/usr/bin/python3", "-IS", kTriggerScript, "prepare"};
   argv.insert(argv.end(), triggers.hooks.begin(), triggers.hooks.end());
   argv.emplace_back("--");
   argv.insert(argv.end(), triggers.programs.begin(), triggers.programs.end());
+  const auto is_unit = [](const std::string& path) {
+    return path.find("/systemd/") != std::string::npos || path.starts_with("/etc/rc");
+  };
+  if (std::ranges::any_of(triggers.hooks, is_unit)) {
+    const sandbox::Result ready =
+        TRY(sandbox::RunCommand(guest, {.argv = argv, .timeout_ms = kTimeToPrepare.count()}));
+    if (sandbox::ExitStatus(ready.ending) != 0) {
+      return Fail(Fault::kLab, "systemd did not load the units: ", templates::LastWords(ready.err));
+    }
+  }
+  *std::ranges::find(argv, "prepare") = "run";
   settings =
       settings.Then({.argv = argv, .env = settings.command.env}, model::ProcessOrigin::kTrigger);
   settings.timeout = kTriggerTime + kTimeForAProgram * std::ssize(triggers.programs);
@@ -90,10 +88,6 @@ Expected<behaviour::Run> WatchTriggers(sandbox::Sandbox& guest, Triggers trigger
   if (run.ending == model::RunEnding::kTimedOut && !run.finished_early) {
     run.notes.push_back("it was still running after " +
                         report::FormatDuration(settings.timeout.count()));
-  }
-  for (const std::string& command :
-       CommandsThatLackedAPart(std::span(activity.processes).subspan(first))) {
-    run.notes.push_back(command + " lacked a program or a library");
   }
   if (activity.processes.size() == first + 1) Forget(activity, activity.processes.back().id);
   return run;

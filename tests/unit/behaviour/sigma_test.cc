@@ -41,12 +41,14 @@ TEST(Sigma, TheImageOfAScriptIsItsInterpreter) {
   const Activity configure = ScriptRun("/tmp/x/configure");
   EXPECT_EQ(TryOn(configure, source, "Image|startswith: /tmp/"), "no");
   EXPECT_EQ(TryOn(configure, source, "Image: /bin/sh, Script: /tmp/x/configure"), "yes");
-  EXPECT_EQ(TryOn(ScriptRun("/usr/bin/systemctl"), source, "Image|endswith: /systemctl"), "yes");
 }
 
 TEST(Sigma, AuditdRulesSeeProgramsAndChanges) {
   const std::string source = "product: linux, service: auditd";
-  Activity run = ScriptRun("/usr/bin/systemctl");
+  Activity run = {.processes = {{.id = 1,
+                                 .exe = "/usr/bin/systemctl",
+                                 .invoked = "/usr/bin/systemctl",
+                                 .argv = {"systemctl", "stop"}}}};
   run.files = {{.path = "/etc/profile"}, {.op = FileEvent::Op::kCreate, .path = "/run/a.pid"}};
   EXPECT_EQ(TryOn(run, source, "type: EXECVE, a0|endswith: systemctl, a1: stop"), "yes");
   EXPECT_EQ(TryOn(run, source, "type: SYSCALL, SYSCALL: execve, comm: systemctl"), "yes");

@@ -12,6 +12,7 @@
 #include "behaviour/program.h"
 #include "behaviour/rules/routine.h"
 #include "jobs/detonate/options.h"
+#include "jobs/detonate/runtimes.h"
 #include "protocol/marks.h"
 #include "report/terminal.h"
 
@@ -54,8 +55,10 @@ std::optional<Doubt> DoubtOfMissingPart(const Identity& identity, const behaviou
                  "check that the file is whole, and rerun"};
   }
   if (run.err.empty()) return std::nullopt;
-  constexpr std::array<std::pair<const char*, const char*>, 9> kSigns = {
+  constexpr std::array<std::pair<const char*, const char*>, 11> kSigns = {
       {{"error while loading shared libraries: ([^:\n]+)", "library"},
+       {"(?:can't load library '|Error loading shared library )([^':\n]+)", "library"},
+       {"(?:can't resolve symbol '|Error relocating \\S+ )([^':\n]+)", "symbol"},
        {"version `([^'\n]+)' not found", "library version"},
        {"symbol lookup error: .*undefined symbol: (\\S+)", "symbol"},
        {"qemu-\\w+: Could not open '([^'\n]+)'", "loader"},
@@ -268,11 +271,42 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
     doubts.push_back({Cat("it failed with status ", *run.exit_code, last.empty() ? "" : ": ", last),
                       "read its error output"});
   }
+  if (NeedsUclibc(identity) && doubts.empty()) {
+    doubts.push_back({"it ran with the lab's uClibc, which may be set up otherwise than its own",
+                      "rerun with --template, naming a template that has its libraries"});
+  }
   if (identity.type == SampleType::kSharedObject) {
     doubts.push_back({"it is a library, and only its constructors ran",
                       "rerun the program that loads it, with both in one archive"});
   }
   return doubts;
+}
+
+std::optional<Doubt> DoubtOfTriggered(const behaviour::Outcome& run,
+                                      const behaviour::Activity& activity) {
+  std::optional<Doubt> doubt = DoubtOfMissingPart({}, run);
+  if (!doubt) doubt = DoubtOfMissingProgram(run, activity);
+  if (!doubt && activity.failed_starts > 0) doubt = Lacks("a unit could not start", "a program");
+  // What a service says goes to the journal.
+  bool is_first = true;  // That is the lab's script.
+  for (const behaviour::Process& process : activity.processes) {
+    if (doubt || process.origin != model::ProcessOrigin::kTrigger || process.parent != 0 ||
+        std::exchange(is_first, false)) {
+      continue;
+    }
+    const int status = process.wait_status.value_or(0);
+    if (WIFEXITED(status) && WEXITSTATUS(status) != 0) {
+      doubt = Lacks(Cat("the service ", report::Shorten(process.invoked, 200),
+                        " ended with status ", WEXITSTATUS(status)),
+                    "a program");
+    }
+  }
+  return doubt;
+}
+
+bool LacksDependencies(const Identity& identity, const behaviour::Outcome& installation) {
+  return identity.type == SampleType::kRpm ||
+         (identity.type == SampleType::kDeb && FirstMatch(installation.err, "(depends on )"));
 }
 
 std::optional<Doubt> DoubtOfUnknownProtocol(const model::Traffic& traffic) {

@@ -22,6 +22,11 @@ BOOST_DESCRIBE_STRUCT(Conditions, (), (user, window_ms, is_phase))
 // The signs that the sample lacked something, crashed, was refused, or did not get to its end.
 std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& conditions,
                               const behaviour::Outcome& run, const behaviour::Activity& activity);
+// The sign that something which the lab triggered lacked a part, or failed as a service.
+std::optional<Doubt> DoubtOfTriggered(const behaviour::Outcome& run,
+                                      const behaviour::Activity& activity);
+// Whether a package was installed without all that it may depend on.
+bool LacksDependencies(const Identity& identity, const behaviour::Outcome& installation);
 // For a sample that was offered a command, and did not run it.
 std::optional<Doubt> DoubtOfUnknownProtocol(const model::Traffic& traffic);
 

@@ -13,9 +13,9 @@ bool HasSignature(const Report& report, model::Severity least) {
   });
 }
 
-bool IsIdle(const Report& report) { return report.files.empty() && !UsedNetwork(report); }
-
 }  // namespace
+
+bool IsIdle(const Report& report) { return report.files.empty() && !UsedNetwork(report); }
 
 bool UsedNetwork(const Report& report) {
   return !report.traffic().dns.empty() || !report.traffic().connections.empty();

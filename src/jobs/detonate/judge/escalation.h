@@ -5,7 +5,8 @@
 namespace blastcell::detonate {
 
 bool UsedNetwork(const Report& report);
-bool IsSilent(const Report& report);   // It printed nothing, changed no file and contacted no host.
+bool IsIdle(const Report& report);     // It changed no file and contacted no host.
+bool IsSilent(const Report& report);   // Nor did it print anything.
 bool IsSettled(const Report& report);  // It proved harm, or the lab failed.
 bool AsksWhoItIs(std::string_view sample);
 // Why a run without root should be followed by one with it, or "". `asks` is AsksWhoItIs.
