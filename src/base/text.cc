@@ -60,6 +60,10 @@ std::optional<int64_t> ParseInteger(std::string_view text, int base) {
   return value;
 }
 
+bool IsZero(std::string_view bytes) {
+  return bytes.empty() || (bytes[0] == 0 && bytes.substr(1) == bytes.substr(0, bytes.size() - 1));
+}
+
 std::string Hex(std::string_view bytes) {
   constexpr char kDigits[] = "0123456789abcdef";
   std::string out;

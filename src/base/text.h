@@ -16,6 +16,7 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
 uint64_t Occurrences(std::string_view text, std::string_view word);
 std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to);
 std::optional<int64_t> ParseInteger(std::string_view text, int base = 10);  // The whole text.
+bool IsZero(std::string_view bytes);
 std::string Hex(std::string_view bytes);
 std::string ShellQuote(std::string_view word);
 // For execve: pointers into `strings`, and a null one.

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "engine/image/checksums.h"
 
 namespace blastcell::image {
@@ -21,10 +22,6 @@ struct Footer {
   uint64_t extents = 0;
   char magic[8] = {'B', 'C', 'L', 'A', 'Y', 'E', 'R', '1'};
 };
-
-bool IsZero(std::string_view page) {
-  return page[0] == 0 && std::memcmp(page.data(), page.data() + 1, page.size() - 1) == 0;
-}
 
 }  // namespace
 

@@ -104,7 +104,7 @@ Expected<Fd> Unpacker::TakeFile(const Path& folder, uint64_t limit) {
   for (uint64_t at = 0; at < size; at += chunk.size()) {
     chunk.resize(std::min(kChunk, size - at));
     TRY(Take(chunk));
-    const bool hole = at + chunk.size() < size && chunk.find_first_not_of('\0') == chunk.npos;
+    const bool hole = at + chunk.size() < size && IsZero(chunk);
     if (!hole) TRY(WriteAt(file.get(), chunk, at));
   }
   return OpenFile(Cat("/proc/self/fd/", file.get()), O_RDONLY);

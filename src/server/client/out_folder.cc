@@ -52,7 +52,7 @@ Failure InTheWay(const Path& path) {
 // An image of memory is mostly zeroes.
 Sink SparseSinkTo(int file, uint64_t& size) {
   return [file, &size](std::string_view bytes) -> Status {
-    if (bytes.find_first_not_of('\0') != std::string_view::npos) TRY(WriteAt(file, bytes, size));
+    if (!IsZero(bytes)) TRY(WriteAt(file, bytes, size));
     size += bytes.size();
     return {};
   };
