@@ -23,7 +23,8 @@ namespace {
 
 constexpr std::chrono::nanoseconds kTick = 50ms;
 constexpr std::chrono::nanoseconds kSkippingTick = 5ms;
-constexpr Millis kLongestHold = 60s;  // In case the host never ends it.
+constexpr Millis kTimeToSettle = 50ms;  // For the services that a skip has woken.
+constexpr Millis kLongestHold = 60s;    // In case the host never ends it.
 
 // Now and then the kernel lets starved processes run, but only ordinary ones. A real-time thread
 // below the agent waits for as long as the agent is busy.
@@ -95,7 +96,8 @@ class BpfTracer final : public Tracer {
     const bool skipped = quiet && skip_ && skipper_.Step(stopper_.slack());
     if (skipped || hooks_.state().lost + capture_.missed() != tallied_) Tally(out, BC_RUNNING);
     const bool busy = capture_.busy() || !ring_.Peek().empty();
-    WakeIn(busy ? 1ns : skipped ? kSkippingTick : kTick);
+    if (skipped) skipping_until_ = After(kTimeToSettle);
+    WakeIn(busy ? 1ns : Now() < skipping_until_ ? kSkippingTick : kTick);
   }
 
   void Stop(std::string& out) override {
@@ -190,6 +192,7 @@ class BpfTracer final : public Tracer {
   bool confirm_stop_ = false;
   uint32_t first_pid_ = 0;
   Deadline hold_until_;
+  Deadline skipping_until_;
   uint64_t tallied_ = 0;
 };
 
