@@ -16,7 +16,7 @@ echo "$from_glibc" >src/ldso/find_object.c
 make -s -j"$(nproc)" lib/libc.so >log 2>&1 || { tail log && exit 1; }
 
 target-strip -o "$lib/libc.so" lib/libc.so
-# The loader's name says how floating-point values are passed. Few programs pass any.
+# The loader's name says how floating-point values are passed.
 arch=$(sed -n 's/^ARCH = //p' config.mak)
 for variant in "" hf -sf el el-sf; do ln -s libc.so "$lib/ld-musl-$arch$variant.so.1"; done
-pack
+pack libc.so

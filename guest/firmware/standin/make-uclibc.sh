@@ -19,7 +19,9 @@ options+=(DO_C99_MATH UCLIBC_SUSV{2,3,4}_LEGACY UCLIBC_HAS_{THREADS_NATIVE,WCHAR
   UCLIBC_HAS_{OBSOLETE_BSD_SIGNAL,OBSOLETE_SYSV_SIGNAL,RESOLVER_SUPPORT,LIBUTIL,UTMP,UTMPX,SSP,FTW,NFTW}
   UCLIBC_HAS_{GNU_GLOB,GLIBC_CUSTOM_PRINTF,PRINTF_M_SPEC,PROGRAM_INVOCATION_NAME,WORDEXP}
   UCLIBC_SUPPORT_AI_ADDRCONFIG UCLIBC_USE_NETLINK)
+[[ $target == mips* ]] || options+=(LDSO_GNU_HASH_SUPPORT)
 printf '%s=y\n' "${options[@]}" >.config
+echo 'LDSO_CACHE_SUPPORT=n' >>.config # The guest's cache is glibc's.
 # The kernel's headers without glibc's, which lie beside them.
 mkdir headers
 for folder in linux asm asm-generic; do
@@ -41,4 +43,4 @@ for name in crypt dl m nsl pthread resolv rt util; do
   ln -s libc.so.1 "$lib/lib$name.so.0"
 done
 target-gcc -shared -nostdlib -fPIC -xc - -o "$lib/libc.so.6" <<<"$from_glibc"
-pack
+pack "$loader.1"

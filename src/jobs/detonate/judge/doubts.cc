@@ -58,7 +58,7 @@ std::optional<Doubt> DoubtOfMissingPart(const Identity& identity, const behaviou
   constexpr std::array<std::pair<const char*, const char*>, 11> kSigns = {
       {{"error while loading shared libraries: ([^:\n]+)", "library"},
        {"(?:can't load library '|Error loading shared library )([^':\n]+)", "library"},
-       {"(?:can't resolve symbol '|Error relocating \\S+ )([^':\n]+)", "symbol"},
+       {"(?:can't resolve symbol '|: symbol '|Error relocating \\S+ )([^':\n]+)", "symbol"},
        {"version `([^'\n]+)' not found", "library version"},
        {"symbol lookup error: .*undefined symbol: (\\S+)", "symbol"},
        {"qemu-\\w+: Could not open '([^'\n]+)'", "loader"},
