@@ -277,8 +277,8 @@ void Recorder::OnService(const Record& record) {
   if (record.kind == BC_CONNECT || record.kind == BC_LISTEN) {
     const std::optional<SocketEvent> socket = record.Socket();
     if (!socket || socket->protocol == model::SocketProtocol::kUnix) return;
-    if (record.kind == BC_LISTEN ? record.pid == BC_INIT : socket->LeavesGuest())
-      OnSocket(record, client);
+    const bool is_systemd = record.pid == BC_INIT || known->second.starting;
+    if (record.kind == BC_LISTEN ? is_systemd : socket->LeavesGuest()) OnSocket(record, client);
   } else if (systemd_client_ != 0 &&
              (record.kind == BC_SYMLINK || record.kind == BC_MKDIR || record.kind == BC_UNLINK ||
               record.kind == BC_RENAME || (record.kind == BC_OPEN && record.b != 0)) &&

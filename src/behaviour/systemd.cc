@@ -12,7 +12,7 @@ bool IsSystemsOwn(const Process& process, const Activity& activity) {
   // The program and its arguments. With others, sshd would be a back door and find would run code.
   static const RE2 kCommand(
       R"(/usr/lib/systemd/(systemd( --(user|system|deserialize \d+))*|)"
-      R"(systemd-(journald|logind|sysctl|binfmt|modules-load|shutdown)( \S+)*|)"
+      R"(systemd-(journald|logind|hostnamed|timedated|localed|sysctl|binfmt|modules-load|shutdown)( \S+)*|)"
       R"(systemd-(user-sessions|user-runtime-dir) (start|stop)( \d+)?|)"
       R"((system|user)(-environment)?-generators/(\d+-)?systemd-[a-z-]+( /run/\S+)*)|)"
       R"(/usr/bin/systemd-tmpfiles( --[a-z=/-]+)*|)"

@@ -8,7 +8,7 @@ from tests.support.detonation import commands, files, signatures
 
 def test_a_frozen_agent_is_a_lost_guest(detonate):
     script = """echo kept >/root/before; sync; cd /sys/fs/cgroup
-        mkdir ice; echo 1 >ice/cgroup.procs; echo 1 >ice/cgroup.freeze"""
+        mkdir ice; echo $PPID >ice/cgroup.procs; echo 1 >ice/cgroup.freeze"""
     report = detonate(script, "--user", "root", "--timeout", 15)
     assert (report["run"]["ending"], report["status"]) == ("guest_lost", "incomplete")
     assert report["verdict"] != "no_findings"

@@ -31,7 +31,8 @@ def test_volatility_lists_the_samples_process(detonate):
     )
     pid = report["processes"][0]["pid"]
     listed = {row["PID"]: row for row in volatility(detonate.out, "linux.pslist")}
-    assert (listed[pid]["COMM"], listed[pid]["UID"], listed[pid]["PPID"]) == ("specimen", 1000, 1)
+    assert (listed[pid]["COMM"], listed[pid]["UID"]) == ("specimen", 1000)
+    assert (listed[listed[pid]["PPID"]]["COMM"], listed[1]["COMM"]) == ("acpid", "systemd")
     assert listed[pid]["CREATION TIME"][:4] == report["created_at"][:4]
     [row] = volatility(detonate.out, "linux.psaux", "--pid", str(pid))
     assert row["ARGS"].endswith("/home/user/Downloads/specimen --its-flag")

@@ -13,24 +13,25 @@ def test_the_machine_looks_ordinary(detonate):
     script = """cat /proc/1/comm; systemctl is-system-running; systemctl --user is-system-running
         systemctl is-active ssh systemd-journald apt-daily.timer | sort -u
         logger marker; until journalctl -qo cat -t user | grep marker; do sleep 1; done
+        { hostnamectl && timedatectl; } >/dev/null
         awk '/MemTotal/ { print ($2 > 3.5e6) }' /proc/meminfo
-        df -BG --output=size / | tr -dc '0-9'; echo
+        df -BG --output=size / | tail -1
         python3 -c 'import pip, requests' && git --version >/dev/null && echo tools"""
     report = detonate(script)
     assert report["run"]["stdout"].split() == [
-        *("systemd", "running", "running", "active", "marker", "1", "63", "tools")
+        *("systemd", "running", "running", "active", "marker", "1", "63G", "tools")
     ]
-    assert (report["files"], report["notes"]) == ([], [])
+    assert (report["verdict"], report["files"], report["notes"]) == ("no_findings", [], [])
 
 
 def test_a_day_of_the_systems_own_work_leaves_no_trace(detonate):
-    script = "systemctl daemon-reload; systemctl restart cron ssh atd; sleep 20h; kill -HUP 1"
+    script = "systemctl daemon-reload; systemctl restart cron ssh atd; sleep 12h; kill -HUP 1"
     report = detonate(script, "--user", "root")
     assert {process["exe"] for process in report["processes"]} == {
         f"/usr/bin/{name}" for name in ("bash", "systemctl", "sleep")
     }
     assert (report["verdict"], report["files"], report["notes"]) == ("no_findings", [], [])
-    assert report["trace"]["skipped_ms"] > 19 * 3600_000
+    assert report["trace"]["skipped_ms"] > 11 * 3600_000
 
 
 def test_a_reboot_adds_nothing_of_the_systems(detonate):

@@ -20,9 +20,8 @@ put system/early.target '[Unit]' DefaultDependencies=no AllowIsolate=yes
 systemctl -q set-default multi-user.target
 
 put system.conf.d/local.conf '[Manager]' DefaultMemoryAccounting=no DefaultCPUAccounting=no
-put system/service.d/local.conf '[Service]' WatchdogSec=0
+put system/service.d/local.conf '[Service]' WatchdogSec=0 PrivateTmp=no
 put journald.conf.d/local.conf '[Journal]' Storage=volatile RuntimeMaxUse=16M Audit=no ReadKMsg=no
-put system/systemd-logind.service.d/local.conf '[Service]' PrivateTmp=no
 put system/user.slice.d/local.conf '[Slice]' TasksMax=2000 # Against fork bombs.
 put system/user@.service.d/local.conf '[Service]' Environment=XDG_RUNTIME_DIR=/run/user/%i
 systemctl -q add-wants multi-user.target user@1000.service
