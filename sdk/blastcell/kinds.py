@@ -88,7 +88,13 @@ def _with_named_files(file: Path) -> Inputs:
         for name in {pattern.replace("{version}", version) for version in versions}:
             if (file.parent / name).exists():
                 inputs[_input_name(name)] = file.parent / name
-    return inputs
+    links = b"".join(
+        os.fsencode(f"{name / link.relative_to(root)}\0{os.readlink(link)}\0")
+        for name, root in inputs.items()
+        for link in root.rglob("*")
+        if link.is_symlink()
+    )
+    return {**inputs, ".links": links} if links else inputs
 
 
 def detonate(

@@ -10,6 +10,7 @@
 #include "base/install.h"
 #include "base/text.h"
 #include "cli/follow.h"
+#include "engine/templates/inputs.h"
 #include "model/fault_code.h"
 #include "server/client/messages/jobs.h"
 #include "server/client/out_folder.h"
@@ -252,6 +253,13 @@ Expected<int> RunBatch(Session& session, const JobFlags& flags, const std::vecto
   }
   batch.Close();
   return worst;
+}
+
+void AddNamedFiles(Job& job, const std::vector<std::pair<std::string, Path>>& inputs) {
+  for (const auto& [name, path] : inputs) job.inputs.push_back({name, path});
+  if (std::string links = templates::ListLinks(inputs); !links.empty()) {
+    job.inputs.push_back({.name = templates::kLinksInput, .content = std::move(links)});
+  }
 }
 
 }  // namespace blastcell::cli

@@ -86,4 +86,7 @@ Expected<int> RunJobs(Session& session, const JobFlags& flags, const std::vector
   return RunBatch(session, flags, jobs, {show, view.known_outcomes, view.json_lines});
 }
 
+// Adds what templates::LocalInputs gives, and the list of the links in it.
+void AddNamedFiles(Job& job, const std::vector<std::pair<std::string, Path>>& inputs);
+
 }  // namespace blastcell::cli

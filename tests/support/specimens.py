@@ -34,12 +34,16 @@ def zipped(members):
     return data.getvalue()
 
 
-def tarred(members, mode="w:gz"):
+def tarred(members, mode="w:gz", links=None):
     with tarfile.open(fileobj=(data := io.BytesIO()), mode=mode) as archive:
         for name, content in members.items():
             info = tarfile.TarInfo(name)
             info.size, info.mode = len(as_bytes(content)), 0o755
             archive.addfile(info, io.BytesIO(as_bytes(content)))
+        for name, target in (links or {}).items():
+            info = tarfile.TarInfo(name)
+            info.type, info.linkname = tarfile.SYMTYPE, target
+            archive.addfile(info)
     return data.getvalue()
 
 

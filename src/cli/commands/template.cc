@@ -20,7 +20,7 @@ Expected<int> Build(Session& session, const std::string& file, const JobFlags& f
   const auto inputs = TRY(templates::LocalInputs(file, recipe.Files()));
   const template_job::Options options{.file = Path(file).filename()};
   Job job{"template", recipe.name, codec::AsAny(options)};
-  for (const auto& [name, path] : inputs) job.inputs.push_back({name, path});
+  AddNamedFiles(job, inputs);
   const auto summary = [](const template_job::Report& report) {
     return Printable(Cat(report.name, " ", report.generation)) + "\n";
   };

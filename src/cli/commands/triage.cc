@@ -67,7 +67,7 @@ Expected<int> RunTriageCommand(Session& session, const TriageFlags& flags) {
   options.bisect = flags.bisect;
   if (flags.attempts > 0) options.attempts = flags.attempts;
   Job job{.kind = "triage", .label = spec.id, .options = codec::AsAny(options)};
-  for (const auto& [name, path] : inputs) job.inputs.push_back({name, path});
+  AddNamedFiles(job, inputs);
   return RunJobs(session, flags.job, {std::move(job)},
                  ReportView<triage::Report>{triage::TerminalSummary,
                                             {"reproduced", "not_reproduced", "inconclusive"},

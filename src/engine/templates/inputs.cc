@@ -55,6 +55,37 @@ Expected<std::vector<std::pair<std::string, Path>>> LocalInputs(const Path& file
   return inputs;
 }
 
+std::string ListLinks(const std::vector<std::pair<std::string, Path>>& inputs) {
+  std::string list;
+  for (const auto& [name, root] : inputs) {
+    for (const std::string& below : ListTree(root).value_or(std::vector<std::string>())) {
+      std::error_code no_link;
+      const Path text = fs::read_symlink(root / below, no_link);
+      if (!no_link) list += Cat((Path(name) / below).native(), '\0', text.native(), '\0');
+    }
+  }
+  return list;
+}
+
+std::vector<std::pair<std::string, std::string>> LinksWithin(const Path& inputs,
+                                                             const Line& source) {
+  const std::vector<std::string> words =
+      Split(ReadFile(inputs / kLinksInput, 64 << 20).value_or(""), '\0');
+  const std::string name = InputName(source.text);
+  const std::string prefix = name.empty() ? "" : name + '/';
+  const auto stays_within = [](const Path& path) {
+    return path.is_relative() && !path.empty() && *path.lexically_normal().begin() != "..";
+  };
+  std::vector<std::pair<std::string, std::string>> links;
+  for (size_t i = 0; i + 1 < words.size(); i += 2) {
+    if (!words[i].starts_with(prefix)) continue;
+    const Path link = words[i].substr(prefix.size());
+    if (stays_within(link) && stays_within(link.parent_path() / words[i + 1]))
+      links.emplace_back(link, words[i + 1]);
+  }
+  return links;
+}
+
 Expected<std::vector<std::string>> ListTree(const Path& root) {
   std::vector<std::string> names;
   std::error_code error;

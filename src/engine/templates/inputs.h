@@ -20,6 +20,14 @@ Expected<Node> ReadInputDocument(const Path& inputs, const std::string& name);
 Expected<std::vector<std::pair<std::string, Path>>> LocalInputs(const Path& file,
                                                                 const std::vector<Line>& written);
 
+// An upload holds a copy of what each link leads to. This input says which of them were links: each
+// one's name among the inputs and its text, all ending in NUL.
+inline constexpr char kLinksInput[] = ".links";
+std::string ListLinks(const std::vector<std::pair<std::string, Path>>& inputs);
+// Those below `source`, relative to it, whose text leads to something else below it.
+std::vector<std::pair<std::string, std::string>> LinksWithin(const Path& inputs,
+                                                             const Line& source);
+
 // The files and folders below `root`, relative to it and sorted. Empty for a file.
 Expected<std::vector<std::string>> ListTree(const Path& root);
 // Changes with any name, content or execute bit in a file or folder.

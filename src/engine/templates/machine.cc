@@ -167,6 +167,7 @@ Expected<Draft> UnpackArchive(sandbox::Lab& lab, const Recipe& recipe, Stage& st
     const std::string args =
         Cat(recipe.is_image ? "image " : "rootfs ",
             ShellQuote(recipe.into.empty() ? "/" : recipe.into), " ", kEnvFile);
+    TRY(CopyIn(*guest, Libexec("blastcell-run-as"), Cat(kWork, "/run-as")));
     TRY(RunToolOn(*guest, recipe, "unpack_archive.py", recipe.archive, args, watcher));
     if (!recipe.into.empty()) return Draft{std::move(guest)};
     lineage.env = Split(TRY(sandbox::GetSmallFile(*guest, kEnvFile, 64 << 10)), '\0');
@@ -176,7 +177,12 @@ Expected<Draft> UnpackArchive(sandbox::Lab& lab, const Recipe& recipe, Stage& st
   }
   stage.debian = false;
   stage.services.clear();
-  return ColdBoot(lab, lineage, disk, stage, watcher);
+  Draft draft = TRY(ColdBoot(lab, lineage, disk, stage, watcher));
+  // A root without a shell has to do without.
+  if (recipe.is_image)
+    TRY(sandbox::RunCommand(*draft.guest,
+                            {.argv = {Cat(kImageFolder, "/prepare")}, .timeout_ms = 300'000}));
+  return draft;
 }
 
 }  // namespace blastcell::templates

@@ -103,7 +103,7 @@ Status Planner::AddMachine(const sandbox::Snapshot& parent) {
 Status Planner::AddArchive() {
   const std::string hash = TRY(HashOf(recipe_.archive));
   steps.push_back({Cat("unpacking ", recipe_.archive.text),
-                   KeyOf({recipe_.is_image ? "image" : "rootfs", hash, recipe_.into}),
+                   KeyOf({recipe_.is_image ? "image with scripts" : "rootfs", hash, recipe_.into}),
                    [&lab = context_.lab, &recipe = recipe_, &watcher = watcher_](Stage& stage) {
                      return UnpackArchive(lab, recipe, stage, watcher);
                    }});
@@ -126,11 +126,23 @@ Status Planner::AddCopy(const Copy& copy) {
   const std::string hash = TRY(HashTree(source));
   std::string target = copy.target;
   if (target.ends_with('/') && !std::filesystem::is_directory(source)) target += source.filename();
-  AddInGuest(Cat("copying ", copy.source.text), KeyOf({"copy", hash, target}),
-             [source, target, where = copy.source.where](Sandbox& guest, Stage&) -> Status {
-               const Status copied = CopyIn(guest, source, target);
-               return copied ? copied : Within(where, copied.error());
-             });
+  std::string links;
+  for (const auto& [name, text] : LinksWithin(recipe_.folder, copy.source)) {
+    const std::string path = ShellQuote((Path(target) / name).native());
+    links += Cat("rm -rf ", path, "; ln -s -- ", ShellQuote(text), ' ', path, '\n');
+  }
+  const auto work = [source, target, links, where = copy.source.where](Sandbox& guest,
+                                                                       Stage&) -> Status {
+    if (const Status copied = CopyIn(guest, source, target); !copied)
+      return Within(where, copied.error());
+    if (links.empty()) return {};
+    const sandbox::Result made =
+        TRY(sandbox::RunCommand(guest, sandbox::Shell("sh -e", 30min), 4096, links));
+    return sandbox::ExitStatus(made.ending) == 0
+               ? Status()
+               : Mistake(where, "cannot make its links: ", LastWords(made.err));
+  };
+  AddInGuest(Cat("copying ", copy.source.text), KeyOf({"copy", hash + links, target}), work);
   return {};
 }
 
@@ -164,7 +176,8 @@ void Planner::AddService() {
     if (recipe.version) {
       const Line both = {"exec 2>&1; " + recipe.version.text, recipe.version.where};
       const std::string said = TRY(RunLine(guest, both, recipe.timeout, watcher, recipe.env));
-      stage.version = Printable(Trim(said).substr(0, 200));
+      stage.version = Printable(ReplaceAll(
+          ReplaceAll(ReplaceAll(Trim(said).substr(0, 200), "\r", ""), "\t", " "), "\n", " "));
     }
     return recipe.uptime > 0ms ? Age(guest, recipe.uptime) : Status();
   };

@@ -8,6 +8,9 @@
 // A template file (docs/templates.md), checked but not yet built.
 namespace blastcell::templates {
 
+// In a root that came from an image: the scripts that tools/unpack_archive.py describes.
+inline constexpr char kImageFolder[] = "/.image";
+
 struct Copy {
   Line source;  // As written.
   std::string target;

@@ -4,6 +4,12 @@
 Runs as root in a guest. Unpacks a root tarball, or an OCI or `docker save` archive, into the
 folder TARGET, or in place of the running system if that is "/". Writes the image's environment to
 ENV_FILE, separated by NULs, and deletes the folder that ARCHIVE is in.
+
+An image that becomes the root gets these scripts in /.image:
+  prepare   fills /run, which a tmpfs hides, with what the image has there
+  enter     runs its arguments as the image's user, in its working folder
+  start     runs its entry point. If it exposes no port, the end of that is no failure
+  ready     succeeds once one of its ports is open, or at once if it exposes none
 """
 
 import bz2  # noqa: F401  # tarfile imports these three late, when they are out of reach.
@@ -11,6 +17,7 @@ import gzip  # noqa: F401
 import json
 import lzma
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -161,6 +168,54 @@ def settle(root: Path) -> None:
         os.rename("usr/lib/modules", "/lib/modules", src_dir_fd=outside)
 
 
+def account_of(root: Path, user: str) -> tuple[str, str, str]:
+    """The user's number, its group's, and those of its other groups."""
+    with inside(root):
+        users, groups = (
+            [line.split(":") for line in os.fsdecode(Path(file).read_bytes()).splitlines()]
+            for file in ("/etc/passwd", "/etc/group")
+        )
+    name, _, group = (user or "0").partition(":")
+    entry = next((row for row in users if name in row[:3:2]), [name, "", name, "0"])
+    gid = next((row[2] for row in groups if row[0] == group), group) if group else entry[3]
+    if not (entry[2] + gid).isdigit():
+        sys.exit(f"the image has no account for its USER {user}")
+    others = (row[2] for row in groups if row[3:] and entry[0] in row[3].split(","))
+    return entry[2], gid, "" if group else ",".join(others)
+
+
+def add_scripts(root: Path, config: Any, run_as: Path) -> None:
+    folder = root / ".image"
+    remove(folder)
+    folder.mkdir()
+    shutil.move(run_as, folder)
+    if is_folder(root / "run"):
+        (root / "run").rename(folder / "run")
+    account = account_of(root, config.get("User") or "")
+    enter = shlex.join(["/.image/run-as", *account, config.get("WorkingDir") or "/"])
+    command = [*(config.get("Entrypoint") or []), *(config.get("Cmd") or [])] or ["true"]
+    ports = [int(port.split("/")[0].split("-")[0]) for port in config.get("ExposedPorts") or {}]
+    scripts = {
+        "prepare": "[ ! -e /run/.image ] || exit 0\n: >/run/.image\n"
+        "echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start\n"
+        "[ ! -d /.image/run ] || cp -a /.image/run/. /run/",
+        "enter": f'/.image/prepare\nexec {enter} "$@"',
+        "start": shlex.join(["/.image/enter", *command]) + ("" if ports else " || :"),
+        "ready": "exit 0",
+    }
+    if ports:
+        # The state 0A is a TCP listener, and 07 a UDP socket.
+        wanted = "|".join(f"*:{port:04X}0[A7]" for port in ports)
+        scripts["ready"] = (
+            "for table in /proc/net/tcp* /proc/net/udp*; do\n"
+            f"  while read -r _ at _ state _; do case $at$state in {wanted}) exit 0;; esac\n"
+            "  done <$table\ndone\necho none of its exposed ports is open; exit 1"
+        )
+    for name, text in scripts.items():
+        (folder / name).write_text(f"#!/bin/sh\n{text}\n")
+        (folder / name).chmod(0o755)
+
+
 def take_over(root: Path, work: Path) -> None:
     """Swaps the running system's files for those of `root`. Only the static agent needs none."""
     old = work / "old"
@@ -197,6 +252,8 @@ def main() -> None:
     Path(env_file).write_text("\0".join(env))
     if target == "/":
         settle(root)
+        if kind == "image":
+            add_scripts(root, config.get("config") or {}, work / "run-as")
         take_over(root, work)
     shutil.rmtree(work)
 

@@ -1,0 +1,1 @@
+blastcell_helper(run-as STATIC GLOB *.cc)
