@@ -1102,6 +1102,16 @@ class TriageOracle(TypedDict):
     """The target crashed: in any way, or with this in the signature."""
     hang: NotRequired[bool]
     """The service's health check fails, or else the PoC never ends."""
+    regex: NotRequired[str]
+    """The PoC printed something that matches this."""
+    not_output: NotRequired[str]
+    """The PoC did not print this."""
+    stream: NotRequired[Literal["stdout", "stderr"]]
+    """The only stream that is searched."""
+    exit_status: NotRequired[int]
+    """The PoC ended with this status."""
+    dns: NotRequired[str]
+    """The target looked this name up."""
 
 
 class TriagePoc(TypedDict):
@@ -1912,6 +1922,8 @@ class TriageAttempt(TypedDict):
     files: list[TriageEvidenceFile]
     missing: list[str]
     """What could not be kept, and why."""
+    matched: NotRequired[str]
+    """For a hit, what made the oracle hold."""
 
 
 class TriageMethod(TypedDict):
@@ -1972,6 +1984,13 @@ class TriageVersion(TypedDict):
     network: Traffic | NoTraffic
     """Of the first hit, or else of the first attempt."""
     environment: Environment
+    reached: NotRequired[bool]
+    """Whether the PoC got to the target."""
+    reached_by: NotRequired[str]
+    matched: NotRequired[str]
+    """What made the oracle hold in the first hit."""
+    error: NotRequired[str]
+    """What the PoC died of."""
 
 
 class DetonateDecoyDatabase(TypedDict):
@@ -2128,3 +2147,5 @@ class TriageReport(TypedDict):
     behaviour: TriageTrace | TriageFailedTrace | None
     """What the PoC did in one more attempt, outside the counts."""
     manifest_sha256: str
+    order: NotRequired[list[str]]
+    """With `untested`: all the versions, oldest first."""

@@ -90,6 +90,7 @@ class Watcher {
         state_.following || TRY(Await(lock, settings_.timeout, [this] { return SampleIsOver(); }));
     if (!state_.following) state_.run.duration_ms = Elapsed().count();
     if (!ended && lost_.empty()) Kill(lock);
+    if (ended) changed_.wait_for(lock, settings_.linger, [this] { return !lost_.empty(); });
     if (state_.following || (ended && ShouldFollow())) TRY(Follow(lock));
     state_.run.lag = monitor_.Read();
     if (lost_.empty()) StopTrace(lock);
@@ -218,6 +219,7 @@ class Watcher {
   }
 
   void Kill(Lock& lock) {
+    if (settings_.on_timeout) settings_.on_timeout();
     CallLastMoment(lock);
     if (command_) (void)command_->Signal(SIGKILL);
     changed_.wait_for(lock, kTimeToDie, [this] { return state_.ending || !lost_.empty(); });

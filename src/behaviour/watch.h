@@ -27,11 +27,13 @@ struct WatchSettings {
   bool skip_sleeps = false;
   Path memory_folder;  // Gets a copy of each process's memory, unless it is empty.
   bool with_services = false;
+  Millis linger{};  // How long to go on tracing after the command, for what services then do.
   // Stay on for work that the command hands to cron or at, or in any case.
   enum class Follow { kNever, kIfScheduled, kAlways } follow = Follow::kNever;
   std::function<model::Request()> request;
-  std::function<void()> on_news;  // Called often, while the activity may be read.
-  std::function<void()> on_idle;  // The same, when the guest comes to rest with a socket open.
+  std::function<void()> on_news;     // Called often, while the activity may be read.
+  std::function<void()> on_idle;     // The same, when the guest comes to rest with a socket open.
+  std::function<void()> on_timeout;  // The same, before the command is killed.
   // Called once, with the sample's memory still in place: as it exits, or before it is killed.
   std::function<void()> on_last_moment;
   // With `fork_at` (guest/tracer/stopper.h), called once at that point, while the sample stands

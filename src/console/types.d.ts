@@ -1683,6 +1683,8 @@ export type TriageAttempt = {
   files: Array<TriageEvidenceFile>;
   /** What could not be kept, and why. */
   missing: Array<string>;
+  /** For a hit, what made the oracle hold. */
+  matched?: string;
 };
 
 export type TriageCounts = {
@@ -1769,6 +1771,16 @@ export type TriageOracle = {
   crash?: boolean | string;
   /** The service's health check fails, or else the PoC never ends. */
   hang?: boolean;
+  /** The PoC printed something that matches this. */
+  regex?: string;
+  /** The PoC did not print this. */
+  not_output?: string;
+  /** The only stream that is searched. */
+  stream?: "stdout" | "stderr";
+  /** The PoC ended with this status. */
+  exit_status?: number;
+  /** The target looked this name up. */
+  dns?: string;
 };
 
 export type TriagePoc = {
@@ -1817,6 +1829,8 @@ export type TriageReport = {
   /** What the PoC did in one more attempt, outside the counts. */
   behaviour: TriageTrace | TriageFailedTrace | null;
   manifest_sha256: string;
+  /** With `untested`: all the versions, oldest first. */
+  order?: Array<string>;
 };
 
 export type TriageSeriesCounts = {
@@ -1869,6 +1883,13 @@ export type TriageVersion = {
   /** Of the first hit, or else of the first attempt. */
   network: Traffic | NoTraffic;
   environment: Environment;
+  /** Whether the PoC got to the target. */
+  reached?: boolean;
+  reached_by?: string;
+  /** What made the oracle hold in the first hit. */
+  matched?: string;
+  /** What the PoC died of. */
+  error?: string;
 };
 
 export type Upload = {

@@ -89,7 +89,11 @@ def test_a_replay_after_gc_runs_on_the_same_generation(blastcell, tmp_path):
         ("true", {"health": "exit 3"}, "the health check ended with status 3"),
         ("ruby x.rb; true", {}, "could not start: /opt/poc/poc.sh: line 1: ruby: command not"),
         ("echo >/tmp/hit", {"target": {"copy": {"poc.sh": "/opt/target"}}}, "target absent"),
-        ("python3 -Sc 'open(\"/x\")'", {"attempts": 1}, "every attempt: FileNotFoundError"),
+        (
+            "python3 -Sc 'open(\"/x\")'",
+            {"attempts": 1},
+            "code, or on loading it: FileNotFoundError",
+        ),
         ("sleep 1000", {"timeout": 1, "attempts": 1}, "no hit, but 1 timed out"),
     ],
 )

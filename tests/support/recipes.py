@@ -24,10 +24,19 @@ def build(cli, folder, status=0, **keys):
 
 
 def write_triage(folder, script, **keys):
-    """A triage of the bash `script`: two attempts on one version, unless `keys` say otherwise."""
+    """A triage of the bash `script`: two attempts on one version, unless `keys` say otherwise.
+
+    If the target has no program of its own, it gets one that does whatever the script says.
+    """
     (folder / "poc.sh").write_text(script + "\n")
     defaults = {"id": "T-1", "poc": "poc.sh", "command": "bash {poc}", "versions": ["1"]}
     defaults |= {"attempts": 2, "trace": False, "target": {}, "oracle": {"file": "/tmp/hit"}}
+    target = keys.get("target", {})
+    if not target.keys() & {"copy", "start", "image", "rootfs"} and "command" not in keys:
+        (folder / "obey").write_text('exec bash "$@"\n')
+        env = {"VERSION": "{version}"} | target.get("env", {})
+        keys["target"] = target | {"copy": {"obey": "/opt/obey"}, "env": env}
+        defaults |= {"command": "bash /opt/obey {poc}", "absent": False}
     return write(folder / "triage.toml", **defaults | keys)
 
 

@@ -68,6 +68,7 @@ def test_a_trap_that_the_emulator_can_cause_is_no_hit(blastcell, client, tmp_pat
         assert (version["result"], version["hits"]) == ("reproduced", 2)
     else:
         assert (version["result"], version["hits"]) == ("inconclusive", 0)
+        assert version["lab_errors"] > 0
         assert "QEMU itself can cause" in version["cause"]
 
 

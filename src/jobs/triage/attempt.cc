@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "engine/templates/inputs.h"
+#include "jobs/triage/judge/output_search.h"
 #include "model/kernel_log.h"
 
 namespace blastcell::triage {
@@ -27,6 +28,35 @@ bool MayBeStarved(const Transcript& transcript, Millis lost) {
                          (status != 0 && words.find("timeout") != std::string::npos);
   return timed_out && model::CouldCauseTimeout(lost, Millis(ending.duration_ms));
 }
+
+// One of the oracle's texts, searched for in the streams that count.
+class StreamSearch {
+ public:
+  StreamSearch(const std::optional<std::string>& wanted, bool is_pattern,
+               std::optional<OutputStream> only) {
+    for (const OutputStream stream : {OutputStream::kStdout, OutputStream::kStderr}) {
+      if (!wanted || only.value_or(stream) != stream) continue;
+      streams_.emplace(
+          stream, is_pattern ? OutputSearch::ForPattern(*wanted) : OutputSearch::ForText(*wanted));
+    }
+  }
+
+  void Add(std::string_view bytes, bool is_error) {
+    const auto found = streams_.find(is_error ? OutputStream::kStderr : OutputStream::kStdout);
+    if (found != streams_.end()) found->second.Add(bytes);
+  }
+
+  std::optional<std::string> End() {
+    for (auto& [stream, search] : streams_) {
+      search.End();
+      if (search.line()) return search.line();
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::map<OutputStream, OutputSearch> streams_;
+};
 
 network::Link::Peer PeerOf(const sandbox::Sandbox& guest) {
   return [link = std::weak_ptr(guest.Network())] { return link.lock(); };
@@ -83,6 +113,7 @@ Status Attempt::Connect() {
   const auto runners_link = runner().Network();
   if (!link || !runners_link) return Fail(Fault::kLab, "a new VM has no network");
   if (prepared_.version.callback) TRY(link->AddCallback(*prepared_.version.callback));
+  if (const auto& name = prepared_.version.oracle.dns) TRY(link->AddCallback({*name}));
   if (!peer_) return {};
   TRY(link->AddPeer("peer", PeerOf(runner())));
   return runners_link->AddPeer("target", PeerOf(*target_));
@@ -112,8 +143,8 @@ Status Attempt::RemoveTarget() {
     TRY(RemoveCopy(*target_, copy, version.target.folder));
   }
   if (!version.target.into.empty()) TRY(sandbox::RemovePath(*target_, version.target.into));
-  if (version.own_packages.empty()) return {};
-  const std::string remove = "dpkg --force-all --no-triggers -r " + Join(version.own_packages, " ");
+  if (prepared_.packages.empty()) return {};
+  const std::string remove = "dpkg --force-all --no-triggers -r " + Join(prepared_.packages, " ");
   return RunLine(*target_, {remove, "removing the target"}, 10min, {}).map([](const auto&) {});
 }
 
@@ -124,8 +155,8 @@ Expected<Transcript> Attempt::Ask(const std::string& script) {
   for (int tries = 1;; ++tries) {
     Transcript said;
     const Millis before = monitor_->Lost();
-    TRY(Transcribe(*target_, sandbox::Shell(script, prepared_.sweep.spec.timeout), "", *monitor_,
-                   check, said));
+    TRY(Transcribe(*target_, sandbox::Shell(script, prepared_.sweep.spec.timeout), nullptr,
+                   *monitor_, check, said));
     if (!MayBeStarved(said, monitor_->Lost() - before) || tries == kTriesOnASlowHost) return said;
   }
 }
@@ -145,7 +176,26 @@ Expected<std::string> Attempt::CheckHealth() {
 
 sandbox::Command Attempt::PocCommand() const {
   const Spec& spec = prepared_.sweep.spec;
-  sandbox::Command command = sandbox::Shell(prepared_.version.command.text, spec.timeout);
+  const VersionSpec& version = prepared_.version;
+  std::string script = version.command.text;
+  if (!version.answers.empty()) {
+    script =
+        Cat("printf %s ", ShellQuote(Join(version.answers, "\n") + '\n'), " | {\n", script, "\n}");
+  }
+  sandbox::Command command = sandbox::Shell(script, spec.timeout);
+  // A PoC may swallow what its target prints, so crashes are to leave files.
+  if (version.oracle.crash && !version.oracle.ReadsOutput() && !version.oracle.exit_status &&
+      !prepared_.HasService() && !peer_) {
+    const std::vector<std::string>& env = prepared_.target->lineage.env;
+    for (const char* name :
+         {"ASAN_OPTIONS=", "LSAN_OPTIONS=", "MSAN_OPTIONS=", "TSAN_OPTIONS=", "UBSAN_OPTIONS="}) {
+      const auto given =
+          std::ranges::find_if(env, [&](const auto& entry) { return entry.starts_with(name); });
+      command.env.push_back(
+          Cat(given == env.end() ? name : *given + ':', "log_path=", kSanitizerFolder, "/log"));
+    }
+    command.env.emplace_back("GOTRACEBACK=crash");
+  }
   command.user = spec.user;
   command.cwd = kPocFolder;
   // With no service, the target is something that the PoC itself starts.
@@ -176,15 +226,21 @@ Status Attempt::RunPoc() {
     return prepared_.sweep.job.CheckCancelled();
   };
   const Millis before = monitor_->Lost();
-  const Status ran =
-      Transcribe(runner(), PocCommand(), prepared_.version.oracle.output.value_or(""), *monitor_,
-                 check, transcript_);
+  const Oracle& oracle = prepared_.version.oracle;
+  StreamSearch output(oracle.output, false, oracle.stream);
+  StreamSearch regex(oracle.regex, true, oracle.stream);
+  StreamSearch not_output(oracle.not_output, false, oracle.stream);
+  const auto search = [&](std::string_view bytes, bool is_error) {
+    for (StreamSearch* each : {&output, &regex, &not_output}) each->Add(bytes, is_error);
+  };
+  const Status ran = Transcribe(runner(), PocCommand(), search, *monitor_, check, transcript_);
   const Millis lost = monitor_->Lost() - before;
   if (ran && MayBeStarved(transcript_, lost)) {
     starved_ = Cat("the PoC ended with status ", sandbox::ExitStatus(transcript_.ending),
                    ", and had waited for the host during ", model::InSeconds(lost));
   }
-  evidence_.poc = {EndOf(transcript_), transcript_.output, transcript_.errors, transcript_.saw};
+  evidence_.poc = {EndOf(transcript_), transcript_.output, transcript_.errors,
+                   output.End(),       regex.End(),        not_output.End()};
   return ran || KernelDied(ran.error()) ? Status() : ran;
 }
 

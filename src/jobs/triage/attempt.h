@@ -49,6 +49,7 @@ class Attempt {
   // In observe.cc.
   Status ReadCores();
   Status ReadServices();
+  Status ReadSanitizerLog();
   Expected<OracleState> ObserveOnce();
   Expected<OracleState> ObserveUntilSettled();
 

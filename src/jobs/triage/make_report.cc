@@ -53,9 +53,16 @@ std::vector<std::string> NotesOn(const VersionEvidence& evidence) {
     notes.push_back(
         Cat("version mismatch: the guest reports \"", *evidence.reported_version, "\""));
   }
-  if (series.hits == 0 && series.failed_exits > 0) {
+  if (series.hits == 0 && evidence.reach && evidence.reach->miss_doubt.empty() &&
+      !evidence.reach->error.empty()) {
+    notes.push_back("the target answered with an error: " + evidence.reach->error);
+  } else if (series.hits == 0 && series.failed_exits > 0) {
     notes.push_back(Cat("the PoC ended with an error in ", series.failed_exits, " of ",
                         series.attempts, " attempts; read its output before trusting the miss"));
+  }
+  if (series.hits == 0 && evidence.reach && evidence.reach->error.empty() &&
+      !evidence.reach->unproven_doubt.empty()) {
+    notes.push_back(evidence.reach->unproven_doubt);
   }
   if (series.hits > 0 && evidence.target_absent == TargetAbsent::kNotTried) {
     notes.emplace_back("the PoC was not tried with the target absent");
@@ -79,7 +86,8 @@ std::vector<KeptAttempt> KeptAttemptsWithPaths(const VersionEvidence& evidence) 
   return attempts;
 }
 
-VersionReport ReportOn(const VersionEvidence& evidence, const VersionResult& judged) {
+VersionReport ReportOn(const VersionEvidence& evidence, const VersionResult& judged,
+                       const std::string& metadata) {
   VersionReport entry{{.version = evidence.version,
                        .reported_version = evidence.reported_version,
                        .version_mismatch = HasVersionMismatch(evidence),
@@ -97,12 +105,18 @@ VersionReport ReportOn(const VersionEvidence& evidence, const VersionResult& jud
   if (!evidence.kept_snapshot.empty()) {
     entry.kept_snapshot = evidence.kept_snapshot;
     entry.kept_until = FormatTime(evidence.kept_until);
-    entry.open_shell = Cat("blastcell sandbox shell $(blastcell sandbox create --snapshot ",
-                           evidence.kept_snapshot, ")");
+    entry.open_shell = Cat("blastcell sandbox shell $(blastcell sandbox create --ttl 86400 ",
+                           metadata, " --snapshot ", evidence.kept_snapshot, ")");
   }
   entry.evidence = KeptAttemptsWithPaths(evidence);
   entry.network = model::NoTraffic();
   if (evidence.network) entry.network = *evidence.network;
+  entry.reached = WasReached(evidence);
+  if (evidence.reach) entry.reached_by = evidence.reach->reached;
+  if (evidence.reach && !evidence.reach->error.empty()) entry.error = evidence.reach->error;
+  for (const KeptAttempt& kept : evidence.kept_attempts) {
+    if (IsCounted(kept.series) && !entry.matched) entry.matched = kept.matched;
+  }
   entry.environment = evidence.environment;
   if (!evidence.generation.empty()) entry.environment.generation = evidence.generation;
   return entry;
@@ -170,7 +184,11 @@ Report MakeReport(const Spec& spec, const Poc& poc, const std::vector<VersionEvi
       report.untested.push_back(each.version);
       continue;
     }
-    report.versions.push_back(ReportOn(each, results[i]));
+    // Each of these is fit for a shell as it is.
+    const std::string metadata =
+        Cat("--meta report=", spec.id, spec.cve.empty() ? "" : " --meta cve=", spec.cve,
+            " --meta version=", each.version);
+    report.versions.push_back(ReportOn(each, results[i], metadata));
     if (!any_ran) report.environment.Add(report.versions.back().environment);
     any_ran = any_ran || PassedControl(each);
     lab_failed = lab_failed || !each.lab_failure.empty();
@@ -180,6 +198,10 @@ Report MakeReport(const Spec& spec, const Poc& poc, const std::vector<VersionEvi
   }
   if (lab_failed && !any_ran) report.MarkFailed("no version could be tested");
   report.ranges = FindRanges(results);
+  if (!report.untested.empty()) {
+    report.order.emplace();
+    for (const VersionEvidence& each : evidence) report.order->push_back(each.version);
+  }
   return report;
 }
 

@@ -1,4 +1,6 @@
 // Gathers the evidence of an attempt from its guests, once the PoC has run.
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -26,6 +28,18 @@ Expected<bool> CallbackReached(const sandbox::Sandbox& guest) {
     if (!traffic.callbacks.empty()) return traffic.callbacks[0].reached;
   }
   return Fail(Fault::kLab, "the callback's listener is gone");
+}
+
+// The first name that was looked up for the last listener, which is the oracle's `dns`.
+Expected<std::string> NameLookedUp(const sandbox::Sandbox& guest) {
+  const auto link = guest.Network();
+  const model::Traffic traffic = link ? link->Report() : model::Traffic();
+  if (traffic.callbacks.empty()) return Fail(Fault::kLab, "the name's listener is gone");
+  for (const auto& lookup : traffic.dns) {
+    if (std::ranges::count(traffic.callbacks.back().lookups, lookup.id) > 0)
+      return Printable(lookup.name);
+  }
+  return "";
 }
 
 Expected<bool> ExistsInGuest(sandbox::Sandbox& guest, const std::string& path) {
@@ -89,13 +103,32 @@ Status Attempt::ReadServices() {
   return {};
 }
 
+Status Attempt::ReadSanitizerLog() {
+  if (!prepared_.version.oracle.crash || !evidence_.poc || !evidence_.sanitizer_log.empty())
+    return {};
+  const auto listed = sandbox::ListFolder(*target_, kSanitizerFolder);
+  if (!listed)
+    return listed.error().fault == Fault::kGuestLost ? Failure(listed.error()) : Status();
+  static const RE2 kName(R"(log\.\d+)");
+  for (const sandbox::FileInfo& file :
+       std::span(*listed).first(std::min(listed->size(), kMaxCores))) {
+    if (!RE2::FullMatch(file.name, kName)) continue;
+    evidence_.sanitizer_log +=
+        TRY(ReadIfThere(*target_, Cat(kSanitizerFolder, '/', file.name), 256 << 10));
+  }
+  backtrace_ += Printable(evidence_.sanitizer_log, true);
+  return {};
+}
+
 Expected<OracleState> Attempt::ObserveOnce() {
   ReadConsole();
   if (!evidence_.kernel_died) {
     TRY(ReadCores());
     TRY(ReadServices());
+    TRY(ReadSanitizerLog());
   }
   evidence_.callback_reached.reset();
+  evidence_.looked_up.reset();
   evidence_.file_exists.reset();
   evidence_.oracle_command.reset();
   const Oracle& oracle = prepared_.version.oracle;
@@ -103,6 +136,8 @@ Expected<OracleState> Attempt::ObserveOnce() {
     const OracleState state = CheckOracle(oracle, evidence_);
     if (state == OracleState::kNeedsCallback) {
       evidence_.callback_reached = TRY(CallbackReached(*target_));
+    } else if (state == OracleState::kNeedsLookup) {
+      evidence_.looked_up = TRY(NameLookedUp(*target_));
     } else if (state == OracleState::kNeedsFile) {
       evidence_.file_exists = TRY(ExistsInGuest(*target_, *oracle.file));
     } else if (state == OracleState::kNeedsCommand) {
@@ -115,7 +150,8 @@ Expected<OracleState> Attempt::ObserveOnce() {
 }
 
 Expected<OracleState> Attempt::ObserveUntilSettled() {
-  const bool slow = evidence_.has_service || prepared_.version.callback;
+  const bool slow =
+      evidence_.has_service || prepared_.version.callback || prepared_.version.oracle.dns;
   const Millis settle = prepared_.sweep.spec.settle.value_or(slow ? 1s : 0s);
   const Deadline start = Now();
   const Millis lost_before = monitor_->Lost();

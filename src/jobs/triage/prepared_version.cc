@@ -4,6 +4,9 @@
 
 #include "base/install.h"
 #include "base/text.h"
+#include "engine/templates/built_in.h"
+#include "engine/templates/catalog.h"
+#include "jobs/triage/target_parts.h"
 
 namespace blastcell::triage {
 namespace {
@@ -31,7 +34,6 @@ Status PlacePoc(Sandbox& guest, const SweepContext& sweep, const VersionSpec& ve
 
 Status StartRecorders(Sandbox& guest, const PreparedVersion& prepared) {
   const Spec& spec = prepared.sweep.spec;
-  TRY(templates::CopyIn(guest, Libexec("triage/watch"), kWatch));
   TRY(RunLine(guest, {Cat(kWatch, " arm"), "starting the recorders"}, kPatience, {}));
   if (spec.strace && prepared.HasService()) {
     TRY(RunLine(guest, {Cat(kWatch, " attach"), "strace"}, kPatience, {}));
@@ -79,21 +81,26 @@ Expected<templates::Stage> BakeTarget(const SweepContext& sweep, const VersionSp
       TRY(context.catalog.Resolve(version.target.parent.text, context.progress));
   const templates::Stage parent = TRY(context.catalog.Revive(below->id, watcher));
   templates::Recipe recipe = parent.debian ? WithBacktraces(version.target) : version.target;
-  if (recipe.cpus == 0) recipe.cpus = std::max(2U, below->lineage.machine.cpus);
+  // Another CPU takes a boot, which would lose what a user's template has in memory.
+  if (recipe.cpus == 0 && version.target.parent.text == templates::kBase)
+    recipe.cpus = std::max(2U, below->lineage.machine.cpus);
   return context.catalog.Bake(recipe, watcher);
 }
 
 Expected<PreparedVersion> PrepareVersion(const SweepContext& sweep, const VersionSpec& version,
                                          templates::Stage stage) {
   PreparedVersion prepared{sweep, version, std::move(stage)};
-  if (sweep.spec.restart && !prepared.HasService()) {
-    return Fail(Fault::kBadInput, "`restart` needs a target with a `start`");
-  }
-  if (version.oracle.hang.value_or(false) && prepared.HasService() && !prepared.Health()) {
-    return Fail(Fault::kBadInput, "a service's hang can only be seen with `health` or `ready`");
-  }
-  prepared.target = TRY(Freeze(prepared, prepared.stage.snapshot,
-                               [&](Sandbox& guest) { return StartRecorders(guest, prepared); }));
+  prepared.target = TRY(Freeze(prepared, prepared.stage.snapshot, [&](Sandbox& guest) -> Status {
+    TRY(templates::CopyIn(guest, Libexec("triage/watch"), kWatch));
+    TRY(SurveyTarget(guest, prepared));
+    if (sweep.spec.restart && !prepared.HasService()) {
+      return Fail(Fault::kBadInput, "`restart` needs a target with a `start`");
+    }
+    if (version.oracle.hang.value_or(false) && prepared.HasService() && !prepared.Health()) {
+      return Fail(Fault::kBadInput, "a service's hang can only be seen with `health` or `ready`");
+    }
+    return StartRecorders(guest, prepared);
+  }));
   if (!sweep.spec.peer.empty()) {
     const sandbox::SnapshotPtr peer =
         TRY(sweep.job.catalog.Resolve(sweep.spec.peer, sweep.job.progress));

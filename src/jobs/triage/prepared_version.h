@@ -5,6 +5,8 @@ namespace blastcell::triage {
 
 inline constexpr char kWatch[] = "/var/triage/watch";  // guest/triage/watch, in the guest.
 
+inline constexpr char kSanitizerFolder[] = "/var/triage/sanitizers";
+
 // One version, ready for attempts: its generation with the PoC in place and the recorders running.
 // These snapshots are never stored.
 struct PreparedVersion {
@@ -13,6 +15,9 @@ struct PreparedVersion {
   templates::Stage stage;
   sandbox::SnapshotPtr target;
   sandbox::SnapshotPtr peer;  // Null if the PoC runs beside the target.
+  // These two are known only where it was prepared.
+  std::vector<std::string> packages;  // Those that are the target, and not what it needs.
+  TargetParts parts;
 
   // Whether the target has processes of its own that wait for the PoC.
   [[nodiscard]] bool HasService() const;
@@ -21,7 +26,7 @@ struct PreparedVersion {
 
 // Adds the package that makes backtraces, to a target that keeps Debian as its root.
 templates::Recipe WithBacktraces(templates::Recipe target);
-// With that package, and with two vCPUs unless the target says otherwise.
+// With that package. On `base` it gets two vCPUs, unless the target says otherwise.
 Expected<templates::Stage> BakeTarget(const SweepContext& sweep, const VersionSpec& version);
 
 // A PoC that does not build is kBadInput.

@@ -15,8 +15,9 @@ struct RemoteBrief {
   std::string version;
   std::string generation;
   std::vector<std::string> snapshots;  // The target's, and perhaps the peer's.
+  size_t services = 0;
 };
-BOOST_DESCRIBE_STRUCT(RemoteBrief, (), (version, generation, snapshots))
+BOOST_DESCRIBE_STRUCT(RemoteBrief, (), (version, generation, snapshots, services))
 
 // With what has been seen already, so that the same evidence is not collected again.
 struct RemoteAttempt {
@@ -37,7 +38,8 @@ Expected<std::string> VersionTester::Brief() {
     TRY(sweep_.job.snapshots.Keep(loan));
     lent_.push_back(loan->id);
   }
-  return codec::Encode(RemoteBrief{version_.version, prepared_->stage.snapshot->id, lent_});
+  return codec::Encode(RemoteBrief{version_.version, prepared_->stage.snapshot->id, lent_,
+                                   prepared_->stage.services.size()});
 }
 
 Status VersionTester::Delegate(const jobs::Performer& remote, SeriesKind kind, uint64_t number) {
@@ -129,6 +131,7 @@ Status VersionTester::Assist(const SweepContext& sweep, const std::string& brief
     TRY(job.lab.Fits(*part));
   }
   prepared.stage = TRY(job.catalog.Revive(told.generation, job.watcher()));
+  prepared.stage.services.resize(std::min(told.services, prepared.stage.services.size()));
   task_loop(Parallelism(sweep.spec, prepared.stage.snapshot->lineage.machine.cpus),
             std::bind_front(&VersionTester::TryForAnother, std::cref(prepared)));
   return {};

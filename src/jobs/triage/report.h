@@ -111,17 +111,25 @@ struct VersionReport : VersionSummary, Counts {
   std::vector<KeptAttempt> evidence;
   std::variant<model::Traffic, model::NoTraffic> network;
   model::Environment environment;
+  std::optional<bool> reached;
+  std::optional<std::string> reached_by;
+  std::optional<std::string> matched;
+  std::optional<std::string> error;
 
   static void Annotate(codec::Notes<VersionReport>& about) {
     about.Name("TriageVersion");
     about(&VersionReport::conditions).About("What the hit rate holds under.");
+    about(&VersionReport::reached).About("Whether the PoC got to the target.");
+    about(&VersionReport::matched).About("What made the oracle hold in the first hit.");
+    about(&VersionReport::error).About("What the PoC died of.");
     about(&VersionReport::kept_snapshot).About("The VM of the first hit.");
     about(&VersionReport::network).About("Of the first hit, or else of the first attempt.");
   }
 };
 BOOST_DESCRIBE_STRUCT(VersionReport, (VersionSummary, Counts),
                       (series, conditions, notes, target_absent, crashes, kept_snapshot, kept_until,
-                       open_shell, evidence, network, environment))
+                       open_shell, evidence, network, environment, reached, reached_by, matched,
+                       error))
 
 struct Trace : model::TracedCommand {
   std::string version;
@@ -147,6 +155,7 @@ struct Report : model::Envelope {
   std::vector<VersionReport> versions;
   codec::Nullable<TracedAttempt> behaviour;
   std::string manifest_sha256;
+  std::optional<std::vector<std::string>> order;
 
   // Null unless an attempt was traced, and that worked.
   [[nodiscard]] const Trace* trace() const {
@@ -158,13 +167,14 @@ struct Report : model::Envelope {
     notes(&Report::schema).OneOf({"blastcell/triage/1"});
     notes(&Report::kind).OneOf({"triage"});
     notes(&Report::untested).About("The versions that a bisection had no need to test.");
+    notes(&Report::order).About("With `untested`: all the versions, oldest first.");
     notes(&Report::behaviour).About("What the PoC did in one more attempt, outside the counts.");
     notes(&Report::manifest_sha256).Sha256();
   }
 };
 BOOST_DESCRIBE_STRUCT(Report, (model::Envelope),
                       (environment, id, cve, purl, poc, method, ranges, untested, versions,
-                       behaviour, manifest_sha256))
+                       behaviour, manifest_sha256, order))
 
 }  // namespace blastcell::triage
 

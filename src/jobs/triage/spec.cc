@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engine/templates/catalog.h"
 #include "engine/templates/inputs.h"
+#include "jobs/triage/judge/output_search.h"
 #include "jobs/triage/judge/version_names.h"
 #include "jobs/triage/triage_file.h"
 
@@ -54,6 +55,38 @@ Expected<network::Callback> ParseCallback(const Line& line) {
   return callback;
 }
 
+Status ParseOutputOracles(const OracleTable& table, Oracle& oracle) {
+  if (table.output) oracle.output = table.output.text;
+  if (table.not_output) oracle.not_output = table.not_output.text;
+  if (table.regex) {
+    const std::string fault = OutputSearch::FaultOf(table.regex.text);
+    if (!fault.empty()) return Mistake(table.regex.where, Printable(fault));
+    oracle.regex = table.regex.text;
+  }
+  if (!table.stream) return {};
+  const std::string stream = Lower(Trim(table.stream.text));
+  if (stream != "stdout" && stream != "stderr")
+    return Mistake(table.stream.where, "must be stdout or stderr");
+  if (!oracle.ReadsOutput())
+    return Mistake(table.stream.where, "needs output, regex or not_output");
+  oracle.stream = stream == "stdout" ? OutputStream::kStdout : OutputStream::kStderr;
+  return {};
+}
+
+// An image's service runs as the image says: by its entry point, as its user and in its folder.
+void RunAsImage(VersionSpec& made) {
+  templates::Recipe& target = made.target;
+  if (!target.is_image || !target.into.empty()) return;
+  made.runs_entry_point = !target.start;
+  if (target.start) {
+    target.start.text =
+        Cat(templates::kImageFolder, "/enter sh -c ", ShellQuote(target.start.text));
+    return;
+  }
+  target.start = {Cat(templates::kImageFolder, "/start"), target.archive.where};
+  if (!target.ready) target.ready = {Cat(templates::kImageFolder, "/ready"), target.archive.where};
+}
+
 Status ParseOracle(const Node& node, VersionSpec& made) {
   const OracleTable table = TRY(templates::DecodeTable<OracleTable>(node));
   Oracle& oracle = made.oracle;
@@ -66,7 +99,13 @@ Status ParseOracle(const Node& node, VersionSpec& made) {
     TRY(CheckAbsolute(table.file));
     oracle.file = table.file.text;
   }
-  if (table.output) oracle.output = table.output.text;
+  TRY(ParseOutputOracles(table, oracle));
+  if (table.exit_status) oracle.exit_status = static_cast<int>(*table.exit_status);
+  if (table.dns) {
+    const network::Callback name = TRY(ParseCallback(table.dns));
+    if (name.port != 0) return Mistake(table.dns.where, "must be a name, such as *.cb.example");
+    oracle.dns = name.host;
+  }
   if (table.command) oracle.command = table.command.text;
   made.oracle_command_where = table.command.where;
   if (const std::optional<Line> crash = LineIfSet(table.crash)) {
@@ -74,9 +113,11 @@ Status ParseOracle(const Node& node, VersionSpec& made) {
     if (*crash) oracle.crash = crash->text;
   }
   if (table.hang) oracle.hang = true;
-  if (!oracle.file && !oracle.output && !oracle.command && !oracle.callback && !oracle.hang &&
-      !oracle.crash) {
-    return Mistake(node.where, "needs one of file, output, command, callback, crash and hang");
+  if (!oracle.file && !oracle.ReadsOutput() && !oracle.exit_status && !oracle.command &&
+      !oracle.callback && !oracle.dns && !oracle.hang && !oracle.crash) {
+    return Mistake(node.where,
+                   "needs one of file, output, regex, not_output, exit_status, command, callback, "
+                   "dns, crash and hang");
   }
   return {};
 }
@@ -143,7 +184,7 @@ Expected<std::vector<std::string>> ParseVersionNames(const Node& document, const
     return Mistake(file.versions ? file.versions->where : document.where,
                    "`versions` must list 1 to ", kMaxVersions, " versions");
   }
-  SortVersions(names);
+  SortVersions(names, file.purl.text);
   return names;
 }
 
@@ -188,6 +229,7 @@ Expected<VersionSpec> ParseVersion(Node document, const TriageFile& unfilled,
   VersionSpec made{.version = version,
                    .build = file.build,
                    .command = file.command,
+                   .answers = templates::TextsOf(file.answers),
                    .health = file.health,
                    .collect = templates::TextsOf(file.collect),
                    .try_absent = absent.has_value(),
@@ -200,6 +242,7 @@ Expected<VersionSpec> ParseVersion(Node document, const TriageFile& unfilled,
   made.target.name = Cat(unfilled.id.text, "@", version);
   made.target.folder = folder;
   SplitPackages(*unfilled.target, made);
+  RunAsImage(made);
   return made;
 }
 

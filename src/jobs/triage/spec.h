@@ -5,7 +5,7 @@
 
 #include "engine/network/internet.h"
 #include "engine/templates/recipe.h"
-#include "jobs/triage/judge/attempt_evidence.h"
+#include "jobs/triage/judge/reach.h"
 
 // A triage file (docs/triage.md), checked.
 namespace blastcell::triage {
@@ -13,7 +13,6 @@ namespace blastcell::triage {
 using templates::Line;
 
 inline constexpr size_t kMaxVersions = 200;
-inline constexpr char kPocFolder[] = "/opt/poc";  // In the guest.
 
 // What the file says once `{version}` and `{poc}` are filled in.
 struct VersionSpec {
@@ -21,6 +20,7 @@ struct VersionSpec {
   templates::Recipe target;
   Line build;
   Line command;
+  std::vector<std::string> answers;  // The lines of its standard input.
   Line health;
   Oracle oracle;
   std::optional<network::Callback> callback;  // The listener for the oracle's.
@@ -31,6 +31,7 @@ struct VersionSpec {
   bool try_absent = true;
   Line absent;
   std::vector<std::string> own_packages;
+  bool runs_entry_point = false;  // The target is an image, and the file gives no `start`.
 };
 
 struct Spec {

@@ -16,6 +16,7 @@ timeout = 60                    # seconds, for each attempt
 
 # build = "make"                # run once, in the PoC's folder
 # replace = { "reporter.example" = "callback.example" }   # applied to the PoC and recorded
+# answers = ["yes"]             # the lines that the PoC reads from its input
 # user = "root"                 # default: an ordinary user
 # peer = true                   # run the PoC in a second VM, which calls the target "target"
 # restart = true                # restart the service in each attempt, for a new address layout
@@ -35,6 +36,10 @@ copy = { "versions/{version}" = "/opt/target" }
 [oracle]                        # a hit is an attempt in which all of these hold
 file = "/tmp/hit"
 # output = "uid=0"              # the PoC printed this
+# regex = "uid=[0-9]+"
+# not_output = "denied"
+# exit_status = 0
+# dns = "*.callback.example"
 # command = "grep -q evil /etc/passwd"
 # callback = "callback.example:4444"
 # crash = "parse_header"        # a part of the crash's signature, or true for any

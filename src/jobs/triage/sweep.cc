@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "codec/codec.h"
 #include "engine/templates/inputs.h"
 #include "jobs/reuse.h"
@@ -10,6 +11,7 @@
 #include "jobs/triage/judge/version.h"
 #include "jobs/triage/make_report.h"
 #include "jobs/triage/output/publish.h"
+#include "jobs/triage/target_parts.h"
 #include "jobs/triage/traced_attempt.h"
 #include "jobs/triage/version_tester.h"
 
@@ -20,6 +22,14 @@ Expected<Spec> LoadSpec(const Options& options, const Path& inputs) {
   const templates::Node document = TRY(templates::ReadInputDocument(inputs, options.file));
   Spec spec = TRY(ParseSpec(document, inputs));
   for (const Line& file : spec.Files()) TRY(templates::FindInput(inputs, file));
+  for (const VersionSpec& each : spec.versions) {
+    const Line& archive = each.target.archive;
+    if (archive &&
+        Lower(Path(archive.text).filename().native()).find("dockerfile") != std::string::npos) {
+      return templates::Mistake(archive.where,
+                                "is a Dockerfile; build it, and give what `docker save` writes");
+    }
+  }
   spec.attempts = options.attempts.value_or(spec.attempts);
   return spec;
 }
@@ -31,6 +41,18 @@ class Sweep {
         checkpoint_(checkpoint),
         store_(checkpoint.folder(), context.job.scratch) {
     for (const VersionSpec& each : context.spec.versions) evidence_.push_back({each.version});
+  }
+
+  // Two versions that are the same cannot both be what their names say.
+  Status FindTwins() {
+    std::map<std::string, std::string> seen;
+    for (const VersionSpec& each : context_.spec.versions) {
+      const auto [first, is_new] = seen.try_emplace(TRY(Fingerprint(each)), each.version);
+      if (is_new) continue;
+      twins_[each.version] = first->second;
+      twins_.try_emplace(first->second, each.version);
+    }
+    return {};
   }
 
   void TestAll() {
@@ -80,6 +102,11 @@ class Sweep {
     const jobs::Context& job = context_.job;
     const VersionSpec& version = context_.spec.versions[index];
     VersionEvidence& evidence = evidence_[index];
+    if (const auto twin = twins_.find(version.version); twin != twins_.end()) {
+      evidence.mistake = Cat("it has the same files and settings as ", twin->second,
+                             "; check where [target] has {version}");
+      return;
+    }
     if (evidence.generation.empty()) {
       evidence = checkpoint_.Load(version.version);
       if (const uint64_t done = DecidingSeries(evidence).attempts; done > 0) {
@@ -103,6 +130,7 @@ class Sweep {
   const Checkpoint& checkpoint_;
   EvidenceStore store_;
   std::vector<VersionEvidence> evidence_;
+  std::map<std::string, std::string> twins_;
   std::optional<PreparedVersion> spare_;  // Saves the traced attempt from preparing it again.
 };
 
@@ -141,6 +169,7 @@ Expected<Report> SweepAndReport(const Options& options, const SweepContext& cont
   const std::string key = TRY(CheckpointKey(options, context));
   const Checkpoint checkpoint = TRY(Checkpoint::Open(job.settings.home, key, job.work / "sweep"));
   Sweep sweep(context, checkpoint);
+  TRY(sweep.FindTwins());
   options.bisect ? sweep.TestByBisection() : sweep.TestAll();
   const bool ended = job.request() != model::Request::kNone;
   std::optional<TracedAttempt> traced = ended ? std::nullopt : sweep.TraceOnce();

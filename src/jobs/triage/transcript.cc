@@ -17,16 +17,39 @@ void KeepTail(std::string& kept, std::string_view more, size_t cap) {
   if (kept.size() > cap) kept.erase(0, kept.size() - cap);
 }
 
-void AddToLog(std::string& log, double seconds, std::string_view stream, std::string_view bytes) {
-  if (log.size() >= Transcript::kCap) return;
-  if (bytes.ends_with('\n')) bytes.remove_suffix(1);
-  for (const std::string& line : Split(bytes, '\n')) {
-    log += fmt::format("[{:9.3f}] {} {}\n", seconds, stream, Printable(line, true));
-    if (log.size() < Transcript::kCap) continue;
-    log += "[further output was cut]\n";
-    return;
+// Writes lines to a log once they are whole, and their rest when it goes out of scope.
+class LineLog {
+ public:
+  LineLog(std::string& log, const char* stream) : log_(log), stream_(stream) {}
+  LineLog(const LineLog&) = delete;
+  LineLog& operator=(const LineLog&) = delete;
+  ~LineLog() {
+    if (!line_.empty()) Flush();
   }
-}
+
+  void Add(std::string_view bytes, double seconds) {
+    while (!bytes.empty() && log_.size() < Transcript::kCap) {
+      if (line_.empty()) seconds_ = seconds;
+      const size_t end = std::min(bytes.find('\n'), bytes.size());
+      line_ += bytes.substr(0, end);
+      if (end < bytes.size() || line_.size() >= Transcript::kCap) Flush();
+      bytes.remove_prefix(std::min(end + 1, bytes.size()));
+    }
+  }
+
+ private:
+  void Flush() {
+    if (log_.size() >= Transcript::kCap) return;
+    log_ += fmt::format("[{:9.3f}] {} {}\n", seconds_, stream_,
+                        Printable(std::exchange(line_, ""), true));
+    if (log_.size() >= Transcript::kCap) log_ += "[further output was cut]\n";
+  }
+
+  std::string& log_;
+  const char* stream_;
+  std::string line_;
+  double seconds_ = 0;  // When it began.
+};
 
 }  // namespace
 
@@ -39,7 +62,7 @@ CommandEnd EndOf(const Transcript& transcript) {
           .last_words = templates::LastWords(transcript.errors + ending.reason)};
 }
 
-Status Transcribe(sandbox::Sandbox& guest, sandbox::Command command, std::string_view wanted,
+Status Transcribe(sandbox::Sandbox& guest, sandbox::Command command, const OnOutput& on_output,
                   sandbox::LagMonitor& monitor, const std::function<Status()>& check,
                   Transcript& transcript) {
   using Kind = sandbox::Stream::Event::Kind;
@@ -49,7 +72,8 @@ Status Transcribe(sandbox::Sandbox& guest, sandbox::Command command, std::string
   Deadline killed = kNever;
   transcript.log = Cat("[began ", FormatTime(WallMillis()), "]\n");
   sandbox::Stream stream = TRY(sandbox::StartCommand(guest, command));
-  std::string seams[2];  // The end of each stream, where `wanted` may have begun.
+  LineLog out(transcript.log, "out");
+  LineLog err(transcript.log, "err");
   while (true) {
     const Millis lost = monitor.Lost() - lost_before;
     if (killed == kNever && Now() - start - lost >= timeout) {
@@ -77,13 +101,10 @@ Status Transcribe(sandbox::Sandbox& guest, sandbox::Command command, std::string
       return {};
     }
     const bool error = event->kind == Kind::kErr;
-    std::string& seam = seams[error ? 1 : 0];
-    seam += event->bytes;
-    transcript.saw = transcript.saw || seam.find(wanted) != std::string::npos;
-    KeepTail(seam, "", wanted.size());
+    if (on_output) on_output(event->bytes, error);
     KeepTail(transcript.output, event->bytes, Transcript::kCap);
     if (error) KeepTail(transcript.errors, event->bytes, Transcript::kCap);
-    AddToLog(transcript.log, MillisSince(start) / 1000, error ? "err" : "out", event->bytes);
+    (error ? err : out).Add(event->bytes, MillisSince(start) / 1000);
   }
 }
 

@@ -14,8 +14,19 @@ struct OracleTable {
   templates::Line callback;
   bool hang = false;
   FlagOrText crash = false;
+  templates::Line regex;
+  templates::Line not_output;
+  templates::Line stream;
+  std::optional<int64_t> exit_status;
+  templates::Line dns;
+
+  static void Annotate(codec::Notes<OracleTable>& notes) {
+    notes(&OracleTable::exit_status).Range(0, 255);
+  }
 };
-BOOST_DESCRIBE_STRUCT(OracleTable, (), (file, output, command, callback, hang, crash))
+BOOST_DESCRIBE_STRUCT(OracleTable, (),
+                      (file, output, command, callback, hang, crash, regex, not_output, stream,
+                       exit_status, dns))
 
 struct TriageFile {
   // The same for every version.
@@ -40,6 +51,7 @@ struct TriageFile {
   // Read again for each version, with `{version}` and `{poc}` filled in.
   templates::Line build;
   templates::Line command;
+  std::vector<templates::Line> answers;
   templates::Line health;
   std::vector<templates::Line> collect;
   FlagOrText absent = true;
@@ -60,6 +72,6 @@ struct TriageFile {
 BOOST_DESCRIBE_STRUCT(TriageFile, (),
                       (id, cve, purl, poc, edited, replace, attempts, parallel, timeout, settle,
                        keep_hours, user, peer, restart, strace, trace, versions, build, command,
-                       health, collect, absent, target, oracle))
+                       answers, health, collect, absent, target, oracle))
 
 }  // namespace blastcell::triage

@@ -6,6 +6,7 @@
 #include "base/steady_clock.h"
 #include "jobs/spread.h"
 #include "jobs/triage/judge/version.h"
+#include "jobs/triage/witness.h"
 
 namespace blastcell::triage {
 
@@ -111,6 +112,7 @@ Expected<Judgement> VersionTester::Conclude(Attempt& attempt, SeriesKind kind, u
                    .duration_ms = attempt.transcript().ending.duration_ms};
   const AttemptEvidence& seen = attempt.evidence();
   if (seen.poc && !seen.kernel_died && seen.poc->status >= 0) kept.exit_code = seen.poc->status;
+  if (judgement.outcome == Outcome::kHit) kept.matched = judgement.matched;
   if (judgement.crash) kept.signature = judgement.crash->Signature();
   Record(attempt, judgement.crash, std::move(kept));
   return judgement;
@@ -233,6 +235,18 @@ Status VersionTester::Test(uint64_t attempts) {
     sweep_.job.progress(Cat(version_.version, ": health check and control run"));
     TRY(WithRetries(kControl, [&] { return TryControl(); }));
     if (!PassedControl(evidence_)) return {};
+  }
+  if (!evidence_.reach) {
+    sweep_.job.progress(Cat(version_.version, ": seeing whether the PoC reaches the target"));
+    TRY(WithRetries(kControl, [&]() -> Status {
+      evidence_.reach = TRY(FindReach(*prepared_));
+      return {};
+    }));
+    if (sweep_.job.request() != model::Request::kNone) {
+      evidence_.reach.reset();  // It may have been cut short.
+      evidence_.ended_on_request = true;
+      return {};
+    }
   }
   const bool restart = sweep_.spec.restart || RestsOnRestarts(evidence_);
   TRY(Repeat(restart ? kRestarted : kForked, attempts));

@@ -56,16 +56,21 @@ TEST(Crash, AnOopsIsNamedByItsCauseNotByThePanicAfterIt) {
   EXPECT_FALSE(FindKernelCrash("[ 5.1] toy[9]: segfault at 0 ip 55 sp 7f error 4\r\n"));
 }
 
-TEST(Crash, AStrayBreakpointIsNotTheTargetsWhereTheEmulatorCanCauseIt) {
-  const std::string trap =
-      "int3: 0000 [#1] PREEMPT SMP NOPTI\r\n[ 3.2] RIP: 0010:enqueue_entity+0xb6/0x520\r\n"
-      "[ 3.3] Kernel panic - not syncing: Fatal exception in interrupt\r\n";
-  for (const std::string& console : {"[ 3.2] Oops: " + trap, "[ 3.2] " + trap}) {
-    EXPECT_FALSE(FindKernelCrash(console, /*emulated_smp=*/true)->in_target);
-    EXPECT_TRUE(FindKernelCrash(console, /*emulated_smp=*/false)->in_target);
-    const std::string after_another = "[ 3.1] kernel BUG at toy.c:7!\r\n" + console;
-    EXPECT_TRUE(FindKernelCrash(after_another, /*emulated_smp=*/true)->in_target);
+TEST(Crash, PanicsAndLeaks) {
+  const char* go =
+      "panic: runtime error: index out of range [4] with length 3\n\n"
+      "goroutine 1 [running]:\nmain.field(...)\n\t/src/a.go:3\nmain.main()\n\t/src/a.go:6 +0x8\n";
+  EXPECT_EQ(FindPanic(go)->Signature(),
+            "Go panic: runtime error: index out of range in main.field < main.main");
+  for (const char* rust : {"thread 'main' panicked at src/a.rs:4:5:\nboom\n",
+                           "thread 'main' panicked at 'boom', src/a.rs:4:5\n"}) {
+    EXPECT_EQ(FindPanic(rust)->Signature(), "Rust panic in src/a.rs:4");
   }
+  EXPECT_FALSE(FindPanic("panic: not from Go\n"));
+  const char* leak =
+      "==7==ERROR: LeakSanitizer: detected memory leaks\n\nDirect leak of 8 byte(s):\n"
+      "    #0 0x7f in __interceptor_malloc a.cpp:69\n    #1 0x55 in keep /src/a.c:3\n\n";
+  EXPECT_EQ(FindSanitizerReport(leak)->Signature(), "detected memory leaks in keep");
 }
 
 TEST(Crash, AnyTextGivesAShortPrintableSignature) {

@@ -84,7 +84,7 @@ TEST(Judge, TheOraclesCommandRunsOnlyOnceAllElseHolds) {
   const Oracle oracle{.file = "/tmp/hit", .output = "ok", .command = "true", .callback = "a"};
   AttemptEvidence evidence{.poc = PocRun()};
   EXPECT_EQ(CheckOracle(oracle, evidence), OracleState::kFails);
-  evidence.poc->printed_oracle_output = true;
+  evidence.poc->output_line = "ok";
   EXPECT_EQ(CheckOracle(oracle, evidence), OracleState::kNeedsCallback);
   evidence.callback_reached = true;
   EXPECT_EQ(CheckOracle(oracle, evidence), OracleState::kNeedsFile);

@@ -39,6 +39,33 @@ TEST(Versions, SortAsReleasesDo) {
   EXPECT_EQ(versions[0], "9fe21c");
 }
 
+TEST(Versions, SortAsTheirEcosystemDoes) {
+  for (const auto& [purl, list] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"pkg:npm/a", "1.9.0 2.0.0-0 2.0.0-canary.2 2.0.0-canary.10 2.0.0-zeta 2.0.0 2.0.1"},
+           {"pkg:maven/a/b",
+            "2.0-beta9 2.0.0-M1 2.0.0-RC1 2.0-SNAPSHOT 2.0.0.RELEASE 2.0.0.SP1 2.0.1"},
+           {"pkg:deb/debian/a",
+            "1.0~rc1-1 1.0-1 1.0-1+deb12u1 1.0-2 1.0a-1 1.0+dfsg-1 1.0.1-1 1:0.9-1"},
+           {"pkg:pypi/a", "1.9 1.10.dev0 1.10b1 1.10 1.10.post1 main"},
+           {"", "1.9 2.0.0-canary.1 2.0.0-M1 2.0.0 master"}}) {
+    const std::vector<std::string> sorted = Split(list, ' ');
+    std::vector<std::string> versions(sorted.rbegin(), sorted.rend());
+    SortVersions(versions, purl);
+    EXPECT_EQ(versions, sorted);
+  }
+  std::vector<std::string> hashes = {"9120345", "e291c45", "1234567"};
+  SortVersions(hashes);
+  EXPECT_EQ(hashes[0], "9120345");
+}
+
+TEST(Versions, AShortHashIsInItsFullOne) {
+  EXPECT_TRUE(Mentions("17c5038aa0b1c2d3e4f5a6b7c8d9e0f1a2b3c4d5", "17c5038"));
+  EXPECT_TRUE(Mentions("v1.2-3-g17c5038", "17c5038aa0b1"));
+  EXPECT_FALSE(Mentions("a17c5038aa0b1", "17c5038"));
+  EXPECT_TRUE(Mentions("1.0.0", "1.0"));
+  EXPECT_FALSE(Mentions("2.0.0-canary.1", "2.0.0"));
+}
+
 TEST(Versions, AreMentionedOnlyAsAWhole) {
   for (const char* said : {"3.1.2", "Jinja v3.1.2.", "3.1.2-1+deb12u1"})
     EXPECT_TRUE(Mentions(said, "3.1.2")) << said;

@@ -68,7 +68,7 @@ TEST(Disturbed, NoResultOrRangeIsLeftInTheReportOrItsExports) {
     EXPECT_EQ(version.cause.value_or(""), "it was entered");
   }
   const std::string osv = Must(ReadFile(output.path() / "osv.json"));
-  EXPECT_EQ(Must(ParseJson(osv))["affected"], Json::array());
+  EXPECT_EQ(Must(ParseJson(osv))["affected"][0]["versions"], Json::array());
   const std::string manifest = Must(ReadFile(output.path() / "manifest.sha256"));
   EXPECT_THAT(manifest, HasSubstr(Sha256(osv) + "  osv.json"));
   EXPECT_THAT(manifest, testing::Not(HasSubstr("manifest")));

@@ -61,7 +61,7 @@ TEST(Spec, MistakesNameFileLineAndKey) {
       {"file = \"/tmp/hit\"", "hang = \"yes\"", "oracle.hang: must be true or false"},
       {"# peer = true", "peer = [1]", "peer: must be a text in quotes"},
       {"timeout = 60", "timeout = 60\nTimeout = 1", "Timeout: is given twice"},
-      {"[oracle]", "[oracles]", "oracles: unknown key; the keys here are absent, attempts"},
+      {"[oracle]", "[oracles]", "oracles: unknown key; the keys here are absent, answers"},
       {"template =", "templat =", "target.templat: unknown key"},
   };
   for (const auto& [from, to, message] : mistakes)

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "jobs/triage/judge/errors.h"
+#include "model/kernel_log.h"
 #include "model/lag.h"
 
 namespace blastcell::triage {
@@ -43,15 +45,47 @@ bool Hangs(const AttemptEvidence& evidence) {
   return evidence.poc && evidence.poc->timed_out;
 }
 
+bool HoldsForPoc(const Oracle& oracle, const std::optional<PocRun>& poc) {
+  if (!poc) return !oracle.ReadsOutput() && !oracle.exit_status;
+  // A PoC that fails is silent too, and Python's failure has the status 1.
+  const bool ran_through = !poc->timed_out && !CouldNotRun(*poc) && !poc->signal &&
+                           FindStartFailure(poc->errors).empty() && !FindFatalError(poc->errors);
+  return (!oracle.output || poc->output_line) && (!oracle.regex || poc->regex_line) &&
+         (!oracle.not_output || (ran_through && !poc->not_output_line)) &&
+         (!oracle.exit_status ||
+          (poc->status == *oracle.exit_status && (ran_through || poc->signal) && !poc->timed_out));
+}
+
+// What made the oracle hold.
+std::string Matched(const Oracle& oracle, const AttemptEvidence& evidence,
+                    const std::optional<Crash>& crash) {
+  std::vector<std::string> parts;
+  if (oracle.output) parts.push_back(*evidence.poc->output_line);
+  if (oracle.regex) parts.push_back(*evidence.poc->regex_line);
+  if (oracle.crash) parts.push_back(crash->Signature());
+  if (oracle.not_output) parts.push_back("no output has " + Printable(*oracle.not_output));
+  if (oracle.exit_status) parts.push_back(Cat("the status is ", *oracle.exit_status));
+  if (oracle.hang) parts.push_back(evidence.has_service ? evidence.health_failure : "it hangs");
+  if (oracle.callback) parts.push_back("a connection reached " + *oracle.callback);
+  if (oracle.dns) parts.push_back(*evidence.looked_up + " was looked up");
+  if (oracle.file) parts.push_back(Printable(*oracle.file) + " exists");
+  if (oracle.command) parts.push_back(Printable(*oracle.command) + " succeeds");
+  return Join(parts, "; ");
+}
+
 OracleState CheckOracleWith(const Oracle& oracle, const AttemptEvidence& evidence,
                             const std::optional<Crash>& crash) {
   using enum OracleState;
-  if (oracle.output && !(evidence.poc && evidence.poc->printed_oracle_output)) return kFails;
+  if (!HoldsForPoc(oracle, evidence.poc)) return kFails;
   if (oracle.crash && !(crash && IsWanted(oracle, *crash))) return kFails;
   if (oracle.hang.value_or(false) && (crash || !Hangs(evidence))) return kFails;
   if (oracle.callback) {
     if (!evidence.callback_reached) return kNeedsCallback;
     if (!*evidence.callback_reached) return kFails;
+  }
+  if (oracle.dns) {
+    if (!evidence.looked_up) return kNeedsLookup;
+    if (evidence.looked_up->empty()) return kFails;
   }
   if (evidence.kernel_died) return oracle.file || oracle.command ? kFails : kHolds;
   if (oracle.file) {
@@ -61,7 +95,10 @@ OracleState CheckOracleWith(const Oracle& oracle, const AttemptEvidence& evidenc
   if (!oracle.command) return kHolds;
   if (!evidence.oracle_command) return kNeedsCommand;
   const CommandEnd& answer = *evidence.oracle_command;
-  if (!evidence.target_absent && (CouldNotRun(answer) || answer.timed_out)) return kNoAnswer;
+  if (!evidence.target_absent &&
+      (CouldNotRun(answer) || answer.timed_out ||
+       (answer.status != 0 && !FindFaultyCommand(answer.last_words).empty())))
+    return kNoAnswer;
   return answer.status == 0 ? kHolds : kFails;
 }
 
@@ -84,10 +121,18 @@ Judgement JudgeQuietAttempt(const AttemptEvidence& evidence) {
     const Crash crash = SignalCrash(*poc.signal, "the PoC", "");
     return {Outcome::kCrash, crash.Signature(), crash};
   }
-  return {Outcome::kMiss, poc.status != 0 ? FindUncaughtException(poc.errors) : ""};
+  const std::optional<FatalError> error =
+      poc.status != 0 ? FindFatalError(poc.errors) : std::nullopt;
+  return {Outcome::kMiss, error ? error->message : ""};
+}
+
+std::optional<Crash> FindReport(std::string_view output) {
+  const std::optional<Crash> crash = FindSanitizerReport(output);
+  return crash ? crash : FindPanic(output);
 }
 
 Expected<Judgement> Classify(const Oracle& oracle, const AttemptEvidence& evidence) {
+  TRY(CheckEmulator(evidence.console, evidence.emulated_smp));
   const std::optional<Crash> crash = ChooseCrash(oracle, FindCrashes(evidence));
   const OracleState state = CheckOracleWith(oracle, evidence, crash);
   if (state == OracleState::kNoAnswer) {
@@ -98,8 +143,11 @@ Expected<Judgement> Classify(const Oracle& oracle, const AttemptEvidence& eviden
   if (!hit && state != OracleState::kFails) {
     return Fail(Fault::kLab, "a part of the oracle was never looked at");
   }
-  if (crash) return Judgement{hit ? Outcome::kHit : Outcome::kCrash, crash->Signature(), crash};
-  if (hit) return Judgement{Outcome::kHit, evidence.health_failure};
+  if (hit) {
+    return Judgement{Outcome::kHit, crash ? crash->Signature() : evidence.health_failure, crash,
+                     Matched(oracle, evidence, crash)};
+  }
+  if (crash) return Judgement{Outcome::kCrash, crash->Signature(), crash};
   // A miss counts only if the network that the PoC relied on was there throughout.
   if (!evidence.network_problem.empty()) {
     return Fail(Fault::kLab, "the fake internet: ", evidence.network_problem);
@@ -109,16 +157,23 @@ Expected<Judgement> Classify(const Oracle& oracle, const AttemptEvidence& eviden
 
 }  // namespace
 
+Status CheckEmulator(std::string_view console, bool emulated_smp) {
+  const std::optional<model::KernelFault> fault = model::FindKernelFault(console);
+  if (!emulated_smp || !fault || !fault->breakpoint) return {};
+  return Fail(Fault::kLab, "a kernel int3 trap, which QEMU itself can cause with several CPUs");
+}
+
 std::vector<Crash> FindCrashes(const AttemptEvidence& evidence) {
   std::vector<Crash> crashes;
-  if (auto crash = FindKernelCrash(evidence.console, evidence.emulated_smp)) {
+  if (auto crash = FindKernelCrash(evidence.console)) {
     crashes.push_back(std::move(*crash));
   }
   if (evidence.kernel_died) return crashes;
   for (const ServiceState& service : evidence.services) {
-    if (auto crash = FindSanitizerReport(service.log)) crashes.push_back(std::move(*crash));
+    if (auto crash = FindReport(service.log)) crashes.push_back(std::move(*crash));
   }
-  if (auto crash = evidence.poc ? FindSanitizerReport(evidence.poc->output) : std::nullopt) {
+  if (auto crash =
+          evidence.poc ? FindReport(evidence.sanitizer_log + evidence.poc->output) : std::nullopt) {
     crash->in_target = !evidence.has_service && !evidence.has_peer;
     crashes.push_back(std::move(*crash));
   }

@@ -7,7 +7,13 @@
 // From the evidence of one attempt to its outcome.
 namespace blastcell::triage {
 
-// From the most telling kind to the least: kernel, sanitizer, signal, and a service's plain end.
+// Linux patches its own code behind a passing breakpoint. Where one emulated CPU translates that
+// code while another patches it, QEMU can keep the breakpoint, and the kernel dies of it. That is a
+// failure of the lab.
+Status CheckEmulator(std::string_view console, bool emulated_smp);
+
+// From the most telling kind to the least: kernel, sanitizer or panic, signal, and a service's
+// plain end.
 std::vector<Crash> FindCrashes(const AttemptEvidence& evidence);
 
 enum class OracleState {
@@ -16,6 +22,7 @@ enum class OracleState {
   kNoAnswer,  // The oracle's command could not run, or did not end.
   // All holds so far, and the lab has to look at this next.
   kNeedsCallback,
+  kNeedsLookup,
   kNeedsFile,
   kNeedsCommand,
 };
@@ -25,6 +32,7 @@ struct Judgement {
   Outcome outcome = Outcome::kMiss;
   std::string detail;          // For a miss, the exception that the PoC died of, if any.
   std::optional<Crash> crash;  // The one that the oracle wants, or else the first.
+  std::string matched;         // For a hit, what made the oracle hold.
 };
 
 // An error means that there is no outcome. kBadInput: the oracle's command is broken. kBusy: the

@@ -4,6 +4,9 @@
 // What the lab saw in one attempt. Every text is the guest's, and hostile.
 namespace blastcell::triage {
 
+enum class OutputStream { kStdout, kStderr };
+BOOST_DESCRIBE_ENUM(OutputStream, kStdout, kStderr)
+
 struct Oracle {
   std::optional<std::string> file;
   std::optional<std::string> output;
@@ -11,6 +14,13 @@ struct Oracle {
   std::optional<std::string> callback;
   std::optional<std::variant<bool, std::string>> crash;
   std::optional<bool> hang;
+  std::optional<std::string> regex;
+  std::optional<std::string> not_output;
+  std::optional<OutputStream> stream;
+  std::optional<int> exit_status;
+  std::optional<std::string> dns;
+
+  [[nodiscard]] bool ReadsOutput() const { return output || regex || not_output; }
 
   static void Annotate(codec::Notes<Oracle>& notes) {
     notes.About("A hit is an attempt in which all that is given here holds.");
@@ -20,9 +30,16 @@ struct Oracle {
     notes(&Oracle::callback).About("The target contacted this host or port.");
     notes(&Oracle::crash).About("The target crashed: in any way, or with this in the signature.");
     notes(&Oracle::hang).About("The service's health check fails, or else the PoC never ends.");
+    notes(&Oracle::regex).About("The PoC printed something that matches this.");
+    notes(&Oracle::not_output).About("The PoC did not print this.");
+    notes(&Oracle::stream).About("The only stream that is searched.");
+    notes(&Oracle::exit_status).About("The PoC ended with this status.");
+    notes(&Oracle::dns).About("The target looked this name up.");
   }
 };
-BOOST_DESCRIBE_STRUCT(Oracle, (), (file, output, command, callback, crash, hang))
+BOOST_DESCRIBE_STRUCT(Oracle, (),
+                      (file, output, command, callback, crash, hang, regex, not_output, stream,
+                       exit_status, dns))
 
 // How a command ended.
 struct CommandEnd {
@@ -38,9 +55,13 @@ BOOST_DESCRIBE_STRUCT(CommandEnd, (), (status, signal, timed_out, last_words))
 struct PocRun : CommandEnd {
   std::string output;  // The end of standard output and standard error, as they arrived.
   std::string errors;  // The end of standard error.
-  bool printed_oracle_output = false;  // Anywhere in either stream, however long.
+  // The first line, anywhere in a stream, for the oracle's key of that name.
+  std::optional<std::string> output_line;
+  std::optional<std::string> regex_line;
+  std::optional<std::string> not_output_line;
 };
-BOOST_DESCRIBE_STRUCT(PocRun, (CommandEnd), (output, errors, printed_oracle_output))
+BOOST_DESCRIBE_STRUCT(PocRun, (CommandEnd),
+                      (output, errors, output_line, regex_line, not_output_line))
 
 struct ServiceState {
   std::string log;
@@ -64,10 +85,12 @@ struct AttemptEvidence {
   // By process number: the signal, the program, the cgroup, an empty line and the backtrace.
   std::map<std::string, std::string> cores;
   std::vector<ServiceState> services;
+  std::string sanitizer_log;   // What the PoC's processes have reported to a file.
   std::string health_failure;  // Empty if the health check passed or was not run.
 
   // Each of these is looked at only once the rest of the oracle holds.
   std::optional<bool> callback_reached;
+  std::optional<std::string> looked_up;  // The name, or "".
   std::optional<bool> file_exists;
   std::optional<CommandEnd> oracle_command;
 
@@ -79,7 +102,8 @@ struct AttemptEvidence {
 };
 BOOST_DESCRIBE_STRUCT(AttemptEvidence, (),
                       (has_service, has_peer, emulated_smp, target_absent, timeout_seconds, poc,
-                       console, kernel_died, cores, services, health_failure, callback_reached,
-                       file_exists, oracle_command, network_problem, lag))
+                       console, kernel_died, cores, services, sanitizer_log, health_failure,
+                       callback_reached, looked_up, file_exists, oracle_command, network_problem,
+                       lag))
 
 }  // namespace blastcell::triage

@@ -1,5 +1,7 @@
 #include "jobs/triage/judge/crash.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cstring>
 #include <initializer_list>
@@ -132,8 +134,9 @@ Crash SignalCrash(int signal, std::string_view program, std::string_view backtra
 std::optional<Crash> FindSanitizerReport(std::string_view output) {
   Crash crash;
   size_t start = kNowhere;
-  for (const char* mark : {"ERROR: AddressSanitizer: ", "WARNING: ThreadSanitizer: ",
-                           "WARNING: MemorySanitizer: ", "ERROR: UndefinedBehaviorSanitizer: "}) {
+  for (const char* mark :
+       {"ERROR: AddressSanitizer: ", "WARNING: ThreadSanitizer: ", "ERROR: LeakSanitizer: ",
+        "WARNING: MemorySanitizer: ", "ERROR: UndefinedBehaviorSanitizer: "}) {
     if (output.find(mark) >= start) continue;
     start = output.find(mark);
     const std::string_view line = Before(output.substr(start + strlen(mark)), "\n");
@@ -158,13 +161,9 @@ std::optional<Crash> FindSanitizerReport(std::string_view output) {
   return crash;
 }
 
-std::optional<Crash> FindKernelCrash(std::string_view console, bool emulated_smp) {
+std::optional<Crash> FindKernelCrash(std::string_view console) {
   const std::optional<model::KernelFault> fault = model::FindKernelFault(console);
   if (!fault) return std::nullopt;
-  if (emulated_smp && fault->breakpoint) {
-    return Crash{.kind = "kernel int3 trap, which QEMU itself can cause with several emulated CPUs",
-                 .in_target = false};
-  }
   Crash crash{NameOfFault(fault->kind)};
   for (std::string_view line : Lines(Before(fault->report, "</TASK>"))) {
     if (line.starts_with('[')) line = Trim(Behind(line, "]"));
@@ -175,30 +174,23 @@ std::optional<Crash> FindKernelCrash(std::string_view console, bool emulated_smp
   return crash;
 }
 
-std::string FindUncaughtException(std::string_view output) {
-  output = Trim(output);
-  if (output.find("Traceback (most recent call last):") != kNowhere) {
-    return Clean(output.substr(output.rfind('\n') + 1));
-  }
-  return Clean(Before(Behind(output, "Exception in thread \"main\" "), "\n"));
-}
-
-std::string FindStartFailure(std::string_view output) {
-  for (const std::string_view line :
-       Lines(output.substr(output.size() - std::min<size_t>(output.size(), 8192)))) {
-    if (StartsWithAny(line,
-                      {"ModuleNotFoundError", "ImportError", "SyntaxError", "IndentationError",
-                       "TabError", "Can't locate ", "Can't open perl script"}) ||
-        HoldsAny(line, {"command not found", ": not found", "can't open file", "No module named",
-                        "Cannot find module", "cannot load such file", "bad interpreter",
-                        "error while loading shared libraries", "' not found (required by",
-                        "Exec format error", "Could not find or load main class",
-                        "syntax error near unexpected token", "aborted due to compilation errors",
-                        "Could not open input file"})) {
-      return Printable(line.substr(0, 200));
+std::optional<Crash> FindPanic(std::string_view output) {
+  static const RE2 kGo(
+      R"((?m)^(panic|fatal error): (.*)\n(?:.*\n)*?goroutine \d+ .*\[running\]:\n((?:.+\n?)*))",
+      RE2::Latin1);
+  static const RE2 kRust(R"(thread '.*?'(?: \(\d+\))? panicked at (?:'.*', )?(\S+?:\d+))",
+                         RE2::Latin1);
+  std::string kind, message, stack;
+  if (RE2::PartialMatch(output, kRust, &stack)) return Crash{"Rust panic", Clean(stack)};
+  if (!RE2::PartialMatch(output, kGo, &kind, &message, &stack)) return std::nullopt;
+  // The numbers in a message differ from run to run.
+  Crash crash{Cat("Go ", kind, ": ", Clean(Before(Before(message, " ["), " with ")))};
+  for (const std::string_view line : Lines(stack)) {
+    if (line.ends_with(')') && !StartsWithAny(line, {"runtime.", "panic(", "created by "})) {
+      AddFrame(crash, line.substr(0, line.rfind('(')));
     }
   }
-  return "";
+  return crash;
 }
 
 }  // namespace blastcell::triage

@@ -22,10 +22,32 @@ std::string WhyControlFailed(const ControlRun& control) {
   return "the control run failed without the PoC: " + control.detail;
 }
 
+std::string DoubtAboutHits(const VersionEvidence& evidence) {
+  if (!evidence.reach) return "";
+  if (!evidence.reach->hit_doubt.empty()) return evidence.reach->hit_doubt;
+  return WasReached(evidence) ? "" : "the oracle holds, but " + evidence.reach->miss_doubt;
+}
+
+// Why its misses mean nothing as long as the PoC has hit no version.
+std::string DoubtAboutPoc(const VersionEvidence& evidence) {
+  const std::optional<Reach>& reach = evidence.reach;
+  if (reach && !reach->unproven_doubt.empty())
+    return "the PoC hit no version, and " + reach->unproven_doubt;
+  const KeptAttempt* miss = FirstKept(evidence, Outcome::kMiss);
+  const Series& series = DecidingSeries(evidence);
+  const bool is_explained = reach && !reach->error.empty();
+  if (is_explained || miss == nullptr || series.exceptions < series.attempts) return "";
+  return "the PoC hit no version, and died of an exception in every attempt: " + miss->detail;
+}
+
 // Empty if the result is not inconclusive.
 std::string DoubtAbout(const VersionEvidence& evidence) {
   if (std::string why = WhyInvalid(evidence); !why.empty()) return why;
-  if (DecidingSeries(evidence).hits > 0) return "";
+  if (HasVersionMismatch(evidence) && DecidingSeries(evidence).attempts > 0) {
+    return Cat(DecidingSeries(evidence).hits > 0 ? "it hit" : "no hit",
+               ", but the guest reports the version \"", *evidence.reported_version, "\"");
+  }
+  if (DecidingSeries(evidence).hits > 0) return DoubtAboutHits(evidence);
   const auto total = [&](uint64_t Series::*count) {
     return evidence.forked.*count + evidence.restarted.*count;
   };
@@ -40,11 +62,11 @@ std::string DoubtAbout(const VersionEvidence& evidence) {
   if (const uint64_t count = total(&Series::crashes); count > 0) {
     return Cat("no hit, but ", count, " crashed", example(Outcome::kCrash));
   }
+  if (evidence.reach && total(&Series::attempts) > 0 && !evidence.reach->miss_doubt.empty()) {
+    return evidence.reach->miss_doubt;
+  }
   if (const uint64_t count = total(&Series::timeouts); count > 0) {
     return Cat("no hit, but ", count, " timed out", example(Outcome::kTimeout));
-  }
-  if (HasVersionMismatch(evidence)) {
-    return Cat("no hit, but the guest reports the version \"", *evidence.reported_version, "\"");
   }
   return "";
 }
@@ -67,7 +89,16 @@ const Series& DecidingSeries(const VersionEvidence& evidence) {
 }
 
 bool HasVersionMismatch(const VersionEvidence& evidence) {
-  return evidence.reported_version && !Mentions(*evidence.reported_version, evidence.version);
+  return evidence.reported_version && !IsMainBranch(evidence.version) &&
+         !Mentions(*evidence.reported_version, evidence.version);
+}
+
+bool WasReached(const VersionEvidence& evidence) {
+  // The traced attempt is only one, and may miss what the others show.
+  const bool needs_target = evidence.target_absent == TargetAbsent::kNoHit;
+  const bool crashed_service =
+      evidence.has_service && std::ranges::any_of(evidence.crashes, &CrashGroup::hits);
+  return (evidence.reach && evidence.reach->reached) || needs_target || crashed_service;
 }
 
 std::string WhyInvalid(const VersionEvidence& evidence) {
@@ -98,18 +129,13 @@ VersionResult JudgeVersion(const VersionEvidence& evidence) {
 }
 
 std::vector<VersionResult> JudgeVersions(const std::vector<VersionEvidence>& all) {
-  const bool proven = std::ranges::any_of(
-      all, [](const VersionEvidence& each) { return DecidingSeries(each).hits > 0; });
   std::vector<VersionResult> results;
-  results.reserve(all.size());
-  for (const VersionEvidence& each : all) {
-    VersionResult& judged = results.emplace_back(JudgeVersion(each));
-    const KeptAttempt* miss = FirstKept(each, Outcome::kMiss);
-    if (proven || judged.result != Result::kNotReproduced || miss == nullptr) continue;
-    if (DecidingSeries(each).exceptions < judged.attempts) continue;
-    judged.result = Result::kInconclusive;
-    judged.doubt =
-        "the PoC hit no version, and died of an exception in every attempt: " + miss->detail;
+  std::ranges::transform(all, std::back_inserter(results), JudgeVersion);
+  if (std::ranges::count(results, Result::kReproduced, &VersionResult::result) > 0) return results;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (results[i].result != Result::kNotReproduced) continue;
+    results[i].doubt = DoubtAboutPoc(all[i]);
+    if (!results[i].doubt.empty()) results[i].result = Result::kInconclusive;
   }
   return results;
 }

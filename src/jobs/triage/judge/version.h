@@ -13,6 +13,7 @@ bool PassedControl(const VersionEvidence& evidence);
 bool RestsOnRestarts(const VersionEvidence& evidence);
 const Series& DecidingSeries(const VersionEvidence& evidence);
 bool HasVersionMismatch(const VersionEvidence& evidence);
+bool WasReached(const VersionEvidence& evidence);
 
 // These are empty if there is no such reason.
 std::string WhyInvalid(const VersionEvidence& evidence);  // Whatever the counts say.
@@ -20,8 +21,7 @@ std::string WhyCutShort(const VersionEvidence& evidence);
 
 // One version on its own, as a sweep sees it on the way.
 VersionResult JudgeVersion(const VersionEvidence& evidence);
-// The final results. A fixed version often makes a PoC throw, but so does a broken PoC. Unless some
-// version has hit, those in which it threw every time are inconclusive.
+// The final results. Some doubts about a miss hold only if the PoC has hit no version.
 std::vector<VersionResult> JudgeVersions(const std::vector<VersionEvidence>& all);
 
 }  // namespace blastcell::triage

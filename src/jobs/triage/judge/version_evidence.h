@@ -40,18 +40,20 @@ struct KeptAttempt {
   codec::Nullable<std::string> signature;
   std::vector<EvidenceFile> files;
   std::vector<std::string> missing;
+  std::optional<std::string> matched;
 
   static void Annotate(codec::Notes<KeptAttempt>& notes) {
     notes.Name("TriageAttempt");
     notes.About("An attempt whose evidence was kept.");
     notes(&KeptAttempt::attempt).About("Its number within its series.");
     notes(&KeptAttempt::signature).About("Of its crash.");
+    notes(&KeptAttempt::matched).About("For a hit, what made the oracle hold.");
     notes(&KeptAttempt::missing).About("What could not be kept, and why.");
   }
 };
 BOOST_DESCRIBE_STRUCT(KeptAttempt, (),
                       (series, attempt, outcome, detail, exit_code, duration_ms, signature, files,
-                       missing))
+                       missing, matched))
 
 // Attempts that were made in the same way.
 struct Series {
@@ -95,6 +97,18 @@ struct ControlRun {
 };
 BOOST_DESCRIBE_STRUCT(ControlRun, (), (health_failure, outcome, detail))
 
+// What one traced attempt has shown. Each doubt is empty if there is none.
+struct Reach {
+  std::optional<std::string> reached;  // How the PoC got to the target.
+  std::string error;                   // What the PoC died of.
+  std::string hit_doubt;               // Why a hit is not the target's doing.
+  std::string miss_doubt;              // Why a miss is not the target's answer.
+  std::string unproven_doubt;          // The same, unless the PoC has hit another version.
+
+  static void Annotate(codec::Notes<Reach>& notes) { notes.HasDefaults(); }
+};
+BOOST_DESCRIBE_STRUCT(Reach, (), (reached, error, hit_doubt, miss_doubt, unproven_doubt))
+
 // What the PoC did with the target taken away.
 enum class TargetAbsent { kNotTried, kHit, kNoHit };
 BOOST_DESCRIBE_ENUM(TargetAbsent, kNotTried, kHit, kNoHit)
@@ -108,6 +122,7 @@ struct VersionEvidence {
   model::Environment environment;
   std::optional<model::Traffic> network;  // Of the first hit, or else of the first attempt.
   std::optional<ControlRun> control;
+  std::optional<Reach> reach;
   Series forked;
   Series restarted;
   TargetAbsent target_absent = TargetAbsent::kNotTried;
@@ -129,9 +144,9 @@ struct VersionEvidence {
 };
 BOOST_DESCRIBE_STRUCT(VersionEvidence, (),
                       (version, generation, reported_version, cpus, has_service, environment,
-                       network, control, forked, restarted, target_absent, mistake, lab_failure,
-                       ended_on_request, problems, crashes, kept_attempts, kept_snapshot,
-                       kept_until))
+                       network, control, reach, forked, restarted, target_absent, mistake,
+                       lab_failure, ended_on_request, problems, crashes, kept_attempts,
+                       kept_snapshot, kept_until))
 
 }  // namespace blastcell::triage
 

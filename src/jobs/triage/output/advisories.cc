@@ -1,4 +1,5 @@
 // Drafts in the formats of OSV 1.6 and OpenVEX 0.2.0.
+#include <algorithm>
 #include <map>
 
 #include "base/hash.h"
@@ -27,9 +28,20 @@ Json OsvPackage(const std::string& purl) {
   return nullptr;
 }
 
-std::string ProductOf(const Report& report, const VersionReport& version) {
-  const std::string escaped = ReplaceAll(ReplaceAll(version.version, "+", "%2B"), ":", "%3A");
+std::string ProductOf(const Report& report, const std::string& version) {
+  const std::string escaped = ReplaceAll(ReplaceAll(version, "+", "%2B"), ":", "%3A");
   return Cat(report.purl.value_or("pkg:generic/" + report.id), "@", escaped);
+}
+
+// Oldest first, with null for one that was not tested.
+std::vector<std::pair<std::string, const VersionReport*>> AllVersions(const Report& report) {
+  std::vector<std::pair<std::string, const VersionReport*>> all;
+  for (const VersionReport& version : report.versions) all.emplace_back(version.version, &version);
+  if (!report.order) return all;
+  for (const std::string& name : report.untested) all.emplace_back(name, nullptr);
+  std::ranges::sort(
+      all, {}, [&](const auto& entry) { return std::ranges::find(*report.order, entry.first); });
+  return all;
 }
 
 }  // namespace
@@ -43,13 +55,31 @@ std::string OsvDraft(const Report& report) {
     details.push_back(Cat(version.version, ": ", version.cause ? "inconclusive" : version.summary));
     if (version.result == Result::kReproduced) affected["versions"].push_back(version.version);
   }
-  for (const Range& range : report.ranges) {
-    details.push_back(range.summary);
-    Json events = Json::array();
-    // "0" is how OSV says that no earlier version is known to be safe.
-    events.push_back({{"introduced", range.at_or_before ? "0" : range.introduced}});
-    if (range.fixed) events.push_back({{"fixed", *range.fixed}});
-    affected["ranges"].push_back({{"type", "ECOSYSTEM"}, {"events", events}});
+  for (const Range& range : report.ranges) details.push_back(range.summary);
+  // What lies outside the ranges reads as safe, so they cover every version that has no result.
+  std::vector<std::string> unknown;
+  Json events = Json::array();
+  const auto close = [&] {
+    if (events.empty()) return;
+    affected["ranges"].push_back(
+        {{"type", "ECOSYSTEM"}, {"events", std::exchange(events, Json::array())}});
+  };
+  for (bool is_first = true; const auto& [name, version] : AllVersions(report)) {
+    const Result result = version != nullptr ? version->result : Result::kInconclusive;
+    if (result == Result::kInconclusive) unknown.push_back(name);
+    if (result != Result::kNotReproduced && events.empty()) {
+      // "0" is how OSV says that no earlier version is known to be safe.
+      events.push_back({{"introduced", is_first ? "0" : name}});
+    } else if (result == Result::kNotReproduced && !events.empty()) {
+      events.push_back({{"fixed", name}});
+      close();
+    }
+    is_first = false;
+  }
+  close();
+  if (!unknown.empty()) {
+    details.push_back("The ranges include versions that have no result: " + Join(unknown, ", "));
+    affected["database_specific"] = {{"under_investigation", unknown}};
   }
   Json draft = {{"schema_version", "1.6.0"},
                 {"id", "x_" + report.id},
@@ -60,18 +90,18 @@ std::string OsvDraft(const Report& report) {
                 {"affected", Json::array()},
                 {"database_specific", {{"draft", true}, {"poc_sha256", report.poc.sha256}}}};
   if (report.cve) draft["aliases"].push_back(*report.cve);
-  if (!affected["versions"].empty()) draft["affected"].push_back(affected);
+  if (!affected["ranges"].empty()) draft["affected"].push_back(affected);
   return Dump(draft, 2) + "\n";
 }
 
 std::string OpenVexDraft(const Report& report) {
   Json statements = Json::array();
-  for (const VersionReport& version : report.versions) {
-    const bool reproduced = version.result == Result::kReproduced && !version.version_mismatch;
+  for (const auto& [name, version] : AllVersions(report)) {
+    const bool reproduced = version != nullptr && version->result == Result::kReproduced;
     Json statement = {{"vulnerability", {{"name", report.cve.value_or(report.id)}}},
-                      {"products", Json::array({{{"@id", ProductOf(report, version)}}})},
+                      {"products", Json::array({{{"@id", ProductOf(report, name)}}})},
                       {"status", reproduced ? "affected" : "under_investigation"},
-                      {"status_notes", version.summary}};
+                      {"status_notes", version != nullptr ? version->summary : "not tested"}};
     if (reproduced) statement["action_statement"] = "To be decided: this is a draft from a triage.";
     statements.push_back(statement);
   }

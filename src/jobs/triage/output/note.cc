@@ -42,6 +42,7 @@ std::string MarkdownNote(const Report& report) {
     const std::string name = Span(version.version);
     results += Cat("- ", name, ": ",
                    version.cause ? "inconclusive: " + Span(*version.cause) : version.summary, "\n");
+    if (version.matched) results += Cat("  - matched: ", Span(*version.matched), "\n");
     table += Cat("| ", name, " | ", Span(codec::WordFor(version.result)), " | ", version.hits,
                  " of ", version.attempts, " | ", IntervalOf(version), " | ",
                  version.crashes_without_control, " | ", version.timeouts, " | ",

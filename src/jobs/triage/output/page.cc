@@ -87,6 +87,8 @@ Html VersionDetails(const VersionReport& version) {
   const std::string shell = version.open_shell.value_or("");
   const Html facts = report::Facts(
       {{"Version in the guest", version.reported_version.value_or("")},
+       {"How the PoC reached it", version.reached_by.value_or("")},
+       {"What matched", version.matched.value_or("")},
        {"The rate holds under", Join(version.conditions, "; ")},
        {"With the target absent", codec::WordFor(version.target_absent)},
        {"Generation", version.environment.generation.value_or("")},

@@ -34,6 +34,7 @@ std::string TerminalSummary(const Report& report) {
                     Cat(version.timeouts), Cat(version.lab_errors)});
     sentences +=
         Cat("  ", report::Paint(Cat(name, ": ", version.summary), ToneOf(version.result)), "\n");
+    if (version.matched) sentences += Item("  matched: " + *version.matched);
     for (const CrashGroup& crash : version.crashes) {
       crashes += Item(Cat(name, ": ", crash.count, " x ", crash.signature));
     }
