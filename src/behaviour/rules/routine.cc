@@ -44,11 +44,13 @@ std::vector<PackageRole> PackageRoles(const Activity& activity) {
     if (parent == kAdminTool || (is_triggered && process.uid != 0 && written.contains(program) &&
                                  program.starts_with("/usr/sbin/"))) {
       role = kAdminTool;
-    } else if (is_package && process.parent == 0 &&
-               process.origin == model::ProcessOrigin::kService) {
-      role = kScript;  // A service that its scripts have started.
     } else if (parent == kNone) {
-      role = process.parent == 0 && IsInstaller(program) ? kTool : kNone;
+      // A package's scripts may have started a service.
+      const bool is_service = is_package && process.origin == model::ProcessOrigin::kService;
+      role = process.parent != 0    ? kNone
+             : IsInstaller(program) ? kTool
+             : is_service           ? kScript
+                                    : kNone;
     } else if (process.forked) {
       role = parent;
     } else if (written.contains(program) || ScriptOf(process).starts_with("/var/tmp/rpm-tmp.") ||

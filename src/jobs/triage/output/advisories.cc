@@ -36,6 +36,7 @@ std::string ProductOf(const Report& report, const std::string& version) {
 // Oldest first, with null for one that was not tested.
 std::vector<std::pair<std::string, const VersionReport*>> AllVersions(const Report& report) {
   std::vector<std::pair<std::string, const VersionReport*>> all;
+  all.reserve(report.versions.size() + report.untested.size());
   for (const VersionReport& version : report.versions) all.emplace_back(version.version, &version);
   if (!report.order) return all;
   for (const std::string& name : report.untested) all.emplace_back(name, nullptr);
