@@ -8,8 +8,9 @@ Status InstallPackages(sandbox::Sandbox& guest, const std::vector<std::string>& 
                        const std::string& where, Millis timeout, const Watcher& watcher) {
   // dpkg alone is far quicker under emulation; apt knows the order that pre-dependencies need.
   // At fixed addresses (setarch), the emulator need not translate each program anew for every
-  // start.
+  // start. Java's and PostgreSQL's packages put links where `base` has left the manual out.
   constexpr char kInstall[] = R"(cd /var/tmp/packages; set -- ./*.deb
+    for section in 1 5 7 8; do mkdir -p /usr/share/man/man$section; done
     export DEBIAN_FRONTEND=noninteractive
     [ ! -e "$1" ] || setarch -R dpkg --force-unsafe-io --force-confold -E -i "$@" >log 2>&1 ||
       setarch -R apt-get -qq -y -f --allow-downgrades -o Dpkg::Use-Pty=0 install "$@"
