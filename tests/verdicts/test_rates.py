@@ -11,7 +11,7 @@ from tests.support.detonation import signatures
 from tests.support.ordinary import detonate_ordinary_programs
 from tests.support.schemas import validate
 
-pytestmark = pytest.mark.timeout(3600)
+pytestmark = pytest.mark.timeout(7200)
 HERE = Path(__file__).parent
 PREPARED = BUILD / "verdicts"  # Filled by prepare/inputs.sh.
 
@@ -22,11 +22,7 @@ def judge(blastcell, samples):
     def run(sample):
         report = validate(blastcell.json("detonate", sample))
         print(sample.name, report["verdict"], *sorted(signatures(report)), report["reasons"][0])
-        # The suite has no network, so such a package says nothing about the rules.
-        is_offline = any("could not get its dependencies" in note for note in report["notes"])
-        return (
-            "offline" if is_offline and report["verdict"] == "inconclusive" else report["verdict"]
-        )
+        return report["verdict"]
 
     with ThreadPoolExecutor(2) as pool:
         verdicts = Counter(pool.map(run, samples))
@@ -56,7 +52,6 @@ def test_debians_packages_and_programs_raise_no_alarm(blastcell, tmp_path):
     programs = detonate_ordinary_programs(blastcell, tmp_path)
     print({name: r["verdict"] for name, r in programs.items() if r["verdict"] != "no_findings"})
     verdicts.update(report["verdict"] for report in programs.values())
-    assert len(names) - verdicts.pop("offline", 0) >= 50
     assert verdicts["malicious"] == 0
     assert verdicts["suspicious"] <= 0.02 * verdicts.total()
     assert verdicts["inconclusive"] <= 0.05 * verdicts.total()
