@@ -11,6 +11,7 @@ import pytest
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "sdk"))
 
 from tests.support.cli import Cli
+from tests.support.registry import Registry
 from tests.support.schemas import validate
 
 # A shell's background job ignores Ctrl-C, and so would every command that a test interrupts.
@@ -75,6 +76,13 @@ def empty(tmp_path, only_loopback):
     cli = Cli(tmp_path / "home")
     yield cli
     cli("stop")
+
+
+@pytest.fixture
+def registry():
+    """Its `env` points the command at it."""
+    with Registry() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

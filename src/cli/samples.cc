@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/text_file.h"
+#include "cli/fetch_tool.h"
 #include "cli/output.h"
 #include "jobs/detonate/options.h"
 #include "jobs/detonate/sample.h"
@@ -47,12 +48,6 @@ Status AddFolder(const Path& folder, Samples& samples) {
   return {};
 }
 
-ProcessSpec FetchTool(std::string_view name, const std::vector<std::string>& arguments) {
-  ProcessSpec spec{.argv = {"/usr/bin/python3", "-B", Libexec("fetch-tools") / name}};
-  spec.argv.insert(spec.argv.end(), arguments.begin(), arguments.end());
-  return spec;
-}
-
 bool IsPackageUrl(const std::string& word) { return Lower(word).starts_with("pkg:"); }
 
 bool IsLockFile(const Path& path) {
@@ -83,7 +78,7 @@ Status AddLockFile(const Path& path, const Path& scratch, Samples& samples) {
 
 Status FetchPackages(const Path& scratch, Samples& samples) {
   std::vector<SampleSource*> wanted;
-  std::vector<std::string> arguments = {OwnExecutable(), scratch};
+  std::vector<std::string> arguments = {scratch};
   for (SampleSource& sample : samples) {
     if (!sample.file.empty() || !IsPackageUrl(sample.label) || sample.refusal) continue;
     wanted.push_back(&sample);

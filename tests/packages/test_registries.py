@@ -4,16 +4,9 @@ import json
 
 import pytest
 
-from tests.support.registry import Registry
 from tests.support.specimens import STEAL_PY, STEAL_SH
 
 pytestmark = pytest.mark.timeout(1800)  # The first bakes a template.
-
-
-@pytest.fixture
-def registry():
-    with Registry() as server:
-        yield server
 
 
 def test_a_dependencys_hook_runs_in_the_guest(blastcell, registry):

@@ -12,17 +12,11 @@ TOOLS = ROOT / "src/cli/tools"
 
 
 @pytest.fixture
-def registry():
-    with Registry() as server:
-        yield server
-
-
-@pytest.fixture
 def fetch(registry, tmp_path):
     """Returns the files that were fetched, or the error."""
 
     def run(purl):
-        command = ["/usr/bin/python3", "-B", TOOLS / "fetch.py", "unused", tmp_path, purl]
+        command = ["/usr/bin/python3", "-B", TOOLS / "fetch.py", tmp_path, purl]
         subprocess.run(command, env=registry.env | {"HOME": str(tmp_path)}, check=True)
         if (error := tmp_path / "0.error").exists():
             return error.read_text()

@@ -40,8 +40,8 @@ def write_triage(folder, script, **keys):
     return write(folder / "triage.toml", **defaults | keys)
 
 
-def run_triage(cli, file, out, *options):
-    return validate(cli.json("triage", file, "--out", out, *options))
+def run_triage(cli, file, out, *options, **settings):
+    return validate(cli.json("triage", file, "--out", out, *options, **settings))
 
 
 def triage(cli, folder, script, **keys):

@@ -57,9 +57,13 @@ def npm_package(files, name="thing", version="1.0.0", **fields):
 def wheel(files, name="thing", version="1.0", requires=(), entry_points=""):
     fields = [f"Name: {name}", f"Version: {version}", *(f"Requires-Dist: {r}" for r in requires)]
     info = f"{name}-{version}.dist-info"
-    return zipped(
-        files | {f"{info}/METADATA": "\n".join(fields), f"{info}/entry_points.txt": entry_points}
-    )
+    files = files | {
+        f"{info}/METADATA": "\n".join(fields),
+        f"{info}/entry_points.txt": entry_points,
+    }
+    files[f"{info}/WHEEL"] = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n"
+    record = f"{info}/RECORD"
+    return zipped(files | {record: "".join(f"{path},,\n" for path in [*files, record])})
 
 
 def deb(folder, files, depends=""):

@@ -13,11 +13,14 @@ from typing import Any
 import semantic_version  # type: ignore[import-not-found]
 from registry import (
     MAX_DEPENDENCIES,
+    UNDATED,
     Download,
+    Fetched,
     FetchError,
     Folder,
     NotFoundError,
     Registry,
+    end_of_next_day,
     origin_of,
 )
 
@@ -58,9 +61,9 @@ def registry_for(name: str) -> Registry:
 
 
 @functools.cache
-def releases_of(name: str) -> dict[str, Any]:
+def releases_of(name: str, dated: bool) -> dict[str, Any]:
     registry = registry_for(name)
-    accept = "application/vnd.npm.install-v1+json, application/json"
+    accept = ("" if dated else "application/vnd.npm.install-v1+json, ") + "application/json"
     return dict(json.loads(registry.get(registry.url + name.replace("/", "%2f"), accept)[0]))
 
 
@@ -72,27 +75,34 @@ def satisfies(version: str, wanted: str) -> bool:
         return False
 
 
-def choose(name: str, wanted: str) -> Release:
+def choose(name: str, wanted: str, before: str = "") -> Release:
     """NotFoundError also for what no registry has, such as a git repository or a URL."""
     if alias := re.fullmatch(r"npm:(@?[^@]+)@?(.*)", wanted):
         name, wanted = alias.groups()
     if not NAME.fullmatch(name) or re.search("[:/]", wanted):
         raise NotFoundError(f"{name}@{wanted} is not in a registry")
-    listing = releases_of(name)
+    listing = releases_of(name, bool(before))
     releases, tags = listing.get("versions", {}), listing.get("dist-tags", {})
+    if before and wanted == "latest":
+        wanted = "*"
     if (exact := tags.get(wanted, wanted)) in releases:
         return dict(releases[exact])
     if not (fitting := [version for version in releases if satisfies(version, wanted)]):
         raise NotFoundError(f"the registry has no {name}@{wanted}")
+    if before:
+        early = [
+            version for version in fitting if listing.get("time", {}).get(version, "") < before
+        ]
+        fitting = early or [min(fitting, key=semantic_version.Version)]
     latest = tags.get("latest")
     return dict(
         releases[latest if latest in fitting else max(fitting, key=semantic_version.Version)]
     )
 
 
-def try_to_choose(need: tuple[str, str]) -> Release | None:
+def try_to_choose(before: str, need: tuple[str, str]) -> Release | None:
     try:
-        return choose(*need)
+        return choose(*need, before)
     except NotFoundError:  # The guest names what is missing.
         return None
 
@@ -121,14 +131,16 @@ def needs_of(release: Release) -> dict[str, str]:
     }
 
 
-def lay_out(name: str, root: Release, pool: ThreadPoolExecutor) -> dict[Place, Release]:
+def lay_out(
+    roots: dict[str, Release], pool: ThreadPoolExecutor, before: str
+) -> dict[Place, Release]:
     """Each goes to the top, or below the one that needs it if another version is in the way."""
-    tree: dict[Place, Release] = {(name,): root}
-    level: list[Place] = [(name,)]
+    tree: dict[Place, Release] = {(name,): root for name, root in roots.items()}
+    level = [*tree]
     while level:
         needs = [(place, need) for place in level for need in needs_of(tree[place]).items()]
         level = []
-        chosen = pool.map(try_to_choose, [need for _, need in needs])
+        chosen = pool.map(functools.partial(try_to_choose, before), [need for _, need in needs])
         for (place, (other, wanted)), release in zip(needs, chosen, strict=True):
             visible = ((*place[:depth], other) for depth in range(len(place), -1, -1))
             nearest = next((tree[each] for each in visible if each in tree), None)
@@ -153,15 +165,57 @@ def download_of(release: Release, registry: Registry) -> Download:
     return Download(url, "sha1", dist.get("shasum", ""))
 
 
-def fetch_npm(name: str, version: str, folder: Folder) -> None:
-    root = choose(name, version or "latest")
+def save_tree(
+    roots: dict[str, Release], folder: Folder, before: str = "", own: str = ""
+) -> dict[Place, Release]:
+    """Each goes to dependencies/PLACE.tgz. With `own`, that is the name for the only root."""
 
     def save(place: Place, release: Release) -> None:
-        own = re.sub(r"[^\w.+-]", "-", f"{name.lstrip('@')}-{root['version']}")
-        path = own if place == (name,) else "dependencies/" + "/node_modules/".join(place)
+        is_own = own and place == (*roots,)
+        path = own if is_own else "dependencies/" + "/node_modules/".join(place)
         registry = registry_for(release["name"])
         folder.add(path + ".tgz", registry, download_of(release, registry))
 
     with ThreadPoolExecutor(8) as pool:
-        tree = lay_out(name, root, pool)
+        tree = lay_out(roots, pool, before)
         list(pool.map(save, tree, tree.values()))
+    return tree
+
+
+def fetch_npm(name: str, version: str, folder: Folder) -> None:
+    root = choose(name, version or "latest")
+    own = re.sub(r"[^\w.+-]", "-", f"{name.lstrip('@')}-{root['version']}")
+    save_tree({name: root}, folder, own=own)
+
+
+def describe(tree: dict[Place, Release]) -> Fetched:
+    scripts = " ".join(str((each.get("scripts") or {}).get("install")) for each in tree.values())
+    compiles = "gyp" in scripts or any(each.get("gypfile") for each in tree.values())
+    return Fetched(
+        dependencies=sorted({f"{each['name']}@{each['version']}" for each in tree.values()}),
+        packages=["nodejs", *(["node-gyp", "libnode-dev", "g++", "make"] if compiles else [])],
+    )
+
+
+def list_versions(name: str) -> list[str]:
+    return [*releases_of(name, True).get("versions", {})]
+
+
+def fetch_release(name: str, version: str, folder: Folder) -> Fetched:
+    listing = releases_of(name, True)
+    version = listing.get("dist-tags", {}).get(version, version.removeprefix("v"))
+    if version not in listing.get("versions", {}):
+        raise NotFoundError(f"the registry has no {name}@{version}")
+    time = listing.get("time", {}).get(version, "")
+    fetched = describe(
+        save_tree({name: listing["versions"][version]}, folder, end_of_next_day(time))
+    )
+    fetched.dependencies.remove(f"{listing['versions'][version]['name']}@{version}")
+    fetched.version, fetched.date = version, time[:10]
+    fetched.notes = [UNDATED] if fetched.dependencies and not time else []
+    return fetched
+
+
+def fetch_required(names: list[str], folder: Folder) -> Fetched:
+    parts = (re.split(r"(?<=.)@", name, maxsplit=1) + ["latest"] for name in names)
+    return describe(save_tree({name: choose(name, wanted) for name, wanted, *_ in parts}, folder))

@@ -1,37 +1,30 @@
-"""Finds a Python package and its dependencies in an index, for the guest's Python."""
+"""Chooses and downloads a Python package and its dependencies, for the guest's Python."""
 
-import configparser
 import contextlib
-import functools
-import html
 import io
 import json
 import os
 import re
 import subprocess
 import tarfile
-import urllib.parse
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
-from packaging.version import Version
-from registry import Download, FetchError, Folder, NotFoundError, Registry
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+from pypi_index import PYTHON, File, files_of, index, time_of
+from registry import (
+    UNDATED,
+    Fetched,
+    FetchError,
+    Folder,
+    NotFoundError,
+    UnreachableError,
+    end_of_next_day,
+    write_whole,
+)
 
-from packaging import tags
-
-PYTHON = "3.11.2"
-PLATFORMS = [
-    *(f"manylinux_2_{minor}_x86_64" for minor in range(36, 4, -1)),
-    *(f"manylinux{year}_x86_64" for year in (2014, 2010, 1)),
-]
-TAGS = {
-    *tags.cpython_tags((3, 11), ["cp311"], PLATFORMS),
-    *tags.compatible_tags((3, 11), "cp311", PLATFORMS),
-}
 MARKERS = {
     "implementation_name": "cpython",
     "os_name": "posix",
@@ -42,88 +35,53 @@ MARKERS = {
     "python_version": "3.11",
     "sys_platform": "linux",
 }
+MAX_RESTARTS = 50
+# The tools that build an sdist must work with the guest's Python, which is about so old.
+OLDEST_BUILD_TOOLS = "2023-02-01"
+INSTALLER = ["python3-installer", "python3-pkg-resources", "python-is-python3"]
+COMPILER = ["g++", "python3-dev", "python3-pep517"]
 
 
-@dataclass
-class File:
-    name: str
-    version: Version
-    download: Download
-    is_wheel: bool
-    usable: bool  # Neither yanked nor meant for another Python.
-
-
-@functools.cache
-def index() -> Registry:
-    """The user's, as pip would find it."""
-    config = configparser.RawConfigParser()
-    folder = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
-    files = ["/etc/pip.conf", "~/.pip/pip.conf", f"{folder}/pip/pip.conf"]
-    config.read(
-        map(os.path.expanduser, [*files, os.environ.get("PIP_CONFIG_FILE", "")]), "utf-8-sig"
-    )
-
-    def setting(key: str) -> str:
-        spellings = (key, key.replace("-", "_"))
-        given = (config.get(s, k, fallback="") for s in ("install", "global") for k in spellings)
-        return os.environ.get("PIP_" + spellings[1].upper()) or next(filter(None, given), "")
-
-    return Registry(setting("index-url") or "https://pypi.org/simple/", authorities=setting("cert"))
-
-
-def file_at(link: str, attributes: dict[str, str]) -> File | None:
-    """None if it is a wheel for another platform."""
-    url, fragment = urllib.parse.urldefrag(link)
-    name = urllib.parse.unquote(urllib.parse.urlsplit(url).path).rpartition("/")[2]
-    if is_wheel := name.endswith(".whl"):
-        _, version, _, its_tags = parse_wheel_filename(name)
-        if not its_tags & TAGS:
-            return None
-    else:
-        version = parse_sdist_filename(name)[1]
-    fits = PYTHON in SpecifierSet(attributes.get("data-requires-python", ""))
-    algorithm, _, digest = fragment.partition("=")
-    usable = fits and "data-yanked" not in attributes
-    return File(name, version, Download(url, algorithm, digest), is_wheel, usable)
-
-
-@functools.cache
-def files_of(name: str) -> list[File]:
-    page, address = index().get(f"{index().url}{name}/", "text/html")
-    files = []
-    for anchor in re.findall(
-        r"""<a\s((?:"[^"]*"|'[^']*'|[^>])*)>""", page.decode(errors="replace")
-    ):
-        pairs = re.findall(r"""([\w-]+)(?:\s*=\s*("[^"]*"|'[^']*'))?""", anchor)
-        attributes = {key: html.unescape(value[1:-1]) for key, value in pairs}
-        with contextlib.suppress(ValueError):  # Eggs, installers and malformed versions.
-            files.append(file_at(urllib.parse.urljoin(address, attributes.get("href")), attributes))
-    return [file for file in files if file]
-
-
-def choose(name: str, wanted: SpecifierSet) -> File:
-    """The newest wheel that fits, or else the newest sdist."""
-    files = files_of(canonicalize_name(name))
+def choose(name: str, wanted: SpecifierSet, before: str = "") -> File:
+    """The newest release before that time. Without one, the newest wheel, or else sdist."""
+    files = [file for file in files_of(name) if not file.is_foreign]
     versions = set(wanted.filter({file.version for file in files}))
     if not (fitting := [file for file in files if file.version in versions]):
         raise NotFoundError(f"the index has no {name}{wanted} for Python 3.11 on x86-64 Linux")
-    return max(fitting, key=lambda file: (file.usable, file.is_wheel, file.version))
+    if not before:
+        return max(fitting, key=lambda file: (file.usable, file.is_wheel, file.version))
+    early = {each for each in versions if time_of(name, each) < before} or {min(versions)}
+    fitting = [file for file in fitting if file.version in early]
+    return max(fitting, key=lambda file: (file.usable, file.version, file.is_wheel))
 
 
-def read_requirements(files: list[Path], blastcell: str) -> dict[str, list[str]]:
-    """A package's archive is opened only in a guest."""
-    with tarfile.open(fileobj=(bundle := io.BytesIO()), mode="w", dereference=True) as archive:
-        for file in files:
-            archive.add(file, file.name)
-    guest = ["--template", "unpack", "--network", "none", "--", "python3", "/opt/requirements.py"]
-    read = subprocess.run(
-        [blastcell, "run", *guest], input=bundle.getvalue(), capture_output=True, check=False
-    )
-    if read.returncode != 0:
-        raise FetchError(
-            "cannot read its requirements: " + read.stderr.decode(errors="replace")[-300:]
-        )
-    return dict(json.loads(read.stdout))
+def read_requirements(files: list[File], folder: Folder) -> list[dict[str, list[str]]]:
+    """What each `requires`, and needs to `build`. A package's archive is opened only in a guest."""
+    with ThreadPoolExecutor(8) as pool:
+        paths = [*pool.map(lambda file: folder.get(index(), file.download), files)]
+    if unread := {path for path in paths if not path.with_suffix(".json").exists()}:
+        with tarfile.open(fileobj=(bundle := io.BytesIO()), mode="w") as archive:
+            archive.dereference = True
+            for path in unread:
+                archive.add(path, path.name)
+        guest = [
+            "--template",
+            "unpack",
+            "--network",
+            "none",
+            "--",
+            "python3",
+            "/opt/requirements.py",
+        ]
+        command = [os.environ["BLASTCELL_BIN"], "run", *guest]
+        read = subprocess.run(command, input=bundle.getvalue(), capture_output=True, check=False)
+        if read.returncode != 0:
+            said = read.stderr.decode(errors="replace")[-300:]
+            raise UnreachableError("cannot read its requirements: " + said)
+        answers = json.loads(read.stdout)
+        for path in unread:
+            write_whole(path.with_suffix(".json"), json.dumps(answers[path.name]).encode())
+    return [json.loads(path.with_suffix(".json").read_bytes()) for path in paths]
 
 
 def applicable(lines: list[str], extras: set[str]) -> list[Requirement]:
@@ -138,36 +96,100 @@ def applicable(lines: list[str], extras: set[str]) -> list[Requirement]:
     return found
 
 
-def fetch_pypi(name: str, version: str, folder: Folder, blastcell: str) -> None:
-    """Goes down level by level, and keeps the first version that it chooses of each."""
-    root = choose(name, SpecifierSet("==" * version[:1].isalnum() + version))
-    chosen = {canonicalize_name(name): root.name}
-    lines = read_requirements([folder.add(root.name, index(), root.download)], blastcell)
-    needs = applicable(lines[root.name], set())
+def descend(
+    needs: list[Requirement], learnt: dict[str, SpecifierSet], folder: Folder, before: str
+) -> dict[str, File | None]:
+    """Goes down level by level. If a later need rules out a choice, it adds to `learnt`."""
+    chosen: dict[str, File | None] = {}
+    wanted: dict[str, SpecifierSet] = dict(learnt)
     seen: set[str] = set()
 
-    def save(key: str, wanted: SpecifierSet) -> Path | None:
-        try:
-            file = choose(key, wanted)
-        except NotFoundError:  # The guest names what is missing.
-            return None
-        return folder.add("dependencies/" + file.name, index(), file.download)
+    def try_to_choose(name: str) -> File | None:
+        with contextlib.suppress(NotFoundError):
+            return choose(name, wanted[name], before)
+        return None
 
     while needs := [need for need in needs if str(need) not in seen]:
         seen.update(map(str, needs))
-        new: dict[str, SpecifierSet] = {}
-        for need in needs:
-            if (key := canonicalize_name(need.name)) not in chosen:
-                new[key] = new.get(key, SpecifierSet()) & need.specifier
+        names: list[str] = [canonicalize_name(need.name) for need in needs]
+        for name, need in zip(names, needs, strict=True):
+            wanted[name] = wanted.get(name, SpecifierSet()) & need.specifier
+            file = chosen.get(name)
+            if file and not need.specifier.contains(file.version, True) and try_to_choose(name):
+                learnt[name] = wanted[name]
         with ThreadPoolExecutor(8) as pool:
-            saved = dict(zip(new, pool.map(save, new, new.values()), strict=True))
-        chosen |= {canonicalize_name(key): file.name if file else "" for key, file in saved.items()}
-        if files := [file for file in saved.values() if file]:
-            lines |= read_requirements(files, blastcell)
+            new = sorted({*names} - chosen.keys())
+            chosen.update(zip(new, pool.map(try_to_choose, new), strict=True))
+        found = [
+            (need, file) for name, need in zip(names, needs, strict=True) if (file := chosen[name])
+        ]
+        answers = read_requirements([file for _, file in found], folder)
         needs = [
             further
-            for need in needs
-            for further in applicable(
-                lines.get(chosen[canonicalize_name(need.name)], []), need.extras
-            )
+            for (need, _), answer in zip(found, answers, strict=True)
+            for further in applicable(answer["requires"], need.extras)
         ]
+    return chosen
+
+
+def resolve(needs: list[Requirement], folder: Folder, before: str = "") -> dict[str, File | None]:
+    """Nothing stands for a package that the index lacks."""
+    learnt: dict[str, SpecifierSet] = {}
+    for _ in range(MAX_RESTARTS):
+        earlier = dict(learnt)
+        chosen = descend(needs, learnt, folder, before)
+        if learnt == earlier:
+            return chosen
+    raise FetchError("its dependencies rule each other out")
+
+
+def fetch_pypi(name: str, version: str, folder: Folder) -> None:
+    root = choose(name, SpecifierSet("==" * version[:1].isalnum() + version))
+    for file in resolve([Requirement(f"{name}=={root.version}")], folder).values():
+        if file:  # The guest names what is missing.
+            place = "" if file.name == root.name else "dependencies/"
+            folder.add(place + file.name, index(), file.download)
+
+
+def save_for_install(needs: list[Requirement], folder: Folder, before: str) -> Fetched:
+    """Each goes to dependencies/, and what builds an sdist to build/SDIST/."""
+    fetched = Fetched(packages=[*INSTALLER])
+    for name, file in resolve(needs, folder, before).items():
+        if not file:
+            raise FetchError(f"the index has no {name} that fits, for Python {PYTHON} on Linux")
+        folder.add("dependencies/" + file.name, index(), file.download)
+        fetched.dependencies.append(f"{name}@{file.version}")
+        if file.is_wheel:
+            continue
+        fetched.packages = INSTALLER + COMPILER
+        tools = applicable(read_requirements([file], folder)[0]["build"], set())
+        for tool in resolve(tools, folder, before and max(before, OLDEST_BUILD_TOOLS)).values():
+            if tool and tool.is_wheel:
+                folder.add(f"build/{file.name}/{tool.name}", index(), tool.download)
+    return fetched
+
+
+def list_versions(name: str) -> list[str]:
+    return [str(version) for version in {file.version for file in files_of(name)}]
+
+
+def fetch_release(name: str, version: str, folder: Folder) -> Fetched:
+    versions = {file.version: file.version for file in files_of(name)}
+    try:
+        exact = versions[Version(version)]
+    except (InvalidVersion, KeyError):
+        raise NotFoundError(f"the index has no {name}@{version}") from None
+    time = time_of(name, exact)
+    fetched = save_for_install([Requirement(f"{name}=={exact}")], folder, end_of_next_day(time))
+    del fetched.dependencies[0]
+    fetched.version, fetched.date = str(exact), time[:10]
+    fetched.notes = [UNDATED] if fetched.dependencies and not time else []
+    return fetched
+
+
+def fetch_required(names: list[str], folder: Folder) -> Fetched:
+    try:
+        needs = [Requirement(re.sub(r"@(?=\d)", "==", name)) for name in names]
+    except InvalidRequirement as error:
+        raise FetchError(f"a Python requirement is malformed: {error}") from error
+    return save_for_install(needs, folder, "")

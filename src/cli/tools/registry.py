@@ -1,10 +1,13 @@
 """Requests to a package registry, within limits."""
 
 import base64
+import datetime
 import functools
 import hashlib
+import http.client
 import os
 import ssl
+import tempfile
 import threading
 import urllib.error
 import urllib.parse
@@ -24,6 +27,10 @@ class FetchError(Exception):
 
 class NotFoundError(FetchError):
     pass
+
+
+class UnreachableError(FetchError):
+    """Its registry gave no answer, or failed."""
 
 
 def origin_of(url: str) -> tuple[str, str]:
@@ -64,14 +71,43 @@ class Registry:
                 request, timeout=PATIENCE_SECONDS, context=context
             ) as reply:
                 body = reply.read(MAX_FILE_BYTES + 1)
+                if reply.length and len(body) <= MAX_FILE_BYTES:
+                    raise http.client.IncompleteRead(b"", reply.length)
         except urllib.error.HTTPError as error:
-            kind = NotFoundError if error.code == 404 else FetchError
+            kind = NotFoundError if error.code in (404, 410) else UnreachableError
             raise kind(f"{url} answers {error.code} {error.reason}") from error
-        except OSError as error:
-            raise FetchError(f"cannot get {url}: {error}") from error
+        except (OSError, http.client.HTTPException) as error:
+            raise UnreachableError(f"cannot get {url}: {error}") from error
         if len(body) > MAX_FILE_BYTES:
             raise FetchError(f"{url} has over 256 MiB")
         return body, reply.url
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Others see the old file or the new one."""
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+        draft.write(content)
+    os.replace(draft.name, path)
+
+
+@dataclass
+class Fetched:
+    """What a triage learns of a release, besides its files."""
+
+    version: str = ""  # As the registry spells it.
+    date: str = ""
+    dependencies: list[str] = field(default_factory=list)
+    packages: list[str] = field(default_factory=list)  # Debian's, to install it with.
+    notes: list[str] = field(default_factory=list)
+    compiler: int = 0  # The least minor version of Go that it needs.
+
+
+UNDATED = "the registry gives no dates, so dependencies are the newest that fit"
+
+
+def end_of_next_day(time: str) -> str:
+    """The latest time for a release's dependencies. One may be published just after it."""
+    return f"{datetime.date.fromisoformat(time[:10]) + datetime.timedelta(1)}T24" if time else ""
 
 
 @dataclass(frozen=True)
@@ -91,10 +127,8 @@ class Folder:
     count: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def add(self, name: str, registry: Registry, download: Download) -> Path:
-        target = self.path / name
-        if ".." in target.parts:
-            raise FetchError(f"{name} is not a package's name")
+    def get(self, registry: Registry, download: Download) -> Path:
+        """In the cache."""
         cached = self.cache / hashlib.sha256(download.url.encode()).hexdigest()
         if not cached.exists():
             body = registry.get(download.url)[0]
@@ -103,8 +137,14 @@ class Folder:
                 and hashlib.new(download.algorithm, body).hexdigest() != download.digest
             ):
                 raise FetchError(f"{download.url} does not have the hash that its registry gives")
-            with self.lock:
-                cached.write_bytes(body)
+            write_whole(cached, body)
+        return cached
+
+    def add(self, name: str, registry: Registry, download: Download) -> Path:
+        target = self.path / name
+        if ".." in target.parts or name.startswith("/"):
+            raise FetchError(f"{name} is not a package's name")
+        cached = self.get(registry, download)
         with self.lock:
             self.size += cached.stat().st_size
             self.count += 1
