@@ -26,7 +26,7 @@ def _checkouts() -> Iterator[Path]:
             yield Path(unquote(urlsplit(source["url"]).path)).parent
 
 
-def _find_binary(environment: Mapping[str, str]) -> str | None:
+def find_binary(environment: Mapping[str, str]) -> str | None:
     named = environment.get("BLASTCELL_BIN")
     built = (str(file) for root in _checkouts() if (file := root / "build/blastcell").is_file())
     return named or shutil.which("blastcell", path=environment.get("PATH")) or next(built, None)
@@ -45,7 +45,7 @@ class PrivateServer:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._home = _home(environment)
         self._environment = {**environment, "BLASTCELL_HOME": str(self._home)}
-        self._binary = _find_binary(environment)
+        self._binary = find_binary(environment)
         self._checked = False
 
     def connect(self) -> socket.socket:

@@ -7,12 +7,14 @@ Keyword arguments are those of Job.submit, or else the job's options, named as t
 import hashlib
 import json
 import os
+import tempfile
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 from . import types
+from ._bundle import needs_bundle, write_bundle
 from ._files import LocalPath
 from ._resource import Metadata
 from ._upload import Inputs
@@ -106,9 +108,19 @@ def detonate(
 
 
 def triage(file: LocalPath, **arguments: Unpack[_TriageArguments]) -> Job[types.TriageReport]:
+    """`patch` is a local file. The `blastcell` program downloads a target that is named."""
     name = Path(file).name
     options: types.TriageOptions = {"file": name}
-    return _submit("triage", options, _with_named_files(Path(file)), name, arguments)
+    with tempfile.TemporaryDirectory() as bundle:
+        inputs = (
+            {"": write_bundle(Path(file), Path(bundle))}
+            if needs_bundle(Path(file))
+            else _with_named_files(Path(file))
+        )
+        if patch := arguments.get("patch"):
+            arguments["patch"] = place = ".patch/" + Path(patch).name
+            inputs = {**inputs, place: Path(patch)}
+        return _submit("triage", options, inputs, name, arguments)
 
 
 def build_template(

@@ -1062,6 +1062,14 @@ class TriageCrashGroup(TypedDict):
     """How many of these attempts also met the oracle."""
 
 
+class TriageEarlierReport(TypedDict):
+    job: str
+    label: str
+    created_at: str
+    same_poc: bool
+    same_crashes: list[str]
+
+
 TriageEdit = TypedDict(
     "TriageEdit",
     {
@@ -1112,6 +1120,17 @@ class TriageOracle(TypedDict):
     """The PoC ended with this status."""
     dns: NotRequired[str]
     """The target looked this name up."""
+    http_status: NotRequired[int]
+    """The last HTTP answer that the PoC got had this status."""
+
+
+class TriageOrigin(TypedDict):
+    name: str
+    """A package URL, a commit's hash, an image and its digest, or a file."""
+    date: NotRequired[str]
+    """The day of the release or the commit."""
+    dependencies: list[str]
+    """The packages or images that came with it."""
 
 
 class TriagePoc(TypedDict):
@@ -1490,6 +1509,8 @@ class TriageOptions(TypedDict):
     """For each version, in place of what the file says."""
     bisect: NotRequired[bool | None]
     """Look for the boundaries instead of testing every version."""
+    patch: NotRequired[str | None]
+    """The name of a unified diff among the inputs, to try as a fix."""
 
 
 class ReplayOptions(TypedDict):
@@ -1602,6 +1623,8 @@ class TriageKeywords(TypedDict):
     """For each version, in place of what the file says."""
     bisect: NotRequired[bool | None]
     """Look for the boundaries instead of testing every version."""
+    patch: NotRequired[str | None]
+    """The name of a unified diff among the inputs, to try as a fix."""
 
 
 class DetonateDocument(TypedDict):
@@ -1937,6 +1960,13 @@ class TriageMethod(TypedDict):
     timeout_seconds: int
     strace: bool
     oracle: TriageOracle
+    target: NotRequired[list[str]]
+    """The keys of the table [target], as they are written."""
+    build: NotRequired[str]
+    requires: NotRequired[list[str]]
+    """What was installed for the PoC."""
+    rerun: NotRequired[str]
+    """The command that runs it again, in the evidence's folder."""
 
 
 class TriageTrace(TypedDict):
@@ -1991,6 +2021,10 @@ class TriageVersion(TypedDict):
     """What made the oracle hold in the first hit."""
     error: NotRequired[str]
     """What the PoC died of."""
+    command: NotRequired[str]
+    """The command that hit."""
+    origin: NotRequired[TriageOrigin]
+    """What the lab downloaded as this version."""
 
 
 class DetonateDecoyDatabase(TypedDict):
@@ -2124,6 +2158,18 @@ class SandboxTraffic(TypedDict):
     """What it sent before each hibernation, the oldest first."""
 
 
+class TriagePatch(TypedDict):
+    """A fix that was tried on the newest version that reproduces."""
+
+    name: str
+    sha256: str
+    result: Literal["fixes", "still_reproduces", "breaks_target", "inconclusive"]
+    healthy: bool | None
+    """Whether the patched target passes its health check, if it has one."""
+    summary: str
+    patched: NotRequired[TriageVersion]
+
+
 class TriageReport(TypedDict):
     """The report of a triage."""
 
@@ -2149,3 +2195,10 @@ class TriageReport(TypedDict):
     manifest_sha256: str
     order: NotRequired[list[str]]
     """With `untested`: all the versions, oldest first."""
+    repository: NotRequired[str]
+    commits: NotRequired[dict[str, str]]
+    """With `repository`: the full hash of each version."""
+    notes: NotRequired[list[str]]
+    patch: NotRequired[TriagePatch]
+    earlier: NotRequired[list[TriageEarlierReport]]
+    """Up to 20 earlier triages with the same PoC or crash."""

@@ -87,6 +87,13 @@ Status MakePrivateFolders(const Path& path) {
   return MakeFolders(path);  // Which fails if it is no folder.
 }
 
+Status LinkOrCopy(const Path& source, const Path& target) {
+  TRY(MakeFolders(target.parent_path()));
+  std::error_code error;
+  if (link(source.c_str(), target.c_str()) != 0) std::filesystem::copy_file(source, target, error);
+  return error ? Status(FailWithCode(error.value(), Cat("cannot write ", target))) : Status();
+}
+
 Status SyncPath(const Path& path) {
   const Fd file = TRY(OpenFile(path, O_RDONLY));
   if (fsync(file.get()) != 0) return FailErrno("cannot flush ", path);

@@ -28,7 +28,9 @@ Status WriteFile(const Path& path, std::string_view bytes, mode_t mode = 0644);
 Status ReplaceFile(const Path& path, std::string_view bytes, mode_t mode = 0644);
 Status MakeFolders(const Path& path);
 Status MakePrivateFolders(const Path& path);  // Those that are new are the owner's alone.
-Status SyncPath(const Path& path);            // fsync of a file or a folder.
+// A hard link where that is possible. It makes the folders above `target`.
+Status LinkOrCopy(const Path& source, const Path& target);
+Status SyncPath(const Path& path);  // fsync of a file or a folder.
 // Every regular file and folder below `root`, and their fsync.
 Expected<std::vector<std::filesystem::directory_entry>> WalkTree(const Path& root);
 Status SyncTree(const Path& root);

@@ -1,5 +1,5 @@
 blastcell_index(commands cli_commands.inc)
-blastcell_library(cli EXCEPT main.cc LINK bc_api bc_client bc_detonate)
+blastcell_library(cli EXCEPT main.cc LINK bc_api bc_client bc_detonate bc_triage)
 blastcell_library(commands GLOB commands/*.cc LINK bc_cli bc_serve bc_bench bc_check)
 
 add_executable(blastcell main.cc)

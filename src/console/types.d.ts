@@ -1707,6 +1707,14 @@ export type TriageCrashGroup = {
   hits: number;
 };
 
+export type TriageEarlierReport = {
+  job: string;
+  label: string;
+  created_at: string;
+  same_poc: boolean;
+  same_crashes: Array<string>;
+};
+
 /** A change that was made to the PoC before it ran. */
 export type TriageEdit = {
   file: string;
@@ -1739,6 +1747,13 @@ export type TriageMethod = {
   timeout_seconds: number;
   strace: boolean;
   oracle: TriageOracle;
+  /** The keys of the table [target], as they are written. */
+  target?: Array<string>;
+  build?: string;
+  /** What was installed for the PoC. */
+  requires?: Array<string>;
+  /** The command that runs it again, in the evidence's folder. */
+  rerun?: string;
 };
 
 export type TriageOptions = {
@@ -1755,6 +1770,8 @@ export type TriageOptions = {
   attempts?: number | null;
   /** Look for the boundaries instead of testing every version. */
   bisect?: boolean | null;
+  /** The name of a unified diff among the inputs, to try as a fix. */
+  patch?: string | null;
 };
 
 /** A hit is an attempt in which all that is given here holds. */
@@ -1781,6 +1798,28 @@ export type TriageOracle = {
   exit_status?: number;
   /** The target looked this name up. */
   dns?: string;
+  /** The last HTTP answer that the PoC got had this status. */
+  http_status?: number;
+};
+
+export type TriageOrigin = {
+  /** A package URL, a commit's hash, an image and its digest, or a file. */
+  name: string;
+  /** The day of the release or the commit. */
+  date?: string;
+  /** The packages or images that came with it. */
+  dependencies: Array<string>;
+};
+
+/** A fix that was tried on the newest version that reproduces. */
+export type TriagePatch = {
+  name: string;
+  sha256: string;
+  result: "fixes" | "still_reproduces" | "breaks_target" | "inconclusive";
+  /** Whether the patched target passes its health check, if it has one. */
+  healthy: boolean | null;
+  summary: string;
+  patched?: TriageVersion;
 };
 
 export type TriagePoc = {
@@ -1831,6 +1870,13 @@ export type TriageReport = {
   manifest_sha256: string;
   /** With `untested`: all the versions, oldest first. */
   order?: Array<string>;
+  repository?: string;
+  /** With `repository`: the full hash of each version. */
+  commits?: Record<string, string>;
+  notes?: Array<string>;
+  patch?: TriagePatch;
+  /** Up to 20 earlier triages with the same PoC or crash. */
+  earlier?: Array<TriageEarlierReport>;
 };
 
 export type TriageSeriesCounts = {
@@ -1890,6 +1936,10 @@ export type TriageVersion = {
   matched?: string;
   /** What the PoC died of. */
   error?: string;
+  /** The command that hit. */
+  command?: string;
+  /** What the lab downloaded as this version. */
+  origin?: TriageOrigin;
 };
 
 export type Upload = {

@@ -15,6 +15,7 @@ struct Digest {
   std::optional<std::vector<std::string>> outcomes;
   std::optional<std::string> sha256;     // Of the main input.
   std::vector<std::string> generations;  // Of every template that it ran on.
+  std::vector<std::string> terms;        // By which a later job finds this one.
 };
 
 }  // namespace blastcell::jobs

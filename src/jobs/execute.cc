@@ -54,6 +54,7 @@ void MarkDone(Record& record, const Completion& completion, Request request,
   record.status = completion.status;
   record.verdict = digest.verdict;
   record.sha256 = digest.sha256;
+  if (!digest.terms.empty()) record.terms = digest.terms;
   if (digest.outcomes) {
     auto& counts = record.outcomes.emplace();
     for (const std::string& word : *digest.outcomes) ++counts[word];

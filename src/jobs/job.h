@@ -4,11 +4,14 @@
 
 #include "engine/templates/catalog.h"
 #include "jobs/worker_pool.h"
+#include "model/job.h"
 #include "model/progress.h"
 
 namespace blastcell::jobs {
 
 using model::Request;
+
+inline constexpr size_t kMaxFoundJobs = 1000;
 
 // What a host gives each of its jobs.
 struct Facilities {
@@ -33,7 +36,10 @@ struct Assignment {
   Path output;  // Staged evidence; committed together with the report.
   std::function<void(const model::ProgressEvent&)> listener;  // Thread-safe.
   std::function<Request()> request;                           // Poll it.
-  WorkerPool* workers = nullptr;                              // In a cluster.
+  // Up to kMaxFoundJobs ended jobs of a kind, whose digest has this hash or term.
+  std::function<Expected<std::vector<model::Job>>(const std::string& kind, const std::string& term)>
+      find_jobs;
+  WorkerPool* workers = nullptr;  // In a cluster.
 };
 
 // All that a running job may use.

@@ -286,6 +286,15 @@ class LocalRunner final : public Runner {
     };
     Context context(facilities_, AssignmentIn(folder, record.id, listener,
                                               [job] { return job->request.load(); }));
+    context.find_jobs = [this](const std::string& kind,
+                               const std::string& term) -> Expected<std::vector<model::Job>> {
+      std::vector<model::Job> found;
+      for (const Record& other :
+           TRY(Search({.kind = kind, .text = term, .limit = kMaxFoundJobs}))) {
+        if (other.HasTerm(term)) found.push_back(other.Brief());
+      }
+      return found;
+    };
     if (record.interruptions > 0) context.progress("the server died; starting again");
     const Expected<Completion> completion = Execute(kinds(), record, folder, context);
 

@@ -4,11 +4,19 @@
 
 #include "base/clock.h"
 #include "base/steady_clock.h"
+#include "base/text.h"
 #include "model/fault_code.h"
 
 template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::jobs::Record>();
 
 namespace blastcell::jobs {
+
+bool Record::HasTerm(const std::string& term) const {
+  const auto is_same = [wanted = Lower(term)](const std::string& own) {
+    return Lower(own) == wanted;
+  };
+  return sha256 == term || (terms && std::ranges::any_of(*terms, is_same));
+}
 
 void Record::MarkStarted() {
   state = JobState::kRunning;

@@ -18,7 +18,9 @@ struct Record : model::Job {
   std::optional<std::string> run_key;  // These two are for reuse (jobs/reuse.h).
   std::optional<std::string> lab;
   std::optional<int64_t> wall_lead;               // Of the wall clock over the steady one.
-  std::optional<std::vector<std::string>> terms;  // To search by, as the first release stored them.
+  std::optional<std::vector<std::string>> terms;  // To search by.
+
+  [[nodiscard]] bool HasTerm(const std::string& term) const;  // Or has it as its `sha256`.
 
   void MarkStarted();
   void MarkEnded(JobState end);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/text_file.h"
 #include "cli/jobs.h"
+#include "cli/triage_inputs.h"
 #include "report/terminal.h"
 #include "server/api/all_kinds.h"
 
@@ -45,21 +46,44 @@ std::string ReplaySummary(const model::Envelope& report) {
              report::ProblemsBlock(report));
 }
 
+// From a triage's evidence alone, on generations that are built anew.
+Expected<Job> ReplayOfEvidence(const std::string& id, const Path& evidence, const Path& scratch) {
+  const Path folder = evidence / triage::kBundleFolder;
+  const triage::Bundle bundle = TRY(triage::ReadBundle(folder));
+  const std::string report = TRY(ReadFile(evidence / "report.json", 256 << 20));
+  model::Job gone;
+  gone.id = id;
+  gone.kind = "triage";
+  gone.options = codec::AsAny(bundle.options);
+  const replay::Options options = TRY(replay::OptionsFor(api::AllKinds(), gone, report));
+  return Job{replay::kName, bundle.options.file, codec::AsAny(options),
+             TRY(InputsOfBundle(folder, bundle, scratch))};
+}
+
 Expected<int> Replay(Session& session, const std::string& given, JobFlags flags) {
   const std::string id = TRY(JobOf(given));
   client::Client* api = TRY(session.Api());
   const std::string path = "/v1/jobs/" + http::Escape(id);
   const auto job = api->Get<model::Job>(path);
-  if (!job) {
+  const Path evidence =
+      std::filesystem::is_directory(given) ? Path(given) : Path(given).parent_path();
+  const TempFolder scratch = TRY(TempFolder::Create(std::filesystem::temp_directory_path()));
+  Job again;
+  if (job) {
+    const auto report = TRY(api->Get<codec::Any>(path + "/report"));
+    const replay::Options options = TRY(replay::OptionsFor(api::AllKinds(), *job, report.json));
+    flags.require_kvm = flags.require_kvm || job->require_kvm.value_or(false);
+    again = {replay::kName, job->label, codec::AsAny(options), {}, id};
+  } else if (job.error().fault == Fault::kNotFound && Exists(given) &&
+             Exists(evidence / triage::kBundleFolder / triage::kBundleFile)) {
+    again = TRY(ReplayOfEvidence(id, evidence, scratch.path()));
+  } else {
     return Within("a replay needs the server that still has the job and its inputs", job.error());
   }
-  const auto report = TRY(api->Get<codec::Any>(path + "/report"));
-  const replay::Options options = TRY(replay::OptionsFor(api::AllKinds(), *job, report.json));
-  flags.require_kvm = flags.require_kvm || job->require_kvm.value_or(false);
-  const auto outcomes = [](const model::Envelope& again) {
-    return std::vector<std::string>{again.replay && again.replay->same ? "same" : "differs"};
+  const auto outcomes = [](const model::Envelope& report) {
+    return std::vector<std::string>{report.replay && report.replay->same ? "same" : "differs"};
   };
-  return RunJobs(session, flags, {{replay::kName, job->label, codec::AsAny(options), {}, id}},
+  return RunJobs(session, flags, {again},
                  ReportView<model::Envelope>{ReplaySummary, {"same", "differs"}, outcomes});
 }
 

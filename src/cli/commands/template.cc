@@ -12,7 +12,7 @@ namespace {
 
 Expected<templates::Recipe> ReadRecipe(const std::string& file) {
   const templates::Node document = TRY(templates::ReadDocument(file, file));
-  return templates::ParseRecipe(document, true);
+  return templates::ParseRecipe(document);
 }
 
 Expected<int> Build(Session& session, const std::string& file, const JobFlags& flags) {

@@ -33,7 +33,7 @@ bool IsBuiltIn(const std::string& name) { return std::ranges::count(BuiltInNames
 
 Expected<Recipe> BuiltInRecipe(const std::string& name) {
   const Node document = TRY(ReadDocument(FileOf(name), name + ".toml"));
-  Recipe recipe = TRY(ParseRecipe(document, true));
+  Recipe recipe = TRY(ParseRecipe(document));
   if (recipe.name != name) return Fail(Fault::kLab, FileOf(name), " has another `name`");
   recipe.folder = Libexec("templates");
   return recipe;
@@ -64,6 +64,11 @@ Expected<std::vector<Path>> Fetch(const Recipe& recipe, const Progress& progress
     const auto debs = DebianPackages(TextsOf(group), progress);
     if (!debs) return Within(group[0].where, debs.error());
     parts.push_back(*debs);
+  }
+  for (const auto* tools : {&recipe.before_copies, &recipe.before_setup}) {
+    for (const ToolStep& tool : *tools) {
+      if (!tool.packages.empty()) parts.push_back(TRY(DebianPackages(tool.packages, progress)));
+    }
   }
   return parts;
 }

@@ -46,6 +46,7 @@ class Planner {
   Status AddArchive();
   void AddPackages(const std::vector<Line>& packages);
   Status AddCopy(const Copy& copy);
+  Status AddTool(const ToolStep& tool);
   void AddSetup(const Line& command);
   void AddService();
 
@@ -146,6 +147,27 @@ Status Planner::AddCopy(const Copy& copy) {
   return {};
 }
 
+Status Planner::AddTool(const ToolStep& tool) {
+  std::vector<Line> packages;
+  packages.reserve(tool.packages.size());
+  for (const std::string& name : tool.packages) packages.push_back({name, tool.command.where});
+  if (!packages.empty()) AddPackages(packages);
+  const std::vector<std::string> allow = tool.is_setup ? recipe_.allow : std::vector<std::string>();
+  std::vector<std::string> key = {"tool", tool.command.text, KeyOf(allow)};
+  for (const auto& [source, target] : tool.files) key.push_back(TRY(HashTree(source)) + target);
+  const auto work = [&recipe = recipe_, &watcher = watcher_, &tool](Sandbox& guest,
+                                                                    Stage&) -> Status {
+    for (const auto& [source, target] : tool.files) {
+      if (const Status copied = CopyIn(guest, source, target); !copied)
+        return Within(tool.command.where, copied.error());
+    }
+    TRY(RunLine(guest, tool.command, recipe.timeout, watcher));
+    return {};
+  };
+  AddInGuest(tool.label, KeyOf(key), work, allow);
+  return {};
+}
+
 void Planner::AddSetup(const Line& command) {
   AddInGuest(
       Cat("running ", Brief(command.text)),
@@ -204,7 +226,9 @@ Expected<std::vector<Step>> PlanSteps(const BuildContext& context, const Recipe&
   // Packages go first, since they can only be on a root that the archive does not replace.
   for (const auto& group : recipe.packages) planner.AddPackages(group);
   if (recipe.archive) TRY(planner.AddArchive());
+  for (const ToolStep& tool : recipe.before_copies) TRY(planner.AddTool(tool));
   for (const Copy& copy : recipe.copies) TRY(planner.AddCopy(copy));
+  for (const ToolStep& tool : recipe.before_setup) TRY(planner.AddTool(tool));
   for (const Line& command : recipe.setup) planner.AddSetup(command);
   planner.AddService();
   return std::move(planner.steps);

@@ -95,17 +95,20 @@ Status CheckTemplateName(std::string_view name) {
               "a template's name has up to 64 letters, digits, dots, dashes and underscores");
 }
 
-Expected<Recipe> ParseRecipe(const Node& table, bool named) {
+Expected<Recipe> ParseRecipe(const Node& table) {
   Fields fields(table);
+  const Line name = fields.Text("name");
+  if (!name) fields.Refuse(table.where, "`name` is missing");
+  if (const Status valid = CheckTemplateName(name.text); !valid)
+    fields.Refuse(name.where, valid.error().message);
+  Recipe recipe = TRY(ParseUnnamedRecipe(fields, table.where));
+  recipe.name = Lower(name.text);
+  return recipe;
+}
+
+Expected<Recipe> ParseUnnamedRecipe(Fields& fields, const std::string& where) {
   Recipe recipe;
-  if (named) {
-    const Line name = fields.Text("name");
-    if (!name) fields.Refuse(table.where, "`name` is missing");
-    const Status valid = CheckTemplateName(name.text);
-    if (!valid) fields.Refuse(name.where, valid.error().message);
-    recipe.name = Lower(name.text);
-  }
-  recipe.parent.where = table.where;
+  recipe.parent.where = where;
   ReadSource(fields, recipe);
   if (const Line board = fields.Text("board")) {
     recipe.board = Lower(board.text);

@@ -16,6 +16,15 @@ struct Copy {
   std::string target;
 };
 
+// A step that a job adds to what a file says.
+struct ToolStep {
+  std::string label;
+  std::vector<std::string> packages;                // Debian's, which are installed first.
+  std::vector<std::pair<Path, std::string>> files;  // On the host, and where they go in the guest.
+  Line command;
+  bool is_setup = false;  // It may reach the hosts in `allow`.
+};
+
 struct Recipe {
   std::string name;
   Line parent = {"base", "template"};
@@ -29,7 +38,9 @@ struct Recipe {
   uint64_t disk_mb = 0;
   std::string disk_where;
   std::vector<std::vector<Line>> packages;  // Each group is one step.
+  std::vector<ToolStep> before_copies;
   std::vector<Copy> copies;
+  std::vector<ToolStep> before_setup;
   std::vector<std::string> env;  // NAME=VALUE
   std::vector<Line> setup;
   std::vector<std::string> allow;  // For `setup` only.
@@ -48,7 +59,8 @@ struct Recipe {
 
 Status CheckTemplateName(std::string_view name);
 
-// Without `named`, the table may not have a `name`: the caller gives one.
-Expected<Recipe> ParseRecipe(const Node& table, bool named);
+Expected<Recipe> ParseRecipe(const Node& table);
+// For a table without a `name`, of which the caller may have read some keys of its own.
+Expected<Recipe> ParseUnnamedRecipe(Fields& fields, const std::string& where);
 
 }  // namespace blastcell::templates

@@ -8,7 +8,7 @@ namespace {
 
 Expected<templates::Recipe> LoadRecipe(const Options& options, const Path& inputs) {
   const templates::Node document = TRY(templates::ReadInputDocument(inputs, options.file));
-  templates::Recipe recipe = TRY(templates::ParseRecipe(document, true));
+  templates::Recipe recipe = TRY(templates::ParseRecipe(document));
   if (templates::IsBuiltIn(recipe.name)) {
     return templates::Mistake(document.where, recipe.name, " is the name of a built-in template");
   }

@@ -88,6 +88,7 @@ Attempt::Attempt(const PreparedVersion& prepared, jobs::Guest target)
   evidence_.has_peer = prepared.peer != nullptr;
   evidence_.emulated_smp = origin.lineage.machine.cpus > 1 && origin.backend == "qemu-tcg";
   evidence_.timeout_seconds = prepared.sweep.spec.timeout / 1s;
+  evidence_.go_module = prepared.version.go_module;
 }
 
 Expected<Attempt> Attempt::Begin(const PreparedVersion& prepared, const std::string& label) {
@@ -102,6 +103,7 @@ Expected<Attempt> Attempt::Begin(const PreparedVersion& prepared, const std::str
     attempt.peer_.emplace(std::move(peer));
   }
   TRY(attempt.Connect());
+  TRY(attempt.MarkCapture());
   std::vector<const sandbox::Sandbox*> guests = {&attempt.target()};
   if (prepared.peer) guests.push_back(attempt.peer());
   attempt.monitor_ = std::make_unique<sandbox::LagMonitor>(guests);
@@ -128,7 +130,7 @@ Status Attempt::Restart() {
   }
   if (prepared_.sweep.spec.strace)
     TRY(RunLine(*target_, {Cat(kWatch, " attach"), "strace"}, 10min, {}));
-  return {};
+  return MarkCapture();
 }
 
 Status Attempt::RemoveTarget() {
@@ -138,6 +140,11 @@ Status Attempt::RemoveTarget() {
     return RunLine(*target_, version.absent, version.target.timeout, {}).map([](const auto&) {});
   for (const templates::Service& service : prepared_.stage.services) {
     if (service.start) TRY(StopService(*target_, service));
+  }
+  if (prepared_.sweep.spec.HasContainers()) return {};
+  if (prepared_.HasOwnFiles()) {
+    return RunLine(*target_, {Cat(kWatch, " remove-own"), "removing the target"}, 10min, {})
+        .map([](const auto&) {});
   }
   for (const templates::Copy& copy : version.target.copies) {
     TRY(RemoveCopy(*target_, copy, version.target.folder));
@@ -182,7 +189,7 @@ sandbox::Command Attempt::PocCommand() const {
     script =
         Cat("printf %s ", ShellQuote(Join(version.answers, "\n") + '\n'), " | {\n", script, "\n}");
   }
-  sandbox::Command command = sandbox::Shell(script, spec.timeout);
+  sandbox::Command command = prepared_.AsPoc(script, spec.timeout);
   // A PoC may swallow what its target prints, so crashes are to leave files.
   if (version.oracle.crash && !version.oracle.ReadsOutput() && !version.oracle.exit_status &&
       !prepared_.HasService() && !peer_) {
@@ -194,10 +201,8 @@ sandbox::Command Attempt::PocCommand() const {
       command.env.push_back(
           Cat(given == env.end() ? name : *given + ':', "log_path=", kSanitizerFolder, "/log"));
     }
-    command.env.emplace_back("GOTRACEBACK=crash");
+    if (version.go_module.empty()) command.env.emplace_back("GOTRACEBACK=crash");
   }
-  command.user = spec.user;
-  command.cwd = kPocFolder;
   // With no service, the target is something that the PoC itself starts.
   if (spec.strace && !prepared_.HasService() && !peer_) {
     command.argv.insert(command.argv.begin(),
@@ -241,6 +246,7 @@ Status Attempt::RunPoc() {
   }
   evidence_.poc = {EndOf(transcript_), transcript_.output, transcript_.errors,
                    output.End(),       regex.End(),        not_output.End()};
+  if (ran) evidence_.poc->http_status = TRY(FindHttpStatus(transcript_.output));
   return ran || KernelDied(ran.error()) ? Status() : ran;
 }
 

@@ -23,6 +23,8 @@ class Attempt {
 
   [[nodiscard]] sandbox::Command PocCommand() const;
   Status RunPoc();
+  // Of the last HTTP answer since Begin or Restart, if the oracle asks. `output` is the PoC's.
+  Expected<std::optional<int>> FindHttpStatus(std::string_view output);
   std::string FindLag();  // How the lab has failed to keep up so far; empty if it has not.
   // Waits for late effects, and judges all that was seen. Without RunPoc, this is the control run.
   Expected<Judgement> Finish();
@@ -47,6 +49,8 @@ class Attempt {
   Expected<Transcript> Ask(const std::string& script);
 
   // In observe.cc.
+  Status MarkCapture();
+  Expected<bool> FileExists(const std::string& path);
   Status ReadCores();
   Status ReadServices();
   Status ReadSanitizerLog();
@@ -61,6 +65,7 @@ class Attempt {
   Transcript transcript_;
   AttemptEvidence evidence_;
   uint64_t console_position_ = 0;
+  uint64_t capture_position_ = 0;  // In the capture of the PoC's VM, before the PoC.
   bool cores_cut_ = false;
   std::string backtrace_;
 };

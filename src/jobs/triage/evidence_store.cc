@@ -14,13 +14,12 @@ namespace {
 
 constexpr size_t kMaxCollected = 20;
 constexpr size_t kMaxNetworkFiles = 30;
-constexpr char kLoopback[] = "/var/triage/loopback.pcap";
 
 // Gives tcpdump a moment to write the last packets.
 void AwaitCapture(sandbox::Sandbox& guest) {
   uint64_t size = 24;  // The file's header.
   for (int round = 0; round < 10; ++round) {
-    const auto file = sandbox::StatFile(guest, kLoopback);
+    const auto file = sandbox::StatFile(guest, kLoopbackCapture);
     if (!file || file->size == size) return;
     size = file->size;
     std::this_thread::sleep_for(100ms);
@@ -136,7 +135,7 @@ void EvidenceStore::Collect(const Attempt& attempt, const std::string& core, Kep
     return;
   }
   AwaitCapture(target);
-  AddGuestFile(kept, "loopback.pcap", target, kLoopback);
+  AddGuestFile(kept, "loopback.pcap", target, kLoopbackCapture);
   if (prepared.sweep.spec.strace)
     AddGuestFile(kept, "strace.log", target, "/var/triage/strace.log");
   for (const templates::Service& service : prepared.stage.services) {

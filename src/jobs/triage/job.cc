@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "jobs/triage/earlier.h"
 #include "jobs/triage/make_report.h"
 #include "jobs/triage/output/present.h"
 #include "jobs/triage/output/publish.h"
@@ -12,13 +13,14 @@ namespace {
 
 jobs::Digest DigestOf(const Report& report) {
   std::set<std::string> generations = {report.environment.generation.value_or("")};
-  for (const VersionReport& version : report.versions) {
-    generations.insert(version.environment.generation.value_or(""));
+  for (const VersionReport* version : report.TestedVersions()) {
+    generations.insert(version->environment.generation.value_or(""));
   }
   generations.erase("");
   return {.outcomes = Outcomes(report),
           .sha256 = report.poc.sha256,
-          .generations = {generations.begin(), generations.end()}};
+          .generations = {generations.begin(), generations.end()},
+          .terms = TellingSignatures(report)};
 }
 
 void AddSearchTerms(const Report& report, report::SearchTerms& terms) {
@@ -44,6 +46,7 @@ void AddComparableFacts(const Report& report, report::Comparable& facts) {
   facts.Add("", report, &Report::untested);
   facts.Add("poc", report.poc, &PocInfo::sha256);
   facts.AddEach("ranges", report.ranges, &Range::introduced, &Range::fixed);
+  if (report.patch) facts.Add("patch", *report.patch, &PatchReport::result);
   if (const Trace* trace = report.trace()) {
     facts.AddEach("behaviour.signatures", trace->signatures, &model::Signature::id,
                   &model::Signature::severity);

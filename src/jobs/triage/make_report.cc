@@ -86,8 +86,12 @@ std::vector<KeptAttempt> KeptAttemptsWithPaths(const VersionEvidence& evidence) 
   return attempts;
 }
 
-VersionReport ReportOn(const VersionEvidence& evidence, const VersionResult& judged,
-                       const std::string& metadata) {
+VersionReport ReportOn(const Spec& spec, const VersionSpec& version,
+                       const VersionEvidence& evidence, const VersionResult& judged) {
+  // Each of these is fit for a shell as it is.
+  const std::string metadata =
+      Cat("--meta report=", spec.id, spec.cve.empty() ? "" : " --meta cve=", spec.cve,
+          " --meta version=", evidence.version);
   VersionReport entry{{.version = evidence.version,
                        .reported_version = evidence.reported_version,
                        .version_mismatch = HasVersionMismatch(evidence),
@@ -117,15 +121,19 @@ VersionReport ReportOn(const VersionEvidence& evidence, const VersionResult& jud
   for (const KeptAttempt& kept : evidence.kept_attempts) {
     if (IsCounted(kept.series) && !entry.matched) entry.matched = kept.matched;
   }
+  if (entry.hits > 0) entry.command = version.command.text;
+  if (version.release && !version.release->origin.name.empty())
+    entry.origin = version.release->origin;
   entry.environment = evidence.environment;
   if (!evidence.generation.empty()) entry.environment.generation = evidence.generation;
   return entry;
 }
 
-std::vector<std::string> ProblemsWith(const VersionEvidence& evidence) {
+std::vector<std::string> ProblemsWith(const Spec& spec, const VersionEvidence& evidence) {
   std::vector<std::string> problems = evidence.problems;
   if (std::string why = WhyCutShort(evidence); !why.empty()) problems.push_back(std::move(why));
-  if (evidence.generation.empty() && !evidence.mistake.empty()) {
+  // A history has commits that do not build.
+  if (evidence.generation.empty() && !evidence.mistake.empty() && !spec.source.IsCommitRange()) {
     problems.push_back(evidence.mistake);
   }
   return problems;
@@ -136,6 +144,33 @@ PocInfo InfoOn(const Poc& poc) {
   for (Edit& edit : info.edits) edit.file = ValidUtf8(edit.file);
   if (!poc.diff.empty()) info.diff = kPocDiffFile;
   return info;
+}
+
+Method MethodFor(const Spec& spec, Search search) {
+  const VersionSpec& last = spec.versions.back();
+  Method method{.search = search,
+                .command = last.command.text,
+                .user = spec.user,
+                .peer = TextOrNull(spec.peer),
+                .timeout_seconds = static_cast<uint64_t>(spec.timeout / 1s),
+                .strace = spec.strace,
+                .oracle = last.oracle,
+                .target = spec.target_keys};
+  if (last.build) method.build = last.build.text;
+  std::vector<std::string> required = spec.source.request.requirements;
+  for (const std::string& name : spec.source.required_packages)
+    required.push_back("pkg:deb/debian/" + name);
+  if (!required.empty()) method.requires_ = required;
+  return method;
+}
+
+void AddSource(Report& report, const Spec& spec) {
+  if (!spec.downloads.notes.empty()) report.notes = spec.downloads.notes;
+  if (spec.source.request.kind != SourceKind::kGit) return;
+  report.repository = spec.downloads.repository;
+  report.commits.emplace();
+  for (const Release& release : spec.downloads.releases)
+    (*report.commits)[release.version] = release.origin.name;
 }
 
 }  // namespace
@@ -168,13 +203,8 @@ Report MakeReport(const Spec& spec, const Poc& poc, const std::vector<VersionEvi
   report.cve = TextOrNull(spec.cve);
   report.purl = TextOrNull(spec.purl);
   report.poc = InfoOn(poc);
-  report.method = {.search = search,
-                   .command = spec.versions.back().command.text,
-                   .user = spec.user,
-                   .peer = TextOrNull(spec.peer),
-                   .timeout_seconds = static_cast<uint64_t>(spec.timeout / 1s),
-                   .strace = spec.strace,
-                   .oracle = spec.versions.back().oracle};
+  report.method = MethodFor(spec, search);
+  AddSource(report, spec);
   const std::vector<VersionResult> results = JudgeVersions(evidence);
   bool any_ran = false;
   bool lab_failed = false;
@@ -184,25 +214,51 @@ Report MakeReport(const Spec& spec, const Poc& poc, const std::vector<VersionEvi
       report.untested.push_back(each.version);
       continue;
     }
-    // Each of these is fit for a shell as it is.
-    const std::string metadata =
-        Cat("--meta report=", spec.id, spec.cve.empty() ? "" : " --meta cve=", spec.cve,
-            " --meta version=", each.version);
-    report.versions.push_back(ReportOn(each, results[i], metadata));
+    report.versions.push_back(ReportOn(spec, spec.versions[i], each, results[i]));
     if (!any_ran) report.environment.Add(report.versions.back().environment);
     any_ran = any_ran || PassedControl(each);
     lab_failed = lab_failed || !each.lab_failure.empty();
-    for (const std::string& problem : ProblemsWith(each)) {
+    for (const std::string& problem : ProblemsWith(spec, each)) {
       report.MarkIncomplete(Cat(each.version, ": ", problem));
     }
   }
   if (lab_failed && !any_ran) report.MarkFailed("no version could be tested");
-  report.ranges = FindRanges(results);
+  if (!any_ran && spec.source.IsCommitRange()) report.MarkIncomplete("no commit could be tested");
+  report.ranges =
+      FindRanges(results, spec.source.IsCommitRange() ? Wording::kCommits : Wording::kVersions);
   if (!report.untested.empty()) {
     report.order.emplace();
     for (const VersionEvidence& each : evidence) report.order->push_back(each.version);
   }
   return report;
+}
+
+void AddPatch(Report& report, PatchReport patch, const Spec& spec, const VersionSpec* version,
+              const VersionEvidence* evidence) {
+  using enum PatchResult;
+  patch.summary = "inconclusive: no version reproduces, so there is nothing to fix";
+  const VersionResult judged = evidence != nullptr ? JudgePatched(*evidence) : VersionResult();
+  if (judged.result) {
+    patch.patched = ReportOn(spec, *version, *evidence, judged);
+    if (!evidence->lab_failure.empty())
+      report.MarkIncomplete("the patch: " + evidence->lab_failure);
+    if (evidence->control && evidence->has_health)
+      patch.healthy = evidence->control->health_failure.empty();
+    if (evidence->never_ready) patch.healthy = false;
+    patch.result = patch.healthy == false                    ? kBreaksTarget
+                   : judged.result == Result::kReproduced    ? kStillReproduces
+                   : judged.result == Result::kNotReproduced ? kFixes
+                                                             : kInconclusive;
+    patch.summary = patch.result == kBreaksTarget ? "it breaks the target: " + judged.doubt
+                                                  : patch.patched->summary;
+    if (patch.result == kFixes || patch.result == kStillReproduces) {
+      patch.summary +=
+          patch.healthy
+              ? "; the target passes its health check"
+              : "; the file has no `health`, so nothing shows that the target still works";
+    }
+  }
+  report.patch = std::move(patch);
 }
 
 void AddTracedAttempt(Report& report, TracedAttempt traced) {
@@ -222,6 +278,9 @@ void MarkDisturbed(Report& report, const std::string& problem) {
     version.summary = "inconclusive: " + cause;
   }
   report.ranges.clear();
+  if (report.patch)
+    report.patch = {report.patch->name, report.patch->sha256, PatchResult::kInconclusive,
+                    std::nullopt, "inconclusive: " + cause};
 }
 
 }  // namespace blastcell::triage

@@ -11,6 +11,9 @@ std::string Sentence(const VersionEvidence& evidence, const VersionResult& judge
 // All but the traced attempt and the manifest's hash.
 Report MakeReport(const Spec& spec, const Poc& poc, const std::vector<VersionEvidence>& evidence,
                   Search search);
+// `evidence` is of the patched version; null if there was none to patch.
+void AddPatch(Report& report, PatchReport patch, const Spec& spec, const VersionSpec* version,
+              const VersionEvidence* evidence);
 void AddTracedAttempt(Report& report, TracedAttempt traced);
 
 // Makes a finished report incomplete for `problem`: every version is inconclusive, and there is no

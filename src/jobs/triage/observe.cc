@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "jobs/triage/attempt.h"
+#include "jobs/triage/target_steps.h"
 
 namespace blastcell::triage {
 namespace {
@@ -70,6 +71,43 @@ std::vector<std::string> Attempt::Cuts() const {
   }
   if (cores_cut_) cuts.push_back(Cat("backtrace.txt: all past the first ", kMaxCores, " crashes"));
   return cuts;
+}
+
+Status Attempt::MarkCapture() {
+  if (!prepared_.version.oracle.http_status) return {};
+  const auto capture = sandbox::StatFile(runner(), peer_ ? kPeerCapture : kLoopbackCapture);
+  if (!capture && capture.error().fault == Fault::kGuestLost) return Failure(capture.error());
+  capture_position_ = capture ? capture->size : 0;
+  return {};
+}
+
+Expected<std::optional<int>> Attempt::FindHttpStatus(std::string_view output) {
+  static const RE2 kCaptured(R"(^HTTP/1.. (\d+))", RE2::Latin1);
+  static const RE2 kPrinted(
+      R"((?sm).*^(?:< | *)HTTP/[\d.]+ ([1-5]\d\d)\b[^\n]*\n(?:< | *)[\w-]+: )", RE2::Latin1);
+  if (!prepared_.version.oracle.http_status) return std::nullopt;
+  int status = 0;
+  if (capture_position_ > 0) {
+    const sandbox::Command read{.argv = {"/usr/bin/python3", "-IS", kHttpStatusTool,
+                                         peer_ ? kPeerCapture : kLoopbackCapture,
+                                         Cat(capture_position_), peer_ ? "target" : ""},
+                                .timeout_ms = 300'000};
+    const sandbox::Result said = TRY(sandbox::RunCommand(runner(), read, 4096));
+    if (sandbox::ExitStatus(said.ending) != 0) {
+      return Fail(Fault::kLab, "cannot read the capture: ", templates::LastWords(said.err));
+    }
+    if (RE2::PartialMatch(said.out, kCaptured, &status)) return status;
+  }
+  return RE2::PartialMatch(output, kPrinted, &status) ? std::optional(status) : std::nullopt;
+}
+
+Expected<bool> Attempt::FileExists(const std::string& path) {
+  if (TRY(ExistsInGuest(*target_, path))) return true;
+  if (!prepared_.sweep.spec.HasContainers()) return false;
+  const Transcript answer = TRY(Ask(Cat(kContainersTool, " exists ", ShellQuote(path))));
+  if (sandbox::ExitStatus(answer.ending) == 0) return !Trim(answer.output).empty();
+  return Fail(Fault::kLab,
+              "cannot look into the containers: ", templates::LastWords(answer.output));
 }
 
 Status Attempt::ReadCores() {
@@ -139,9 +177,12 @@ Expected<OracleState> Attempt::ObserveOnce() {
     } else if (state == OracleState::kNeedsLookup) {
       evidence_.looked_up = TRY(NameLookedUp(*target_));
     } else if (state == OracleState::kNeedsFile) {
-      evidence_.file_exists = TRY(ExistsInGuest(*target_, *oracle.file));
+      evidence_.file_exists = TRY(FileExists(*oracle.file));
     } else if (state == OracleState::kNeedsCommand) {
-      const Transcript answer = TRY(Ask(*oracle.command));
+      const Transcript answer =
+          TRY(Ask(prepared_.sweep.spec.HasOneContainer()
+                      ? Cat(kEnterContainer, " 0 0 / ", ShellQuote(*oracle.command))
+                      : *oracle.command));
       evidence_.oracle_command = EndOf(answer);
     } else {
       return state;

@@ -1,10 +1,13 @@
 #include "jobs/triage/poc.h"
 
+#include <re2/re2.h>
+
 #include <map>
 #include <set>
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "engine/templates/inputs.h"
 
 namespace blastcell::triage {
@@ -18,6 +21,18 @@ struct File {
   bool executable = false;
 };
 using Files = std::map<std::string, File>;
+
+constexpr char kInlineName[] = "poc.sh";
+
+// Also as it is copied from a terminal, with the prompt.
+bool IsCurlLine(std::string_view text) {
+  static const RE2 kStart(R"(^(?:\xef\xbb\xbf)?(?:\s*#[^!].*\n)*\s*(?:\$ )?curl\s)", RE2::Latin1);
+  return RE2::PartialMatch(text, kStart);
+}
+
+std::string NameOf(const Spec& spec) {
+  return spec.has_inline_poc ? kInlineName : Path(templates::InputName(spec.poc.text)).filename();
+}
 
 bool IsBinary(const std::string& bytes) { return bytes.find('\0') != std::string::npos; }
 
@@ -63,12 +78,20 @@ Status Replace(Files& files, const std::string& from, const Line& to, std::vecto
 void FixLineEnds(const std::string& name, File& file, std::vector<Edit>& edits) {
   const std::string_view bytes = file.bytes;
   const size_t mark = bytes.starts_with("\xef\xbb\xbf") ? 3 : 0;
-  const bool script = bytes.substr(mark).starts_with("#!") || Lower(name).ends_with(".sh");
+  const bool script =
+      bytes.substr(mark).starts_with("#!") || Lower(name).ends_with(".sh") || IsCurlLine(bytes);
   const bool windows = bytes.substr(0, bytes.find('\n')).ends_with('\r');
   if (!script || IsBinary(file.bytes) || (!windows && mark == 0)) return;
   edits.push_back({name, EditKind::kLineEnds, "", "", windows ? Occurrences(bytes, "\r\n") : 0});
   file.bytes.erase(0, mark);
   if (windows) file.bytes = ReplaceAll(file.bytes, "\r\n", "\n");
+}
+
+void RemovePrompt(const std::string& name, File& file, std::vector<Edit>& edits) {
+  static const RE2 kPrompt(R"((?m)^\s*\$ curl )", RE2::Latin1);
+  if (!IsCurlLine(file.bytes)) return;
+  const uint64_t count = RE2::GlobalReplace(&file.bytes, kPrompt, "curl ");
+  if (count > 0) edits.push_back({name, EditKind::kReplace, "$ curl", "curl", count});
 }
 
 // With their ends.
@@ -120,11 +143,40 @@ std::string UnifiedDiff(const std::string& name, const std::string& before,
   return diff + Hunk(first, old, fresh);
 }
 
+std::string PocInGuest(const Spec& spec) {
+  // The trailing name of a file stays, since interpreters go by it.
+  const bool is_folder =
+      !spec.has_inline_poc && fs::is_directory(spec.folder / templates::InputName(spec.poc.text));
+  return is_folder ? kPocFolder : ShellQuote(Cat(kPocFolder, "/", NameOf(spec)));
+}
+
+std::string UsualCommand(const Spec& spec) {
+  static const RE2 kRequest(R"(^(?:\xef\xbb\xbf)?\s*[A-Z]+ [^\n]+ HTTP/\d)", RE2::Latin1);
+  std::string start = spec.poc.text;
+  if (!spec.has_inline_poc) {
+    // A client has it under the name that is written, and a server under its input's.
+    const Path input = spec.folder / templates::InputName(spec.poc.text);
+    start =
+        ReadFile(Exists(input) ? input : spec.folder / spec.poc.text, kMaxPocBytes).value_or("");
+  }
+  if (IsCurlLine(start)) return "bash " + PocInGuest(spec);
+  return RE2::PartialMatch(NormalizeText(start).value_or(start), kRequest)
+             ? Cat(kSendRequest, ' ', PocInGuest(spec))
+             : "";
+}
+
 Expected<Poc> PreparePoc(const Spec& spec, const Path& inputs, const Path& folder) {
-  const Path root = TRY(templates::FindInput(inputs, spec.poc));
-  Poc poc{.name = Path(templates::InputName(spec.poc.text)).filename(), .folder = folder};
-  poc.sha256 = TRY(fs::is_directory(root) ? templates::HashTree(root) : Sha256OfFile(root));
-  Files received = TRY(ReadFiles(root, poc.name, spec.poc.where));
+  Poc poc{.name = NameOf(spec), .folder = folder};
+  Path root;
+  Files received;
+  if (spec.has_inline_poc) {
+    poc.sha256 = Sha256(spec.poc.text);
+    received[poc.name] = {spec.poc.text, true};
+  } else {
+    root = TRY(templates::FindInput(inputs, spec.poc));
+    poc.sha256 = TRY(fs::is_directory(root) ? templates::HashTree(root) : Sha256OfFile(root));
+    received = TRY(ReadFiles(root, poc.name, spec.poc.where));
+  }
   Files files = received;
   if (spec.edited) {
     const Path edited = TRY(templates::FindInput(inputs, spec.edited));
@@ -147,6 +199,7 @@ Expected<Poc> PreparePoc(const Spec& spec, const Path& inputs, const Path& folde
   for (const auto& [from, to] : spec.replace) TRY(Replace(files, from, to, poc.edits));
   for (auto& [name, file] : files) {
     FixLineEnds(name, file, poc.edits);
+    RemovePrompt(name, file, poc.edits);
     TRY(MakeFolders((folder / name).parent_path()));
     TRY(WriteFile(folder / name, file.bytes, file.executable ? 0700 : 0600));
   }

@@ -19,6 +19,12 @@ struct Poc {
   std::string diff;  // Unified, from what was received to what will run.
 };
 
+inline constexpr char kSendRequest[] = "/var/triage/send-request";  // guest/triage/send_request.py
+
+std::string PocInGuest(const Spec& spec);  // What `{poc}` stands for.
+// The command for a PoC that is a raw HTTP request or a curl line. Otherwise it is empty.
+std::string UsualCommand(const Spec& spec);
+
 // Writes the PoC below `folder`, which must not exist, with the declared edits. A shell script
 // with Windows line ends gets Unix ones, and that is an edit too. A replacement that changes
 // nothing, or the length of a binary file, is kBadInput.

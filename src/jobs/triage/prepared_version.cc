@@ -7,6 +7,7 @@
 #include "engine/templates/built_in.h"
 #include "engine/templates/catalog.h"
 #include "jobs/triage/target_parts.h"
+#include "jobs/triage/target_steps.h"
 
 namespace blastcell::triage {
 namespace {
@@ -16,15 +17,38 @@ using templates::RunLine;
 
 constexpr Millis kPatience = 10min;
 
-Status PlacePoc(Sandbox& guest, const SweepContext& sweep, const VersionSpec& version) {
-  const std::string& user = sweep.spec.user;
-  const Status copied = templates::CopyIn(guest, sweep.poc.folder, kPocFolder, user);
-  if (!copied) return Within("giving the PoC to " + user, copied.error());
+// What sends a raw request, and what reads an answer's status.
+Status PlaceHttpTools(Sandbox& guest, const PreparedVersion& prepared) {
+  const bool has_peer = !prepared.sweep.spec.peer.empty();
+  if (prepared.version.command.text.find(kSendRequest) != std::string::npos) {
+    std::string places = has_peer ? "target" : "localhost";
+    for (const int port : prepared.parts.ports) places += Cat(' ', port);
+    TRY(templates::CopyIn(guest, Libexec("triage/send_request.py"), kSendRequest));
+    TRY(sandbox::PutFile(guest, {"/var/triage/ports", 0644, "root"}, SourceFrom(places)));
+  }
+  if (!prepared.version.oracle.http_status) return {};
+  TRY(templates::CopyIn(guest, Libexec("triage/http_status.py"), kHttpStatusTool));
+  if (!has_peer) return {};
+  TRY(templates::CopyIn(guest, Libexec("triage/watch"), kWatch));
+  TRY(RunLine(guest, {Cat(kWatch, " capture eth0 ", kPeerCapture), "starting the capture"},
+              kPatience, {}));
+  return {};
+}
+
+Status PlacePoc(Sandbox& guest, const PreparedVersion& prepared) {
+  const Spec& spec = prepared.sweep.spec;
+  const VersionSpec& version = prepared.version;
+  const Status copied = templates::CopyIn(guest, prepared.sweep.poc.folder, kPocFolder, spec.user);
+  if (!copied) return Within("giving the PoC to " + spec.user, copied.error());
+  TRY(PlaceHttpTools(guest, prepared));
+  if (!spec.downloads.required.empty() || !version.go_module.empty()) {
+    TRY(RunLine(guest,
+                {Cat("[ ! -f ", kAfterPocCopy, " ] || . ", kAfterPocCopy), "setting the PoC up"},
+                kPatience, {}));
+  }
   if (!version.build) return {};
   sandbox::Command command =
-      sandbox::Shell("set -e; " + version.build.text, version.target.timeout);
-  command.user = user;
-  command.cwd = kPocFolder;
+      prepared.AsPoc("set -e; " + version.build.text, version.target.timeout);
   const sandbox::Result built = TRY(sandbox::RunCommand(guest, std::move(command), 1 << 20));
   const int status = sandbox::ExitStatus(built.ending);
   if (status == 0) return {};
@@ -38,7 +62,15 @@ Status StartRecorders(Sandbox& guest, const PreparedVersion& prepared) {
   if (spec.strace && prepared.HasService()) {
     TRY(RunLine(guest, {Cat(kWatch, " attach"), "strace"}, kPatience, {}));
   }
-  return spec.peer.empty() ? PlacePoc(guest, prepared.sweep, prepared.version) : Status();
+  return {};
+}
+
+// One of its threads patches code while another runs it, which crashes on parallel emulated CPUs.
+bool HasJava(const templates::Recipe& recipe) {
+  return std::ranges::any_of(recipe.packages, [](const std::vector<Line>& group) {
+    const std::string names = Join(templates::TextsOf(group), " ");
+    return names.find("jdk") != std::string::npos || names.find("-jre") != std::string::npos;
+  });
 }
 
 Expected<sandbox::SnapshotPtr> Freeze(const PreparedVersion& prepared,
@@ -67,6 +99,33 @@ Line PreparedVersion::Health() const {
   return health;
 }
 
+bool PreparedVersion::HasOwnFiles() const {
+  const Source& source = sweep.spec.source;
+  return source.request.kind == SourceKind::kGit ||
+         (source.request.kind == SourceKind::kPackage && !source.IsPackageOf("deb"));
+}
+
+sandbox::Command PreparedVersion::AsPoc(std::string script, Millis timeout) const {
+  const Spec& spec = sweep.spec;
+  if (!spec.downloads.required.empty()) script.insert(0, Cat(". ", kPocEnvironment, "; "));
+  // An image that serves nothing is there for its programs and libraries.
+  const bool is_inside = spec.HasOneContainer() && !HasService() && spec.peer.empty();
+  if (is_inside) {
+    script = Cat("exec ", kEnterContainer, " $(id -u ", spec.user, ") $(id -g ", spec.user, ") ",
+                 kPocFolder, ' ', ShellQuote(script));
+  }
+  sandbox::Command command = sandbox::Shell(std::move(script), timeout);
+  command.user = is_inside ? "root" : spec.user;
+  command.cwd = kPocFolder;
+  return command;
+}
+
+Expected<templates::Recipe> PeerRecipe(const Spec& spec) {
+  templates::Recipe machine{.name = spec.id + "@peer", .parent = {Lower(spec.peer), "peer"}};
+  TRY(AddRequirements(spec, machine));
+  return machine;
+}
+
 templates::Recipe WithBacktraces(templates::Recipe target) {
   if (target.archive && target.into.empty()) return target;
   const std::vector<Line> tool = {Line{"elfutils", "the tool for backtraces"}};
@@ -75,6 +134,9 @@ templates::Recipe WithBacktraces(templates::Recipe target) {
 }
 
 Expected<templates::Stage> BakeTarget(const SweepContext& sweep, const VersionSpec& version) {
+  if (version.release && !version.release->error.empty()) {
+    return Fail(Fault::kBadInput, Printable(version.release->error));
+  }
   jobs::Context& context = sweep.job;
   const templates::Watcher watcher = context.watcher();
   const sandbox::SnapshotPtr below =
@@ -82,7 +144,8 @@ Expected<templates::Stage> BakeTarget(const SweepContext& sweep, const VersionSp
   const templates::Stage parent = TRY(context.catalog.Revive(below->id, watcher));
   templates::Recipe recipe = parent.debian ? WithBacktraces(version.target) : version.target;
   // Another CPU takes a boot, which would lose what a user's template has in memory.
-  if (recipe.cpus == 0 && version.target.parent.text == templates::kBase)
+  const bool may_crash = below->backend == "qemu-tcg" && HasJava(recipe);
+  if (recipe.cpus == 0 && version.target.parent.text == templates::kBase && !may_crash)
     recipe.cpus = std::max(2U, below->lineage.machine.cpus);
   return context.catalog.Bake(recipe, watcher);
 }
@@ -99,13 +162,19 @@ Expected<PreparedVersion> PrepareVersion(const SweepContext& sweep, const Versio
     if (version.oracle.hang.value_or(false) && prepared.HasService() && !prepared.Health()) {
       return Fail(Fault::kBadInput, "a service's hang can only be seen with `health` or `ready`");
     }
-    return StartRecorders(guest, prepared);
+    TRY(StartRecorders(guest, prepared));
+    if (!sweep.spec.peer.empty()) return {};
+    TRY(PlacePoc(guest, prepared));
+    return SurveyPrograms(guest, prepared);
   }));
   if (!sweep.spec.peer.empty()) {
+    const templates::Recipe machine = TRY(PeerRecipe(sweep.spec));
     const sandbox::SnapshotPtr peer =
-        TRY(sweep.job.catalog.Resolve(sweep.spec.peer, sweep.job.progress));
-    prepared.peer = TRY(
-        Freeze(prepared, peer, [&](Sandbox& guest) { return PlacePoc(guest, sweep, version); }));
+        sweep.spec.source.requires_where.empty()
+            ? TRY(sweep.job.catalog.Resolve(sweep.spec.peer, sweep.job.progress))
+            : TRY(sweep.job.catalog.Bake(machine, sweep.job.watcher())).snapshot;
+    prepared.peer =
+        TRY(Freeze(prepared, peer, [&](Sandbox& guest) { return PlacePoc(guest, prepared); }));
   }
   return prepared;
 }

@@ -1,4 +1,5 @@
 #pragma once
+#include "jobs/triage/downloads.h"
 #include "jobs/triage/judge/attempt_evidence.h"
 #include "jobs/triage/judge/ranges.h"
 #include "jobs/triage/judge/version_evidence.h"
@@ -50,13 +51,22 @@ struct Method {
   uint64_t timeout_seconds = 0;
   bool strace = false;
   Oracle oracle;
+  std::optional<std::vector<std::string>> target;
+  std::optional<std::string> build;
+  std::optional<std::vector<std::string>> requires_;
+  std::optional<std::string> rerun;
 
   static void Annotate(codec::Notes<Method>& notes) {
     notes.About("How the attempts were made. The command and the oracle are the last version's.");
     notes(&Method::peer).About("The template of the PoC's own VM, if it had one.");
+    notes(&Method::target).About("The keys of the table [target], as they are written.");
+    notes(&Method::requires_).About("What was installed for the PoC.");
+    notes(&Method::rerun).About("The command that runs it again, in the evidence's folder.");
   }
 };
-BOOST_DESCRIBE_STRUCT(Method, (), (search, command, user, peer, timeout_seconds, strace, oracle))
+BOOST_DESCRIBE_STRUCT(Method, (),
+                      (search, command, user, peer, timeout_seconds, strace, oracle, target, build,
+                       requires_, rerun))
 
 struct Counts {
   uint64_t attempts = 0;
@@ -115,12 +125,16 @@ struct VersionReport : VersionSummary, Counts {
   std::optional<std::string> reached_by;
   std::optional<std::string> matched;
   std::optional<std::string> error;
+  std::optional<std::string> command;
+  std::optional<Origin> origin;
 
   static void Annotate(codec::Notes<VersionReport>& about) {
     about.Name("TriageVersion");
     about(&VersionReport::conditions).About("What the hit rate holds under.");
     about(&VersionReport::reached).About("Whether the PoC got to the target.");
     about(&VersionReport::matched).About("What made the oracle hold in the first hit.");
+    about(&VersionReport::command).About("The command that hit.");
+    about(&VersionReport::origin).About("What the lab downloaded as this version.");
     about(&VersionReport::error).About("What the PoC died of.");
     about(&VersionReport::kept_snapshot).About("The VM of the first hit.");
     about(&VersionReport::network).About("Of the first hit, or else of the first attempt.");
@@ -129,7 +143,37 @@ struct VersionReport : VersionSummary, Counts {
 BOOST_DESCRIBE_STRUCT(VersionReport, (VersionSummary, Counts),
                       (series, conditions, notes, target_absent, crashes, kept_snapshot, kept_until,
                        open_shell, evidence, network, environment, reached, reached_by, matched,
-                       error))
+                       error, command, origin))
+
+enum class PatchResult { kFixes, kStillReproduces, kBreaksTarget, kInconclusive };
+BOOST_DESCRIBE_ENUM(PatchResult, kFixes, kStillReproduces, kBreaksTarget, kInconclusive)
+
+struct PatchReport {
+  std::string name;
+  std::string sha256;
+  PatchResult result = PatchResult::kInconclusive;
+  codec::Nullable<bool> healthy;
+  std::string summary;
+  std::optional<VersionReport> patched;
+
+  static void Annotate(codec::Notes<PatchReport>& notes) {
+    notes.Name("TriagePatch");
+    notes.About("A fix that was tried on the newest version that reproduces.");
+    notes(&PatchReport::sha256).Sha256();
+    notes(&PatchReport::healthy)
+        .About("Whether the patched target passes its health check, if it has one.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(PatchReport, (), (name, sha256, result, healthy, summary, patched))
+
+struct EarlierReport {
+  std::string job;
+  std::string label;
+  std::string created_at;
+  bool same_poc = false;
+  std::vector<std::string> same_crashes;  // Their signatures.
+};
+BOOST_DESCRIBE_STRUCT(EarlierReport, (), (job, label, created_at, same_poc, same_crashes))
 
 struct Trace : model::TracedCommand {
   std::string version;
@@ -156,25 +200,36 @@ struct Report : model::Envelope {
   codec::Nullable<TracedAttempt> behaviour;
   std::string manifest_sha256;
   std::optional<std::vector<std::string>> order;
+  std::optional<std::string> repository;
+  std::optional<std::map<std::string, std::string>> commits;
+  std::optional<std::vector<std::string>> notes;
+  std::optional<PatchReport> patch;
+  std::optional<std::vector<EarlierReport>> earlier;
+
+  // With the patched one last.
+  [[nodiscard]] std::vector<const VersionReport*> TestedVersions() const;
 
   // Null unless an attempt was traced, and that worked.
   [[nodiscard]] const Trace* trace() const {
     return behaviour ? std::get_if<Trace>(&*behaviour) : nullptr;
   }
 
-  static void Annotate(codec::Notes<Report>& notes) {
-    notes.About("The report of a triage.");
-    notes(&Report::schema).OneOf({"blastcell/triage/1"});
-    notes(&Report::kind).OneOf({"triage"});
-    notes(&Report::untested).About("The versions that a bisection had no need to test.");
-    notes(&Report::order).About("With `untested`: all the versions, oldest first.");
-    notes(&Report::behaviour).About("What the PoC did in one more attempt, outside the counts.");
-    notes(&Report::manifest_sha256).Sha256();
+  static void Annotate(codec::Notes<Report>& about) {
+    about.About("The report of a triage.");
+    about(&Report::schema).OneOf({"blastcell/triage/1"});
+    about(&Report::kind).OneOf({"triage"});
+    about(&Report::untested).About("The versions that a bisection had no need to test.");
+    about(&Report::order).About("With `untested`: all the versions, oldest first.");
+    about(&Report::commits).About("With `repository`: the full hash of each version.");
+    about(&Report::earlier).About("Up to 20 earlier triages with the same PoC or crash.");
+    about(&Report::behaviour).About("What the PoC did in one more attempt, outside the counts.");
+    about(&Report::manifest_sha256).Sha256();
   }
 };
 BOOST_DESCRIBE_STRUCT(Report, (model::Envelope),
                       (environment, id, cve, purl, poc, method, ranges, untested, versions,
-                       behaviour, manifest_sha256, order))
+                       behaviour, manifest_sha256, order, repository, commits, notes, patch,
+                       earlier))
 
 }  // namespace blastcell::triage
 

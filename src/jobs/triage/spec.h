@@ -6,13 +6,14 @@
 #include "engine/network/internet.h"
 #include "engine/templates/recipe.h"
 #include "jobs/triage/judge/reach.h"
+#include "jobs/triage/source.h"
 
 // A triage file (docs/triage.md), checked.
 namespace blastcell::triage {
 
 using templates::Line;
 
-inline constexpr size_t kMaxVersions = 200;
+inline constexpr char kPatchedSuffix[] = "+patch";  // Of a version's name.
 
 // What the file says once `{version}` and `{poc}` are filled in.
 struct VersionSpec {
@@ -31,7 +32,9 @@ struct VersionSpec {
   bool try_absent = true;
   Line absent;
   std::vector<std::string> own_packages;
-  bool runs_entry_point = false;  // The target is an image, and the file gives no `start`.
+  bool runs_entry_point = false;  // Its `start` is an image's, which may turn out to be no service.
+  std::optional<Release> release;  // If the lab has downloaded it.
+  std::string go_module;           // If that is one.
 };
 
 struct Spec {
@@ -39,6 +42,7 @@ struct Spec {
   std::string cve;
   std::string purl;  // Without a version.
   Line poc;
+  bool has_inline_poc = false;                        // `poc` is a curl line, and no path.
   Line edited;                                        // What to run in place of `poc`.
   std::vector<std::pair<std::string, Line>> replace;  // In the PoC's files.
   int64_t attempts = 0;
@@ -51,12 +55,28 @@ struct Spec {
   bool restart = false;
   bool strace = false;
   bool trace = true;
-  std::vector<VersionSpec> versions;  // Oldest first.
+  bool bisect = false;
+  Path folder;
+  Source source;
+  Downloads downloads;
+  std::vector<std::string> target_keys;  // [target] as it is written, a line for each key.
+  std::vector<VersionSpec> versions;     // Oldest first.
 
   [[nodiscard]] std::vector<Line> Files() const;  // Every path that it names, as written.
+  [[nodiscard]] bool HasContainers() const {
+    return HasOneContainer() || source.request.kind == SourceKind::kCompose;
+  }
+  [[nodiscard]] bool HasOneContainer() const {
+    return source.request.kind == SourceKind::kImage ||
+           source.request.kind == SourceKind::kDockerfile;
+  }
 };
 
-// `folder` will hold the files (engine/templates/inputs.h).
+// `folder` holds the files (engine/templates/inputs.h). If the source NeedsDownloads, the versions
+// are those of `downloads`.
+Expected<Spec> ParseSpec(const templates::Node& document, const Path& folder, Source source,
+                         Downloads downloads);
+// With the downloads that are in `folder`.
 Expected<Spec> ParseSpec(const templates::Node& document, const Path& folder);
 
 // A commented file to start from.

@@ -14,6 +14,7 @@ versions = ["1.0.0", "1.0.1"]
 attempts = 20                   # for each version
 timeout = 60                    # seconds, for each attempt
 
+# requires = ["requests"]       # the PoC's own dependencies
 # build = "make"                # run once, in the PoC's folder
 # replace = { "reporter.example" = "callback.example" }   # applied to the PoC and recorded
 # answers = ["yes"]             # the lines that the PoC reads from its input
@@ -39,6 +40,7 @@ file = "/tmp/hit"
 # regex = "uid=[0-9]+"
 # not_output = "denied"
 # exit_status = 0
+# http_status = 500
 # dns = "*.callback.example"
 # command = "grep -q evil /etc/passwd"
 # callback = "callback.example:4444"

@@ -1,36 +1,50 @@
 #include "jobs/triage/sweep.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "codec/codec.h"
 #include "engine/templates/inputs.h"
 #include "jobs/reuse.h"
+#include "jobs/triage/bundle.h"
 #include "jobs/triage/checkpoint.h"
+#include "jobs/triage/earlier.h"
 #include "jobs/triage/judge/bisect.h"
+#include "jobs/triage/judge/statistics.h"
 #include "jobs/triage/judge/version.h"
 #include "jobs/triage/make_report.h"
 #include "jobs/triage/output/publish.h"
 #include "jobs/triage/target_parts.h"
+#include "jobs/triage/target_steps.h"
 #include "jobs/triage/traced_attempt.h"
 #include "jobs/triage/version_tester.h"
 
 namespace blastcell::triage {
 namespace {
 
+constexpr size_t kMaxPatchBytes = 16 << 20;
+
+Expected<Path> PatchFile(const Options& options, const Path& inputs) {
+  return templates::FindInput(inputs, {*options.patch, "the option `patch`"});
+}
+
 Expected<Spec> LoadSpec(const Options& options, const Path& inputs) {
   const templates::Node document = TRY(templates::ReadInputDocument(inputs, options.file));
   Spec spec = TRY(ParseSpec(document, inputs));
   for (const Line& file : spec.Files()) TRY(templates::FindInput(inputs, file));
-  for (const VersionSpec& each : spec.versions) {
-    const Line& archive = each.target.archive;
-    if (archive &&
-        Lower(Path(archive.text).filename().native()).find("dockerfile") != std::string::npos) {
-      return templates::Mistake(archive.where,
-                                "is a Dockerfile; build it, and give what `docker save` writes");
-    }
-  }
   spec.attempts = options.attempts.value_or(spec.attempts);
+  spec.bisect = spec.bisect || options.bisect;
+  if (!options.patch) return spec;
+  static const RE2 kDiff(R"((?m)^--- .*\n\+\+\+ .*\n@@ )", RE2::Latin1);
+  const Path patch = TRY(PatchFile(options, inputs));
+  if (!RE2::PartialMatch(TRY(ReadFile(patch, kMaxPatchBytes)), kDiff)) {
+    return Fail(Fault::kBadInput,
+                "the patch is not a unified diff, as `git diff` or `diff -u` writes");
+  }
+  TRY(Patched(spec, spec.versions.back(), patch));
   return spec;
 }
 
@@ -44,28 +58,44 @@ class Sweep {
   }
 
   // Two versions that are the same cannot both be what their names say.
-  Status FindTwins() {
-    std::map<std::string, std::string> seen;
-    for (const VersionSpec& each : context_.spec.versions) {
-      const auto [first, is_new] = seen.try_emplace(TRY(Fingerprint(each)), each.version);
-      if (is_new) continue;
-      twins_[each.version] = first->second;
-      twins_.try_emplace(first->second, each.version);
-    }
+  Status SetTwinsAside() {
+    twins_ = TRY(FindTwins(context_.spec));
     return {};
   }
 
   void TestAll() {
-    for (size_t i = 0; i < evidence_.size(); ++i) Test(i, context_.spec.attempts);
+    for (size_t i = 0; i < evidence_.size(); ++i)
+      Test(context_.spec.versions[i], evidence_[i], context_.spec.attempts);
   }
 
   void TestByBisection() {
     std::vector<VersionResult> results(evidence_.size());
     while (const auto step = Bisect(results, context_.spec.attempts)) {
       if (context_.job.request() != model::Request::kNone) return;
-      Test(step->index, step->attempts);
+      const auto tested =
+          std::ranges::count_if(results, [](const auto& each) { return each.result.has_value(); });
+      if (std::cmp_greater_equal(tested, kMaxVersions) && !results[step->index].result) return;
+      Test(context_.spec.versions[step->index], evidence_[step->index], step->attempts);
       results[step->index] = JudgeVersion(evidence_[step->index]);
     }
+  }
+
+  // On the newest version that reproduces.
+  Status TryPatch(const Path& file, Report& report) {
+    const Spec& spec = context_.spec;
+    const PatchReport patch{ValidUtf8(file.filename().native()), TRY(Sha256OfFile(file))};
+    for (size_t i = evidence_.size(); i-- > 0;) {
+      const VersionResult before = JudgeVersion(evidence_[i]);
+      if (before.result != Result::kReproduced) continue;
+      const VersionSpec version = TRY(Patched(spec, spec.versions[i], file));
+      VersionEvidence evidence{version.version};
+      const double rate = static_cast<double>(before.hits) / static_cast<double>(before.attempts);
+      Test(version, evidence, std::max<uint64_t>(spec.attempts, AttemptsToSee(rate)));
+      AddPatch(report, patch, spec, &version, &evidence);
+      return {};
+    }
+    AddPatch(report, patch, spec, nullptr, nullptr);
+    return {};
   }
 
   // The PoC once more, under the tracer.
@@ -98,13 +128,15 @@ class Sweep {
     if (!saved) context_.job.progress("cannot save a checkpoint: " + saved.error().message);
   }
 
-  void Test(size_t index, uint64_t attempts) {
+  void Test(const VersionSpec& version, VersionEvidence& evidence, uint64_t attempts) {
     const jobs::Context& job = context_.job;
-    const VersionSpec& version = context_.spec.versions[index];
-    VersionEvidence& evidence = evidence_[index];
     if (const auto twin = twins_.find(version.version); twin != twins_.end()) {
-      evidence.mistake = Cat("it has the same files and settings as ", twin->second,
-                             "; check where [target] has {version}");
+      evidence.mistake =
+          Cat("it has the same files and settings as ", twin->second,
+              "; check where [target] has {version}",
+              context_.spec.source.request.kind == SourceKind::kFile && !context_.spec.purl.empty()
+                  ? ", or set install = true there to get the purl's versions"
+                  : "");
       return;
     }
     if (evidence.generation.empty()) {
@@ -169,15 +201,22 @@ Expected<Report> SweepAndReport(const Options& options, const SweepContext& cont
   const std::string key = TRY(CheckpointKey(options, context));
   const Checkpoint checkpoint = TRY(Checkpoint::Open(job.settings.home, key, job.work / "sweep"));
   Sweep sweep(context, checkpoint);
-  TRY(sweep.FindTwins());
-  options.bisect ? sweep.TestByBisection() : sweep.TestAll();
+  TRY(sweep.SetTwinsAside());
+  context.spec.bisect ? sweep.TestByBisection() : sweep.TestAll();
   const bool ended = job.request() != model::Request::kNone;
   std::optional<TracedAttempt> traced = ended ? std::nullopt : sweep.TraceOnce();
   TRY(job.CheckCancelled());
 
   Report report = MakeReport(context.spec, context.poc, sweep.evidence(),
-                             options.bisect ? Search::kBisect : Search::kSweep);
+                             context.spec.bisect ? Search::kBisect : Search::kSweep);
+  if (options.patch) TRY(sweep.TryPatch(TRY(PatchFile(options, job.inputs)), report));
+  TRY(job.CheckCancelled());
   if (ended) report.MarkIncomplete(kEndedOnRequest);
+  AddEarlierReports(report, job);
+  report.method.rerun = RerunCommand(options);
+  if (const Status kept = WriteBundle(options, job.inputs, job.output / kBundleFolder); !kept) {
+    report.MarkIncomplete("the inputs are missing from the evidence: " + kept.error().message);
+  }
   if (traced) AddTracedAttempt(report, std::move(*traced));
   TRY(Publish(report, context.poc, sweep.store(), job.output));
   checkpoint.Discard();

@@ -71,6 +71,12 @@ void AddFiles(TargetParts& parts, const std::vector<std::string>& paths) {
 Status FindFiles(sandbox::Sandbox& guest, PreparedVersion& prepared) {
   const templates::Recipe& target = prepared.version.target;
   TargetParts& parts = prepared.parts;
+  if (prepared.sweep.spec.HasContainers()) return {};
+  if (prepared.HasOwnFiles()) {
+    const bool is_built = prepared.sweep.spec.source.request.kind == SourceKind::kGit;
+    AddFiles(parts, TRY(Ask(guest, {"own", is_built ? "made" : "listed"})));
+    return {};
+  }
   AddFiles(parts, TRY(CopiedFiles(target)));
   if (!target.into.empty()) AddFiles(parts, TRY(Ask(guest, {"below", target.into})));
   if (!prepared.stage.debian) return {};
@@ -88,6 +94,31 @@ Status FindFiles(sandbox::Sandbox& guest, PreparedVersion& prepared) {
   return {};
 }
 
+// `hashes` remembers those of the files.
+Expected<std::string> Fingerprint(const VersionSpec& version,
+                                  std::map<std::string, std::string>& hashes) {
+  const templates::Recipe& target = version.target;
+  Hasher hasher;
+  const auto add = [&](std::string_view text) { hasher.Add(Cat(text.size(), ':', text)); };
+  for (const Line& file : target.Files()) {
+    std::string& hash = hashes[file.text];
+    if (hash.empty())
+      hash = TRY(templates::FindInput(target.folder, file).and_then(templates::HashTree));
+    add(hash);
+  }
+  for (const templates::Copy& copy : target.copies) add(copy.target);
+  for (const std::vector<Line>& group : target.packages) add(Join(templates::TextsOf(group), " "));
+  for (const auto& texts : {target.env, templates::TextsOf(target.setup),
+                            templates::TextsOf(target.warmup), version.answers}) {
+    add(Join(texts, "\n"));
+  }
+  for (const Line& line : {target.parent, target.start, version.build, version.command})
+    add(line.text);
+  add(target.HasKernelFile() ? "" : target.kernel.text);
+  add(version.release ? version.release->identity : "");
+  return hasher.Finish();
+}
+
 }  // namespace
 
 Status SurveyTarget(sandbox::Sandbox& guest, PreparedVersion& prepared) {
@@ -99,8 +130,15 @@ Status SurveyTarget(sandbox::Sandbox& guest, PreparedVersion& prepared) {
       TRY(Ask(guest, {"running", prepared.stage.services.back().Cgroup()})).empty()) {
     prepared.stage.services.pop_back();
     parts.own_service = false;
+    parts.everywhere = true;
   }
   prepared.packages = TRY(FindPackages(guest, prepared));
+  if (!prepared.packages.empty() &&
+      Join(templates::TextsOf(target.packages.back()), "").find('=') != std::string::npos) {
+    std::vector<std::string> words = prepared.packages;
+    words.insert(words.begin(), "siblings");
+    prepared.packages = TRY(Ask(guest, words));
+  }
   TRY(FindFiles(guest, prepared));
   if (!prepared.HasService()) return {};
   for (const std::string& line : TRY(Ask(guest, {"listening"}))) {
@@ -113,23 +151,22 @@ Status SurveyTarget(sandbox::Sandbox& guest, PreparedVersion& prepared) {
   return {};
 }
 
-Expected<std::string> Fingerprint(const VersionSpec& version) {
-  const templates::Recipe& target = version.target;
-  Hasher hasher;
-  const auto add = [&](std::string_view text) { hasher.Add(Cat(text.size(), ':', text)); };
-  for (const Line& file : target.Files()) {
-    add(TRY(templates::FindInput(target.folder, file).and_then(templates::HashTree)));
+Status SurveyPrograms(sandbox::Sandbox& guest, PreparedVersion& prepared) {
+  const std::string& module = prepared.version.go_module;
+  if (!module.empty()) AddFiles(prepared.parts, TRY(Ask(guest, {"linked", module})));
+  return {};
+}
+
+Expected<std::map<std::string, std::string>> FindTwins(const Spec& spec) {
+  std::map<std::string, std::string> hashes, seen, twins;
+  for (const VersionSpec& each : spec.versions) {
+    if (each.release && !each.release->error.empty()) continue;
+    const auto [first, is_new] = seen.try_emplace(TRY(Fingerprint(each, hashes)), each.version);
+    if (is_new) continue;
+    twins[each.version] = first->second;
+    twins.try_emplace(first->second, each.version);
   }
-  for (const templates::Copy& copy : target.copies) add(copy.target);
-  for (const std::vector<Line>& group : target.packages) add(Join(templates::TextsOf(group), " "));
-  for (const auto& texts : {target.env, templates::TextsOf(target.setup),
-                            templates::TextsOf(target.warmup), version.answers}) {
-    add(Join(texts, "\n"));
-  }
-  for (const Line& line : {target.parent, target.start, version.build, version.command})
-    add(line.text);
-  add(target.HasKernelFile() ? "" : target.kernel.text);
-  return hasher.Finish();
+  return twins;
 }
 
 }  // namespace blastcell::triage

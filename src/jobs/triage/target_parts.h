@@ -7,7 +7,10 @@ namespace blastcell::triage {
 // point that has already ended is taken off the services.
 Status SurveyTarget(sandbox::Sandbox& guest, PreparedVersion& prepared);
 
-// Equal for two versions that would be set up and run in the same way, from the same files.
-Expected<std::string> Fingerprint(const VersionSpec& version);
+// Once the PoC is built: a program that has the target's Go module in it is the target's too.
+Status SurveyPrograms(sandbox::Sandbox& guest, PreparedVersion& prepared);
+
+// For each version that would be set up and run as another, from the same files: that other.
+Expected<std::map<std::string, std::string>> FindTwins(const Spec& spec);
 
 }  // namespace blastcell::triage

@@ -7,6 +7,17 @@ namespace blastcell::triage {
 
 using FlagOrText = std::variant<bool, templates::Line>;
 
+// Nothing stands for false, and an empty line for true.
+inline std::optional<templates::Line> LineIfSet(const FlagOrText& value) {
+  if (const auto* line = std::get_if<templates::Line>(&value)) return *line;
+  return std::get<bool>(value) ? std::optional(templates::Line{}) : std::nullopt;
+}
+
+inline Status CheckAbsolute(const templates::Line& path) {
+  if (path.text.starts_with('/')) return {};
+  return templates::Mistake(path.where, "must be an absolute path");
+}
+
 struct OracleTable {
   templates::Line file;
   templates::Line output;
@@ -19,14 +30,16 @@ struct OracleTable {
   templates::Line stream;
   std::optional<int64_t> exit_status;
   templates::Line dns;
+  std::optional<int64_t> http_status;
 
   static void Annotate(codec::Notes<OracleTable>& notes) {
     notes(&OracleTable::exit_status).Range(0, 255);
+    notes(&OracleTable::http_status).Range(100, 599);
   }
 };
 BOOST_DESCRIBE_STRUCT(OracleTable, (),
                       (file, output, command, callback, hang, crash, regex, not_output, stream,
-                       exit_status, dns))
+                       exit_status, dns, http_status))
 
 struct TriageFile {
   // The same for every version.
@@ -46,7 +59,9 @@ struct TriageFile {
   bool restart = false;
   bool strace = false;
   bool trace = true;
+  bool bisect = false;
   std::optional<templates::Node> versions;
+  std::vector<templates::Line> requires_;
 
   // Read again for each version, with `{version}` and `{poc}` filled in.
   templates::Line build;
@@ -61,7 +76,6 @@ struct TriageFile {
   static void Annotate(codec::Notes<TriageFile>& notes) {
     notes(&TriageFile::id).Required();
     notes(&TriageFile::poc).Required();
-    notes(&TriageFile::command).Required();
     notes(&TriageFile::attempts).Range(1, kMaxAttempts);
     notes(&TriageFile::parallel).Range(1, 64);
     notes(&TriageFile::timeout).Range(1, 86400);
@@ -71,7 +85,7 @@ struct TriageFile {
 };
 BOOST_DESCRIBE_STRUCT(TriageFile, (),
                       (id, cve, purl, poc, edited, replace, attempts, parallel, timeout, settle,
-                       keep_hours, user, peer, restart, strace, trace, versions, build, command,
-                       answers, health, collect, absent, target, oracle))
+                       keep_hours, user, peer, restart, strace, trace, bisect, versions, requires_,
+                       build, command, answers, health, collect, absent, target, oracle))
 
 }  // namespace blastcell::triage

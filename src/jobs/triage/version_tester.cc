@@ -22,7 +22,15 @@ Series& VersionTester::SeriesOf(SeriesKind kind) {
 }
 
 Status VersionTester::Prepare() {
-  const templates::Stage stage = TRY(BakeTarget(sweep_, version_));
+  const Expected<templates::Stage> baked = BakeTarget(sweep_, version_);
+  const auto failed_at = [&](const Line& line) {  // A mistake begins with its line's place.
+    return line && !baked && baked.error().fault == Fault::kBadInput &&
+           baked.error().message.starts_with(line.where + ':') &&
+           line.where != sweep_.spec.source.where;
+  };
+  evidence_.never_ready = failed_at(version_.target.start) || failed_at(version_.target.ready);
+  if (!baked) return Failure(baked.error());
+  const templates::Stage& stage = *baked;
   // Attempts on another generation do not add up with these.
   if (stage.snapshot->id != evidence_.generation)
     evidence_ = {version_.version, stage.snapshot->id};
@@ -38,6 +46,7 @@ Status VersionTester::Prepare() {
     }
   }
   evidence_.has_service = prepared_->HasService();
+  evidence_.has_health = static_cast<bool>(prepared_->Health());
   return {};
 }
 
@@ -187,7 +196,8 @@ Status VersionTester::Repeat(SeriesKind kind, uint64_t attempts) {
                        .should_stop = should_stop,
                        .brief = [this] { return Brief(); },
                        .delegate = delegate},
-                      sweep_.job.workers);
+                      // Another worker knows only the file's versions.
+                      version_.version.ends_with(kPatchedSuffix) ? nullptr : sweep_.job.workers);
 }
 
 bool VersionTester::CanRemoveTarget() const {
@@ -198,6 +208,8 @@ bool VersionTester::CanRemoveTarget() const {
   if (prepared_->HasService()) {
     return !version_.oracle.hang.value_or(false) && !version_.oracle.crash;
   }
+  if (sweep_.spec.HasContainers()) return false;
+  if (prepared_->HasOwnFiles()) return true;
   // What `setup` made, and where, is not known.
   if (!target.setup.empty() || (target.archive && target.into.empty())) return false;
   return !target.copies.empty() || !version_.own_packages.empty() || target.archive;

@@ -67,6 +67,7 @@ Expected<Reach> FindReach(const PreparedVersion& prepared) {
                .timed_out = run.ending == model::RunEnding::kTimedOut},
               run.out + run.err,
               run.err};
+  if (run.guest_alive) seen.poc.http_status = TRY(attempt.FindHttpStatus(seen.poc.output));
   const Reach reach = JudgeReach(prepared.parts, oracle, seen);
   if (const std::string lag = attempt.FindLag(); !reach.reached && !lag.empty()) {
     return Fail(Fault::kBusy, model::FellBehind(lag));

@@ -35,7 +35,7 @@ class Uploader {
     std::error_code error;
     const Path root = fs::canonical(input.path, error);
     if (error) return Unusable(input.path, Lower(error.message()));
-    return AddPath(input.name, input.path, root);
+    return AddPath(input.name, input.path, root, input.executable);
   }
 
  private:
@@ -49,14 +49,15 @@ class Uploader {
     }
   }
 
-  Status AddPath(const std::string& name, const Path& path, const Path& root) {
+  Status AddPath(const std::string& name, const Path& path, const Path& root,
+                 bool executable = false) {
     struct stat info {};
     if (stat(path.c_str(), &info) != 0) return Unusable(path, Lower(std::strerror(errno)));
     if (S_ISDIR(info.st_mode)) return AddFolder(name, path, root);
     if (!S_ISREG(info.st_mode)) return Unusable(path, "not a regular file or a folder");
     const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file) return Unusable(path, Lower(std::strerror(errno)));
-    return Put(name, (info.st_mode & S_IXUSR) != 0, [&] {
+    return Put(name, executable || (info.st_mode & S_IXUSR) != 0, [&] {
       lseek(file.get(), 0, SEEK_SET);
       return SourceFrom(file.get());
     });

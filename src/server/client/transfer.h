@@ -16,6 +16,7 @@ struct Input {
   // links and special files are refused. The owner's execute bit is kept.
   Path path;
   std::optional<std::string> content;  // In place of `path`.
+  bool executable = false;             // For a file: whatever its mode.
 };
 
 // Returns the upload's id, for POST /v1/jobs or jobs::Uploads::Take. Unreadable input is kBadInput.

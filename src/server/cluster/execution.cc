@@ -121,6 +121,17 @@ Expected<jobs::Context> Execution::Prepare(jobs::WorkerPool* workers) try {
   jobs::Assignment assignment = jobs::AssignmentIn(
       folder_, job(), std::bind_front(&Execution::Tell, this), [this] { return request_.load(); });
   assignment.workers = workers;
+  assignment.find_jobs = [this](const std::string& kind,
+                                const std::string& term) -> Expected<std::vector<model::Job>> {
+    std::vector<model::Job> found;
+    const auto visit = [&](const Stored<JobRecord>& stored) {
+      const std::optional<JobRecord>& other = stored.value;
+      if (other && other->kind == kind && other->HasTerm(term)) found.push_back(other->Brief());
+      return found.size() < jobs::kMaxFoundJobs;
+    };
+    TRY(fleet_.records.Scan<JobRecord>(visit, {.newest_first = true}));
+    return found;
+  };
   return jobs::Context(worker_.facilities, std::move(assignment));
 } catch (const std::exception& error) {
   return Fail(Fault::kLab, "internal error: ", error.what());

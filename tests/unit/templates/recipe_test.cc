@@ -7,9 +7,7 @@ namespace blastcell::templates {
 namespace {
 
 Expected<Recipe> Parse(std::string_view text) {
-  return ParseDocument(text, "t.toml").and_then([](const Node& node) {
-    return ParseRecipe(node, true);
-  });
+  return ParseDocument(text, "t.toml").and_then([](const Node& node) { return ParseRecipe(node); });
 }
 
 TEST(Recipe, KeepsTheOrderOfTheFile) {

@@ -83,7 +83,9 @@ TEST(Golden, ItsExportsAreTheSameToTheByte) {
 
 TEST(Golden, ItsEvidenceIsJudgedAsItWas) {
   ForEachGolden([](const Path&, const Report& before) {
-    const Report after = MakeReport({.versions = {{}}}, {}, EvidenceBehind(before), Search::kSweep);
+    const std::vector<VersionEvidence> evidence = EvidenceBehind(before);
+    const Report after = MakeReport({.versions = std::vector<VersionSpec>(evidence.size())}, {},
+                                    evidence, Search::kSweep);
     EXPECT_EQ(codec::Encode(after.ranges), codec::Encode(before.ranges));
     EXPECT_EQ(after.untested, before.untested);
     ASSERT_EQ(after.versions.size(), before.versions.size());

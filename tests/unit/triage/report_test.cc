@@ -16,8 +16,9 @@ using testing::ElementsAre;
 using testing::IsSupersetOf;
 
 Report ReportOf(const std::vector<VersionEvidence>& evidence) {
-  return MakeReport({.id = "R-1", .cve = "CVE-2000-1", .versions = {{}}}, {.sha256 = Sha256("")},
-                    evidence, Search::kSweep);
+  return MakeReport(
+      {.id = "R-1", .cve = "CVE-2000-1", .versions = std::vector<VersionSpec>(evidence.size())},
+      {.sha256 = Sha256("")}, evidence, Search::kSweep);
 }
 
 Report FixedInTwo() {

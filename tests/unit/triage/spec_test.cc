@@ -23,7 +23,9 @@ TEST(Spec, TheStarterFileIsValidWithAndWithoutItsComments) {
   EXPECT_EQ(spec.versions[1].command.text, "python3 /opt/poc/poc.py");
   EXPECT_EQ(spec.versions[1].target.copies[0].source.text, "versions/1.0.1");
   const std::string_view text = StarterFile();
-  const Spec full = Must(Parse(ReplaceAll(text.substr(text.find("id =")), "\n# ", "\n")));
+  const std::string all = ReplaceAll(text.substr(text.find("id =")), "\n# ", "\n");
+  EXPECT_THAT(ErrorOf(Parse(all)), HasSubstr("its downloads are missing"));
+  const Spec full = Must(Parse(ReplaceAll(all, "\nrequires", "\n#")));
   EXPECT_EQ(full.peer, "base");
   EXPECT_EQ(full.versions[0].callback->port, 4444);
   EXPECT_EQ(full.versions[0].oracle.callback, "callback.example:4444");

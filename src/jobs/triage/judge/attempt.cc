@@ -46,11 +46,12 @@ bool Hangs(const AttemptEvidence& evidence) {
 }
 
 bool HoldsForPoc(const Oracle& oracle, const std::optional<PocRun>& poc) {
-  if (!poc) return !oracle.ReadsOutput() && !oracle.exit_status;
+  if (!poc) return !oracle.ReadsOutput() && !oracle.exit_status && !oracle.http_status;
   // A PoC that fails is silent too, and Python's failure has the status 1.
   const bool ran_through = !poc->timed_out && !CouldNotRun(*poc) && !poc->signal &&
                            FindStartFailure(poc->errors).empty() && !FindFatalError(poc->errors);
-  return (!oracle.output || poc->output_line) && (!oracle.regex || poc->regex_line) &&
+  return (!oracle.http_status || poc->http_status == oracle.http_status) &&
+         (!oracle.output || poc->output_line) && (!oracle.regex || poc->regex_line) &&
          (!oracle.not_output || (ran_through && !poc->not_output_line)) &&
          (!oracle.exit_status ||
           (poc->status == *oracle.exit_status && (ran_through || poc->signal) && !poc->timed_out));
@@ -65,6 +66,7 @@ std::string Matched(const Oracle& oracle, const AttemptEvidence& evidence,
   if (oracle.crash) parts.push_back(crash->Signature());
   if (oracle.not_output) parts.push_back("no output has " + Printable(*oracle.not_output));
   if (oracle.exit_status) parts.push_back(Cat("the status is ", *oracle.exit_status));
+  if (oracle.http_status) parts.push_back(Cat("the answer's status is ", *oracle.http_status));
   if (oracle.hang) parts.push_back(evidence.has_service ? evidence.health_failure : "it hangs");
   if (oracle.callback) parts.push_back("a connection reached " + *oracle.callback);
   if (oracle.dns) parts.push_back(*evidence.looked_up + " was looked up");
@@ -174,7 +176,11 @@ std::vector<Crash> FindCrashes(const AttemptEvidence& evidence) {
   }
   if (auto crash =
           evidence.poc ? FindReport(evidence.sanitizer_log + evidence.poc->output) : std::nullopt) {
-    crash->in_target = !evidence.has_service && !evidence.has_peer;
+    const std::string& module =
+        evidence.go_module;  // A Go panic's frames begin with their package.
+    crash->in_target =
+        !evidence.has_service && !evidence.has_peer &&
+        (module.empty() || evidence.poc->output.find('\n' + module) != std::string::npos);
     crashes.push_back(std::move(*crash));
   }
   for (const auto& [pid, said] : evidence.cores) crashes.push_back(CoreCrash(evidence, pid, said));

@@ -19,6 +19,7 @@ struct Oracle {
   std::optional<OutputStream> stream;
   std::optional<int> exit_status;
   std::optional<std::string> dns;
+  std::optional<int> http_status;
 
   [[nodiscard]] bool ReadsOutput() const { return output || regex || not_output; }
 
@@ -35,11 +36,12 @@ struct Oracle {
     notes(&Oracle::stream).About("The only stream that is searched.");
     notes(&Oracle::exit_status).About("The PoC ended with this status.");
     notes(&Oracle::dns).About("The target looked this name up.");
+    notes(&Oracle::http_status).About("The last HTTP answer that the PoC got had this status.");
   }
 };
 BOOST_DESCRIBE_STRUCT(Oracle, (),
                       (file, output, command, callback, crash, hang, regex, not_output, stream,
-                       exit_status, dns))
+                       exit_status, dns, http_status))
 
 // How a command ended.
 struct CommandEnd {
@@ -59,9 +61,10 @@ struct PocRun : CommandEnd {
   std::optional<std::string> output_line;
   std::optional<std::string> regex_line;
   std::optional<std::string> not_output_line;
+  std::optional<int> http_status;  // If the oracle asks, and there was an answer.
 };
 BOOST_DESCRIBE_STRUCT(PocRun, (CommandEnd),
-                      (output, errors, output_line, regex_line, not_output_line))
+                      (output, errors, output_line, regex_line, not_output_line, http_status))
 
 struct ServiceState {
   std::string log;
@@ -78,6 +81,7 @@ struct AttemptEvidence {
   bool emulated_smp = false;   // The target had several emulated CPUs.
   bool target_absent = false;  // The target had been taken away on purpose.
   int64_t timeout_seconds = 0;
+  std::string go_module;  // The target, if it is linked into the PoC.
 
   std::optional<PocRun> poc;  // None in the control run.
   std::string console;
@@ -101,9 +105,9 @@ struct AttemptEvidence {
   static void Annotate(codec::Notes<AttemptEvidence>& notes) { notes.HasDefaults(); }
 };
 BOOST_DESCRIBE_STRUCT(AttemptEvidence, (),
-                      (has_service, has_peer, emulated_smp, target_absent, timeout_seconds, poc,
-                       console, kernel_died, cores, services, sanitizer_log, health_failure,
-                       callback_reached, looked_up, file_exists, oracle_command, network_problem,
-                       lag))
+                      (has_service, has_peer, emulated_smp, target_absent, timeout_seconds,
+                       go_module, poc, console, kernel_died, cores, services, sanitizer_log,
+                       health_failure, callback_reached, looked_up, file_exists, oracle_command,
+                       network_problem, lag))
 
 }  // namespace blastcell::triage

@@ -23,6 +23,8 @@ struct Range {
 BOOST_DESCRIBE_STRUCT(Range, (),
                       (introduced, fixed, at_or_before, after, last_affected, unknown, summary))
 
-std::vector<Range> FindRanges(const std::vector<VersionResult>& oldest_first);
+enum class Wording { kVersions, kCommits };  // Of the summaries.
+std::vector<Range> FindRanges(const std::vector<VersionResult>& oldest_first,
+                              Wording wording = Wording::kVersions);
 
 }  // namespace blastcell::triage

@@ -52,6 +52,8 @@ class Judge {
       reach.miss_doubt = Cat("the PoC did not reach the target: ", WhyNot());
       if (const std::string words = LastWords(); !words.empty())
         reach.miss_doubt += ". It said: " + words;
+    } else if (oracle_.http_status && !seen_.poc.http_status) {
+      reach.miss_doubt = "the lab saw no HTTP answer; with TLS, have the PoC print its headers";
     } else if (error && !IsTargetsError(*error) && !IsServicesAnswer(*error)) {
       reach.miss_doubt =
           "the PoC died outside the target's code, or on loading it: " + error->message;

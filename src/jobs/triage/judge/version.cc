@@ -128,6 +128,17 @@ VersionResult JudgeVersion(const VersionEvidence& evidence) {
   return judged;
 }
 
+VersionResult JudgePatched(const VersionEvidence& evidence) {
+  VersionResult judged = JudgeVersion(evidence);
+  const std::optional<Reach>& reach = evidence.reach;
+  if (judged.result == Result::kNotReproduced && reach && !reach->error.empty() &&
+      !reach->unproven_doubt.empty()) {
+    judged.result = Result::kInconclusive;
+    judged.doubt = "no hit, but the patch may have a mistake: " + reach->error;
+  }
+  return judged;
+}
+
 std::vector<VersionResult> JudgeVersions(const std::vector<VersionEvidence>& all) {
   std::vector<VersionResult> results;
   std::ranges::transform(all, std::back_inserter(results), JudgeVersion);

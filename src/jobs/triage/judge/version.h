@@ -21,6 +21,8 @@ std::string WhyCutShort(const VersionEvidence& evidence);
 
 // One version on its own, as a sweep sees it on the way.
 VersionResult JudgeVersion(const VersionEvidence& evidence);
+// A slip in a patch, such as a NameError, stops the PoC too, and is no fix.
+VersionResult JudgePatched(const VersionEvidence& evidence);
 // The final results. Some doubts about a miss hold only if the PoC has hit no version.
 std::vector<VersionResult> JudgeVersions(const std::vector<VersionEvidence>& all);
 

@@ -119,6 +119,8 @@ struct VersionEvidence {
   std::optional<std::string> reported_version;  // By the guest, if the file says how to ask.
   uint32_t cpus = 0;
   bool has_service = false;
+  bool has_health = false;   // A health check.
+  bool never_ready = false;  // Its `mistake` is that its service did not come up.
   model::Environment environment;
   std::optional<model::Traffic> network;  // Of the first hit, or else of the first attempt.
   std::optional<ControlRun> control;
@@ -143,10 +145,10 @@ struct VersionEvidence {
   static void Annotate(codec::Notes<VersionEvidence>& notes) { notes.HasDefaults(); }
 };
 BOOST_DESCRIBE_STRUCT(VersionEvidence, (),
-                      (version, generation, reported_version, cpus, has_service, environment,
-                       network, control, reach, forked, restarted, target_absent, mistake,
-                       lab_failure, ended_on_request, problems, crashes, kept_attempts,
-                       kept_snapshot, kept_until))
+                      (version, generation, reported_version, cpus, has_service, has_health,
+                       never_ready, environment, network, control, reach, forked, restarted,
+                       target_absent, mistake, lab_failure, ended_on_request, problems, crashes,
+                       kept_attempts, kept_snapshot, kept_until))
 
 }  // namespace blastcell::triage
 

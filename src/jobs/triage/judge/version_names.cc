@@ -22,12 +22,6 @@ bool IsHash(std::string_view version) {
   return RE2::FullMatch(version, kHash);
 }
 
-bool IsNumbered(std::string_view version) {
-  version = WithoutV(version);
-  const size_t digits = std::ranges::find_if_not(version, IsDigit) - version.begin();
-  return digits > 0 && (digits == version.size() || !IsLetter(version[digits]));
-}
-
 // Parts that compare as the versions do. Each has a rank, and then a number or a word.
 enum Rank { kTilde, kDevelopment, kPreRelease, kEnd, kSuffix, kNumber, kWord };
 using KeyPart = std::tuple<Rank, size_t, std::string>;
@@ -129,7 +123,29 @@ Key UsualKey(std::string_view written) {
   return key;
 }
 
+Key KeyFor(std::string_view version, std::string_view purl) {
+  const bool is_semantic = purl.starts_with("pkg:npm/") || purl.starts_with("pkg:golang/") ||
+                           purl.starts_with("pkg:cargo/");
+  return (purl.starts_with("pkg:deb/") ? DebianKey : is_semantic ? SemanticKey : UsualKey)(version);
+}
+
 }  // namespace
+
+bool IsNumbered(std::string_view version) {
+  version = WithoutV(version);
+  const size_t digits = std::ranges::find_if_not(version, IsDigit) - version.begin();
+  return digits > 0 && (digits == version.size() || !IsLetter(version[digits]));
+}
+
+std::weak_ordering CompareVersions(std::string_view a, std::string_view b, std::string_view purl) {
+  return KeyFor(a, purl) <=> KeyFor(b, purl);
+}
+
+bool IsPreRelease(std::string_view version, std::string_view purl) {
+  return std::ranges::any_of(KeyFor(version, purl), [](const KeyPart& part) {
+    return std::get<Rank>(part) == kDevelopment || std::get<Rank>(part) == kPreRelease;
+  });
+}
 
 bool IsMainBranch(std::string_view version) {
   static const RE2 kName("(?i)main|master|trunk|head|tip|dev|devel|develop|latest|nightly|next");
@@ -137,9 +153,7 @@ bool IsMainBranch(std::string_view version) {
 }
 
 void SortVersions(std::vector<std::string>& versions, std::string_view purl) {
-  const bool is_semantic = purl.starts_with("pkg:npm/") || purl.starts_with("pkg:golang/") ||
-                           purl.starts_with("pkg:cargo/");
-  const auto key = purl.starts_with("pkg:deb/") ? DebianKey : is_semantic ? SemanticKey : UsualKey;
+  const auto key = [&](const std::string& name) { return KeyFor(name, purl); };
   // A hash can be all digits.
   const bool has_hashes = std::ranges::any_of(
       versions, [](const std::string& name) { return IsHash(name) && !IsNumbered(name); });

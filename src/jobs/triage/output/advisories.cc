@@ -28,6 +28,13 @@ Json OsvPackage(const std::string& purl) {
   return nullptr;
 }
 
+// What OSV calls that version.
+std::string OsvName(const Report& report, const std::string& version) {
+  if (report.commits && report.commits->contains(version)) return report.commits->at(version);
+  const bool is_go = report.purl.value_or("").starts_with("pkg:golang/");
+  return version.substr(is_go && version.starts_with('v') ? 1 : 0);
+}
+
 std::string ProductOf(const Report& report, const std::string& version) {
   const std::string escaped = ReplaceAll(ReplaceAll(version, "+", "%2B"), ":", "%3A");
   return Cat(report.purl.value_or("pkg:generic/" + report.id), "@", escaped);
@@ -36,12 +43,14 @@ std::string ProductOf(const Report& report, const std::string& version) {
 // Oldest first, with null for one that was not tested.
 std::vector<std::pair<std::string, const VersionReport*>> AllVersions(const Report& report) {
   std::vector<std::pair<std::string, const VersionReport*>> all;
-  all.reserve(report.versions.size() + report.untested.size());
-  for (const VersionReport& version : report.versions) all.emplace_back(version.version, &version);
-  if (!report.order) return all;
-  for (const std::string& name : report.untested) all.emplace_back(name, nullptr);
-  std::ranges::sort(
-      all, {}, [&](const auto& entry) { return std::ranges::find(*report.order, entry.first); });
+  std::map<std::string, const VersionReport*> tested;
+  for (const VersionReport& version : report.versions) {
+    tested[version.version] = &version;
+    if (!report.order) all.emplace_back(version.version, &version);
+  }
+  for (const std::string& name : report.order.value_or(std::vector<std::string>())) {
+    all.emplace_back(name, tested[name]);
+  }
   return all;
 }
 
@@ -54,25 +63,38 @@ std::string OsvDraft(const Report& report) {
   std::vector<std::string> details;
   for (const VersionReport& version : report.versions) {
     details.push_back(Cat(version.version, ": ", version.cause ? "inconclusive" : version.summary));
-    if (version.result == Result::kReproduced) affected["versions"].push_back(version.version);
+    if (version.result != Result::kReproduced) continue;
+    const std::string name = OsvName(report, version.version);
+    if (!report.repository) {
+      affected["versions"].push_back(name);
+    } else if (!name.starts_with(version.version)) {  // A tag, and no short hash.
+      affected["versions"].push_back(version.version);
+    }
   }
   for (const Range& range : report.ranges) details.push_back(range.summary);
   // What lies outside the ranges reads as safe, so they cover every version that has no result.
   std::vector<std::string> unknown;
   Json events = Json::array();
+  bool has_hit = false;  // In the range that is open.
+  size_t shown = 0;      // The ranges with a hit, which come first.
   const auto close = [&] {
     if (events.empty()) return;
-    affected["ranges"].push_back(
-        {{"type", "ECOSYSTEM"}, {"events", std::exchange(events, Json::array())}});
+    Json range = {{"type", report.repository ? "GIT" : "ECOSYSTEM"},
+                  {"events", std::exchange(events, Json::array())}};
+    if (report.repository) range["repo"] = *report.repository;
+    if (!has_hit) range["database_specific"] = {{"under_investigation", true}};
+    Json& ranges = affected["ranges"];
+    ranges.insert(std::exchange(has_hit, false) ? ranges.begin() + shown++ : ranges.end(), range);
   };
   for (bool is_first = true; const auto& [name, version] : AllVersions(report)) {
     const Result result = version != nullptr ? version->result : Result::kInconclusive;
     if (result == Result::kInconclusive) unknown.push_back(name);
+    has_hit = has_hit || result == Result::kReproduced;
     if (result != Result::kNotReproduced && events.empty()) {
       // "0" is how OSV says that no earlier version is known to be safe.
-      events.push_back({{"introduced", is_first ? "0" : name}});
+      events.push_back({{"introduced", is_first ? "0" : OsvName(report, name)}});
     } else if (result == Result::kNotReproduced && !events.empty()) {
-      events.push_back({{"fixed", name}});
+      events.push_back({{"fixed", OsvName(report, name)}});
       close();
     }
     is_first = false;

@@ -87,6 +87,7 @@ Html VersionDetails(const VersionReport& version) {
   const std::string shell = version.open_shell.value_or("");
   const Html facts = report::Facts(
       {{"Version in the guest", version.reported_version.value_or("")},
+       {"Installed from", OriginOf(version)},
        {"How the PoC reached it", version.reached_by.value_or("")},
        {"What matched", version.matched.value_or("")},
        {"The rate holds under", Join(version.conditions, "; ")},
@@ -118,6 +119,13 @@ std::string HtmlPage(const Report& report) {
                     version.cause.value_or("")});
     details += VersionDetails(version);
   }
+  Html patch;
+  if (report.patch) {
+    patch = report::Facts({{"File", report.patch->name},
+                           {"Result", codec::WordFor(report.patch->result)},
+                           {"Summary", report.patch->summary}});
+    if (report.patch->patched) details += VersionDetails(*report.patch->patched);
+  }
   std::vector<std::string> ranges;
   ranges.reserve(report.ranges.size());
   for (const Range& range : report.ranges) ranges.push_back(range.summary);
@@ -125,20 +133,23 @@ std::string HtmlPage(const Report& report) {
   const Html table = report::Table({"Version", "Result", "Hits", "95% interval",
                                     "Crashes without control", "Timeouts", "Lab errors", "Cause"},
                                    rows);
-  const Html how = report::Facts({{"PoC as received", Code(report.poc.sha256)},
-                                  {"Edits", EditsOf(report)},
-                                  {"Command", Code(method.command)},
-                                  {"User", method.user},
-                                  {"Second VM", method.peer.value_or("")},
-                                  {"A hit is", report::Plain(codec::ViewOf(method.oracle))}});
+  const Html how =
+      report::Facts({{"PoC as received", Code(report.poc.sha256)},
+                     {"Edits", EditsOf(report)},
+                     {"Target", List(method.target.value_or(std::vector<std::string>()))},
+                     {"Command", Code(method.command)},
+                     {"User", method.user},
+                     {"Second VM", method.peer.value_or("")},
+                     {"A hit is", report::Plain(codec::ViewOf(method.oracle))}});
   const Trace* trace = report.trace();
   const Html traced = trace != nullptr ? behaviour::BehaviourSections(*trace) : Html();
   return report::Page(
       report, codec::ViewOf(report.environment), TitleOf(report),
       {Section("Hit rate by version", Html{Curve(versions), table}),
-       Section("Ranges", List(ranges)), Section("Take care", List(CaveatsOf(report))),
-       Section("Method", how), Section("Evidence", details),
-       Section("What the PoC did in one traced attempt", traced)});
+       Section("Ranges", List(ranges)), Section("Patch", patch),
+       Section("Earlier reports", List(EarlierOf(report))),
+       Section("Take care", List(CaveatsOf(report))), Section("Method", how),
+       Section("Evidence", details), Section("What the PoC did in one traced attempt", traced)});
 }
 
 }  // namespace blastcell::triage

@@ -54,15 +54,39 @@ std::string EditsOf(const Report& report) {
   return edits.empty() ? "none" : Join(edits, "; ") + " (see poc.diff)";
 }
 
+std::vector<std::string> EarlierOf(const Report& report) {
+  std::vector<std::string> lines;
+  for (const EarlierReport& other : report.earlier.value_or(std::vector<EarlierReport>())) {
+    std::vector<std::string> same;
+    if (other.same_poc) same.emplace_back("the same PoC");
+    for (const std::string& crash : other.same_crashes) same.push_back("the same crash, " + crash);
+    lines.push_back(Cat(other.label, " (", other.job, ", ", other.created_at.substr(0, 10),
+                        "): ", Join(same, "; ")));
+  }
+  return lines;
+}
+
+std::string OriginOf(const VersionReport& version) {
+  if (!version.origin) return "";
+  const Origin& origin = *version.origin;
+  const size_t shown = std::min<size_t>(origin.dependencies.size(), 12);
+  const size_t more = origin.dependencies.size() - shown;
+  return Cat(origin.name, origin.date ? " of " + *origin.date : "", shown > 0 ? ", with " : "",
+             Join({origin.dependencies.begin(), origin.dependencies.begin() + shown}, ", "),
+             more > 0 ? Cat(" and ", more, " more") : "");
+}
+
 std::vector<std::string> CaveatsOf(const Report& report) {
-  std::vector<std::string> caveats;
-  for (const VersionReport& version : report.versions) {
-    for (const std::string& note : version.notes) {
-      caveats.push_back(Cat(version.version, ": ", note));
+  std::vector<std::string> caveats = report.notes.value_or(std::vector<std::string>());
+  for (const VersionReport* version : report.TestedVersions()) {
+    for (const std::string& note : version->notes) {
+      caveats.push_back(Cat(version->version, ": ", note));
     }
   }
   if (!report.untested.empty()) {
-    caveats.push_back(Cat("not tested: ", Join(report.untested, ", "),
+    caveats.push_back(Cat("not tested: ",
+                          report.untested.size() > 30 ? Cat(report.untested.size(), " versions")
+                                                      : Join(report.untested, ", "),
                           "; only a full sweep is sure to see a bug that comes back"));
   }
   if (const Trace* trace = report.trace()) {

@@ -24,7 +24,9 @@ std::string IntervalOf(const Counts& counts);   // "1.2% to 16.6%"
 double HitRate(const Counts& counts);           // 0 without any attempt.
 std::string TitleOf(const Report& report);
 report::Tone ToneOf(Result result);
-std::string EditsOf(const Report& report);  // "none", or a sentence.
+std::string EditsOf(const Report& report);                 // "none", or a sentence.
+std::vector<std::string> EarlierOf(const Report& report);  // A line for each.
+std::string OriginOf(const VersionReport& version);        // Empty if it has none.
 // What a reader should know before trusting the ranges.
 std::vector<std::string> CaveatsOf(const Report& report);
 

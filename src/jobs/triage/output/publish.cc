@@ -1,7 +1,5 @@
 #include "jobs/triage/output/publish.h"
 
-#include <unistd.h>
-
 #include "base/hash.h"
 #include "engine/templates/inputs.h"
 #include "jobs/triage/output/present.h"
@@ -14,21 +12,15 @@ constexpr char kOsv[] = "osv.json";
 constexpr char kOpenVex[] = "openvex.json";
 constexpr char kManifest[] = "manifest.sha256";
 
-Status Place(const Path& stored, const Path& target) {
-  TRY(MakeFolders(target.parent_path()));
-  std::error_code error;
-  if (link(stored.c_str(), target.c_str()) != 0) std::filesystem::copy_file(stored, target, error);
-  return error ? Status(FailWithCode(error.value(), "cannot place a file")) : Status();
-}
-
 }  // namespace
 
 Status Publish(Report& report, const Poc& poc, const EvidenceStore& store, const Path& output) {
   Status placed;
-  for (const VersionReport& version : report.versions) {
-    for (const KeptAttempt& kept : version.evidence) {
+  for (const VersionReport* version : report.TestedVersions()) {
+    for (const KeptAttempt& kept : version->evidence) {
       for (const EvidenceFile& file : kept.files) {
-        if (const Status one = Place(store.PathOf(file), output / file.path); !one) placed = one;
+        if (const Status one = LinkOrCopy(store.PathOf(file), output / file.path); !one)
+          placed = one;
       }
     }
   }

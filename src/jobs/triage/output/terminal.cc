@@ -47,10 +47,17 @@ std::string TerminalSummary(const Report& report) {
   }
   for (const Range& range : report.ranges) ranges += Item(range.summary);
   for (const std::string& caveat : CaveatsOf(report)) caveats += Item(caveat);
+  std::string earlier;
+  for (const std::string& line : EarlierOf(report)) earlier += Item(line);
+  const std::string patch =
+      report.patch ? Item(Cat(report.patch->name, ": ", codec::WordFor(report.patch->result))) +
+                         Item("  " + report.patch->summary)
+                   : "";
   return Cat(Printable(TitleOf(report)), "\n",
              Item(Cat("PoC sha256 ", report.poc.sha256, "; edits: ", EditsOf(report))), "\n",
              report::Columns(rows, rows.size()), report::Block("Results", sentences),
-             report::Block("Ranges", ranges), report::Block("Crashes", crashes),
+             report::Block("Ranges", ranges), report::Block("Patch", patch),
+             report::Block("Crashes", crashes), report::Block("Earlier reports", earlier),
              report::Block("The rates hold under", conditions), report::Block("Take care", caveats),
              report::Block("A shell in the first hit's VM", kept), report::ProblemsBlock(report));
 }
