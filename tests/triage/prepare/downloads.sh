@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 set -euo pipefail
-examples/triage/jinja2/fetch
-build/blastcell triage fetch examples/triage/jinja2/CVE-2024-22195.toml
+build/blastcell template fetch unpack
 build/blastcell triage fetch examples/triage/toy/crash.toml
 file=$(mktemp)
 trap 'rm "$file"' EXIT
-printf 'name = "a"\npackages = ["crun"]\n' >"$file"
-build/blastcell template fetch "$file"
+for packages in crun git 'patch python3-unidiff' \
+  'python3-installer python3-pkg-resources python-is-python3'; do
+  printf 'name = "a"\npackages = ["%s"]\n' "${packages// /\", \"}" >"$file"
+  build/blastcell template fetch "$file"
+done
