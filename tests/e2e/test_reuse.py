@@ -109,8 +109,9 @@ def test_a_run_that_was_finished_early_is_not_reused(lab):
         assert again != job
 
 
-def test_ctrl_c_ends_a_whole_batch_but_not_what_another_waits_for(copy_home, tmp_path):
-    cli = copy_home(BLASTCELL_JOBS="1")
+def test_ctrl_c_ends_a_whole_batch_but_not_what_another_waits_for(lab, tmp_path):
+    lab("run", "--template", "persona", "--", "true")  # A cancelled job waits for this bake.
+    cli = lab.copy_to(tmp_path / "home", BLASTCELL_JOBS="1")
     folder = folder_of(tmp_path, **{f"s{n:03}": "sleep 999" for n in range(120)})
     flags = ("--real-sleeps", "--timeout", 900)
 
