@@ -131,7 +131,7 @@ Expected<Spec> ParseSpec(const Node& document, const Path& folder, Source source
     spec.target_keys.push_back(Cat(key.key, " = ", AsToml(key)));
   }
   const std::string poc = PocInGuest(spec);
-  const Line usual = {UsualCommand(spec), file.poc.where};
+  const Line usual = {file.command ? "" : UsualCommand(spec), file.poc.where};
   if (!file.command && !usual) return Mistake(document.where, "`command` is missing");
   Node with_poc = document;
   with_poc.Replace("{poc}", poc);
