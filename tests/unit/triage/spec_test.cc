@@ -18,6 +18,19 @@ std::string Starter(std::string_view from, std::string_view to) {
   return ReplaceAll(StarterFile(), from, to);
 }
 
+TEST(Spec, TheKeysThatReportsShowHaveNoGitLogin) {
+  const auto document = [](std::string_view text) {
+    return Must(templates::ParseDocument(text, "t.toml"));
+  };
+  Downloads downloads;
+  downloads.repository = "https://git.example/a.git";
+  const Spec spec = Must(ParseSpec(
+      document(Starter("\ncopy = {", "\ngit = 'https://me:pw@git.example/a.git'\ncopy = {")),
+      "/nonexistent", Must(FindSource(document(StarterFile()), "/nonexistent")), downloads));
+  EXPECT_THAT(spec.target_keys, testing::Contains(R"(git = "https://git.example/a.git")"));
+  EXPECT_THAT(spec.target_keys, testing::Each(testing::Not(HasSubstr("pw@"))));
+}
+
 TEST(Spec, TheStarterFileIsValidWithAndWithoutItsComments) {
   const Spec spec = Must(Parse(StarterFile()));
   EXPECT_EQ(spec.versions[1].command.text, "python3 /opt/poc/poc.py");
