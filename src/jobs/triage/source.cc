@@ -70,6 +70,12 @@ bool IsImageName(const std::string& written, const std::string& version, const P
   return RE2::FullMatch(name, kName) && !RE2::FullMatch(name, kArchive) && !Exists(folder / name);
 }
 
+// The triage file goes into the evidence as it is. A token may stand in place of a user's name.
+bool HasLogin(std::string_view address) {
+  static const RE2 kLogin(R"((?i)^(https?://[^/]*|\w+://[^/]*:[^/]*)@)");
+  return RE2::PartialMatch(Trim(address), kLogin);
+}
+
 Status ReadNamedSource(Fields& target, Source& source) {
   using enum SourceKind;
   for (const SourceKind kind : {kGit, kDockerfile, kCompose}) {
@@ -81,6 +87,10 @@ Status ReadNamedSource(Fields& target, Source& source) {
     }
     if (kind == kGit && line.text.find(kVersionMark) != std::string::npos) {
       return Mistake(line.where, "all versions come from one repository");
+    }
+    if (kind == kGit && HasLogin(line.text)) {
+      return Mistake(line.where,
+                     "the evidence would show this login; give it to git's credential helper");
     }
     source.request.kind = kind;
     source.request.name = Trim(line.text);

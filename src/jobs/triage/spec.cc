@@ -128,10 +128,7 @@ Expected<Spec> ParseSpec(const Node& document, const Path& folder, Source source
   spec.source = std::move(source);
   spec.downloads = std::move(downloads);
   for (const Node& key : file.target.value_or(Node()).children) {
-    // Reports show these, and the address as it is written may have a login.
-    const std::string value =
-        key.key == "git" ? codec::Encode(spec.downloads.repository) : AsToml(key);
-    spec.target_keys.push_back(Cat(key.key, " = ", value));
+    spec.target_keys.push_back(Cat(key.key, " = ", AsToml(key)));
   }
   const std::string poc = PocInGuest(spec);
   const Line usual = {file.command ? "" : UsualCommand(spec), file.poc.where};

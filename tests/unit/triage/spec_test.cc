@@ -18,17 +18,21 @@ std::string Starter(std::string_view from, std::string_view to) {
   return ReplaceAll(StarterFile(), from, to);
 }
 
-TEST(Spec, TheKeysThatReportsShowHaveNoGitLogin) {
-  const auto document = [](std::string_view text) {
-    return Must(templates::ParseDocument(text, "t.toml"));
+TEST(Spec, AGitAddressMayHaveNoLogin) {
+  const auto find = [](const char* address) {
+    const std::string text = Starter("\ncopy = {", Cat("\ngit = '", address, "'\ncopy = {"));
+    return FindSource(Must(templates::ParseDocument(text, "t.toml")), "/nonexistent");
   };
-  Downloads downloads;
-  downloads.repository = "https://git.example/a.git";
-  const Spec spec = Must(ParseSpec(
-      document(Starter("\ncopy = {", "\ngit = 'https://me:pw@git.example/a.git'\ncopy = {")),
-      "/nonexistent", Must(FindSource(document(StarterFile()), "/nonexistent")), downloads));
-  EXPECT_THAT(spec.target_keys, testing::Contains(R"(git = "https://git.example/a.git")"));
-  EXPECT_THAT(spec.target_keys, testing::Each(testing::Not(HasSubstr("pw@"))));
+  for (const char* address : {"https://me:s3cret@git.example/a", "HTTP://s3cret@git.example/a",
+                              "ssh://me:s3cret@git.example/a"}) {
+    const std::string error = ErrorOf(find(address));
+    EXPECT_THAT(error, HasSubstr("credential helper"));
+    EXPECT_THAT(error, testing::Not(HasSubstr("s3cret")));
+  }
+  for (const char* address :
+       {"ssh://git@git.example:22/a", "git@git.example:a", "https://git.example/@me/a"}) {
+    EXPECT_EQ(Must(find(address)).request.name, address);
+  }
 }
 
 TEST(Spec, TheStarterFileIsValidWithAndWithoutItsComments) {
