@@ -21,6 +21,7 @@ STORED_METADATA = 1 << 15
 CHECK_BYTE_FLAG = 4  # Before version 4: a marker follows the length of each metadata block.
 SAME_AS_OWNER = 255
 
+DECLARED = {1: "gzip", 2: "lzma", 3: "lzo", 4: "xz", 5: "lz4", 6: "zstd"}
 # Vendors change the compression without saying so in the superblock, so each is tried.
 CODECS: tuple[tuple[str, Codec], ...] = (
     ("gzip", compression.inflate),
@@ -46,16 +47,24 @@ class Volume:
         self.metadata = lru_cache(maxsize=256)(self._metadata)
         self.fragment = lru_cache(maxsize=32)(self._fragment)
 
-    def choose_codec(self) -> str:
-        for name, self.codec in CODECS:  # noqa: B020
+    def read_tree(self) -> tuple[str, Tree]:
+        """With the first codec that reads it all, since any of the tables may be stored as it is."""
+        before = self.budget.bytes_used, self.budget.files_used
+        cause = "it is corrupt, or its compression is unknown"
+        declared = DECLARED.get(self.head.get("compression", 0))
+        for name, self.codec in sorted(CODECS, key=lambda one: one[0] != declared):  # noqa: B020
+            self.budget.bytes_used, self.budget.files_used = before
             self.metadata.cache_clear()
+            self.fragment.cache_clear()
+            tree = Tree(self.budget)
             try:
-                if all(child for child, _ in self.children(self.head["root"])):
-                    self._owner(0, 0)
-                    return name
+                tree.add_all(self.head["root"], self.children, self.entry)
             except DAMAGE:
-                continue
-        raise ValueError("it is corrupt, or its compression is unknown")
+                if any(entry.data for entry in tree.entries.values()):
+                    cause = "it is corrupt"
+            else:
+                return name, tree
+        raise ValueError(cause)
 
     def children(self, reference: int) -> Iterator[tuple[str, int]]:
         kind, inode, _ = self._inode(reference)
@@ -67,6 +76,8 @@ class Volume:
             for _number in range(header["count"] + 1):
                 entry = cursor.record(self.layout.folder_entry)
                 name = decode_name(cursor.read(entry["size"] + 1))
+                if not name:
+                    raise ValueError("a folder is corrupt")
                 yield name, header["start"] << 16 | entry["offset"]
 
     def entry(self, reference: int) -> Entry:
@@ -166,9 +177,7 @@ def read(data: memoryview, budget: Budget) -> Found:
     expect(12 <= head["block_log"] <= 20 and head["block_size"] == 1 << head["block_log"])
     if head["size"] > len(data):
         raise ValueError(f"it is cut short: {len(data)} of {head['size']} bytes are there")
-    codec = volume.choose_codec()
-    tree = Tree(budget)
-    tree.add_all(head["root"], volume.children, volume.entry)
+    codec, tree = volume.read_tree()
     return Found(head["size"], f"{major}.{head['minor']}, {order}-endian, {codec}", tree=tree)
 
 
