@@ -179,7 +179,8 @@ def test_against_an_earlier_release_only_the_news_count(detonate, tmp_path):
 
 def test_a_debian_package_gets_the_dependency_that_it_lacks(detonate, tmp_path):
     script = f"#!/bin/sh\nhello && {STEAL_SH}\n"
-    report = detonate(deb(tmp_path, {"DEBIAN/postinst": script}, "libc6 (>= 2), hello | other"))
+    depends = "libc6 (>= 2), hello | other, wordlist"  # Many packages provide the last.
+    report = detonate(deb(tmp_path, {"DEBIAN/postinst": script}, depends))
     assert (report["verdict"], report["first_run"]["verdict"]) == ("malicious", "inconclusive")
     assert not [file for file in report["files"] if file["path"] == "/usr/bin/hello"]
 
