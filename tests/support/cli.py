@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import sqlite3
 import subprocess
 from contextlib import closing, contextmanager
@@ -63,7 +64,19 @@ class Cli:
     def kill_server(self):
         pid = self.json("start")["pid"]
         os.kill(pid, signal.SIGKILL)
-        wait_for(lambda: not is_running(pid))
+        # A child that it has just forked holds its socket for a moment longer.
+        wait_for(lambda: not is_running(pid) and not self._answers_in_name_of(pid))
+
+    def _answers_in_name_of(self, pid):
+        folder = os.open(self.home, os.O_PATH)
+        try:
+            with socket.socket(socket.AF_UNIX) as line:
+                if line.connect_ex(f"/proc/self/fd/{folder}/api.sock") != 0:
+                    return False
+                peer = line.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED)
+                return peer == pid
+        finally:
+            os.close(folder)
 
     def copy_to(self, home, **settings):
         """A second state folder with what this one has stored, but none of its jobs or keys."""
