@@ -1,6 +1,7 @@
 """The entropy curve, which tells code from compressed or encrypted data."""
 
 import math
+import zlib
 from collections import Counter
 
 POINTS = 256
@@ -20,3 +21,10 @@ def curve(data: bytes) -> list[float]:
 
 def looks_random(points: list[float]) -> bool:
     return sum(point > 7.9 for point in points) >= 0.9 * len(points)
+
+
+def has_random_stretch(data: memoryview) -> bool:
+    """Whether 64 KiB or more look compressed or encrypted."""
+    samples = (data[at : at + SAMPLE] for at in range(0, len(data) - SAMPLE, 8 * SAMPLE))
+    packed = bytes(len(zlib.compress(sample, 1)) > SAMPLE for sample in samples)
+    return b"\1\1\1" in packed

@@ -48,10 +48,10 @@ def write_listing(tree: Tree, file: Path) -> None:
             print(to_json(_row(path, entry)), file=out)
 
 
-def write_archive(tree: Tree, file: Path) -> None:
+def write_archive(entries: dict[str, Entry], file: Path) -> None:
     """Folders come before their content. tar cannot hold sockets, so only the listing has them."""
     with tarfile.open(file, "w", format=tarfile.GNU_FORMAT, encoding="utf-8") as archive:
-        for path, entry in sorted(tree.entries.items()):
+        for path, entry in sorted(entries.items()):
             if stat.S_IFMT(entry.mode) not in TAR_TYPES:
                 continue
             member = tarfile.TarInfo(path[1:])

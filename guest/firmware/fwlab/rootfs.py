@@ -6,6 +6,7 @@ from collections import Counter
 from .tree import Tree
 
 USUAL = ("/bin", "/sbin", "/etc", "/lib", "/usr", "/dev", "/proc", "/init")
+STARTERS = ("/init", "/linuxrc", "/sbin/init", "/bin/init", "/sbin/rc", "/bin/sh", "/bin/busybox")
 MACHINES = {
     3: "x86",
     8: "mips",
@@ -19,26 +20,32 @@ MACHINES = {
 }
 
 
-def find_root(tree: Tree) -> bool:
-    """Whether the tree is a root, once any folders that merely wrap it are taken off."""
-    folder = ""
-    for _ in range(4):
-        if sum(folder + name in tree.entries for name in USUAL) >= 2:
-            if folder:
-                tree.descend(folder)
-            return True
-        inside = [path for path in tree.entries if path.rpartition("/")[0] == folder]
-        if len(inside) != 1 or not stat.S_ISDIR(tree.entries[inside[0]].mode):
-            break
-        folder = inside[0]
-    return False
+def _usual_names(tree: Tree, folder: str) -> int:
+    return sum(folder + name in tree.entries for name in USUAL)
+
+
+def can_boot(tree: Tree, folder: str = "") -> bool:
+    """An application's partition may have /bin and /lib too, but has no init."""
+    return any(folder + path in tree.entries for path in STARTERS)
+
+
+def root_folders(tree: Tree) -> list[str]:
+    """The outermost folders that look like a root filesystem. "" is the tree itself."""
+    found: list[str] = []
+    folders = [path for path, entry in tree.entries.items() if stat.S_ISDIR(entry.mode)]
+    for folder in ["", *sorted(folders)]:
+        if _usual_names(tree, folder) < 2 or folder.startswith(tuple(f"{f}/" for f in found)):
+            continue
+        if can_boot(tree, folder) or all(path.startswith(f"{folder}/") for path, _ in tree.files()):
+            found.append(folder)
+    return found
 
 
 def processor(tree: Tree) -> tuple[str | None, str | None]:
     """The architecture and byte order of most ELF files."""
     votes: Counter[tuple[str, str]] = Counter()
-    for _, entry in tree.files():
-        if entry.data.startswith(b"\x7fELF") and len(entry.data) >= 20:
+    for _, entry in tree.binaries():
+        if len(entry.data) >= 20:
             big = entry.data[5] == 2
             machine = int.from_bytes(entry.data[18:20], "big" if big else "little")
             name = MACHINES.get(machine, f"machine-{machine}")

@@ -121,17 +121,19 @@ class Tree:
                 self.escapes.append(Escape(path, entry.target, is_link=True))
                 entry.target = "../" * folder.count("/") + inside[1:] or "."
 
-    def descend(self, folder: str) -> None:
-        """Makes `folder` the root, and drops whatever is outside it."""
-        self.entries = {
-            path[len(folder) :]: entry
-            for path, entry in self.entries.items()
-            if path.startswith(folder + "/")
-        }
+    def split_off(self, folder: str) -> "Tree":
+        """Moves what is below `folder` to a tree of its own."""
+        below = Tree(self._budget)
+        for path in [path for path in self.entries if path.startswith(folder + "/")]:
+            below.entries[path[len(folder) :]] = self.entries.pop(path)
+        return below
+
+    def real_path(self, path: str) -> str:
+        return self._resolve(path, follow_last=True)[0]
 
     def find(self, path: str) -> Entry | None:
         """Follows links as the device would: absolute ones start at the image's root."""
-        return self.entries.get(self._resolve(path, follow_last=True)[0])
+        return self.entries.get(self.real_path(path))
 
     def text(self, path: str) -> str:
         entry = self.find(path)
@@ -139,6 +141,9 @@ class Tree:
 
     def files(self) -> Iterator[tuple[str, Entry]]:
         return ((path, e) for path, e in sorted(self.entries.items()) if stat.S_ISREG(e.mode))
+
+    def binaries(self) -> Iterator[tuple[str, Entry]]:
+        return ((path, e) for path, e in self.files() if e.data.startswith(b"\x7fELF"))
 
     def count(self, *types: int) -> int:
         return sum(stat.S_IFMT(entry.mode) in types for entry in self.entries.values())

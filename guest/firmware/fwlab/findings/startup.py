@@ -5,13 +5,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..tree import Tree
-from . import Finding
 
 ORDERED_SCRIPT = re.compile(r"/etc/(?:rc\.d|init\.d|rc[2-5S]\.d|rc\.d/rc[2-5S]\.d)/S\d+([^/]+)")
 SYSTEMD_UNIT = re.compile(r"/(?:etc|lib|usr/lib)/systemd/system/[^/]+\.wants/([^/]+)\.service")
-BOOT_SCRIPTS = ("/etc/init.d/rcS", "/etc/rc.d/rcS", "/etc/rcS", "/etc/rc.local", "/etc/rc")
+BOOT_SCRIPTS = (
+    "/etc/init.d/rcS",
+    "/etc/rc.d/rcS",
+    "/etc/rcS",
+    "/etc/rc.local",
+    "/etc/rc",
+    "/etc_ro/rcS",
+    "/etc_ro/init.d/rcS",
+)
 DAEMON = re.compile(
-    r"^\s*(?:\S*/)?(\w*(?:httpd|telnetd|ftpd|upnpd|snmpd|sshd|inetd)|dropbear|boa|goahead|dnsmasq)\b.*",
+    r"^[ \t]*(?:/\S*/)?"
+    r"(\w*(?:httpd|telnetd|ftpd|upnpd|snmpd|sshd|inetd)|dropbear|boa|goahead|dnsmasq)\b.*",
     re.MULTILINE,
 )
 
@@ -29,9 +37,10 @@ def _lines(tree: Tree, path: str) -> list[str]:
 
 
 def services(tree: Tree) -> Iterator[Service]:
-    for line in _lines(tree, "/etc/inittab"):
+    table = "/etc/inittab" if tree.find("/etc/inittab") else "/etc_ro/inittab"
+    for line in _lines(tree, table):
         if command := "".join(line.split(":", 3)[3:]).strip().lstrip("-"):
-            yield Service(command.split()[0].rpartition("/")[2], "/etc/inittab", command)
+            yield Service(command.split()[0].rpartition("/")[2], table, command)
     for line in _lines(tree, "/etc/inetd.conf"):
         if len(fields := line.split()) >= 6:
             yield Service(fields[0], "/etc/inetd.conf", " ".join(fields[5:]))
@@ -41,9 +50,3 @@ def services(tree: Tree) -> Iterator[Service]:
     for path in BOOT_SCRIPTS:
         for match in DAEMON.finditer(tree.text(path)):
             yield Service(match[1], path, match[0].strip())
-
-
-def examine(tree: Tree) -> Iterator[Finding]:
-    for service in services(tree):
-        if "telnet" in service.name:
-            yield Finding("telnet", "medium", "Telnet starts at boot", service.source)

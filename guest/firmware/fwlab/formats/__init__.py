@@ -3,8 +3,10 @@
 from . import (
     cpio,
     cramfs,
+    esp32,
     ext,
     fit,
+    hex_records,
     jffs2,
     romfs,
     squashfs,
@@ -22,6 +24,7 @@ from . import (
 FORMATS = (
     *vendor.FORMATS,
     *streams.FORMATS,
-    *(module.FORMAT for module in (uimage, trx, fit, ubi, zip, tar, cpio)),
+    *hex_records.FORMATS,
+    *(module.FORMAT for module in (uimage, trx, fit, esp32, ubi, zip, tar, cpio)),
     *(module.FORMAT for module in (squashfs, jffs2, ubifs, cramfs, romfs, yaffs2, ext)),
 )

@@ -29,6 +29,10 @@ class NotThisFormat(Exception):
     """The magic number was a coincidence."""
 
 
+class Unsupported(ValueError):
+    """It may well be sound, but this handler cannot read it."""
+
+
 @dataclass
 class Found:
     size: int  # How many bytes it took; the search goes on after them.

@@ -48,7 +48,7 @@ class Volume:
         self.fragment = lru_cache(maxsize=32)(self._fragment)
 
     def read_tree(self) -> tuple[str, Tree]:
-        """With the first codec that reads it all, since any of the tables may be stored as it is."""
+        """With the first codec that reads it all, since any table may be stored as it is."""
         before = self.budget.bytes_used, self.budget.files_used
         cause = "it is corrupt, or its compression is unknown"
         declared = DECLARED.get(self.head.get("compression", 0))

@@ -4,7 +4,7 @@ import struct
 
 from ..limits import Budget
 from ..tree import decode_name
-from .base import Format, Found, expect
+from .base import Format, Found, Unsupported, expect
 
 
 def _tp_link(data: memoryview, _: Budget) -> Found:
@@ -39,7 +39,7 @@ def _seama(data: memoryview, _: Budget) -> Found:
 def _encrypted(data: memoryview, _: Budget) -> Found:
     # A program that mentions the marker is not ciphertext.
     expect(len(set(data[:4096])) > 250)
-    return Found(len(data), damage="it is encrypted")
+    raise Unsupported("it is encrypted")
 
 
 FORMATS = (

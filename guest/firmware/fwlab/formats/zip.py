@@ -8,7 +8,7 @@ import zipfile
 
 from ..limits import Budget
 from ..tree import Entry, Tree, decode_name
-from .base import Format, Found, expect
+from .base import Format, Found, Unsupported, expect
 
 UNIX = 3
 
@@ -46,7 +46,9 @@ def read(data: memoryview, budget: Budget) -> Found:
                     entry = Entry(stat.S_IFREG | (mode & 0o7777 or 0o644))
                     entry.data = archive.read(member)
                 tree.add(member.filename, entry)
-    except (NotImplementedError, OSError) as error:
+    except NotImplementedError as error:
+        raise Unsupported(str(error)) from error
+    except OSError as error:
         raise ValueError(str(error)) from error
     return Found(size, tree=tree)
 
