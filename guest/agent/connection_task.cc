@@ -1,6 +1,9 @@
 #include <arpa/inet.h>
 #include <sys/socket.h>
 
+#include <algorithm>
+
+#include "guest/agent/target.h"
 #include "guest/agent/task.h"
 
 namespace blastcell::guest {
@@ -9,9 +12,12 @@ namespace {
 class ConnectionTask final : public Task {
  public:
   ConnectionTask(Address address, uint16_t port) : Task(address) {
-    const sockaddr_in ipv4{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    const auto answers = [&](uint32_t host) {
+      return Connect(AF_INET, sockaddr_in{AF_INET, htons(port), {htonl(host)}});
+    };
     const sockaddr_in6 ipv6{AF_INET6, htons(port), 0, in6addr_loopback};
-    if (Connect(AF_INET, ipv4) || (errno == ECONNREFUSED && Connect(AF_INET6, ipv6))) {
+    if (std::ranges::any_of(TargetAddresses(), answers) ||
+        (errno == ECONNREFUSED && Connect(AF_INET6, ipv6))) {
       SetNonBlocking(socket_.get());
       Send(protocol::kErrorData, "+");
     } else {

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/wire.h"
 #include "guest/agent/accounts.h"
+#include "guest/agent/target.h"
 #include "guest/agent/task.h"
 
 namespace blastcell::guest {
@@ -29,6 +30,7 @@ class PutTask final : public Task {
     }
   }
   ~PutTask() override {
+    const TargetRoot root;
     if (!draft_.empty()) unlink(draft_.c_str());
   }
 
@@ -36,6 +38,7 @@ class PutTask final : public Task {
     if (!Feed(file_.get())) return RefuseErrno("cannot write " + request_.path);
     if (!input_closed_) return;
     file_.Reset();
+    const TargetRoot root;
     if (rename(draft_.c_str(), request_.path.c_str()) != 0) {
       return RefuseErrno("cannot write " + request_.path);
     }
@@ -170,6 +173,8 @@ class QueryTask final : public Task {
 }  // namespace
 
 TaskPtr NewFileTask(Address address, uint8_t type, FileRequest request) {
+  if (type == protocol::kFlush) return std::make_unique<QueryTask>(address, type, "");
+  const TargetRoot root;
   if (type == protocol::kPutFile) return std::make_unique<PutTask>(address, std::move(request));
   if (type == protocol::kGetFile) return std::make_unique<GetTask>(address, request.path);
   return std::make_unique<QueryTask>(address, type, request.path);

@@ -30,9 +30,9 @@ Status Reseed(const std::string& entropy) {
 }  // namespace
 
 Status TakeIdentity(const protocol::Hello& hello) {
-#ifdef __powerpc__
-  // Before 8.2, QEMU does not restore the processor's timer. The kernel sets it again for a sleep
-  // that ends before all others.
+#if defined(__powerpc__) || defined(__mips__)
+  // QEMU 7.2 does not restore the processor's timer. The kernel sets it again for a sleep that ends
+  // before all others.
   const timespec long_ago{0, 1};
   clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &long_ago, nullptr);
 #endif

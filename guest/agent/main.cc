@@ -16,6 +16,7 @@
 #include "guest/agent/cgroup.h"
 #include "guest/agent/handover.h"
 #include "guest/agent/port.h"
+#include "guest/agent/target.h"
 
 namespace blastcell::guest {
 namespace {
@@ -143,7 +144,8 @@ class Agent {
         quiet_ = true;
         return protocol::AppendFrame(port_.outbox, 0, protocol::kQuiet, "");
       case protocol::kExec:
-        return tasks_.push_back(NewCommandTask(address, Read<protocol::Command>(payload)));
+        return tasks_.push_back(
+            NewCommandTask(address, OnTarget(Read<protocol::Command>(payload))));
       case protocol::kPutFile:
       case protocol::kGetFile:
       case protocol::kStat:

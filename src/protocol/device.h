@@ -11,6 +11,10 @@ inline constexpr char kProgram[] = "/sbin/blastcell-device";
 inline constexpr char kNvramFolder[] = "/.nvram";         // In the device: one file a key.
 inline constexpr char kMacPrefix[] = "02:bc:5e:71:a3:0";  // ethN's address ends in N.
 inline constexpr char kPidFile[] = "/run/device.pid";     // Of the device's init.
+inline constexpr char kRoot[] = "/device";
+inline constexpr char kBoardFolder[] = "/board";  // What the unpacker's board.tar is extracted to.
+// Once it exists, the agent's commands, files and ports are the device's. It holds its LAN address.
+inline constexpr char kHandedOverFile[] = "/run/handed-over";
 inline constexpr char kEmulatorFile[] = "/emulator";
 inline constexpr char kSyscallLog[] = "/syscalls.log";
 inline constexpr size_t kMaxBodyBytes = 1 << 20;
@@ -24,18 +28,51 @@ struct Pair {
   void Fields(auto& field) { field(name, value); }
 };
 
-// For `start`.
+struct Partition {
+  std::string name;
+  uint32_t size = 0;
+  void Fields(auto& field) { field(name, size); }
+};
+
+// A filesystem of the image, other than the root.
+struct Mountable {
+  std::string format;
+  int partition = -1;  // If the image tells.
+  void Fields(auto& field) { field(format, partition); }
+};
+
+// What takes the place of hardware that the firmware looks for.
+struct Models {
+  std::vector<std::string> devices;  // Their paths.
+  std::vector<Pair> proc;            // Paths and contents.
+  std::vector<std::string> interfaces;
+  std::vector<uint32_t> ioctls;  // On interfaces.
+  bool operator==(const Models&) const = default;
+  void Fields(auto& field) { field(devices, proc, interfaces, ioctls); }
+};
+
+// For `start`, which is called again after the device has rebooted.
 struct Plan {
   std::vector<std::string> inits;  // The first is started; the others may follow a script.
-  std::string nvram_library;       // Its bytes, if the device is to have one.
+  std::string command_line;        // Of the image's kernel.
+  std::vector<std::string> executables;
+  std::string nvram_library;  // Its bytes, if the device is to have one.
+  Pair nvram_front;  // The vendor's library, and the bytes of one that goes in front of it.
   std::vector<Pair> nvram;
+  bool unset_nvram_is_null = false;
   std::vector<Pair> files;
-  std::string authority;             // A certificate to trust, if any.
-  std::string syscalls;              // Those to record, as standin/make-abi.sh lists them.
+  std::vector<Partition> partitions;
+  std::vector<Mountable> mountable;
+  Models models;
+  std::string authority;  // A certificate to trust, if any.
+  std::string syscalls;   // As standin/make-abi.sh lists them. Without them, there is no board.
+  bool record_syscalls = false;
   std::vector<std::string> program;  // If given, it runs in place of any init.
   std::string binary_format;         // For binfmt_misc, if programs need kEmulatorFile.
   void Fields(auto& field) {
-    field(inits, nvram_library, nvram, files, authority, syscalls, program, binary_format);
+    field(inits, command_line, executables, nvram_library, nvram_front, nvram, unset_nvram_is_null,
+          files, partitions, mountable, models, authority, syscalls, record_syscalls, program,
+          binary_format);
   }
 };
 
@@ -64,7 +101,29 @@ struct Listener {
 struct Crash {
   std::string process;
   int signal = 0;
-  void Fields(auto& field) { field(process, signal); }
+  std::string place;      // "FILE+0xOFFSET", or an address.
+  std::string registers;  // As the kernel prints them.
+  void Fields(auto& field) { field(process, signal, place, registers); }
+};
+
+// Hardware that a process looked for, and that the stand-in lacks.
+struct Want {
+  enum class Kind { kDevice, kProc, kInterface, kIoctl };
+  Kind kind = Kind::kDevice;
+  std::string name;  // An ioctl's is its number in hexadecimal.
+  std::string process;
+  bool supplied = false;  // By the plan's models.
+  uint32_t times = 1;
+  void Fields(auto& field) { field(kind, name, process, supplied, times); }
+};
+
+struct Process {
+  std::string name;
+  std::string program;             // The path by which it was started, if that can be told.
+  std::vector<std::string> files;  // Those that it has mapped to run.
+  std::string awaited_by;          // The process that cannot go on until it ends, if any.
+  std::string call;                // In which it sleeps.
+  void Fields(auto& field) { field(name, program, files, awaited_by, call); }
 };
 
 // From `glance`, which is cheap and fills in no names, and from `survey`.
@@ -82,13 +141,18 @@ struct Survey {
   int program_status = -1;
   bool program_gone = false;
   std::string program_output;
+  bool rebooted = false;    // Whether process 1 ended because the device asked for a reboot.
+  bool nvram_used = false;  // Whether a program has called our library.
+  std::vector<Want> wants;
+  std::vector<Process> processes;
   void Fields(auto& field) {
     field(alive, busy_ticks, all_ticks, interfaces, listeners, interventions, crashes,
-          unknown_nvram, program_status, program_gone, program_output);
+          unknown_nvram, program_status, program_gone, program_output, rebooted, nvram_used, wants,
+          processes);
   }
 };
 
-// For `step`, and for `forward`, which relays our loopback's `port` to `address`.
+// For `step`.
 struct Step {
   enum class Kind { kConnect, kHttp, kTcp, kUdp, kCommand };
   Kind kind = Kind::kConnect;
@@ -99,7 +163,10 @@ struct Step {
   std::vector<Pair> nvram;  // Set beforehand.
   std::string file;         // Looked for afterwards.
   bool watch = false;       // Whether to wait for the aftermath, and look for crashes.
-  void Fields(auto& field) { field(kind, address, port, payload, timeout_ms, nvram, file, watch); }
+  bool tls = false;
+  void Fields(auto& field) {
+    field(kind, address, port, payload, timeout_ms, nvram, file, watch, tls);
+  }
 };
 
 struct Answer {
@@ -112,8 +179,9 @@ struct Answer {
   bool alive = true;
   bool stopped_listening = false;
   std::vector<Crash> crashes;
+  bool tls = false;  // Whether a handshake succeeded.
   void Fields(auto& field) {
-    field(kind, status, head, body, file_exists, alive, stopped_listening, crashes);
+    field(kind, status, head, body, file_exists, alive, stopped_listening, crashes, tls);
   }
 };
 

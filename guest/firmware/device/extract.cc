@@ -76,9 +76,9 @@ Status Create(int archive, const Header& header, const std::string& name, const 
 
 }  // namespace
 
-Status Extract(int archive) {
-  TRY(MakeFolders(kRoot));
-  if (chroot(kRoot) != 0 || chdir("/") != 0) return FailErrno("cannot enter ", kRoot);
+Status Extract(int archive, const char* folder) {
+  TRY(MakeFolders(folder));
+  if (chroot(folder) != 0 || chdir("/") != 0) return FailErrno("cannot enter ", folder);
   std::string name;
   std::string link;
   for (Header header{};;) {

@@ -12,8 +12,9 @@
 
 #include <cstdio>
 
+#include "base/text.h"
+
 namespace blastcell::device {
-namespace {
 
 Status EnterNamespace(const Path& process, const char* name) {
   const Fd space = TRY(OpenFile(process / "ns" / name, O_RDONLY));
@@ -21,14 +22,12 @@ Status EnterNamespace(const Path& process, const char* name) {
   return {};
 }
 
-Status EnterRoot(const Path& init) {
-  const Fd root = TRY(OpenFile(init / "root", O_RDONLY | O_DIRECTORY));
-  for (const char* name : {"net", "uts", "ipc", "mnt"}) TRY(EnterNamespace(init, name));
+Status EnterRoot(const Path& process) {
+  const Fd root = TRY(OpenFile(process / "root", O_RDONLY | O_DIRECTORY));
+  for (const char* name : {"net", "uts", "ipc", "mnt"}) TRY(EnterNamespace(process, name));
   if (fchdir(root.get()) != 0 || chroot(".") != 0) return FailErrno("cannot enter the device");
   return {};
 }
-
-}  // namespace
 
 Path InitFolder() { return Path("/proc") / ReadFile(kPidFile).value_or("0"); }
 
@@ -52,36 +51,13 @@ Expected<Fd> SocketInside(int family, int type, int protocol) {
   return made;
 }
 
-void Become(const std::vector<std::string>& argv) {
-  // The kernel is not the one that its modules were built for, and a reboot would end the run.
-  for (const int capability : {CAP_SYS_BOOT, CAP_SYS_MODULE}) prctl(PR_CAPBSET_DROP, capability);
-  std::vector<char*> words;
-  words.reserve(argv.size() + 1);
-  for (const std::string& word : argv) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
-  const std::string preload = Cat("LD_PRELOAD=", kShim);
-  const char* environment[] = {"HOME=/", "TERM=linux", "PATH=/usr/sbin:/usr/bin:/sbin:/bin",
-                               Exists(kShim) ? preload.c_str() : nullptr, nullptr};
-  execve(words[0], words.data(), const_cast<char**>(environment));
-  std::perror(words[0]);
+void Become(const std::vector<std::string>& argv, std::vector<std::string> environment) {
+  prctl(PR_CAPBSET_DROP, CAP_SYS_MODULE);  // They were built for another kernel.
+  environment.insert(environment.end(), {"HOME=/", "TERM=linux", Cat("PATH=", kPath)});
+  if (Exists(kShim)) environment.push_back(Cat("LD_PRELOAD=", kShim));
+  execve(argv[0].c_str(), CStrings(argv).data(), CStrings(environment).data());
+  std::perror(argv[0].c_str());
   _exit(127);
-}
-
-Expected<pid_t> SpawnInside(const std::vector<std::string>& argv, int output) {
-  const Path init = InitFolder();
-  TRY(EnterNamespace(init, "pid"));
-  const pid_t child = fork();
-  if (child < 0) return FailErrno("cannot start a process in the device");
-  if (child > 0) return child;
-  if (output >= 0) {
-    dup2(output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
-  }
-  if (const Status entered = EnterRoot(init); !entered) {
-    std::fprintf(stderr, "%s\n", entered.error().message.c_str());
-    _exit(127);
-  }
-  Become(argv);
 }
 
 int ShellStatus(int wait_status) {

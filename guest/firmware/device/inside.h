@@ -11,7 +11,7 @@
 // only what we plug into it. This is how the rest of the stand-in system reaches in.
 namespace blastcell::device {
 
-inline constexpr char kRoot[] = "/device";
+inline constexpr char kPath[] = "/usr/sbin:/usr/bin:/sbin:/bin";
 inline constexpr char kNotesFile[] = "/run/interventions";
 inline constexpr char kShim[] = "/.libnvram.so";  // In the device.
 
@@ -21,10 +21,15 @@ bool Alive();
 Expected<Fd> OpenInside(const std::string& path, int flags);
 Expected<Fd> SocketInside(int family, int type, int protocol);
 
+Status EnterNamespace(const Path& process, const char* name);
+Status EnterRoot(const Path& process);  // And its namespaces, but for that of PIDs.
+
 // Replaces this process with a program of the device. The caller is already within its root.
-[[noreturn]] void Become(const std::vector<std::string>& argv);
-// Starts a program inside the device, with `output`, unless that is -1, as its standard output.
-Expected<pid_t> SpawnInside(const std::vector<std::string>& argv, int output);
+[[noreturn]] void Become(const std::vector<std::string>& argv,
+                         std::vector<std::string> environment = {});
+// spawn.cc: calls `become` in a new process inside the device, with `output`, unless that is -1, as
+// its standard output.
+Expected<pid_t> SpawnInside(const std::function<void()>& become, int output);
 int ShellStatus(int wait_status);
 
 // The record of interventions. It stays usable after a change of root.

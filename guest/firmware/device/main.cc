@@ -1,9 +1,6 @@
-// Runs a firmware's root filesystem on a stand-in kernel, and looks at it from beside it. It is
-// also the stand-in system's /bin/sh, and then opens the device's own shell.
-#include <sys/wait.h>
+// Runs a firmware's root filesystem on a stand-in kernel, and looks at it from beside it.
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 
 #include "base/wire.h"
@@ -22,24 +19,22 @@ Message Input() {
 Status Output(const auto& message) { return WriteAll(STDOUT_FILENO, wire::Encode(message)); }
 
 Status Serve(std::string_view command) {
-  if (command == "extract") return Extract(STDIN_FILENO);
+  if (command == "extract") return Extract(STDIN_FILENO, kRoot);
+  if (command == "extract-board") return Extract(STDIN_FILENO, kBoardFolder);
   if (command == "start") return Start(Input<Plan>());
   if (command == "glance" || command == "survey") return Output(Look(command == "survey"));
   if (command == "attach") return Attach(Input<Interface>());
   if (command == "step") return Output(TRY(Perform(Input<Step>())));
-  if (command == "forward") return Forward(Input<Step>());
+  if (command == "hand-over") return WriteFile(kHandedOverFile, Input<Interface>().address);
   if (command == "configure") return Configure(Input<Interface>());
   return Fail(Fault::kBadInput, "there is no subcommand ", command);
 }
 
-Expected<int> Main(std::vector<std::string> words) {
-  if (words[0] == kProgram) return Serve(words.back()).map([] { return 0; });
-  words[0] = "/bin/sh";
-  const pid_t shell = TRY(SpawnInside(words, -1));
-  std::signal(SIGINT, SIG_IGN);
-  int status = 0;
-  waitpid(shell, &status, 0);
-  return ShellStatus(status);
+Expected<int> Main(const std::vector<std::string>& words) {
+  if (words.size() > 3 && words[1] == "exec")
+    return Exec(words[2], {words.begin() + 3, words.end()});
+  TRY(words.size() == 3 && words[1] == "crash" ? LogCrash(words[2]) : Serve(words.back()));
+  return 0;
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <sys/mount.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,7 +21,6 @@ Fd Create(const char* path) {
 Minder::Minder() : output_(Create(kOutputFile)), ending_(Create(kEndingFile)) {}
 
 void Minder::Run(const std::vector<std::string>& program) const {
-  mount("proc", "/proc", "proc", 0, "");
   const pid_t child = program.empty() ? -1 : fork();
   if (child == 0) {
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);

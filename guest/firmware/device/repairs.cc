@@ -1,3 +1,4 @@
+#include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/utsname.h>
@@ -48,14 +49,42 @@ Status Append(const Path& file, std::string_view text) {
   return WriteFile(file, Cat(ReadFile(file).value_or(""), "\n", text));
 }
 
-Status SupplyNvram(const Plan& plan, const Notes& notes) {
+// Some loaders preload nothing, and some programs clear their environment.
+Status PutInFront(const Pair& front) {
+  const std::string vendors = TRY(ReadFile(front.name));
+  if (vendors.find("nvram_bufget") != std::string::npos) {
+    TRY(WriteFile(Cat(kNvramFolder, "/ralink"), ""));
+  }
+  TRY(WriteFile("/lib/libvendor-nvram.so", vendors, 0755));
+  return WriteFile(front.name, front.value, 0755);
+}
+
+Status SupplyNvram(const Plan& plan) {
   TRY(MakeFolders(kNvramFolder));
   for (const auto& [key, value] : plan.nvram) TRY(WriteFile(NvramFile(key), value, 0666));
+  if (plan.unset_nvram_is_null) TRY(WriteFile(Cat(kNvramFolder, "/unset-is-null"), ""));
+  if (!plan.nvram_front.name.empty()) return PutInFront(plan.nvram_front);
   TRY(WriteFile(kShim, plan.nvram_library, 0755));
   (void)Append("/etc/ld.so.preload", Cat(kShim, "\n"));  // For programs that lose LD_PRELOAD.
-  notes.Add("nvram", Cat("a library answers from ", plan.nvram.size(),
-                         " values, and with an empty one for any other key"));
   return {};
+}
+
+void MakeExecutable(const std::vector<std::string>& files, const Notes& notes) {
+  for (const std::string& file : files) chmod(file.c_str(), 0755);
+  if (!files.empty()) notes.Add("execute_bits", Cat(files.size(), " files had lost theirs"));
+}
+
+// Only those commands that the image lacks.
+void SupplyBusybox(const Notes& notes) {
+  InstallApplets();
+  (void)MakeFolders("/bin");
+  std::error_code ignored;
+  for (const auto& applet : std::filesystem::directory_iterator(Cat(kToolboxInside, "/bin"))) {
+    const Path link = "/bin" / applet.path().filename();
+    if (!Exists(link)) std::filesystem::remove(link, ignored);
+    std::filesystem::create_symlink(applet.path(), link, ignored);
+  }
+  notes.Add("busybox", "the image has no shell, so it got our BusyBox");
 }
 
 Status Trust(const std::string& authority, const Notes& notes) {
@@ -78,10 +107,17 @@ std::string NvramFile(std::string key) {
 }
 
 Status Repair(const Plan& plan, const Notes& notes) {
+  const Path done = Cat(kToolboxInside, "/.repaired");
+  const bool is_reboot = Exists(done);
   const mode_t mask = umask(0);
-  SupplyBasics(notes);
-  if (!plan.nvram_library.empty()) TRY(SupplyNvram(plan, notes));
+  if (!is_reboot) SupplyBasics(notes);
+  mount("proc", "/proc", "proc", 0, "");  // A copy of a root may lack the table that names it.
+  if (!is_reboot && !plan.nvram_library.empty()) TRY(SupplyNvram(plan));
   umask(mask);
+  if (is_reboot) return {};
+  TRY(WriteFile(done, ""));
+  MakeExecutable(plan.executables, notes);
+  if (!Exists("/bin/sh")) SupplyBusybox(notes);
   if (!plan.authority.empty()) TRY(Trust(plan.authority, notes));
   for (const auto& [path, content] : plan.files) {
     TRY(MakeFolders(Path(path).parent_path()));

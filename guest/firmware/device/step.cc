@@ -1,4 +1,3 @@
-#include <arpa/inet.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/syscall.h>
@@ -9,6 +8,7 @@
 #include <csignal>
 
 #include "base/text.h"
+#include "guest/firmware/device/channel.h"
 #include "guest/firmware/device/commands.h"
 
 namespace blastcell::device {
@@ -36,18 +36,22 @@ bool IsWholeHttp(const std::string& bytes) {
 
 Answer Exchange(const Step& step) {
   Deadline deadline = After(Millis(step.timeout_ms));
-  const auto socket = Connect(step, deadline);
-  if (!socket) {
-    const bool refused = socket.error().fault == Fault::kConflict;
+  auto channel = Channel::Open(step, deadline);
+  if (!channel) {
+    const bool refused = channel.error().fault == Fault::kConflict;
     return {refused ? Answer::Kind::kRefused : Answer::Kind::kUnreachable};
   }
   if (step.kind == Step::Kind::kConnect) return {Answer::Kind::kAnswered};
+  if (const Status secure = step.tls ? channel->StartTls(deadline) : Status(); !secure) {
+    const bool late = secure.error().fault == Fault::kTimeout;
+    return {late ? Answer::Kind::kSilent : Answer::Kind::kClosed};
+  }
   // A server may answer, and hang up, before it has read everything.
-  (void)WriteAll(socket->get(), step.payload, deadline);
-  Answer answer = {Answer::Kind::kClosed};
+  (void)channel->Write(step.payload, deadline);
+  Answer answer = {.kind = Answer::Kind::kClosed, .tls = step.tls};
   static char buffer[1 << 16];
   while (answer.body.size() < kMaxBodyBytes) {
-    const auto size = ReadSome(socket->get(), buffer, deadline);
+    const auto size = channel->Read(buffer, deadline);
     if (!size && size.error().fault == Fault::kTimeout) answer.kind = Answer::Kind::kSilent;
     if (!size || *size == 0) break;
     answer.body.append(buffer, *size);
@@ -61,7 +65,11 @@ Answer Exchange(const Step& step) {
 
 Expected<Answer> Run(const Step& step) {
   const Fd output = TRY(MemoryFile(""));
-  const pid_t shell = TRY(SpawnInside({"/bin/sh", "-c", step.payload}, output.get()));
+  const pid_t shell = TRY(SpawnInside(
+      [&] {
+        Become({"/bin/sh", "-c", step.payload});
+      },
+      output.get()));
   const Fd ended(static_cast<int>(syscall(SYS_pidfd_open, shell, 0)));
   Answer answer = {Answer::Kind::kSilent};
   if (Await(ended.get(), POLLIN, After(Millis(step.timeout_ms)))) {
@@ -90,25 +98,6 @@ void AwaitCalm(Millis patience) {
 }
 
 }  // namespace
-
-Expected<Fd> Connect(const Step& step, Deadline deadline) {
-  const int type = step.kind == Step::Kind::kUdp ? SOCK_DGRAM : SOCK_STREAM;
-  Fd made(socket(AF_INET, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  const sockaddr_in peer = {AF_INET, htons(step.port), {inet_addr(step.address.c_str())}};
-  // Only an answer from the device counts, so never one from this system's own loopback.
-  const uint32_t network = ntohl(peer.sin_addr.s_addr) >> 24;
-  if (network == IN_LOOPBACKNET || network == 0) return Fail(Fault::kBadInput, "a local address");
-  int error =
-      connect(made.get(), reinterpret_cast<const sockaddr*>(&peer), sizeof peer) ? errno : 0;
-  if (error == EINPROGRESS) {
-    TRY(Await(made.get(), POLLOUT, deadline));
-    socklen_t size = sizeof error;
-    getsockopt(made.get(), SOL_SOCKET, SO_ERROR, &error, &size);
-  }
-  if (error == ECONNREFUSED) return Fail(Fault::kConflict, "the connection was refused");
-  if (error != 0) return FailWithCode(error, "cannot connect");
-  return made;
-}
 
 Expected<Answer> Perform(const Step& step) {
   for (const auto& [key, value] : step.nvram) TRY(WriteFile(kRoot + NvramFile(key), value, 0666));

@@ -1,12 +1,14 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <map>
-#include <set>
 
 #include "base/text.h"
+#include "base/wire.h"
+#include "guest/firmware/device/board.h"
 #include "guest/firmware/device/commands.h"
 #include "guest/firmware/device/links.h"
 
@@ -59,6 +61,24 @@ void ReadTicks(Survey& survey) {
   }
 }
 
+void LookAtNvram(Survey& survey) {
+  const Path folder = Cat(kRoot, kNvramFolder);
+  survey.nvram_used = Exists(folder / "used");
+  std::error_code none;
+  for (const auto& file : fs::directory_iterator(folder, none)) {
+    const std::string name = file.path().filename();
+    if (name.starts_with('?')) survey.unknown_nvram.push_back(name.substr(1));
+  }
+  std::ranges::sort(survey.unknown_nvram);
+  survey.unknown_nvram.resize(std::min<size_t>(survey.unknown_nvram.size(), 1000));
+}
+
+// The supervisor learns why init has ended a moment after we can see that it has.
+bool HasRebooted() {
+  for (const Deadline limit = After(5s); !Exists(kEndedFile) && Now() < limit;) usleep(50000);
+  return ReadFile(kEndedFile).value_or("") == kRebooted;
+}
+
 }  // namespace
 
 std::vector<Listener> Listeners(bool with_processes) {
@@ -87,6 +107,7 @@ std::vector<Listener> Listeners(bool with_processes) {
 
 Survey Look(bool closely) {
   Survey survey = {.alive = Alive(), .listeners = Listeners(closely)};
+  survey.rebooted = !survey.alive && HasRebooted();
   ReadTicks(survey);
   if (const auto inside = Links::Inside()) survey.interfaces = inside->Configured();
   LookAtProgram(survey, closely);
@@ -96,11 +117,9 @@ Survey Look(bool closely) {
     survey.interventions.push_back({line.substr(0, tab), line.substr(tab + 1)});
   }
   survey.crashes = CrashLog(false).Read();
-  const std::vector<std::string> asked =
-      Lines(ReadFile(Cat(kRoot, kNvramFolder, "/unknown")).value_or(""));
-  const std::set<std::string> distinct(asked.begin(), asked.end());
-  survey.unknown_nvram.assign(distinct.begin(), distinct.end());
-  survey.unknown_nvram.resize(std::min<size_t>(distinct.size(), 1000));
+  survey.wants = ReadFile(kWantsFile).and_then(wire::Decode<Survey>).value_or(Survey()).wants;
+  survey.processes = Processes();
+  LookAtNvram(survey);
   return survey;
 }
 

@@ -6,6 +6,7 @@
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "guest/firmware/device/links.h"
@@ -24,7 +25,8 @@ constexpr char kMask[] = "255.255.255.0";
 // Our interface that shares a network with the device's interface `name`.
 Expected<std::string> OurEnd(const Links& outside, const Links& inside, const std::string& name) {
   const unsigned index = inside.IndexOf(name);
-  if (index >= kFirstIndex && index < kFirstIndex + kPorts) return Cat("port", index - kFirstIndex);
+  std::string port = Cat("port", index - kFirstIndex);
+  if (outside.IndexOf(port) != 0) return port;
   if (const auto vlan = inside.VlanOf(name)) {
     const std::string real = TRY(OurEnd(outside, inside, vlan->first));
     return outside.AddVlan(real, vlan->second);
@@ -84,22 +86,32 @@ void WakeFirewallTables() {
 
 }  // namespace
 
-Status Wire() {
+Status Wire(const std::vector<std::string>& more_interfaces) {
   WakeFirewallTables();
   const Links outside = TRY(Links::Outside());
   const Links inside = TRY(Links::Inside());
   // Whatever reaches the wire should be the device's.
   (void)WriteFile("/proc/sys/net/ipv6/conf/all/disable_ipv6", "1");
-  TRY(outside.SetAddress("eth0", "0.0.0.0", ""));
-  TRY(outside.AddBridge(kWan));
-  TRY(outside.AddToBridge(kWan, "eth0"));
-  TRY(outside.SetAddress(kWan, kNeighbour, kMask));
+  if (outside.IndexOf(kWan) == 0) {
+    TRY(outside.SetAddress("eth0", "0.0.0.0", ""));
+    TRY(outside.AddBridge(kWan));
+    TRY(outside.AddToBridge(kWan, "eth0"));
+    TRY(outside.SetAddress(kWan, kNeighbour, kMask));
+  }
+  // After a reboot, the kernel takes a moment to remove the old cables.
+  for (const Deadline limit = After(10s); outside.IndexOf(kUplink) != 0 && Now() < limit;) {
+    usleep(100000);
+  }
   TRY(AddCable(kUplink, kUplink));
   TRY(outside.AddToBridge(kWan, kUplink));
   TRY(inside.SetAddress(kUplink, network::kGuestAddress, kMask));
   TRY(inside.AddFallbackRoute(network::kGatewayAddress));
   for (int port = 0; port < kPorts; ++port) {
     TRY(AddCable(Cat("port", port), Cat("eth", port), kFirstIndex + port, Cat(kMacPrefix, port)));
+  }
+  for (int port = kPorts; const std::string& name : more_interfaces) {
+    if (inside.IndexOf(name) == 0) TRY(AddCable(Cat("port", port), name, kFirstIndex + port));
+    ++port;
   }
   return {};
 }

@@ -7,7 +7,7 @@
 namespace blastcell::device {
 
 // Until the device asks for a DHCP lease, its WAN side is an uplink that we have configured.
-Status Wire();
+Status Wire(const std::vector<std::string>& more_interfaces);
 // Watches for that request and gives the device a resolver meanwhile. Returns when either the
 // device's own WAN interface is plugged in, or the device has died.
 Status TendWan(const Notes& notes);

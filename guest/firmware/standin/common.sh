@@ -2,11 +2,29 @@
 # Each make-PART.sh takes TARGET OUT [TOOLS], and fills the folder OUT. TOOLS is what make-tools.sh
 # made for that target.
 set -euo pipefail
+shopt -s extglob
 target=$1 out=$2 work=$2/work
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 PATH=${3:+$3/bin:}$PATH:/usr/sbin:/sbin
 mkdir -p "$work"
 trap 'rm -rf "$work"' EXIT
+
+# download_source PACKAGE: unpacks the upstream source of Debian 12's package, and enters it.
+download_source() {
+  local apt=$work/$1-apt
+  "$here/../../template-tools/private-apt" "$apt" amd64
+  sed -i 's/^deb /deb-src /' "$apt/etc/apt/sources.list"
+  mkdir "$work/$1"
+  cd "$work/$1" || return
+  APT_CONFIG=$apt/config apt-get -qq --error-on=any update
+  APT_CONFIG=$apt/config apt-get -qq source --download-only "$1"
+  tar --strip-components=1 -xf "$1"_*.orig.tar.@(gz|bz2|xz)
+}
+
+# quietly COMMAND...: shows the end of its output only if it fails.
+quietly() {
+  "$@" >"$work/log" 2>&1 || { tail "$work/log" && return 1; }
+}
 
 # download ARCHITECTURE FOLDER PACKAGE...
 # Unpacks Debian 12's packages in FOLDER, and installs nothing. A kernel's name may be that of the

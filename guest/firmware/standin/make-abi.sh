@@ -1,6 +1,8 @@
 #!/bin/bash
-# What depends on the image's kind of program, and not on the kernel: `libnvram.so`, and `syscalls`,
-# which is seccomp's number for the ABI and then our list with each call's number in front.
+# What depends on the image's kind of program, and not on the kernel:
+#   libnvram.so        to be preloaded
+#   libnvram-front.so  to take the place of the vendor's library, which it then loads itself
+#   syscalls           seccomp's number for the ABI, then our list with each call's number in front
 # shellcheck source=guest/firmware/standin/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -13,11 +15,16 @@ case $target in
   *) flags=() abi=${target^^} ;;
 esac
 # With -Os, PowerPC code would need helpers from libgcc, which a device may not have.
-target-gcc "${flags[@]}" -O2 -fPIC -shared -nostdlib -ffreestanding -fno-stack-protector -s \
-  -Wl,--hash-style=sysv,-z,norelro,-z,noseparate-code "$here/nvram.c" -o "$out/libnvram.so"
+link=(target-gcc "${flags[@]}" -O2 -fPIC -shared -nostdlib -ffreestanding -fno-stack-protector -s
+  "-Wl,--hash-style=sysv,-z,norelro,-z,noseparate-code,--no-as-needed")
+"${link[@]}" "$here/nvram.c" -o "$out/libnvram.so"
+"${link[@]}" -x c /dev/null -o "$work/libvendor-nvram.so"
+"${link[@]}" "$here/nvram.c" -L"$work" -lvendor-nvram -o "$out/libnvram-front.so"
 if [[ $target == arm ]]; then
-  # It passes no floating-point values, so clear the flag that would tie it to one such ABI.
-  printf '\0' | dd of="$out/libnvram.so" bs=1 seek=37 conv=notrunc status=none
+  # They pass no floating-point values, so clear the flag that would tie them to one such ABI.
+  for library in "$out"/*.so; do
+    printf '\0' | dd of="$library" bs=1 seek=37 conv=notrunc status=none
+  done
 fi
 
 {
