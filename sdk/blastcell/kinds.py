@@ -139,10 +139,12 @@ def firmware(
     **arguments: Unpack[_FirmwareArguments],
 ) -> Job[types.FirmwareReport]:
     """`action` is the subcommand of `blastcell firmware`; "diff" takes two images.
+    With `snapshot`, "test" takes none.
 
     `cases` and `shims` are files, as paths or bytes.
     """
-    inputs = dict(zip(("a", "b") if action == "diff" else ("image",), images, strict=True))
+    keys = ("a", "b") if action == "diff" else () if arguments.get("snapshot") else ("image",)
+    inputs = dict(zip(keys, images, strict=True))
     label = " ".join(_name_of(image, key) for key, image in inputs.items())
     inputs |= {key: file for key, file in (("cases", cases), ("shims", shims)) if file is not None}
     names = {key: _name_of(file, key) for key, file in inputs.items()}

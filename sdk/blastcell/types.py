@@ -341,6 +341,11 @@ class FileRead(TypedDict):
     time_ms: int
 
 
+class FirmwareAwaited(TypedDict):
+    what: str
+    answers: bool
+
+
 class FirmwareChange(TypedDict):
     """`a` and `b` describe each side in a few words, and are null if it lacks the item."""
 
@@ -348,6 +353,8 @@ class FirmwareChange(TypedDict):
     change: Literal["added", "removed", "changed"]
     a: str | None
     b: str | None
+    text: NotRequired[str]
+    """For a text file: the changed lines, as a unified diff."""
 
 
 class FirmwareComponent(TypedDict):
@@ -355,11 +362,22 @@ class FirmwareComponent(TypedDict):
     version: str
     source: str
     path: str
+    layer: NotRequired[int]
+    purl: NotRequired[str]
+    cpes: NotRequired[list[str]]
+    """Its names in the NVD. Without one, it is not checked."""
+    files: NotRequired[list[str]]
+    """Its programs and libraries."""
+    exposure: NotRequired[Literal["not_running", "running", "listening", "wan"]]
+    """At the end of the boot. Absent if that is not known."""
 
 
 class FirmwareCrash(TypedDict):
     process: str
     signal: int
+    place: NotRequired[str]
+    """The program counter, as an offset in a file if it lay in one."""
+    registers: NotRequired[str]
 
 
 class FirmwareDiff(TypedDict):
@@ -381,6 +399,11 @@ class FirmwareEmulator(TypedDict):
     cpu: NotRequired[str]
 
 
+class FirmwareFeedSummary(TypedDict):
+    updated: str
+    records: int
+
+
 class FirmwareFinding(TypedDict):
     id: str
     title: str
@@ -391,10 +414,37 @@ class FirmwareFinding(TypedDict):
     """Absent for a finding on the running device."""
 
 
+class FirmwareHardening(TypedDict):
+    path: str
+    layer: int
+    nx: bool
+    pie: bool
+    relro: Literal["none", "partial", "full"]
+    canary: bool | None
+
+
 class FirmwareImage(TypedDict):
     name: str
     size: int
     sha256: str
+
+
+class FirmwareImageFilesystem(TypedDict):
+    """One tree of files in the image."""
+
+    id: int
+    """What the option `root` takes."""
+    role: Literal["root", "other_root", "writable", "data", "wrapper"]
+    filesystem: str
+    layer: int
+    folder: str
+    """Where it lies in its layer, if that has more."""
+    regular_files: int
+    symlinks: int
+    bytes: int
+    archive: NotRequired[str]
+    """The file that it is exported as."""
+    listing: NotRequired[str]
 
 
 class FirmwareIntervention(TypedDict):
@@ -459,6 +509,10 @@ class FirmwareService(TypedDict):
     http_status: int | None
     needs: list[str]
     """The interventions without which it was out of reach."""
+    tls: NotRequired[bool]
+    """Whether it speaks TLS. Absent if it was not asked."""
+    page: NotRequired[str]
+    """The file that holds its start page."""
 
 
 class FirmwareStartupEntry(TypedDict):
@@ -470,6 +524,15 @@ class FirmwareStartupEntry(TypedDict):
 class FirmwareSyscallLog(TypedDict):
     count: int
     cut: bool
+
+
+class FirmwareVulnerability(TypedDict):
+    id: str
+    component: str
+    version: str
+    score: float | None
+    exposure: NotRequired[Literal["not_running", "running", "listening", "wan"]]
+    summary: str
 
 
 class Flow(TypedDict):
@@ -1454,7 +1517,7 @@ class Names(TypedDict):
 
 
 class FirmwareOptions(TypedDict):
-    """The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), `shims` and `cases`."""
+    """The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), `shims`, `cases` and `feed`."""
 
     network: NotRequired[Literal["fake", "none"] | None]
     allow: NotRequired[list[str] | None]
@@ -1475,7 +1538,7 @@ class FirmwareOptions(TypedDict):
     names: NotRequired[Names | None]
     """What to call each of the files in reports and messages."""
     timeout: NotRequired[int | None]
-    """Seconds that a boot may take."""
+    """Seconds that a boot may take, with its repairs."""
     trust_ca: NotRequired[bool | None]
     """Make the device trust the fake internet's certificates."""
     syscalls: NotRequired[bool | None]
@@ -1488,6 +1551,12 @@ class FirmwareOptions(TypedDict):
     """For a diff: also compare services and egress."""
     jobs: NotRequired[int | None]
     """How many cases run at once; by default one a core, up to 16."""
+    root: NotRequired[int | None]
+    """The id of the filesystem to take for the root."""
+    wait_for: NotRequired[int | None]
+    """A TCP port to wait for, and not the web server."""
+    snapshot: NotRequired[str | None]
+    """For a test: an earlier job's booted device, in place of `image`."""
 
 
 class TemplateOptions(TypedDict):
@@ -1592,7 +1661,7 @@ class FirmwareKeywords(TypedDict):
     names: NotRequired[Names | None]
     """What to call each of the files in reports and messages."""
     timeout: NotRequired[int | None]
-    """Seconds that a boot may take."""
+    """Seconds that a boot may take, with its repairs."""
     trust_ca: NotRequired[bool | None]
     """Make the device trust the fake internet's certificates."""
     syscalls: NotRequired[bool | None]
@@ -1605,6 +1674,12 @@ class FirmwareKeywords(TypedDict):
     """For a diff: also compare services and egress."""
     jobs: NotRequired[int | None]
     """How many cases run at once; by default one a core, up to 16."""
+    root: NotRequired[int | None]
+    """The id of the filesystem to take for the root."""
+    wait_for: NotRequired[int | None]
+    """A TCP port to wait for, and not the web server."""
+    snapshot: NotRequired[str | None]
+    """For a test: an earlier job's booted device, in place of `image`."""
 
 
 class TemplateKeywords(TypedDict):
@@ -1757,6 +1832,10 @@ class FirmwareBoot(TypedDict):
     advice: NotRequired[list[str]]
     console: NotRequired[str]
     """The end of console.log."""
+    awaited: NotRequired[FirmwareAwaited]
+    """The web server, or the port that the job was told to wait for."""
+    tries: NotRequired[int]
+    """How often it was booted, with other repairs each time."""
 
 
 class FirmwareCase(TypedDict):
@@ -2099,7 +2178,7 @@ class DetonateReport(TypedDict):
 
 
 class FirmwareReport(TypedDict):
-    """A firmware report. A diff has `a`, `b` and `diff`, and any other has `image`."""
+    """A firmware report. A diff has `a`, `b` and `diff`, and any other `image` or `from_snapshot`."""
 
     schema: Literal["blastcell/firmware/1"]
     kind: Literal["firmware"]
@@ -2119,6 +2198,17 @@ class FirmwareReport(TypedDict):
     components: NotRequired[list[FirmwareComponent]]
     entropy: NotRequired[list[float]]
     """Bits a byte, at even steps through the image."""
+    filesystems: NotRequired[list[FirmwareImageFilesystem]]
+    hardening: NotRequired[list[FirmwareHardening]]
+    system: NotRequired[str]
+    """VxWorks, eCos or ESP32, for an image that is not of Linux."""
+    parts: NotRequired[str]
+    """The file with all that was decompressed, if there is no root."""
+    feed: NotRequired[FirmwareFeedSummary | None]
+    """Null if no vulnerability was checked for."""
+    vulnerabilities: NotRequired[list[FirmwareVulnerability]]
+    """The most exposed first. Absent without a feed."""
+    from_snapshot: NotRequired[str]
     boot: NotRequired[FirmwareBoot]
     services: NotRequired[list[FirmwareService]]
     snapshot: NotRequired[str | None]

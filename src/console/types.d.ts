@@ -561,6 +561,11 @@ export type FileRead = {
   time_ms: number;
 };
 
+export type FirmwareAwaited = {
+  what: string;
+  answers: boolean;
+};
+
 /** How far the device got. If it reached `none`, there is only `seconds` besides. */
 export type FirmwareBoot = {
   reached: "none" | "kernel" | "init" | "network" | "service";
@@ -578,6 +583,10 @@ export type FirmwareBoot = {
   advice?: Array<string>;
   /** The end of console.log. */
   console?: string;
+  /** The web server, or the port that the job was told to wait for. */
+  awaited?: FirmwareAwaited;
+  /** How often it was booted, with other repairs each time. */
+  tries?: number;
 };
 
 export type FirmwareCase = {
@@ -605,6 +614,8 @@ export type FirmwareChange = {
   change: "added" | "removed" | "changed";
   a: string | null;
   b: string | null;
+  /** For a text file: the changed lines, as a unified diff. */
+  text?: string;
 };
 
 export type FirmwareComponent = {
@@ -612,11 +623,22 @@ export type FirmwareComponent = {
   version: string;
   source: string;
   path: string;
+  layer?: number;
+  purl?: string;
+  /** Its names in the NVD. Without one, it is not checked. */
+  cpes?: Array<string>;
+  /** Its programs and libraries. */
+  files?: Array<string>;
+  /** At the end of the boot. Absent if that is not known. */
+  exposure?: "not_running" | "running" | "listening" | "wan";
 };
 
 export type FirmwareCrash = {
   process: string;
   signal: number;
+  /** The program counter, as an offset in a file if it lay in one. */
+  place?: string;
+  registers?: string;
 };
 
 /** The stand-in that the image was booted on. */
@@ -690,6 +712,11 @@ export type FirmwareEnvironment = {
   shims_sha256?: string;
 };
 
+export type FirmwareFeedSummary = {
+  updated: string;
+  records: number;
+};
+
 export type FirmwareFinding = {
   id: string;
   title: string;
@@ -700,10 +727,36 @@ export type FirmwareFinding = {
   layer?: number;
 };
 
+export type FirmwareHardening = {
+  path: string;
+  layer: number;
+  nx: boolean;
+  pie: boolean;
+  relro: "none" | "partial" | "full";
+  canary: boolean | null;
+};
+
 export type FirmwareImage = {
   name: string;
   size: number;
   sha256: string;
+};
+
+/** One tree of files in the image. */
+export type FirmwareImageFilesystem = {
+  /** What the option `root` takes. */
+  id: number;
+  role: "root" | "other_root" | "writable" | "data" | "wrapper";
+  filesystem: string;
+  layer: number;
+  /** Where it lies in its layer, if that has more. */
+  folder: string;
+  regular_files: number;
+  symlinks: number;
+  bytes: number;
+  /** The file that it is exported as. */
+  archive?: string;
+  listing?: string;
 };
 
 export type FirmwareIntervention = {
@@ -730,7 +783,7 @@ export type FirmwareMicrovm = {
   memory_mb: number;
 };
 
-/** The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), `shims` and `cases`. */
+/** The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), `shims`, `cases` and `feed`. */
 export type FirmwareOptions = {
   network?: "fake" | "none" | null;
   /** Real hosts that the guest may reach, as HOST:PORT. */
@@ -756,7 +809,7 @@ export type FirmwareOptions = {
     shims?: string | null;
     cases?: string | null;
   } | null;
-  /** Seconds that a boot may take. */
+  /** Seconds that a boot may take, with its repairs. */
   timeout?: number | null;
   /** Make the device trust the fake internet's certificates. */
   trust_ca?: boolean | null;
@@ -770,6 +823,12 @@ export type FirmwareOptions = {
   boot?: boolean | null;
   /** How many cases run at once; by default one a core, up to 16. */
   jobs?: number | null;
+  /** The id of the filesystem to take for the root. */
+  root?: number | null;
+  /** A TCP port to wait for, and not the web server. */
+  wait_for?: number | null;
+  /** For a test: an earlier job's booted device, in place of `image`. */
+  snapshot?: string | null;
 };
 
 /** The one program that ran in place of init. */
@@ -781,7 +840,7 @@ export type FirmwareProgram = {
   output_cut: boolean;
 };
 
-/** A firmware report. A diff has `a`, `b` and `diff`, and any other has `image`. */
+/** A firmware report. A diff has `a`, `b` and `diff`, and any other `image` or `from_snapshot`. */
 export type FirmwareReport = {
   schema: "blastcell/firmware/1";
   kind: "firmware";
@@ -801,6 +860,17 @@ export type FirmwareReport = {
   components?: Array<FirmwareComponent>;
   /** Bits a byte, at even steps through the image. */
   entropy?: Array<number>;
+  filesystems?: Array<FirmwareImageFilesystem>;
+  hardening?: Array<FirmwareHardening>;
+  /** VxWorks, eCos or ESP32, for an image that is not of Linux. */
+  system?: string;
+  /** The file with all that was decompressed, if there is no root. */
+  parts?: string;
+  /** Null if no vulnerability was checked for. */
+  feed?: FirmwareFeedSummary | null;
+  /** The most exposed first. Absent without a feed. */
+  vulnerabilities?: Array<FirmwareVulnerability>;
+  from_snapshot?: string;
   boot?: FirmwareBoot;
   services?: Array<FirmwareService>;
   /** The booted device, for a day; null if it did not boot. */
@@ -842,6 +912,10 @@ export type FirmwareService = {
   http_status: number | null;
   /** The interventions without which it was out of reach. */
   needs: Array<string>;
+  /** Whether it speaks TLS. Absent if it was not asked. */
+  tls?: boolean;
+  /** The file that holds its start page. */
+  page?: string;
 };
 
 export type FirmwareStartupEntry = {
@@ -853,6 +927,15 @@ export type FirmwareStartupEntry = {
 export type FirmwareSyscallLog = {
   count: number;
   cut: boolean;
+};
+
+export type FirmwareVulnerability = {
+  id: string;
+  component: string;
+  version: string;
+  score: number | null;
+  exposure?: "not_running" | "running" | "listening" | "wan";
+  summary: string;
 };
 
 /** A decoy, or a fact about the machine, that was sent to a host. */

@@ -40,6 +40,7 @@ struct Assignment {
   std::function<Expected<std::vector<model::Job>>(const std::string& kind, const std::string& term)>
       find_jobs;
   WorkerPool* workers = nullptr;  // In a cluster.
+  std::string owner;
 };
 
 // All that a running job may use.

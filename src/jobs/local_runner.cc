@@ -286,6 +286,7 @@ class LocalRunner final : public Runner {
     };
     Context context(facilities_, AssignmentIn(folder, record.id, listener,
                                               [job] { return job->request.load(); }));
+    context.owner = record.owner;
     context.find_jobs = [this](const std::string& kind,
                                const std::string& term) -> Expected<std::vector<model::Job>> {
       std::vector<model::Job> found;

@@ -79,7 +79,8 @@ Html NetworkSection(const model::Traffic& traffic);
 // The whole document: `title` and `badge`, the report's problems, `body`, and its environment.
 // `css` is added to the shared style sheet.
 std::string Page(const model::Envelope& report, codec::View environment, std::string_view title,
-                 const Html& body, const Html& badge = {}, Name css = "");
+                 const Html& body, const Html& badge = {}, Name css = "",
+                 const char* failure = "The lab failed");
 // A page that is shown without its files. `place` gives each file's address, or "" to unlink it.
 std::string Relink(std::string_view page,
                    const std::function<std::string(std::string_view file)>& place);

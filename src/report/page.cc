@@ -55,13 +55,13 @@ std::string PolicyFor(std::string_view style) {
              Base64(digest), "'");
 }
 
-Html Problems(const model::Coverage& report) {
+Html Problems(const model::Coverage& report, const char* failure) {
   if (report.complete()) return {};
   Html items;
   for (const std::string& problem : report.problems) items += Tag("li", problem);
-  const char* lead = report.status == model::Completeness::kFailed
-                         ? "The lab failed, so this is no finding."
-                         : "This report is incomplete.";
+  const std::string lead = report.status == model::Completeness::kFailed
+                               ? Cat(failure, ", so this is no finding.")
+                               : "This report is incomplete.";
   return Tag("div", {{"class", "notice"}}, {Tag("strong", lead), Tag("ul", items)});
 }
 
@@ -77,9 +77,9 @@ Html EnvironmentSection(codec::View environment, const std::string& created_at) 
 }  // namespace
 
 std::string Page(const model::Envelope& report, codec::View environment, std::string_view title,
-                 const Html& body, const Html& badge, Name css) {
+                 const Html& body, const Html& badge, Name css, const char* failure) {
   const std::string style = Cat(kStyle, css.text);
-  const Html content = {Tag("h1", {title, badge}), Problems(report), body,
+  const Html content = {Tag("h1", {title, badge}), Problems(report, failure), body,
                         EnvironmentSection(environment, report.created_at)};
   return Cat("<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">",
              R"(<meta http-equiv="Content-Security-Policy" content=")", PolicyFor(style), "\">",

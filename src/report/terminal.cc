@@ -86,11 +86,10 @@ std::string Block(std::string_view title, std::string_view lines) {
   return lines.empty() ? "" : Cat('\n', Paint(title, Tone::kNeutral), '\n', lines);
 }
 
-std::string ProblemsBlock(const model::Coverage& report) {
+std::string ProblemsBlock(const model::Coverage& report, const char* failure) {
   std::string lines;
   for (const std::string& problem : report.problems) lines += Cat("  ", Printable(problem), '\n');
-  return Block(report.status == model::Completeness::kFailed ? "The lab failed" : "Incomplete",
-               lines);
+  return Block(report.status == model::Completeness::kFailed ? failure : "Incomplete", lines);
 }
 
 std::string NetworkBlock(const model::Traffic& traffic) {

@@ -22,7 +22,8 @@ std::string Paint(std::string_view text, Tone tone);
 std::string Columns(const std::vector<std::vector<std::string>>& rows, size_t limit = 20);
 // An empty line, the title and the lines; nothing if there are no lines.
 std::string Block(std::string_view title, std::string_view lines);
-std::string ProblemsBlock(const model::Coverage& report);  // Empty for a complete report.
-std::string NetworkBlock(const model::Traffic& traffic);   // Defanged.
+// Empty for a complete report.
+std::string ProblemsBlock(const model::Coverage& report, const char* failure = "The lab failed");
+std::string NetworkBlock(const model::Traffic& traffic);  // Defanged.
 
 }  // namespace blastcell::report

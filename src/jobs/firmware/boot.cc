@@ -3,146 +3,140 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "engine/templates/base.h"
-#include "jobs/firmware/unpack.h"
 #include "model/kernel_log.h"
 
 namespace blastcell::firmware {
 namespace {
 
-constexpr size_t kMaxInits = 3;
-
-// Wherever there is hardware isolation, no emulator runs outside it.
-Expected<StandIn::Mode> ModeFor(jobs::Context& context, const Settings& settings) {
-  if (!settings.options.program.empty()) return StandIn::Mode::kUserMode;
-  const sandbox::Platform platform = TRY(templates::ChoosePlatform(context.lab, context.progress));
-  return platform.hardware_isolation || settings.options.nested ? StandIn::Mode::kNested
-                                                                : StandIn::Mode::kDirect;
-}
-
-bool SetsNvram(const Settings& settings) {
-  const auto sets = [](const Case& one) { return !one.nvram.empty(); };
-  return !settings.shims.nvram.empty() || std::ranges::any_of(settings.cases.setup, sets) ||
-         std::ranges::any_of(settings.cases.cases, sets);
-}
-
-Expected<device::Plan> PlanFor(jobs::Context& context, const Settings& settings, const Hints& hints,
-                               const StandIn& standin) {
-  const Shims& shims = settings.shims;
-  device::Plan plan = {.files = shims.files, .program = settings.options.program};
-  if (plan.program.empty()) plan.inits = shims.init.empty() ? hints.inits : std::vector{shims.init};
-  std::ranges::transform(hints.nvram, std::back_inserter(plan.nvram), SplitSetting);
-  plan.nvram.insert(plan.nvram.end(), shims.nvram.begin(), shims.nvram.end());
-  if (settings.options.trust_ca) plan.authority = context.certificate;
-  TRY(standin.Equip(plan, hints.uses_nvram || SetsNvram(settings), settings.options.syscalls));
-  return plan;
-}
-
-Status Settle(Booted& booted, Deadline deadline, sandbox::LagMonitor& monitor) {
-  booted.settled = TRY(booted.watch.Settle(deadline, monitor));
-  booted.survey = TRY(Look(*booted.guest, true));
-  return {};
-}
+constexpr size_t kMaxReboots = 2;  // Many devices reboot once, after they have written defaults.
+constexpr Millis kLeastPatience = 90s;
+constexpr Millis kTimeToProbe = 20s;
+constexpr Millis kLeastTimeToProbe = 5s;
 
 Status SupplyLan(Booted& booted) {
   const device::Interface lan = device::DefaultLan();
   booted.interventions.push_back(
       {"default_lan", Cat("the device set up no LAN, so ", lan.name, " got ", lan.address)});
-  return Configure(*booted.guest, lan);
+  booted.watch.NoteLanSupplied();
+  TRY(Configure(*booted.guest, lan));
+  return booted.watch.Glance();
 }
 
-Status StartWebServer(Booted& booted, const std::string& program) {
-  const std::string script = ShellQuote("/etc/init.d/" + Path(program).filename().native());
+Status StartWebServer(Booted& booted) {
+  const std::string& program = booted.goal.web_server;
+  const std::string name = Path(program).filename();
   const std::string command =
-      Cat("if [ -x ", script, " ]; then ", script, " start; else cd /www || cd /web; ",
-          ShellQuote(program), "; fi &");
+      Cat("name=", ShellQuote(name),
+          "; if [ -x /etc/init.d/$name ]; then /etc/init.d/$name start; else ",
+          "cd /www || cd /web; set --; [ $name = lighttpd ] && for file in /etc/$name.conf ",
+          "/etc/$name/$name.conf; do [ -f $file ] && set -- -f $file; done; ", ShellQuote(program),
+          " \"$@\"; fi >/dev/console 2>&1 &");
   booted.interventions.push_back({"start_web_server", "init did not start " + program});
   TRY(Perform(*booted.guest,
               {.kind = device::Step::Kind::kCommand, .payload = command, .timeout_ms = 30000}));
   return {};
 }
 
-bool Runs(const device::Survey& survey, const std::string& program) {
-  return std::ranges::any_of(survey.listeners, [&](const device::Listener& listener) {
-    return listener.protocol == "tcp" &&
-           (listener.port == 80 || program.ends_with("/" + listener.process));
-  });
+Millis TimeToProbe(Millis timeout) { return std::min(kTimeToProbe, timeout / 10); }
+
+bool Had(const Booted& booted, const char* intervention) {
+  return std::ranges::count(booted.interventions, intervention, &Intervention::id) != 0;
 }
 
-// Lets the device settle by itself, and only then helps it along.
-Status Explore(Booted& booted, const std::string& web_server, Millis timeout) {
+Status Probe(Booted& booted, Deadline deadline) {
+  deadline = std::max(deadline, After(kLeastTimeToProbe));
+  if (booted.watch.lan().name.empty()) TRY(SupplyLan(booted));
   sandbox::LagMonitor monitor({&*booted.guest});
-  TRY(Settle(booted, After(timeout), monitor));
-  if (!booted.survey.alive) return {};
-  const std::vector<device::Listener> unaided = booted.survey.listeners;
-  const bool needs_lan = booted.watch.lan().name.empty();
-  const bool needs_web = !web_server.empty() && !Runs(booted.survey, web_server);
-  if (needs_lan) TRY(SupplyLan(booted));
-  if (needs_web) TRY(StartWebServer(booted, web_server));
-  if (needs_lan || needs_web) TRY(Settle(booted, After(timeout / 4), monitor));
-
-  sandbox::LagMonitor probing({&*booted.guest});
-  booted.services = TRY(ProbeServices(*booted.guest, booted.watch, booted.survey));
+  booted.services = TRY(ProbeServices(*booted.guest, booted.watch, booted.survey, deadline));
   // A probe that gets no answer in time reads as `blocked`.
   const auto blocked = [](const Service& one) {
     return one.lan == Reach::kBlocked || one.wan == Reach::kBlocked;
   };
-  if (std::ranges::any_of(booted.services, blocked))
-    booted.starvation = probing.Read().Starvation(false);
-  if (booted.starvation.empty())
-    booted.starvation = monitor.Read().Stall(sandbox::UsedNetwork(*booted.guest));
-  if (TRY(OpenFirewall(*booted.guest, booted.watch.lan(), booted.services))) {
+  if (booted.starvation.empty() && std::ranges::any_of(booted.services, blocked)) {
+    booted.starvation = monitor.Read().Starvation(false);
+  }
+  // A web server that is yet to be started has to meet the firewall as it was.
+  if ((!booted.LeavesWebServerAlone() || Had(booted, "start_web_server")) &&
+      TRY(OpenFirewall(*booted.guest, booted.watch.lan(), booted.services, deadline))) {
     booted.interventions.push_back({"open_firewall", "the device's firewall blocked the LAN"});
   }
+  booted.ran_out_of_time = Now() > deadline;
   for (ProbedService& service : booted.services) {
     if (service.reachable_at.empty()) continue;
-    booted.watch.NotePortAnswered();
-    if (needs_lan && service.wan != Reach::kOpen) service.needs.emplace_back("default_lan");
-    if (needs_web && std::ranges::count(unaided, service.port, &device::Listener::port) == 0) {
-      service.needs.emplace_back("start_web_server");
+    booted.watch.NotePortAnswered(service.http_status.has_value());
+    if (Had(booted, "default_lan") && service.wan != Reach::kOpen) {
+      service.needs.emplace_back("default_lan");
     }
   }
   return {};
 }
 
+Status Settle(Booted& booted, Deadline deadline, Millis patience) {
+  sandbox::LagMonitor monitor({&*booted.guest});
+  booted.settled = TRY(booted.watch.Settle(deadline, patience, monitor));
+  booted.survey = TRY(Look(*booted.guest, true));
+  if (booted.starvation.empty()) {
+    booted.starvation = monitor.Read().Stall(sandbox::UsedNetwork(*booted.guest));
+  }
+  return {};
+}
+
+Status Explore(Booted& booted, const device::Plan& plan, Deadline deadline, Millis timeout) {
+  for (;; ++booted.reboots) {
+    TRY(StartDevice(*booted.guest, plan));
+    TRY(Settle(booted, deadline - TimeToProbe(timeout), std::max(timeout / 3, kLeastPatience)));
+    if (!booted.survey.rebooted || booted.reboots == kMaxReboots || Now() > deadline) break;
+  }
+  booted.unaided = booted.survey;
+  return booted.survey.alive ? Probe(booted, deadline) : Status();
+}
+
+// A kernel that dies or hangs is a result.
+Status UnlessItPanics(Booted& booted, const Status& done) {
+  if (!done && done.error().fault == Fault::kGuestLost) {
+    booted.panic = model::FindKernelPanic(ConsoleOf(*booted.guest));
+  }
+  if (!done && done.error().fault == Fault::kTimeout) booted.panic = "it stopped responding";
+  return booted.panic.empty() ? done : Status();
+}
+
 }  // namespace
 
-Expected<Booted> BootDevice(jobs::Context& context, const Settings& settings,
-                            const Processor& processor, const Hints& hints, const Path& archive) {
-  const StandIn::Mode mode = TRY(ModeFor(context, settings));
-  const StandIn standin = TRY(StandIn::Fetch(processor, mode, context.progress));
-  const sandbox::SnapshotPtr lab = TRY(context.catalog.Resolve(kLabTemplate, context.progress));
-  const Millis timeout = std::chrono::seconds(settings.options.timeout);
-  const jobs::GuestSpec spec = {
-      .ttl = kMaxInits * 2 * timeout + 1h, .network = settings.network, .clock = settings.clock};
-  device::Plan plan = TRY(PlanFor(context, settings, hints, standin));
-  const std::string web_server = plan.program.empty() ? hints.web_server : "";
-  std::optional<Booted> best;
-  std::vector<std::string> tried;
-  for (;; plan.inits.erase(plan.inits.begin())) {
-    tried.push_back(plan.inits.empty() ? "" : plan.inits[0]);
-    context.Tell({.text = Cat("booting ", processor.name, " ",
-                              plan.program.empty() ? tried.back() : plan.program[0])});
-    const Deadline start = Now();
-    jobs::Guest guest = TRY(standin.Boot(context, jobs::PlanGuest(context, spec, *lab)));
-    const Watch watch(context, *guest, start);
-    Booted booted = {std::move(guest), watch, tried.back()};
-    TRY(StartDevice(*booted.guest, archive, plan));
-    if (const Status explored = Explore(booted, web_server, timeout); !explored) {
-      if (explored.error().fault == Fault::kGuestLost) {
-        booted.panic = model::FindKernelPanic(ConsoleOf(*booted.guest));
-      }
-      if (booted.panic.empty()) return Failure(explored.error());
-    }
-    if (!best || booted.watch.stage() > best->watch.stage()) best.emplace(std::move(booted));
-    if (best->watch.stage() == Stage::kService || plan.inits.size() <= 1 ||
-        tried.size() == kMaxInits || context.request() != model::Request::kNone) {
-      std::erase(tried, best->init);
-      best->failed_inits = tried;
-      best->stand_in = TRY(standin.Describe(*best->guest));
-      return std::move(*best);
+bool Booted::MeetsGoal() const {
+  return std::ranges::any_of(services, [&](const Service& one) { return goal.IsMetBy(one); });
+}
+
+// One that ran and died is a result, which a second start would hide.
+bool Booted::LeavesWebServerAlone() const {
+  const auto is_it = [&](const auto& one) { return goal.IsWebServer(one.process); };
+  const auto runs = [&](const device::Process& one) { return goal.IsWebServer(one.name); };
+  return usable() && !goal.web_server.empty() && !watch.has_listened_for_web() &&
+         std::ranges::none_of(survey.processes, runs) &&
+         std::ranges::none_of(survey.crashes, is_it);
+}
+
+Status BootOnce(Booted& booted, const device::Plan& plan, Deadline deadline, Millis timeout) {
+  if (plan.inits.empty() && plan.program.empty()) booted.watch.NoteNoInit();
+  if (!plan.program.empty()) booted.watch.NoteLanSupplied();
+  return UnlessItPanics(booted, Explore(booted, plan, deadline, timeout));
+}
+
+Status StartWebServerAlone(Booted& booted, Deadline deadline, Millis timeout) {
+  const bool was_settled = booted.settled;
+  const auto start = [&]() -> Status {
+    TRY(StartWebServer(booted));
+    TRY(Settle(booted, deadline - TimeToProbe(timeout), kLeastPatience));
+    return booted.survey.alive ? Probe(booted, deadline) : Status();
+  };
+  TRY(UnlessItPanics(booted, start()));
+  if (!booted.MeetsGoal()) booted.settled = was_settled;
+  for (ProbedService& service : booted.services) {
+    if (!service.reachable_at.empty() &&
+        std::ranges::count(booted.unaided.listeners, service.port, &device::Listener::port) == 0) {
+      service.needs.emplace_back("start_web_server");
     }
   }
+  return {};
 }
 
 }  // namespace blastcell::firmware

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "engine/sandbox/guest.h"
+#include "jobs/firmware/judge/repairs.h"
 #include "jobs/firmware/judge/traffic.h"
 
 namespace blastcell::firmware {
@@ -19,7 +20,13 @@ Program ProgramOf(const device::Survey& survey, const std::vector<std::string>& 
   return program;
 }
 
-BootEvidence EvidenceOf(const Booted& booted, const Options& options) {
+Intervention NvramIntervention(const Shims& shims, const Hints& hints) {
+  return {"nvram", Cat("a library answers from ", hints.nvram.size() + shims.nvram.size(),
+                       " values, and with ", shims.unset_nvram_is_null ? "NULL" : "an empty one",
+                       " for any other key")};
+}
+
+BootEvidence EvidenceOf(const Booted& booted, const Options& options, const Hints& hints) {
   const device::Survey& survey = booted.survey;
   BootEvidence evidence = {.init = booted.init,
                            .failed_inits = booted.failed_inits,
@@ -30,14 +37,24 @@ BootEvidence EvidenceOf(const Booted& booted, const Options& options) {
                            .lan = booted.watch.lan().address,
                            .has_own_wan = booted.watch.has_own_wan(),
                            .crashes = CrashesOf(survey.crashes),
+                           .diagnoses = Diagnose(booted.unaided),
+                           .reboots = booted.reboots,
+                           .rebooted = survey.rebooted,
                            .unknown_nvram = survey.unknown_nvram,
                            .console = ConsoleOf(*booted.guest),
                            .starvation = booted.starvation,
                            .cuts = CutsOf(survey)};
   evidence.services.assign(booted.services.begin(), booted.services.end());
+  std::ranges::transform(evidence.unknown_nvram, evidence.unknown_nvram.begin(), ValidUtf8);
   for (const auto& [id, detail] : survey.interventions) {
     evidence.interventions.push_back({id, detail});
   }
+  if (survey.nvram_used) evidence.interventions.push_back(NvramIntervention(booted.shims, hints));
+  std::ranges::copy(InterventionsFor(booted.shims), std::back_inserter(evidence.interventions));
+  if (const std::string name = booted.goal.Name(); !name.empty()) {
+    evidence.awaited = Awaited{name, booted.MeetsGoal()};
+  }
+  if (booted.ran_out_of_time) evidence.cuts.emplace_back("the timeout cut its probes short");
   std::ranges::copy(booted.interventions, std::back_inserter(evidence.interventions));
   if (!options.program.empty()) evidence.program = ProgramOf(survey, options.program);
   return evidence;
@@ -74,7 +91,15 @@ Status ReportTraffic(const Booted& booted, const Settings& settings, const Hints
 
 Status ReportBoot(const Booted& booted, const Settings& settings, const Hints& hints,
                   const Path& output, Report& report) {
-  const BootEvidence evidence = EvidenceOf(booted, settings.options);
+  BootEvidence evidence = EvidenceOf(booted, settings.options, hints);
+  for (size_t n = 0; n < booted.services.size(); ++n) {
+    const ProbedService& service = booted.services[n];
+    if (service.start_page.empty()) continue;
+    // As text, so that no browser runs it.
+    const std::string& file = evidence.services[n].page.emplace(Cat("page-", service.port, ".txt"));
+    TRY(WriteFile(output / file, Printable(ReplaceAll(service.start_page, "\r", ""), true)));
+  }
+  if (booted.shims != settings.shims) TRY(WriteFile(output / kShimsFile, AsToml(booted.shims)));
   TRY(WriteFile(output / kConsoleFile, Printable(ReplaceAll(evidence.console, "\r", ""), true)));
   if (settings.options.syscalls) {
     const Status saved = SaveSyscalls(*booted.guest, output, report);
@@ -83,7 +108,9 @@ Status ReportBoot(const Booted& booted, const Settings& settings, const Hints& h
   const BootJudgement judgement = JudgeBoot(evidence);
   judgement.AddTo(report);
   report.boot = judgement.boot;
+  report.boot->tries = booted.tries;
   report.services = evidence.services;
+  JudgeExposure(booted.survey.processes, report);
   report.program = evidence.program;
   report.environment.device = booted.stand_in.device;
   report.environment.emulator_runs_in.emplace(booted.stand_in.emulator_runs_in);

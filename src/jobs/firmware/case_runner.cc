@@ -48,17 +48,37 @@ CaseEvidence EvidenceIn(const device::Answer& answer) {
   return evidence;
 }
 
-std::string AddressOf(const std::string& lan_address, const Case& one) {
-  return one.from_wan ? network::kGuestAddress : lan_address;
+// Where a device's services are.
+struct Whereabouts {
+  std::string lan_address;
+  std::vector<uint16_t> tls_ports;
+  void Fields(auto& field) { field(lan_address, tls_ports); }
+};
+
+Whereabouts WhereaboutsOf(const Booted& booted) {
+  Whereabouts where = {booted.watch.lan().address};
+  for (const Service& service : booted.services) {
+    if (service.tls.value_or(false)) where.tls_ports.push_back(service.port);
+  }
+  return where;
+}
+
+Expected<device::Step> StepAt(const Whereabouts& where, const Case& one,
+                              const std::vector<device::Pair>& kept) {
+  device::Step step =
+      TRY(StepFor(one, kept, one.from_wan ? network::kGuestAddress : where.lan_address));
+  step.tls = one.tls.value_or(one.kind == CaseKind::kHttp &&
+                              std::ranges::count(where.tls_ports, one.port) != 0);
+  return step;
 }
 
 // All that another worker needs in order to run cases.
 struct Frozen {
   std::string snapshot;
-  std::string lan_address;
+  Whereabouts where;
   std::vector<device::Pair> kept;
   network::Settings network;
-  void Fields(auto& field) { field(snapshot, lan_address, kept, network); }
+  void Fields(auto& field) { field(snapshot, where, kept, network); }
 };
 
 bool WasCalled(network::Link& link, Deadline deadline) {
@@ -78,7 +98,7 @@ class CaseRunner {
 
   [[nodiscard]] CaseReport Run(const Case& one) const {
     const Deadline start = Now();
-    const auto step = StepFor(one, frozen_.kept, AddressOf(frozen_.lan_address, one));
+    const auto step = StepAt(frozen_.where, one, frozen_.kept);
     CaseOutcome outcome = {CaseResult::kSkipped, "the job was ended early"};
     if (context_.request() == model::Request::kNone) {
       outcome = step ? Decide(one, *step) : CaseOutcome{CaseResult::kSkipped, step.error().message};
@@ -188,7 +208,7 @@ std::string Keep(const Case& step, const CaseEvidence& answer, std::vector<devic
 Expected<SetUpResult> SetUp(const Booted& booted, const CaseFile& file) {
   std::vector<device::Pair> kept;
   for (const Case& step : file.setup) {
-    const auto made = StepFor(step, kept, AddressOf(booted.watch.lan().address, step));
+    const auto made = StepAt(WhereaboutsOf(booted), step, kept);
     if (!made) return SetUpResult{.failure = made.error().message};
     const device::Answer answer = TRY(Perform(*booted.guest, *made));
     const CaseOutcome outcome = JudgeCase(step, EvidenceIn(answer));
@@ -203,7 +223,7 @@ std::vector<CaseReport> RunCases(jobs::Context& context, const Settings& setting
                                  const Booted& booted, const sandbox::SnapshotPtr& snapshot,
                                  const std::vector<device::Pair>& kept) {
   const std::vector<Case>& cases = settings.cases.cases;
-  const Frozen frozen{snapshot->id, booted.watch.lan().address, kept, settings.network};
+  const Frozen frozen{snapshot->id, WhereaboutsOf(booted), kept, settings.network};
   const CaseRunner runner(context, frozen, snapshot);
   std::vector<std::optional<CaseReport>> rows(cases.size());
   const auto announce = [&](size_t n) {

@@ -31,7 +31,8 @@ struct CaseTable {
   Line name;
   std::optional<bool> setup;
   Line http;
-  uint16_t port = 80;
+  std::optional<uint16_t> port;
+  std::optional<bool> tls;
   std::vector<templates::Pair> headers;
   Line body;
   std::optional<uint16_t> tcp;
@@ -59,8 +60,8 @@ struct CaseTable {
   }
 };
 BOOST_DESCRIBE_STRUCT(CaseTable, (),
-                      (name, setup, http, port, headers, body, tcp, udp, send, send_hex, command,
-                       script, side, timeout, expect, keep, values, nvram, mutate, seed))
+                      (name, setup, http, port, tls, headers, body, tcp, udp, send, send_hex,
+                       command, script, side, timeout, expect, keep, values, nvram, mutate, seed))
 
 struct ExpectTable {
   std::optional<int> status;
@@ -135,6 +136,7 @@ Status CheckKeysApply(const Node& node, const CaseTable& table, bool is_setup) {
   const bool is_raw = table.tcp || table.udp;
   TRY(only_if(bool{table.http}, "goes only with http", &CaseTable::port, &CaseTable::headers,
               &CaseTable::body));
+  TRY(only_if(table.http || table.tcp, "goes only with http and tcp", &CaseTable::tls));
   TRY(only_if(is_raw, "goes only with tcp and udp", &CaseTable::send, &CaseTable::send_hex));
   TRY(only_if(is_setup, "goes only with a set-up step", &CaseTable::keep));
   return only_if(!is_setup && (is_raw || table.http),
@@ -148,14 +150,14 @@ Expected<Case> ReadCase(const Node& node, const CaseTable& table, bool is_setup)
     return Mistake(node.where, "needs exactly one of http, tcp, udp, command and script");
   }
   TRY(CheckKeysApply(node, table, is_setup));
-  Case one = {.name = table.name.text};
+  Case one = {.name = table.name.text, .tls = table.tls};
   if (table.http) {
     const bool bare = table.http.text.starts_with('/');
     if (!bare && table.http.text.find(' ') == std::string::npos) {
       return Mistake(table.http.where, "must read like \"GET /path\"");
     }
     one.request = (bare ? "GET " : "") + table.http.text;
-    one.port = table.port;
+    one.port = table.port.value_or(table.tls.value_or(false) ? 443 : 80);
     for (const auto& [name, value] : table.headers) one.headers.push_back({name, value.text});
     one.body = table.body.text;
   } else if (table.command || table.script) {
@@ -286,6 +288,11 @@ Status ReadToml(CaseFile& file, std::string_view bytes, const std::string& name)
 }
 
 }  // namespace
+
+bool SetsNvram(const CaseFile& file) {
+  const auto sets = [](const Case& one) { return !one.nvram.empty(); };
+  return std::ranges::any_of(file.setup, sets) || std::ranges::any_of(file.cases, sets);
+}
 
 Expected<CaseFile> ParseCases(std::string_view bytes, const std::string& name) {
   const auto text = NormalizeText(bytes);

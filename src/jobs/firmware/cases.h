@@ -29,6 +29,7 @@ struct Case {
   CaseKind kind = CaseKind::kHttp;
   bool from_wan = false;
   uint16_t port = 80;
+  std::optional<bool> tls;  // By default, an HTTP case does as the probe of its port did.
   int64_t timeout_seconds = 0;
   std::string request;  // "GET /path", the bytes to send, or a command.
   std::vector<device::Pair> headers;
@@ -45,6 +46,8 @@ struct CaseFile {
   std::vector<Case> cases;
   size_t bytes = 0;  // Of both, expanded.
 };
+
+bool SetsNvram(const CaseFile& file);
 
 // JSON Lines if it starts with "{", and otherwise TOML. Every mistake is kBadInput.
 Expected<CaseFile> ParseCases(std::string_view bytes, const std::string& name);

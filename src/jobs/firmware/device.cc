@@ -36,12 +36,10 @@ Status Tell(sandbox::Sandbox& guest, const char* name, const auto& message, Mill
 
 void Bound(size_t limit, auto&... lists) { (lists.resize(std::min(lists.size(), limit)), ...); }
 
-}  // namespace
-
-Status StartDevice(sandbox::Sandbox& guest, const Path& archive, const device::Plan& plan) {
+Status Extract(sandbox::Sandbox& guest, const char* command, const Path& archive) {
   const Fd file = TRY(OpenFile(archive, O_RDONLY));
   sandbox::Stream stream =
-      TRY(StartCommand(guest, {.argv = {device::kProgram, "extract"}, .with_input = true}));
+      TRY(StartCommand(guest, {.argv = {device::kProgram, command}, .with_input = true}));
   const Deadline deadline = After(30min);
   // If this fails, the command's ending says why.
   (void)Pump(SourceFrom(file.get()), [&](std::string_view bytes) {
@@ -52,15 +50,27 @@ Status StartDevice(sandbox::Sandbox& guest, const Path& archive, const device::P
     const sandbox::Stream::Event event = TRY(stream.Read(deadline));
     errors = (errors + event.bytes).substr(0, 300);
     if (event.kind != sandbox::Stream::Event::Kind::kEnd) continue;
-    if (sandbox::ExitStatus(event.ending) == 0) return Tell(guest, "start", plan, 10min);
+    if (sandbox::ExitStatus(event.ending) == 0) return {};
     return Fail(Fault::kLab, "cannot copy the tree to the stand-in: ", Printable(Trim(errors)));
   }
+}
+
+}  // namespace
+
+Status LoadDevice(sandbox::Sandbox& guest, const Path& root, const Path& board) {
+  TRY(Extract(guest, "extract", root));
+  return Extract(guest, "extract-board", board);
+}
+
+Status StartDevice(sandbox::Sandbox& guest, const device::Plan& plan) {
+  return Tell(guest, "start", plan, 10min);
 }
 
 Expected<device::Survey> Look(sandbox::Sandbox& guest, bool closely) {
   const std::string reply = TRY(Call(guest, closely ? "survey" : "glance", ""));
   device::Survey survey = TRY(wire::Decode<device::Survey>(reply));
-  Bound(kMaxItems, survey.interfaces, survey.listeners, survey.interventions);
+  Bound(kMaxItems, survey.interfaces, survey.listeners, survey.interventions, survey.wants,
+        survey.processes);
   Bound(kMaxCrashes, survey.crashes);
   Bound(kMaxNvramKeys, survey.unknown_nvram);
   return survey;
@@ -94,20 +104,29 @@ Expected<device::Answer> Perform(sandbox::Sandbox& guest, const device::Step& st
   return answer;
 }
 
-Status Forward(sandbox::Sandbox& guest, const std::string& address, uint16_t port) {
-  return Tell(guest, "forward", device::Step{.address = address, .port = port});
+Status HandOver(sandbox::Sandbox& guest, const device::Interface& lan) {
+  return Tell(guest, "hand-over", lan);
 }
 
-device::Step HttpGet(const std::string& address, uint16_t port) {
+device::Step HttpGet(const std::string& address, uint16_t port, const std::string& path) {
   return {device::Step::Kind::kHttp, address, port,
-          Cat("GET / HTTP/1.0\r\nHost: ", address, "\r\n\r\n"), 20000};
+          Cat("GET ", path, " HTTP/1.0\r\nHost: ", address, "\r\nUser-Agent: Mozilla/5.0\r\n\r\n"),
+          20000};
+}
+
+device::Step Until(Deadline deadline, device::Step step) {
+  const int64_t left = std::max<int64_t>((deadline - Now()) / 1ms, 1000);
+  step.timeout_ms = static_cast<uint32_t>(std::min<int64_t>(step.timeout_ms, left));
+  return step;
 }
 
 std::vector<Crash> CrashesOf(const std::vector<device::Crash>& crashes) {
   std::vector<Crash> list;
   list.reserve(crashes.size());
   for (const device::Crash& crash : crashes) {
-    list.push_back({ValidUtf8(crash.process.substr(0, 64)), crash.signal});
+    Crash& one = list.emplace_back(Crash{ValidUtf8(crash.process.substr(0, 64)), crash.signal});
+    if (!crash.place.empty()) one.place = Printable(crash.place.substr(0, 300));
+    if (!crash.registers.empty()) one.registers = Printable(crash.registers.substr(0, 2200), true);
   }
   return list;
 }

@@ -9,15 +9,18 @@
 // is the guest's word, and is bounded here.
 namespace blastcell::firmware {
 
-// Sends the unpacker's archive, and starts the firmware's init.
-Status StartDevice(sandbox::Sandbox& guest, const Path& archive, const device::Plan& plan);
+// Sends the unpacker's archives of the root and of the board.
+Status LoadDevice(sandbox::Sandbox& guest, const Path& root, const Path& board);
+Status StartDevice(sandbox::Sandbox& guest, const device::Plan& plan);
 Expected<device::Survey> Look(sandbox::Sandbox& guest, bool closely);
 Status Attach(sandbox::Sandbox& guest, const device::Interface& lan);
 Status Configure(sandbox::Sandbox& guest, const device::Interface& lan);
 Expected<device::Answer> Perform(sandbox::Sandbox& guest, const device::Step& step);
-Status Forward(sandbox::Sandbox& guest, const std::string& address, uint16_t port);
+// From then on, the sandbox's commands, files and ports are the device's.
+Status HandOver(sandbox::Sandbox& guest, const device::Interface& lan);
 
-device::Step HttpGet(const std::string& address, uint16_t port);
+device::Step HttpGet(const std::string& address, uint16_t port, const std::string& path = "/");
+device::Step Until(Deadline deadline, device::Step step);  // Shortens its timeout.
 std::vector<Crash> CrashesOf(const std::vector<device::Crash>& crashes);
 
 // For each list of the survey that reached its limit, a sentence that says so.

@@ -35,6 +35,7 @@ void AddSearchTerms(const Report& report, report::SearchTerms& terms) {
   terms.AddEach(ItemsOf(report.findings), &Finding::id, &Finding::title, &Finding::path);
   terms.AddEach(ItemsOf(report.startup), &StartupEntry::name);
   terms.AddEach(ItemsOf(report.components), &Component::name, &Component::path);
+  terms.AddEach(ItemsOf(report.vulnerabilities), &Vulnerability::id);
   terms.AddEach(ItemsOf(report.cases), &CaseReport::name);
   if (report.network) terms.AddTraffic(*report.network);
   if (report.a) AddSearchTerms(*report.a, terms);
@@ -47,7 +48,7 @@ void AddSearchTerms(const Report& report, report::SearchTerms& terms) {
 bool IsReportFile(std::string_view name) {
   if (name.starts_with("a/") || name.starts_with("b/")) name.remove_prefix(2);
   return name == kJUnitFile || name == kSbomFile || name == kConsoleFile || name == kSyscallsFile ||
-         name == "capture.pcap" || name == "egress.ndjson";
+         name == kShimsFile || name == "capture.pcap" || name == "egress.ndjson";
 }
 
 }  // namespace blastcell::firmware

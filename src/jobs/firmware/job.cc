@@ -3,12 +3,13 @@
 #include "jobs/firmware/case_runner.h"
 #include "jobs/firmware/digest.h"
 #include "jobs/firmware/examine.h"
+#include "jobs/firmware/file_diff.h"
 #include "jobs/firmware/judge/diff.h"
 #include "jobs/firmware/judge/outcomes.h"
 #include "jobs/firmware/output/junit.h"
 #include "jobs/firmware/output/page.h"
 #include "jobs/firmware/replay.h"
-#include "jobs/firmware/unpack.h"
+#include "jobs/firmware/retest.h"
 
 namespace blastcell::firmware {
 namespace {
@@ -45,10 +46,8 @@ Expected<Report> RunDiff(jobs::Context& context, const Settings& settings) {
       ValueOf(report.b->rootfs) == nullptr) {
     return report;
   }
-  const auto a = TRY(ReadFile(context.output / "a" / kListingFile).and_then(ParseListing));
-  const auto b = TRY(ReadFile(context.output / "b" / kListingFile).and_then(ParseListing));
   Diff diff = DiffReports(*report.a, *report.b);
-  diff.files = DiffFiles(a, b);
+  diff.files = TRY(DiffExports(context, settings, report));
   if (settings.boots && context.request() == model::Request::kFinish) {
     // What one side had no time to do is no change.
     for (auto* part : {&diff.findings, &diff.services, &diff.egress, &diff.cases}) part->reset();
@@ -66,6 +65,7 @@ Status CheckJob(const Options& options, const Path& inputs) {
 Expected<Report> RunJob(const Options& options, jobs::Context& context) {
   const Settings settings = TRY(ReadSettings(options, context.inputs));
   if (options.action == Action::kDiff) return RunDiff(context, settings);
+  if (options.snapshot) return Retest(context, settings, *options.snapshot);
   return Examine(context, settings, settings.images[0], context.output);
 }
 

@@ -14,16 +14,22 @@ void UnpackLimits::Annotate(codec::Notes<UnpackLimits>& notes) {
 void Options::Annotate(codec::Notes<Options>& notes) {
   notes.About(
       "The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), "
-      "`shims` and `cases`.");
+      "`shims`, `cases` and `feed`.");
   notes.HasDefaults();
   notes(&Options::names).About("What to call each of the files in reports and messages.");
-  notes(&Options::timeout).Range(1, 7200).About("Seconds that a boot may take.");
+  notes(&Options::timeout).Range(1, 7200).About("Seconds that a boot may take, with its repairs.");
   notes(&Options::trust_ca).About("Make the device trust the fake internet's certificates.");
   notes(&Options::syscalls).About("Record the device's system calls.");
   notes(&Options::nested).About("Run the emulator in a microVM even without KVM.");
   notes(&Options::program)
       .About("A program of the image and its arguments, to run in place of init.");
   notes(&Options::boot).About("For a diff: also compare services and egress.");
+  notes(&Options::root).Range(0, 1000000).About("The id of the filesystem to take for the root.");
+  notes(&Options::wait_for)
+      .Range(1, 65535)
+      .About("A TCP port to wait for, and not the web server.");
+  notes(&Options::snapshot)
+      .About("For a test: an earlier job's booted device, in place of `image`.");
   notes(&Options::jobs)
       .Range(1, 64)
       .About("How many cases run at once; by default one a core, up to 16.");

@@ -38,11 +38,15 @@ struct Options : jobs::GuestOptions, UnpackLimits {
   std::vector<std::string> program;
   bool boot = false;
   std::optional<int64_t> jobs;
+  std::optional<int64_t> root;
+  std::optional<int64_t> wait_for;
+  std::optional<std::string> snapshot;
 
   static void Annotate(codec::Notes<Options>& notes);
 };
 BOOST_DESCRIBE_STRUCT(Options, (jobs::GuestOptions, UnpackLimits),
-                      (action, names, timeout, trust_ca, syscalls, nested, program, boot, jobs))
+                      (action, names, timeout, trust_ca, syscalls, nested, program, boot, jobs,
+                       root, wait_for, snapshot))
 
 }  // namespace blastcell::firmware
 

@@ -2,6 +2,8 @@
 
 #include <boost/mp11/algorithm.hpp>
 
+#include "base/cat.h"
+
 template const blastcell::codec::Type& blastcell::codec::TypeOf<blastcell::firmware::Report>();
 
 namespace blastcell::firmware {
@@ -15,7 +17,53 @@ std::vector<Diff::Part> Diff::Parts() const {
   return parts;
 }
 
-std::string ImageName(const Report& report) { return report.image ? report.image->name : ""; }
+std::string ImageName(const Report& report) {
+  return report.image ? report.image->name : report.from_snapshot.value_or("");
+}
+
+const char* FailureOf(const Report& report) {
+  if (report.a && report.b) {
+    return FailureOf(report.a->status == model::Completeness::kFailed ? *report.a : *report.b);
+  }
+  if (report.system) return "The image cannot be booted";
+  // The entropy shows that the unpacker came to its end.
+  const bool is_unreadable = ValueOf(report.rootfs) == nullptr && !ItemsOf(report.entropy).empty();
+  return is_unreadable ? "The image was not unpacked" : "The lab failed";
+}
+
+std::string WhatWasChecked(const Report& report) {
+  const FeedSummary* feed = ValueOf(report.feed);
+  if (feed == nullptr) return "None was checked for, as no --feed was given.";
+  const std::vector<Component>& all = ItemsOf(report.components);
+  const auto has_cpe = [](const Component& one) { return !ItemsOf(one.cpes).empty(); };
+  return Cat(ItemsOf(report.vulnerabilities).size(), " match by version. ",
+             std::ranges::count_if(all, has_cpe), " of ", all.size(),
+             " components were checked against ", feed->records, " records of up to ",
+             feed->updated, ".");
+}
+
+bool Service::answers() const {
+  return protocol == Protocol::kTcp &&
+         (lan == Reach::kOpen || wan == Reach::kOpen || !needs.empty());
+}
+
+void ImageFilesystem::Annotate(codec::Notes<ImageFilesystem>& notes) {
+  notes.About("One tree of files in the image.");
+  notes(&ImageFilesystem::id).About("What the option `root` takes.");
+  notes(&ImageFilesystem::folder).About("Where it lies in its layer, if that has more.");
+  notes(&ImageFilesystem::archive).Defaulted().About("The file that it is exported as.");
+  notes(&ImageFilesystem::listing).Defaulted();
+}
+
+void Component::Annotate(codec::Notes<Component>& notes) {
+  notes(&Component::cpes).About("Its names in the NVD. Without one, it is not checked.");
+  notes(&Component::files).About("Its programs and libraries.");
+  notes(&Component::exposure).About("At the end of the boot. Absent if that is not known.");
+}
+
+void Crash::Annotate(codec::Notes<Crash>& notes) {
+  notes(&Crash::place).About("The program counter, as an offset in a file if it lay in one.");
+}
 
 void DeviceEnvironment::Annotate(codec::Notes<DeviceEnvironment>& notes) {
   notes.About("The stand-in that the image was booted on.");
@@ -49,6 +97,8 @@ void Boot::Annotate(codec::Notes<Boot>& notes) {
   notes(&Boot::seconds).About("Until the stage that it reached.");
   notes(&Boot::http_seconds).About("Until its first HTTP answer; null if there was none.");
   notes(&Boot::unknown_nvram).About("The NVRAM keys that it asked for, and that had no value.");
+  notes(&Boot::awaited).About("The web server, or the port that the job was told to wait for.");
+  notes(&Boot::tries).About("How often it was booted, with other repairs each time.");
   notes(&Boot::console).About("The end of console.log.");
 }
 
@@ -57,6 +107,8 @@ void Service::Annotate(codec::Notes<Service>& notes) {
   notes(&Service::lan).About("With the firewall intact; null if not probed.");
   notes(&Service::wan).About("With the firewall intact; null if not probed.");
   notes(&Service::needs).About("The interventions without which it was out of reach.");
+  notes(&Service::tls).About("Whether it speaks TLS. Absent if it was not asked.");
+  notes(&Service::page).About("The file that holds its start page.");
 }
 
 void Program::Annotate(codec::Notes<Program>& notes) {
@@ -74,6 +126,7 @@ void CaseReport::Annotate(codec::Notes<CaseReport>& notes) {
 
 void Change::Annotate(codec::Notes<Change>& notes) {
   notes.About("`a` and `b` describe each side in a few words, and are null if it lacks the item.");
+  notes(&Change::text).About("For a text file: the changed lines, as a unified diff.");
 }
 
 void Diff::Annotate(codec::Notes<Diff>& notes) {
@@ -81,11 +134,17 @@ void Diff::Annotate(codec::Notes<Diff>& notes) {
 }
 
 void Report::Annotate(codec::Notes<Report>& notes) {
-  notes.About("A firmware report. A diff has `a`, `b` and `diff`, and any other has `image`.");
+  notes.About(
+      "A firmware report. A diff has `a`, `b` and `diff`, and any other `image` or "
+      "`from_snapshot`.");
   notes(&Report::schema).OneOf({"blastcell/firmware/1"});
   notes(&Report::kind).OneOf({kJobName});
   notes(&Report::rootfs).About("Null if the image could not be unpacked.");
   notes(&Report::entropy).About("Bits a byte, at even steps through the image.");
+  notes(&Report::system).About("VxWorks, eCos or ESP32, for an image that is not of Linux.");
+  notes(&Report::parts).About("The file with all that was decompressed, if there is no root.");
+  notes(&Report::feed).About("Null if no vulnerability was checked for.");
+  notes(&Report::vulnerabilities).About("The most exposed first. Absent without a feed.");
   notes(&Report::snapshot).About("The booted device, for a day; null if it did not boot.");
   notes(&Report::diff).About("Null unless both images were unpacked.");
 }

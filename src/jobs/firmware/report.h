@@ -90,6 +90,42 @@ BOOST_DESCRIBE_STRUCT(RootFilesystem, (),
                       (layer, filesystem, arch, endian, regular_files, symlinks, folders, devices,
                        bytes))
 
+enum class FilesystemRole { kRoot, kOtherRoot, kWritable, kData, kWrapper };
+BOOST_DESCRIBE_ENUM(FilesystemRole, kRoot, kOtherRoot, kWritable, kData, kWrapper)
+
+// One tree of files in the image.
+struct ImageFilesystem {
+  uint64_t id = 0;
+  FilesystemRole role = FilesystemRole::kData;
+  std::string filesystem;
+  uint64_t layer = 0;
+  std::string folder;
+  uint64_t regular_files = 0;
+  uint64_t symlinks = 0;
+  uint64_t bytes = 0;
+  std::string archive;
+  std::string listing;
+
+  static void Annotate(codec::Notes<ImageFilesystem>& notes);
+};
+BOOST_DESCRIBE_STRUCT(ImageFilesystem, (),
+                      (id, role, filesystem, layer, folder, regular_files, symlinks, bytes, archive,
+                       listing))
+
+enum class Relro { kNone, kPartial, kFull };
+BOOST_DESCRIBE_ENUM(Relro, kNone, kPartial, kFull)
+
+// The defences that one program was built with.
+struct Hardening {
+  std::string path;
+  uint64_t layer = 0;
+  bool nx = false;
+  bool pie = false;
+  Relro relro = Relro::kNone;
+  codec::Nullable<bool> canary;  // Null for a static program.
+};
+BOOST_DESCRIBE_STRUCT(Hardening, (), (path, layer, nx, pie, relro, canary))
+
 struct Finding : model::Finding {
   std::string path;
   std::string detail;
@@ -106,13 +142,42 @@ struct StartupEntry {
 };
 BOOST_DESCRIBE_STRUCT(StartupEntry, (), (name, source, command))
 
+// How near a component of the booted device is to an attacker, in order.
+enum class Exposure { kNotRunning, kRunning, kListening, kWan };
+BOOST_DESCRIBE_ENUM(Exposure, kNotRunning, kRunning, kListening, kWan)
+
 struct Component {
   std::string name;
   std::string version;
   std::string source;
   std::string path;
+  std::optional<uint64_t> layer;
+  std::optional<std::string> purl;
+  std::optional<std::vector<std::string>> cpes;
+  std::optional<std::vector<std::string>> files;
+  std::optional<Exposure> exposure;
+
+  static void Annotate(codec::Notes<Component>& notes);
 };
-BOOST_DESCRIBE_STRUCT(Component, (), (name, version, source, path))
+BOOST_DESCRIBE_STRUCT(Component, (),
+                      (name, version, source, path, layer, purl, cpes, files, exposure))
+
+// What the components were checked against.
+struct FeedSummary {
+  std::string updated;  // When its newest record was changed.
+  uint64_t records = 0;
+};
+BOOST_DESCRIBE_STRUCT(FeedSummary, (), (updated, records))
+
+struct Vulnerability {
+  std::string id;
+  std::string component;
+  std::string version;
+  codec::Nullable<double> score;
+  std::optional<Exposure> exposure;
+  std::string summary;
+};
+BOOST_DESCRIBE_STRUCT(Vulnerability, (), (id, component, version, score, exposure, summary))
 
 // How far a boot got, in order. With kNone, no device was examined.
 enum class Stage { kNone, kKernel, kInit, kNetwork, kService };
@@ -128,8 +193,19 @@ BOOST_DESCRIBE_STRUCT(Intervention, (), (id, detail))
 struct Crash {
   std::string process;
   int signal = 0;
+  std::optional<std::string> place;
+  std::optional<std::string> registers;
+
+  static void Annotate(codec::Notes<Crash>& notes);
 };
-BOOST_DESCRIBE_STRUCT(Crash, (), (process, signal))
+BOOST_DESCRIBE_STRUCT(Crash, (), (process, signal, place, registers))
+
+// What a boot waited for.
+struct Awaited {
+  std::string what;
+  bool answers = false;
+};
+BOOST_DESCRIBE_STRUCT(Awaited, (), (what, answers))
 
 struct Boot {
   Stage reached = Stage::kNone;
@@ -143,12 +219,14 @@ struct Boot {
   std::optional<std::vector<std::string>> unknown_nvram;
   std::optional<std::vector<std::string>> advice;
   std::optional<std::string> console;
+  std::optional<Awaited> awaited;
+  std::optional<uint64_t> tries;
 
   static void Annotate(codec::Notes<Boot>& notes);
 };
 BOOST_DESCRIBE_STRUCT(Boot, (),
                       (reached, seconds, http_seconds, settled, init, lan, interventions, crashes,
-                       unknown_nvram, advice, console))
+                       unknown_nvram, advice, console, awaited, tries))
 
 enum class Protocol { kTcp, kUdp };
 BOOST_DESCRIBE_ENUM(Protocol, kTcp, kUdp)
@@ -169,11 +247,15 @@ struct Service {
   codec::Nullable<Reach> wan;
   codec::Nullable<int> http_status;
   std::vector<std::string> needs;
+  std::optional<bool> tls;
+  std::optional<std::string> page;
 
+  // Whether a TCP port can be reached, by itself or after an intervention.
+  [[nodiscard]] bool answers() const;
   static void Annotate(codec::Notes<Service>& notes);
 };
 BOOST_DESCRIBE_STRUCT(Service, (),
-                      (protocol, port, process, addresses, lan, wan, http_status, needs))
+                      (protocol, port, process, addresses, lan, wan, http_status, needs, tls, page))
 
 // The one program that ran in place of init.
 struct Program {
@@ -224,10 +306,11 @@ struct Change {
   ChangeKind change = ChangeKind::kChanged;
   codec::Nullable<std::string> a;
   codec::Nullable<std::string> b;
+  std::optional<std::string> text;
 
   static void Annotate(codec::Notes<Change>& notes);
 };
-BOOST_DESCRIBE_STRUCT(Change, (), (name, change, a, b))
+BOOST_DESCRIBE_STRUCT(Change, (), (name, change, a, b, text))
 
 struct Diff {
   std::optional<std::vector<Change>> components;
@@ -260,6 +343,15 @@ struct Report : model::Envelope {
   std::optional<std::vector<StartupEntry>> startup;
   std::optional<std::vector<Component>> components;
   std::optional<std::vector<double>> entropy;
+  std::optional<std::vector<ImageFilesystem>> filesystems;
+  std::optional<std::vector<Hardening>> hardening;
+  std::optional<std::string> system;
+  std::optional<std::string> parts;
+  std::optional<codec::Nullable<FeedSummary>> feed;
+  std::optional<std::vector<Vulnerability>> vulnerabilities;
+
+  // In place of all of the above, for cases that ran on an earlier boot.
+  std::optional<std::string> from_snapshot;
 
   // Once a boot has been tried.
   std::optional<Boot> boot;
@@ -280,10 +372,16 @@ struct Report : model::Envelope {
 };
 BOOST_DESCRIBE_STRUCT(Report, (model::Envelope),
                       (environment, action, image, rootfs, layers, findings, startup, components,
-                       entropy, boot, services, snapshot, program, syscalls, network, cases,
+                       entropy, filesystems, hardening, system, parts, feed, vulnerabilities,
+                       from_snapshot, boot, services, snapshot, program, syscalls, network, cases,
                        cases_ms, a, b, diff))
 
 std::string ImageName(const Report& report);  // Empty for a diff.
+
+// The heading of a failed report, which tells an image that cannot be read from a lab that failed.
+const char* FailureOf(const Report& report);
+
+std::string WhatWasChecked(const Report& report);  // A sentence on its `feed`.
 
 // The items of a list that may be absent.
 template <typename T>

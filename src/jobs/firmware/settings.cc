@@ -4,11 +4,13 @@
 #include <thread>
 
 #include "base/text.h"
+#include "codec/codec.h"
 
 namespace blastcell::firmware {
 namespace {
 
 constexpr size_t kMaxProgramBytes = 64 << 10;
+constexpr size_t kMaxFeedBytes = 64 << 20;
 
 Status AddImage(Settings& settings, const Path& file, const std::optional<std::string>& name) {
   const std::string input = file.filename();
@@ -51,10 +53,22 @@ Status CheckProgram(const std::vector<std::string>& words) {
 
 }  // namespace
 
+Expected<Feed> ReadFeed(const Path& file) {
+  const Expected<std::string> text = ReadFile(file, kMaxFeedBytes);
+  if (text) return codec::Decode<Feed>(*text, "the feed");
+  return Fail(Fault::kBadInput, "the feed is past the limit of ", FormatSize(kMaxFeedBytes));
+}
+
 Expected<Settings> ReadSettings(const Options& options, const Path& inputs) {
   Settings settings = {.options = options};
   const InputNames& names = options.names;
-  if (options.action == Action::kDiff) {
+  if (options.snapshot) {
+    if (options.action != Action::kTest || Exists(inputs / "image") || Exists(inputs / "shims") ||
+        Exists(inputs / "feed") || !options.program.empty()) {
+      return Fail(Fault::kBadInput,
+                  "a snapshot takes only cases, and no image, shims, feed or program");
+    }
+  } else if (options.action == Action::kDiff) {
     TRY(AddImage(settings, inputs / "a", names.a));
     TRY(AddImage(settings, inputs / "b", names.b));
   } else {
@@ -67,6 +81,7 @@ Expected<Settings> ReadSettings(const Options& options, const Path& inputs) {
   if (options.action == Action::kTest || Exists(inputs / "cases")) {
     settings.cases = TRY(ReadUsersFile(inputs / "cases", names.cases, ParseCases));
   }
+  if (Exists(inputs / "feed")) settings.feed = TRY(ReadFeed(inputs / "feed"));
   TRY(CheckProgram(options.program));
   settings.boots = options.action == Action::kDiff
                        ? options.boot || !settings.cases.cases.empty() || !options.program.empty()

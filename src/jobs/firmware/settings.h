@@ -5,6 +5,7 @@
 #include "engine/network/internet.h"
 #include "jobs/clock.h"
 #include "jobs/firmware/cases.h"
+#include "jobs/firmware/judge/vulnerabilities.h"
 #include "jobs/firmware/options.h"
 #include "jobs/firmware/shims.h"
 
@@ -19,16 +20,18 @@ struct Settings {
     Path file;
   };
   Options options;
-  std::vector<Input> images;  // Two for a diff, and otherwise one.
+  std::vector<Input> images;  // Two for a diff, none with a snapshot, and otherwise one.
   bool boots = false;
   jobs::Clock clock;
   network::Settings network;
   Shims shims;
   CaseFile cases;
+  std::optional<Feed> feed;
   size_t cases_at_once = 1;
 };
 
 // Every mistake is kBadInput.
+Expected<Feed> ReadFeed(const Path& file);
 Expected<Settings> ReadSettings(const Options& options, const Path& inputs);
 
 }  // namespace blastcell::firmware

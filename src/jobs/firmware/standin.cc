@@ -102,9 +102,12 @@ Expected<jobs::Guest> StandIn::Boot(const jobs::Context& context, jobs::GuestPla
   return guest;
 }
 
-Status StandIn::Equip(device::Plan& plan, bool with_nvram, bool with_syscalls) const {
+Status StandIn::Equip(device::Plan& plan, bool with_nvram) const {
   if (with_nvram) plan.nvram_library = TRY(ReadFile(abi_ / "libnvram.so"));
-  if (with_syscalls) plan.syscalls = TRY(ReadFile(traced_abi_ / "syscalls"));
+  if (!plan.nvram_front.name.empty()) {
+    plan.nvram_front.value = TRY(ReadFile(abi_ / "libnvram-front.so"));
+  }
+  plan.syscalls = TRY(ReadFile(traced_abi_ / "syscalls"));
   if (!emulators_.empty()) {
     // With F the kernel opens the emulator at once, and so finds it from within the device's root.
     plan.binary_format =

@@ -42,7 +42,7 @@ class StandIn {
   // Returns once the agent answers, and the system has all but the device's own files.
   Expected<jobs::Guest> Boot(const jobs::Context& context, jobs::GuestPlan plan) const;
   // Fills in the parts of a plan that depend on the processor.
-  Status Equip(device::Plan& plan, bool with_nvram, bool with_syscalls) const;
+  Status Equip(device::Plan& plan, bool with_nvram) const;
   // For a guest from Boot.
   [[nodiscard]] Expected<Description> Describe(const sandbox::Sandbox& guest) const;
 

@@ -6,12 +6,12 @@
 namespace blastcell::firmware {
 
 inline constexpr char kLabTemplate[] = "firmware-lab";
-inline constexpr char kArchiveFile[] = "rootfs.tar";
-inline constexpr char kListingFile[] = "listing.jsonl";
+inline constexpr char kUnblobTemplate[] = "firmware-unblob";
+inline constexpr char kBoardFile[] = "board.tar";  // In the job's `work`, if it boots.
 
 // Unpacks `image` in a guest with no network, adds what it holds to the report, and writes the
-// archive and the listing to `output`. If there is no root filesystem, or the job is asked to end,
-// there are no hints, and the report says why.
+// archives and the listings to `output`. If there is no root filesystem, or the job is asked to
+// end, there are no hints, and the report says why.
 Expected<std::optional<Hints>> Unpack(jobs::Context& context, const Settings& settings,
                                       const Path& image, const Path& output, Report& report);
 

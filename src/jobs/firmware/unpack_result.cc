@@ -8,6 +8,8 @@
 namespace blastcell::firmware {
 namespace {
 
+constexpr size_t kMaxExports = 64;
+
 // At any depth, so that a new member is bounded too.
 template <typename T>
 void ShortenTexts(T& value) {
@@ -27,9 +29,12 @@ void ShortenTexts(T& value) {
 }  // namespace
 
 void Hints::Annotate(codec::Notes<Hints>& notes) {
-  for (const auto list : {&Hints::inits, &Hints::nvram, &Hints::secrets}) {
+  notes.HasDefaults();
+  for (const auto list : {&Hints::inits, &Hints::executables, &Hints::nvram, &Hints::secrets}) {
     notes(list).Size(0, kMaxListItems);
   }
+  notes(&Hints::partitions).Size(0, kMaxExports);
+  notes(&Hints::mountable).Size(0, kMaxExports);
 }
 
 device::Pair SplitSetting(const std::string& setting) {
@@ -40,21 +45,28 @@ device::Pair SplitSetting(const std::string& setting) {
 void UnpackResult::Annotate(codec::Notes<UnpackResult>& notes) {
   const auto bound = [&](auto... lists) { (notes(lists).Size(0, kMaxListItems), ...); };
   bound(&UnpackResult::problems, &UnpackResult::entropy, &UnpackResult::layers,
-        &UnpackResult::findings, &UnpackResult::startup, &UnpackResult::components);
+        &UnpackResult::findings, &UnpackResult::startup, &UnpackResult::components,
+        &UnpackResult::hardening);
+  notes(&UnpackResult::filesystems).Size(0, kMaxExports);
+  notes(&UnpackResult::wants_unblob).Defaulted();
+  notes(&UnpackResult::has_parts).Defaulted();
 }
 
 void UnpackResult::AddTo(Report& report) const {
   if (entropy) report.entropy = entropy;
   if (layers) report.layers = layers;
-  if (!rootfs) {
-    for (const std::string& problem : problems) report.MarkFailed(problem);
-    return;
+  if (components) report.components = components;
+  if (has_parts) report.parts = kPartsFile;
+  report.system = system;
+  for (const std::string& problem : problems) {
+    rootfs || system ? report.MarkIncomplete(problem) : report.MarkFailed(problem);
   }
-  for (const std::string& problem : problems) report.MarkIncomplete(problem);
+  if (!rootfs) return;
   report.rootfs.emplace(*rootfs);
   report.findings = findings;
   report.startup = startup;
-  report.components = components;
+  report.filesystems = filesystems;
+  report.hardening = hardening;
 }
 
 Expected<UnpackResult> ParseUnpackResult(std::string_view answer) {
@@ -62,11 +74,18 @@ Expected<UnpackResult> ParseUnpackResult(std::string_view answer) {
   if (!result) return Fail(Fault::kLab, result.error().message);
   if (!result->rootfs && result->problems.empty()) return Fail(Fault::kLab, "the result is empty");
   const bool is_whole = result->entropy && result->layers && result->findings && result->startup &&
-                        result->components && result->hints;
+                        result->components && result->filesystems && result->hints;
   if (result->rootfs && !is_whole) {
     return Fail(Fault::kLab, "the unpacker's result has a root filesystem, but lacks the rest");
   }
   ShortenTexts(*result);
+  if (!result->filesystems) return result;
+  // These become paths on the host, so they are not the guest's to choose.
+  for (ImageFilesystem& one : *result->filesystems) {
+    const bool is_root = one.role == FilesystemRole::kRoot;
+    one.archive = is_root ? kArchiveFile : Cat("filesystem-", one.id, ".tar");
+    one.listing = is_root ? kListingFile : Cat("filesystem-", one.id, ".jsonl");
+  }
   return result;
 }
 

@@ -121,6 +121,7 @@ Expected<jobs::Context> Execution::Prepare(jobs::WorkerPool* workers) try {
   jobs::Assignment assignment = jobs::AssignmentIn(
       folder_, job(), std::bind_front(&Execution::Tell, this), [this] { return request_.load(); });
   assignment.workers = workers;
+  assignment.owner = record_.owner;
   assignment.find_jobs = [this](const std::string& kind,
                                 const std::string& term) -> Expected<std::vector<model::Job>> {
     std::vector<model::Job> found;

@@ -7,7 +7,7 @@ namespace blastcell::firmware {
 struct Observation {
   double seconds = 0;  // Since the stand-in was started.
   bool init_runs = false;
-  bool has_lan = false;
+  bool has_lan = false;  // Its own.
   bool has_own_wan = false;
   bool port_answered = false;  // A TCP port has accepted a connection from outside.
   bool http_answered = false;
@@ -40,6 +40,10 @@ struct BootEvidence {
   std::vector<Service> services;
   std::vector<Intervention> interventions;
   std::vector<Crash> crashes;
+  std::optional<Awaited> awaited;
+  std::vector<std::string> diagnoses;
+  uint64_t reboots = 0;   // After which it was started again.
+  bool rebooted = false;  // Once more, at the end.
   std::vector<std::string> unknown_nvram;
   std::optional<Program> program;
   std::string console;
@@ -52,8 +56,8 @@ struct BootEvidence {
 };
 BOOST_DESCRIBE_STRUCT(BootEvidence, (),
                       (init, failed_inits, observations, alive, settled, panic, lan, has_own_wan,
-                       services, interventions, crashes, unknown_nvram, program, console,
-                       starvation, cuts))
+                       services, interventions, crashes, awaited, diagnoses, reboots, rebooted,
+                       unknown_nvram, program, console, starvation, cuts))
 
 struct BootJudgement : Judgement {
   Boot boot;

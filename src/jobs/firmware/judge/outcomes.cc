@@ -5,14 +5,19 @@
 namespace blastcell::firmware {
 
 std::vector<std::string> KnownOutcomes() {
-  return {"high", "medium", "low", "no_service", "unmet", "crashed", "hung", "panicked", "changed"};
+  return {"high",    "medium", "low",      "no_service", "unmet",
+          "crashed", "hung",   "panicked", "changed",    "vulnerable"};
 }
 
 std::vector<std::string> Outcomes(const Report& report) {
   std::vector<std::string> words;
   for (const Finding& one : ItemsOf(report.findings)) words.push_back(codec::WordFor(one.severity));
   for (const CaseReport& one : ItemsOf(report.cases)) words.push_back(codec::WordFor(one.result));
-  if (report.boot && report.boot->reached != Stage::kService) words.emplace_back("no_service");
+  if (const std::optional<Boot>& boot = report.boot;
+      boot && (boot->reached != Stage::kService || (boot->awaited && !boot->awaited->answers))) {
+    words.emplace_back("no_service");
+  }
+  if (!ItemsOf(report.vulnerabilities).empty()) words.emplace_back("vulnerable");
   if (report.b) {  // A diff is judged by its newer side too.
     for (std::string& word : Outcomes(*report.b)) words.push_back(std::move(word));
   }

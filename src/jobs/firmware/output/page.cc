@@ -45,8 +45,12 @@ Html EntropyPlot(const std::vector<double>& curve, uint64_t image_size) {
 
 Html Overview(const Report& report, const Image& image) {
   using Root = RootFilesystem;
-  const Html about =
-      Facts({{"size", FormatSize(image.size)}, {"SHA-256", report::Code(image.sha256)}});
+  if (report.from_snapshot) return {};
+  const std::string parts = report.parts.value_or("");
+  const Html about = Facts({{"size", FormatSize(image.size)},
+                            {"SHA-256", report::Code(image.sha256)},
+                            {"system", report.system.value_or("")},
+                            {"parts", parts.empty() ? Html() : report::Link(parts, parts)}});
   const Root* rootfs = ValueOf(report.rootfs);
   if (rootfs == nullptr) return about;
   Html files;
@@ -56,7 +60,51 @@ Html Overview(const Report& report, const Image& image) {
   if (report.syscalls) files += report::Link("syscalls.log", "syscalls.log");
   const Html root = TableOf(std::vector{*rootfs}, &Root::filesystem, &Root::arch, &Root::endian,
                             &Root::regular_files, &Root::symlinks, &Root::folders, &Root::devices);
-  return {about, Section("Root filesystem", {root, Tag("p", files)})};
+  std::vector<report::Row> rows;
+  for (const ImageFilesystem& one : ItemsOf(report.filesystems)) {
+    rows.push_back({one.id, codec::WordFor(one.role), one.filesystem, one.regular_files,
+                    report::Link(one.archive, one.archive)});
+  }
+  if (rows.size() < 2) rows.clear();
+  return {
+      about, Section("Root filesystem", {root, Tag("p", files)}),
+      Section("Filesystems", report::Table({"id", "role", "format", "files", "archive"}, rows))};
+}
+
+Html VulnerabilitiesSection(const Report& report) {
+  using One = Vulnerability;
+  if (!report.feed) return {};
+  return Section("Vulnerabilities",
+                 {Tag("p", WhatWasChecked(report)),
+                  TableOf(ItemsOf(report.vulnerabilities), &One::id, &One::score, &One::component,
+                          &One::version, &One::exposure, &One::summary)});
+}
+
+Html CrashList(const std::vector<Crash>& crashes, const std::string& where = "") {
+  Html list;
+  for (const Crash& crash : crashes) {
+    list += report::Details(Cat(where, crash.process, " died of signal ", crash.signal,
+                                crash.place ? " at " + *crash.place : ""),
+                            report::Pre(crash.registers.value_or("")));
+  }
+  return list;
+}
+
+Html CasesSection(const std::vector<CaseReport>& cases) {
+  Html content = TableOf(cases, &CaseReport::name, &CaseReport::result, &CaseReport::status,
+                         &CaseReport::reason, &CaseReport::confirmed, &CaseReport::request);
+  for (size_t n = 0; n < std::min(cases.size(), report::kMaxRows); ++n) {
+    content += CrashList(cases[n].crashes, cases[n].name + ": ");
+  }
+  return Section("Cases", content);
+}
+
+Html PageLinks(const std::vector<Service>& services) {
+  Html links;
+  for (const Service& service : services) {
+    if (service.page) links += {report::Link(*service.page, *service.page), " "};
+  }
+  return links.empty() ? Html() : Tag("p", links);
 }
 
 Html ProgramSection(const std::optional<Program>& program) {
@@ -79,16 +127,13 @@ Html BootSections(const Report& report) {
                           {"snapshot", fact(report.snapshot)}}),
                    report::Details("End of the console", report::Pre(boot.console.value_or("")))}),
           ProgramSection(report.program),
-          Section("Services", TableOf(ItemsOf(report.services), &Service::protocol, &Service::port,
-                                      &Service::process, &Service::lan, &Service::wan,
-                                      &Service::http_status, &Service::needs)),
+          Section("Services", {TableOf(ItemsOf(report.services), &Service::protocol, &Service::port,
+                                       &Service::process, &Service::lan, &Service::wan,
+                                       &Service::http_status, &Service::tls, &Service::needs),
+                               PageLinks(ItemsOf(report.services))}),
           Section("Interventions",
                   TableOf(ItemsOf(boot.interventions), &Intervention::id, &Intervention::detail)),
-          Section("Crashes during boot",
-                  TableOf(ItemsOf(boot.crashes), &Crash::process, &Crash::signal)),
-          Section("Cases", TableOf(ItemsOf(report.cases), &CaseReport::name, &CaseReport::result,
-                                   &CaseReport::status, &CaseReport::reason, &CaseReport::confirmed,
-                                   &CaseReport::request)),
+          Section("Crashes during boot", CrashList(ItemsOf(boot.crashes))),
           report.network ? report::NetworkSection(*report.network) : Html()};
 }
 
@@ -99,8 +144,14 @@ std::string DiffPage(const Report& report) {
       const Html table = TableOf(changes, &Change::name, &Change::change, &Change::a, &Change::b);
       body += Section(Cat("Changes in ", name), table.empty() ? report::Muted("None.") : table);
     }
+    Html texts;
+    for (const Change& change : ItemsOf(diff->files)) {
+      if (change.text) texts += report::Details(change.name, report::Pre(*change.text));
+    }
+    body += Section("Changed text", texts);
   }
-  return report::Page(report, codec::ViewOf(report.environment), "Firmware diff", body);
+  return report::Page(report, codec::ViewOf(report.environment), "Firmware diff", body, {}, "",
+                      FailureOf(report));
 }
 
 }  // namespace
@@ -112,16 +163,22 @@ std::string Page(const Report& report) {
       Overview(report, image),
       Section("Findings", TableOf(ItemsOf(report.findings), &Finding::severity, &Finding::title,
                                   &Finding::path, &Finding::detail)),
+      VulnerabilitiesSection(report),
       BootSections(report),
+      CasesSection(ItemsOf(report.cases)),
       Section("Layers", TableOf(ItemsOf(report.layers), &Layer::id, &Layer::parent, &Layer::part,
                                 &Layer::format, &Layer::offset, &Layer::size, &Layer::detail,
                                 &Layer::damage)),
       Section("Entropy", EntropyPlot(ItemsOf(report.entropy), image.size)),
       Section("Started at boot", TableOf(ItemsOf(report.startup), &StartupEntry::name,
                                          &StartupEntry::source, &StartupEntry::command)),
-      Section("Components", TableOf(ItemsOf(report.components), &Component::name,
-                                    &Component::version, &Component::source, &Component::path))};
-  return report::Page(report, codec::ViewOf(report.environment), image.name, body);
+      Section("Components",
+              TableOf(ItemsOf(report.components), &Component::name, &Component::version,
+                      &Component::source, &Component::path, &Component::exposure)),
+      Section("Hardening", TableOf(ItemsOf(report.hardening), &Hardening::path, &Hardening::nx,
+                                   &Hardening::pie, &Hardening::relro, &Hardening::canary))};
+  return report::Page(report, codec::ViewOf(report.environment), ImageName(report), body, {}, "",
+                      FailureOf(report));
 }
 
 }  // namespace blastcell::firmware

@@ -7,27 +7,17 @@
 namespace blastcell::firmware {
 namespace {
 
-std::string PercentEncoded(std::string_view text) {
-  std::string out;
-  for (const char c : text) {
-    const bool plain =
-        std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '-' || c == '_';
-    out += plain ? std::string(1, c) : "%" + Hex({&c, 1});
-  }
-  return out;
-}
-
 Json CycloneDxComponent(const Component& found) {
   const std::string& name = found.name;
   const std::string& version = found.version;
   const bool is_system = name == "linux" || name == "kernel";
   const bool is_library = name.starts_with("lib") || name.ends_with("libc");
-  // Which distribution a package came from is unknown, so its URL is a generic one.
   Json component = {
       {"type", is_system ? "operating-system" : (is_library ? "library" : "application")},
       {"name", name},
       {"version", version},
-      {"purl", Cat("pkg:generic/", PercentEncoded(name), "@", PercentEncoded(version))}};
+      {"purl", found.purl.value_or("")}};
+  if (!ItemsOf(found.cpes).empty()) component["cpe"] = ItemsOf(found.cpes)[0];
   component["properties"].push_back({{"name", "blastcell:source"}, {"value", found.source}});
   if (!found.path.empty()) {
     component["evidence"]["occurrences"].push_back({{"location", found.path}});

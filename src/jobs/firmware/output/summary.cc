@@ -10,6 +10,8 @@ namespace {
 
 using report::Block;
 
+constexpr size_t kMaxTextsShown = 10;
+
 enum class Headings { kWithout, kWith };
 
 // A row for each item, and a column for each of the members.
@@ -33,7 +35,11 @@ std::string ColumnsOf(const std::vector<T>& list, Members... members) {
 std::string Headline(const Report& report) {
   std::string line = ImageName(report) + ": ";
   const RootFilesystem* root = ValueOf(report.rootfs);
-  if (root == nullptr) return Printable(line) + "not unpacked\n";
+  if (report.from_snapshot) return Printable(line) + "a booted device\n";
+  if (root == nullptr || report.system) {
+    return Printable(line + report.system.value_or("not unpacked")) +
+           (report.parts ? Cat(", with its parts in ", *report.parts, "\n") : "\n");
+  }
   line += root->filesystem + ", ";
   if (root->arch && root->endian) {
     line += Cat(*root->arch, " ", codec::WordFor(*root->endian), "-endian, ");
@@ -62,12 +68,29 @@ std::string BootBlocks(const Report& report) {
          Block("Output", report.program ? Printable(report.program->output, true) : "") +
          Block("Interventions",
                ColumnsOf(ItemsOf(boot.interventions), &Intervention::id, &Intervention::detail)) +
-         Block("Services",
-               ColumnsOf<Headings::kWith>(ItemsOf(report.services), &Service::protocol,
-                                          &Service::port, &Service::process, &Service::lan,
-                                          &Service::wan, &Service::http_status, &Service::needs)) +
-         Block("Crashes", ColumnsOf(ItemsOf(boot.crashes), &Crash::process, &Crash::signal)) +
+         Block("Services", ColumnsOf<Headings::kWith>(
+                               ItemsOf(report.services), &Service::protocol, &Service::port,
+                               &Service::process, &Service::lan, &Service::wan,
+                               &Service::http_status, &Service::tls, &Service::needs)) +
+         Block("Crashes",
+               ColumnsOf(ItemsOf(boot.crashes), &Crash::process, &Crash::signal, &Crash::place)) +
          (report.network ? report::NetworkBlock(*report.network) : "");
+}
+
+std::string FilesystemsBlock(const std::vector<ImageFilesystem>& all) {
+  using One = ImageFilesystem;
+  if (all.size() < 2) return "";
+  return Block("Filesystems",
+               ColumnsOf<Headings::kWith>(all, &One::id, &One::role, &One::filesystem,
+                                          &One::regular_files, &One::archive));
+}
+
+std::string VulnerabilitiesBlock(const Report& report) {
+  using One = Vulnerability;
+  if (!report.feed) return "";
+  return Block("Vulnerabilities", ColumnsOf(ItemsOf(report.vulnerabilities), &One::id, &One::score,
+                                            &One::component, &One::version, &One::exposure) +
+                                      Cat("  ", Printable(WhatWasChecked(report)), "\n"));
 }
 
 std::string CasesBlock(const std::vector<CaseReport>& cases) {
@@ -96,6 +119,10 @@ std::string DiffBlocks(const Diff& diff) {
             : ColumnsOf(changes, &Change::change, &Change::name, &Change::a, &Change::b);
     text += Block(Cat(report::Count(changes.size(), "change"), " in ", name), table);
   }
+  for (size_t shown = 0; const Change& change : ItemsOf(diff.files)) {
+    if (!change.text || ++shown > kMaxTextsShown) continue;
+    text += Block(change.name, Printable(report::Shorten(*change.text, 1000), true) + "\n");
+  }
   return text;
 }
 
@@ -105,14 +132,17 @@ std::string Summary(const Report& report) {
   if (report.a && report.b) {
     const Diff* diff = ValueOf(report.diff);
     return Cat("a  ", Headline(*report.a), "b  ", Headline(*report.b),
-               diff == nullptr ? "" : DiffBlocks(*diff), report::ProblemsBlock(report));
+               diff == nullptr ? "" : DiffBlocks(*diff),
+               report::ProblemsBlock(report, FailureOf(report)));
   }
   return Headline(report) +
          Block("Layers",
                ColumnsOf(ItemsOf(report.layers), &Layer::format, &Layer::offset, &Layer::detail)) +
+         FilesystemsBlock(ItemsOf(report.filesystems)) +
          Block("Findings", ColumnsOf(ItemsOf(report.findings), &Finding::severity, &Finding::title,
                                      &Finding::path)) +
-         BootBlocks(report) + CasesBlock(ItemsOf(report.cases)) + report::ProblemsBlock(report);
+         VulnerabilitiesBlock(report) + BootBlocks(report) + CasesBlock(ItemsOf(report.cases)) +
+         report::ProblemsBlock(report, FailureOf(report));
 }
 
 }  // namespace blastcell::firmware
