@@ -107,6 +107,8 @@ def test_each_case_gets_its_own_fork(report):
         ("passed", None),
     ]
     assert [cases[n]["crashes"][0]["signal"] for n in (1, 3)] == [6, 11]
+    crash = cases[3]["crashes"][0]
+    assert crash["place"].startswith("/sbin/init+0x") and "pc :" in crash["registers"]
     assert b"A" * 300 in base64.b64decode(cases[1]["request_base64"])
     assert cases[5]["reason"] == "/tmp/mark does not exist"
     assert cases[2]["body"] == cases[5]["body"]  # Which counts the visits.

@@ -3,21 +3,17 @@
 import bz2
 import gzip
 import io
-import json
 import lzma
 import random
 import subprocess
-import tarfile
 import zipfile
 import zlib
 
 import pytest
 
-from guest.firmware.fwlab.export import to_json
-from guest.firmware.fwlab.limits import Budget
-from guest.firmware.fwlab.unpack import unpack
-from tests.firmware import images
+from tests.firmware import images, router
 from tests.firmware.images import FILES, LINKS, NOISE
+from tests.firmware.unpacked import Unpacked
 
 UBI = (
     "mkfs.ubifs -m 2048 -e 126976 -c 64 -r root -o fs; "
@@ -34,6 +30,7 @@ TOOLS = {
         f"squashfs {codec}": f"mksquashfs root image -comp {codec}"
         for codec in ("gzip", "xz", "lzma", "lzo", "lz4", "zstd")
     },
+    "squashfs stored-inodes": "mksquashfs root image -comp xz -noI",
     "squashfs stored": "mksquashfs root image -noI -noD -noF -b 4096",
     "squashfs in-uimage": "mksquashfs root fs; mkimage -A mips -T filesystem -C none -d fs image",
     "squashfs in-fit": FIT.replace("{}", ""),
@@ -58,29 +55,13 @@ TOOLS = {
 }
 
 
-class Unpacked:
-    def __init__(self, image, out, max_bytes=64 << 20, max_files=1000):
-        self.result = json.loads(to_json(unpack(image, Budget(max_bytes, max_files, 8), out)))
-        self.problems = self.result["problems"]
-        self.findings = {(f["id"], f["path"]) for f in self.result.get("findings", [])}
-        self.out = out
-
-    @property
-    def listing(self):
-        rows = map(json.loads, (self.out / "listing.jsonl").read_text().splitlines())
-        return {row["path"]: row for row in rows}
-
-    def assert_whole(self):
-        assert self.problems == []
-        with tarfile.open(self.out / "rootfs.tar") as archive:
-            assert {m.name: archive.extractfile(m).read() for m in archive if m.isreg()} == FILES
-            assert {m.name: m.linkname for m in archive if m.issym()} == LINKS
-        assert self.findings == {("empty_password", "/etc/passwd")}
-
-    def assert_fails(self, cause):
-        assert cause in " ".join(self.problems)
-        assert not {"rootfs", "findings"} & self.result.keys()
-        assert not (self.out / "rootfs.tar").exists()
+@pytest.fixture(scope="module")
+def unblob(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unblob")
+    subprocess.run(
+        ["tar", "-xf", router.part("unblob-x86_64") / "unblob.tar"], cwd=folder, check=True
+    )
+    return folder
 
 
 @pytest.mark.parametrize("name", TOOLS)
@@ -181,6 +162,58 @@ def test_containers(name, tmp_path):
     assert [layer["format"] for layer in unpacked.result["layers"]] == [name, "tar"]
 
 
+@pytest.mark.parametrize("form", ["ihex", "srec"])
+def test_hex_records(form, tmp_path):
+    command = f"mksquashfs root fs; objcopy -I binary -O {form} fs image"
+    Unpacked(images.build(tmp_path, command), tmp_path).assert_whole()
+
+
+def test_a_nand_dump_loses_its_spare_bytes(tmp_path):
+    ubi = images.build(tmp_path, UBI)
+    dump = b"".join(ubi[at : at + 2048] + NOISE[:64] for at in range(0, len(ubi), 2048))
+    unpacked = Unpacked(dump, tmp_path)
+    unpacked.assert_whole()
+    assert unpacked.result["layers"][0]["detail"] == "64 spare bytes after each 2048"
+
+
+FOR_UNBLOB = {
+    "7z": "tar -cf fs root; 7z a image.7z fs; mv image.7z image",
+    "zip": "tar -cf fs root; 7z a -tzip -mm=Deflate64 image.zip fs; mv image.zip image",
+    "zstd": "tar --zstd -cf image root",
+    "lz4_legacy": "tar -c root | lz4 -l >image",
+    "lzo": "tar -c root | lzop >image",
+    "cpio": "cd root; find bin etc | cpio -o -H odc >../image",
+    "erofs": "rm -r root/dev; mkfs.erofs -zlz4 image root",
+    "sparse": "mkfs.ext4 -q -b 4096 -d root fs 4M; img2simg fs image",
+}
+
+
+@pytest.mark.parametrize("name", FOR_UNBLOB)
+def test_unblob_reads_what_we_do_not(name, unblob, tmp_path):
+    image = images.build(tmp_path, FOR_UNBLOB[name])
+    assert Unpacked(image, tmp_path).result["wants_unblob"]
+    unpacked = Unpacked(image, tmp_path, unblob=unblob)
+    assert unpacked.result["layers"][0]["format"] == name
+    unpacked.assert_whole(links=name != "cpio")
+
+
+def test_unblob_is_wanted_for_a_second_filesystem_but_not_for_ours_alone(unblob, tmp_path):
+    ours = images.tar(FILES, LINKS)
+    assert not Unpacked(ours, tmp_path).result["wants_unblob"]
+    both = ours + images.build(tmp_path, FOR_UNBLOB["erofs"])
+    assert Unpacked(both, tmp_path).result["wants_unblob"]
+    assert len(Unpacked(both, tmp_path, unblob=unblob).result["filesystems"]) == 2
+
+
+def test_unblob_keeps_to_the_limits_and_names_damage(unblob, tmp_path):
+    bomb = subprocess.check_output(["zstd"], input=bytes(9 << 20))
+    Unpacked(bomb, tmp_path, 8 << 20, unblob=unblob).assert_fails("limit of 8 MiB")
+    image = bytearray(images.build(tmp_path, FOR_UNBLOB["7z"]))
+    image[100:110] = bytes(10)
+    problems = Unpacked(bytes(image), tmp_path, unblob=unblob).problems
+    assert "7z at byte 0: unblob cannot read all of it" in problems
+
+
 def test_an_altered_image_is_unpacked_but_not_complete(tmp_path):
     unpacked = Unpacked(images.trx(images.tar(FILES)).replace(b"root::", b"toor::"), tmp_path)
     assert "trx at byte 0: its checksum does not match" in unpacked.problems[0]
@@ -221,39 +254,3 @@ def test_an_unreadable_image_says_why(image, cause, tmp_path):
     unpacked = Unpacked(image, tmp_path)
     unpacked.assert_fails(cause)
     assert (min(unpacked.result["entropy"]) > 7.9) == ("encrypted" in cause)
-
-
-def test_static_findings(tmp_path):
-    def openssl(arguments):
-        command = ["openssl", *arguments.split()]
-        return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True).stdout
-
-    certificate = openssl("req -x509 -newkey rsa:1024 -nodes -keyout key -subj /CN=router.example")
-    files = FILES | {
-        "etc/passwd": b"root:x:0:0::/:/bin/sh\r\nnobody:*:9:9::/:/bin/false\r\n",
-        "etc/shadow": b"root:%s:0\nsupport:%s:0\nlocked:!:0\n"
-        % (openssl("passwd -1 admin").strip(), openssl("passwd -1 Zq8-unusual").strip()),
-        "etc/server.der": openssl("pkey -in key -outform DER"),
-        "etc/server.crt": certificate,
-        "bin/httpd": b"\x7fELF" + (tmp_path / "key").read_bytes(),
-        "lib/libtls.so": b"-----BEGIN PRIVATE KEY-----\0-----END PRIVATE KEY-----",
-        "root/.ssh/authorized_keys": b"ssh-ed25519 AAAAC3 vendor\n",
-        "etc/init.d/rcS": b"#!/bin/sh\n/usr/sbin/telnetd -l /bin/sh\n# httpd\n",
-        "etc/nvram.default": b"lan_ipaddr=192.0.2.1\r\n",
-        "usr/lib/opkg/status": b"Package: dnsmasq\nVersion: 2.80-1\n\n",
-    }
-    unpacked = Unpacked(images.tar(files), tmp_path)
-    assert unpacked.findings == {
-        ("default_password", "/etc/shadow"),
-        ("built_in_password", "/etc/shadow"),
-        ("private_key", "/etc/server.der"),
-        ("private_key", "/bin/httpd"),
-        ("certificate", "/etc/server.crt"),
-        ("authorized_key", "/root/.ssh/authorized_keys"),
-        ("telnet", "/etc/init.d/rcS"),
-    }
-    result = unpacked.result
-    assert [service["name"] for service in result["startup"]] == ["telnetd"]
-    versions = {component["name"]: component["version"] for component in result["components"]}
-    assert versions == {"busybox": "1.2.3", "dnsmasq": "2.80-1"}
-    assert result["hints"]["nvram"] == ["lan_ipaddr=192.0.2.1"]

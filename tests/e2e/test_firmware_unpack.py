@@ -39,6 +39,8 @@ def test_a_sound_image_gives_a_tree_findings_and_an_sbom(batch):
         assert archive.extractfile("bin/sh").read() == FILES["bin/busybox"]
     [component] = json.loads((out / "sbom.cdx.json").read_text())["components"]
     assert component["purl"] == "pkg:generic/busybox@1.2.3"
+    assert component["cpe"] == "cpe:2.3:a:busybox:busybox:1.2.3:*:*:*:*:*:*:*"
+    assert report["feed"] is None and "None was checked" in batch["terminal"]
 
 
 def test_hostile_names_stay_text(batch):
@@ -50,6 +52,8 @@ def test_hostile_names_stay_text(batch):
 def test_an_encrypted_image_says_so_with_a_plot(batch):
     report, out = batch["secret.bin"]
     assert report["status"] == "failed" and "looks encrypted" in report["problems"][0]
+    assert len(report["problems"]) == 1  # unblob has tried too.
+    assert "The lab failed" not in batch["terminal"] + (out / "report.html").read_text()
     assert "<polygon" in (out / "report.html").read_text()
 
 
@@ -76,6 +80,9 @@ def test_diff_shows_files_components_and_findings(blastcell, check_schema, tmp_p
         "/etc/new": "added",
         "/etc/passwd": "changed",
     }
+    assert [change["text"] for change in diff["files"] if "text" in change] == [
+        "@@ -1,2 +1,2 @@\n-root::0:0:root:/:/bin/sh\n+root:*:0:0:root:/:/bin/sh\n "
+    ]
     assert diff["components"] == [
         {"name": "busybox", "change": "changed", "a": "1.2.3", "b": "1.3.0"}
     ]
@@ -83,6 +90,38 @@ def test_diff_shows_files_components_and_findings(blastcell, check_schema, tmp_p
     blastcell(
         "firmware", "diff", tmp_path / "b", tmp_path / "a", "--fail-on", "high,medium", status=1
     )
+
+
+def test_an_extracted_root_is_checked_against_a_feed(blastcell, check_schema, tmp_path):
+    def record(number, changed, **bounds):
+        match = {"vulnerable": True, "criteria": "cpe:2.3:a:busybox:busybox:*:*:*:*:*:*:*:*"}
+        nodes = [{"cpeMatch": [match | bounds]}]
+        return {
+            "id": f"TOY-{number}",
+            "lastModified": changed,
+            "configurations": [{"nodes": nodes}],
+        }
+
+    images.build(tmp_path, "rm -r root/dev; touch image")
+    feed, out = tmp_path / "feed", tmp_path / "out"
+    feed.mkdir()
+    records = [record(n, "2030-01-01", versionEndExcluding=f"1.{n}") for n in (2, 3)]
+    year = json.dumps({"vulnerabilities": [{"cve": one} for one in records]})
+    (feed / "2030.json.gz").write_bytes(gzip.compress(year.encode()))
+    words = ("firmware", "unpack", tmp_path / "root", "--out", out, "--fail-on", "vulnerable")
+    report = check_schema(blastcell.json(*words, "--feed", feed, status=1))
+    assert (report["rootfs"]["regular_files"], report["rootfs"]["symlinks"]) == (4, 2)
+    assert [(v["id"], v["component"]) for v in report["vulnerabilities"]] == [("TOY-3", "busybox")]
+
+    newer = record(2, "2031-01-01", versionEndIncluding="1.2.3")
+    (feed / "0-modified.json").write_text(json.dumps(newer))
+    for given in (out, report["job"]):
+        again = check_schema(blastcell.json("firmware", "recheck", given, "--feed", feed))
+        assert [one["id"] for one in again["vulnerabilities"]] == ["TOY-2", "TOY-3"]
+        assert again["feed"] == {"updated": "2031-01-01", "records": 2}
+    (feed / "other.json").write_text("[]")
+    assert "other.json is not in" in blastcell(*words, "--feed", feed, status=2).stderr
+    assert "needs a --feed" in blastcell(*words, status=2).stderr
 
 
 def test_bad_input_is_refused_at_once(blastcell, tmp_path):

@@ -6,6 +6,7 @@ import itertools
 import lzma
 import os
 import random
+import re
 import stat
 import struct
 import subprocess
@@ -25,11 +26,11 @@ FILES = {
 LINKS = {"bin/sh": "busybox", "etc/absolute": "/bin/busybox"}
 
 
-def real_images():
-    """The rows of real_images.tsv, as parameters that are skipped without the files."""
+def real_images(name="real_images.tsv"):
+    """The rows of a table, as parameters that are skipped without the files."""
     folder = os.environ.get("BLASTCELL_TEST_FIRMWARE")
     skip = pytest.mark.skipif(not folder, reason="BLASTCELL_TEST_FIRMWARE is not set")
-    with open(Path(__file__).with_name("real_images.tsv")) as table:
+    with open(Path(__file__).with_name(name)) as table:
         return [
             pytest.param(
                 row | {"image": Path(folder or "", row["file"])}, id=row["file"], marks=skip
@@ -68,6 +69,19 @@ def tar(files, links=None):
             member.mode = 0o755 if content.startswith((b"#!", b"\x7fELF")) else 0o644
             archive.addfile(member, io.BytesIO(content))
     return out.getvalue()
+
+
+def compiled(folder, source, *flags):
+    subprocess.run(
+        ["cc", "-xc", "-", "-o", folder / "a", *flags], input=source, text=True, check=True
+    )
+    return (folder / "a").read_bytes()
+
+
+def with_libraries(*programs):
+    listing = subprocess.check_output(["ldd", *programs], text=True)
+    paths = {*programs, *re.findall(r"(/\S+) \(", listing)}
+    return {str(path).lstrip("/"): Path(path).read_bytes() for path in paths}
 
 
 def trx(payload):

@@ -10,11 +10,15 @@ from tests.firmware import images
 NVRAM = b"lan_ipaddr=192.168.7.1\nserial=SN-0042-XYZ\n"
 
 
-def compiler(processor):
-    """The one that `firmware fetch` has downloaded."""
+def part(name):
+    """The folder that `firmware fetch` has made."""
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     cache = Path(os.environ.get("BLASTCELL_CACHE") or caches / "blastcell")
-    return max(cache.glob(f"standins/tools-{processor}-*/bin/target-gcc"), key=os.path.getmtime)
+    return max(cache.glob(f"standins/{name}-{'?' * 16}"), key=os.path.getmtime)
+
+
+def compiler(processor):
+    return part(f"tools-{processor}") / "bin/target-gcc"
 
 
 def build(folder, processor, nvram=NVRAM):

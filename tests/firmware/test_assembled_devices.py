@@ -44,6 +44,8 @@ def check_survives_faults(report):
         ("panicked", True),
         ("passed", None),
     ]
+    [crash] = report["cases"][0]["crashes"]
+    assert crash["place"].startswith("/sbin/init+0x") and crash["registers"].count("\n") > 3, crash
 
 
 def check_syscalls(report, folder):
@@ -60,6 +62,11 @@ def test_boots_is_traced_and_forks(processor, blastcell, check_schema, tmp_path)
     check_serves(report)
     check_survives_faults(report)
     check_syscalls(report, tmp_path)
+    box = blastcell.line("sandbox", "create", "--snapshot", report["snapshot"])
+    tools = "strace -e write busybox echo traced 2>&1; gdbserver --version"
+    output = blastcell("sandbox", "exec", box, "--", "ash", "-c", tools).stdout
+    assert 'write(1, "traced' in output and "GNU gdbserver" in output
+    blastcell("sandbox", "rm", box)
 
 
 @pytest.mark.timeout(3600)

@@ -1,9 +1,7 @@
 """A device that needs every kind of help, made of this host's BusyBox, iptables and OpenSSL."""
 
 import gzip
-import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -41,16 +39,10 @@ files = { "/sbin/mtd" = "#!/bin/sh\\nwget -q -O /dev/null http://203.0.113.5/fro
 """
 
 
-def with_libraries(*programs):
-    listing = subprocess.check_output(["ldd", *programs], text=True)
-    paths = {*programs, *re.findall(r"(/\S+) \(", listing)}
-    return {str(path).lstrip("/"): Path(path).read_bytes() for path in paths}
-
-
 @pytest.fixture(scope="module")
 def image(tmp_path_factory):
     extensions = Path("/usr/lib/x86_64-linux-gnu/xtables")
-    files = with_libraries(
+    files = images.with_libraries(
         shutil.which("openssl"),
         "/usr/sbin/iptables-legacy",
         *(extensions / f"libxt_{name}.so" for name in ("standard", "tcp", "udp")),

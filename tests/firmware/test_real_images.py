@@ -1,4 +1,4 @@
-"""Seven OpenWrt and LEDE releases, which BLASTCELL_TEST_FIRMWARE holds (docs/firmware.md)."""
+"""OpenWrt's and vendors' releases, which BLASTCELL_TEST_FIRMWARE holds."""
 
 import os
 from pathlib import Path
@@ -21,6 +21,15 @@ def test_unpacks_and_boots(row, blastcell, check_schema):
     if row["web_server"] != "-":
         web = [s["process"] for s in report["services"] if s["http_status"]]
         assert row["web_server"] in web
+    blastcell("snapshot", "rm", report["snapshot"])
+
+
+@pytest.mark.parametrize("row", real_images("vendor_images.tsv"))
+def test_a_vendors_image_serves_its_page(row, blastcell, check_schema):
+    report = check_schema(blastcell.json("firmware", "run", row["image"]))
+    assert report["image"]["sha256"] == row["sha256"]
+    assert report["rootfs"]["regular_files"] == int(row["regular_files"])
+    assert report["boot"]["awaited"]["answers"] == (row["serves"] == "yes"), report["boot"]
     blastcell("snapshot", "rm", report["snapshot"])
 
 

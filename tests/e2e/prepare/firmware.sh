@@ -1,4 +1,4 @@
 #!/bin/sh
 set -eu
 build/blastcell template fetch firmware-lab
-build/blastcell firmware fetch arm
+build/blastcell firmware fetch arm unblob

@@ -77,12 +77,16 @@ TEST(GoldenReports, DifferInTheSameWaysWhenComparedAgain) {
 }
 
 TEST(GoldenReports, GiveTheSameExports) {
-  for (const auto& [folder, text, report] : GoldenReports()) {
+  for (auto& [folder, text, report] : GoldenReports()) {
     SCOPED_TRACE(folder);
     if (report.cases) {
       EXPECT_EQ(JUnit(report), Must(ReadFile(folder / kJUnitFile)));
     }
     if (ValueOf(report.rootfs) == nullptr) continue;
+    // Today's unpacker supplies it.
+    for (Component& one : report.components.emplace(std::vector(ItemsOf(report.components)))) {
+      one.purl = Cat("pkg:generic/", one.name, "@", one.version);
+    }
     nlohmann::json now = Unordered(Sbom(report));
     const nlohmann::json then = Unordered(Must(ReadFile(folder / kSbomFile)));
     now["metadata"]["tools"] = then["metadata"]["tools"];  // They name the release.

@@ -13,6 +13,8 @@ constexpr char kWholeResult[] = R"({"problems": [], "entropy": [7.5], "layers": 
   "findings": [{"id": "certificate", "severity": "info", "title": "TITLE", "path": "/a",
                 "detail": "", "layer": 0}],
   "startup": [], "components": [],
+  "filesystems": [{"id": 3, "role": "data", "filesystem": "tar", "layer": 0, "folder": "",
+                   "regular_files": 1, "symlinks": 0, "bytes": 4, "archive": "../../store.db"}],
   "hints": {"inits": ["INIT"], "web_server": "", "uses_nvram": false, "nvram": [], "secrets": []}})";
 
 TEST(UnpackResult, AnUnknownFormatIsAResultAndNoError) {
@@ -21,6 +23,13 @@ TEST(UnpackResult, AnUnknownFormatIsAResultAndNoError) {
   EXPECT_EQ(report.status, model::Completeness::kFailed);
   EXPECT_THAT(report.problems, testing::ElementsAre("no known format"));
   EXPECT_THAT(ItemsOf(report.entropy), testing::ElementsAre(8.0));
+  EXPECT_STREQ(FailureOf(report), "The image was not unpacked");
+  EXPECT_STREQ(FailureOf(Report()), "The lab failed");
+}
+
+TEST(UnpackResult, TheGuestDoesNotNameTheExports) {
+  const UnpackResult result = Must(ParseUnpackResult(kWholeResult));
+  EXPECT_EQ(ItemsOf(result.filesystems).at(0).archive, "filesystem-3.tar");
 }
 
 TEST(UnpackResult, LongTextsAreCutAtAnyDepth) {
