@@ -21,7 +21,8 @@ Program ProgramOf(const device::Survey& survey, const std::vector<std::string>& 
 }
 
 Intervention NvramIntervention(const Shims& shims, const Hints& hints) {
-  return {"nvram", Cat("a library answers from ", hints.nvram.size() + shims.nvram.size(),
+  return {"nvram", Cat("a library answers from ",
+                       (shims.nvram_defaults ? hints.nvram.size() : 0) + shims.nvram.size(),
                        " values, and with ", shims.unset_nvram_is_null ? "NULL" : "an empty one",
                        " for any other key")};
 }

@@ -49,6 +49,7 @@ device::Plan WithShims(device::Plan plan, const Shims& shims) {
     plan.inits.erase(plan.inits.begin(), std::ranges::find(plan.inits, shims.init));
     if (plan.inits.empty()) plan.inits = {shims.init};
   }
+  if (!shims.nvram_defaults) plan.nvram.clear();
   plan.nvram.insert(plan.nvram.end(), shims.nvram.begin(), shims.nvram.end());
   plan.unset_nvram_is_null = shims.unset_nvram_is_null;
   plan.files = shims.files;

@@ -15,6 +15,7 @@ namespace {
 struct ShimsTable {
   templates::Line init;
   std::vector<templates::Pair> nvram;
+  bool nvram_defaults = true;
   bool unset_nvram_is_null = false;
   std::vector<templates::Pair> files;
   std::vector<templates::Line> devices;
@@ -23,7 +24,8 @@ struct ShimsTable {
   std::vector<templates::Line> ioctls;
 };
 BOOST_DESCRIBE_STRUCT(ShimsTable, (),
-                      (init, nvram, unset_nvram_is_null, files, devices, proc, interfaces, ioctls))
+                      (init, nvram, nvram_defaults, unset_nvram_is_null, files, devices, proc,
+                       interfaces, ioctls))
 
 Expected<device::Models> ModelsIn(const ShimsTable& table) {
   device::Models models;
@@ -91,6 +93,7 @@ std::string AsToml(const Shims& shims) {
   std::vector<std::string> ioctls;
   std::ranges::transform(shims.models.ioctls, std::back_inserter(ioctls), FormatIoctl);
   return Cat(shims.init.empty() ? "" : Cat("init = ", InQuotes(shims.init), "\n"),
+             shims.nvram_defaults ? "" : "nvram_defaults = false\n",
              shims.unset_nvram_is_null ? "unset_nvram_is_null = true\n" : "",
              TomlList("devices", shims.models.devices),
              TomlList("interfaces", shims.models.interfaces), TomlList("ioctls", ioctls),
@@ -105,6 +108,7 @@ Expected<Shims> ParseShims(std::string_view text, const std::string& name) {
     return templates::Mistake(table.init.where, "must be an absolute path");
   }
   Shims shims = {.init = table.init.text,
+                 .nvram_defaults = table.nvram_defaults,
                  .unset_nvram_is_null = table.unset_nvram_is_null,
                  .sha256 = Sha256(text)};
   shims.models = TRY(ModelsIn(table));

@@ -13,6 +13,7 @@ inline constexpr char kShimsFile[] = "shims.toml";
 struct Shims {
   std::string init;
   std::vector<device::Pair> nvram;
+  bool nvram_defaults = true;  // Whether those of the image are loaded.
   bool unset_nvram_is_null = false;
   std::vector<device::Pair> files;
   device::Models models;

@@ -10,7 +10,9 @@ using testing::ElementsAre;
 
 device::Survey Stalled() {
   using enum device::Want::Kind;
-  return {.unknown_nvram = {"lan_ifname"},
+  return {.crashes = {{"rc", 11}},
+          .unknown_nvram = {"lan_ifname"},
+          .nvram_used = true,
           .wants = {{kDevice, "/dev/gpio", "led"},
                     {kDevice, "/dev/given", "led", true},
                     {kProc, "/proc/board \"x\"", "rc"},
@@ -36,6 +38,7 @@ TEST(Repairs, SupplyOnlyHardwareAndSpareTheWebServer) {
   EXPECT_EQ(shims.models,
             (device::Models{{"/dev/gpio"}, {{"/proc/board \"x\"", "0\n"}}, {"ra0"}, {0x89f3}}));
   EXPECT_TRUE(shims.unset_nvram_is_null);
+  EXPECT_FALSE(shims.nvram_defaults);
   EXPECT_THAT(shims.files, ElementsAre(device::Pair{"/sbin/calibrate", "#!/bin/sh\nexit 0\n"}));
 }
 

@@ -60,6 +60,15 @@ TEST(Vulnerabilities, AreRankedByExposureAndThenByScore) {
   EXPECT_EQ(order(), "wan listens runs idle ");
 }
 
+TEST(Vulnerabilities, ASearchThatWasCutSaysSo) {
+  Report report;
+  report.components = std::vector(201, Toy("x", "1"));
+  JudgeVulnerabilities(Feed{{}, {{"TOY-1", 5, "", {{.product = "a:toys:x", .before = "2"}}}}},
+                       report);
+  EXPECT_EQ(ItemsOf(report.vulnerabilities).size(), 200);
+  EXPECT_THAT(report.problems, testing::ElementsAre(HasSubstr("after 200 components")));
+}
+
 TEST(Vulnerabilities, WithoutAFeedThereIsNoListAtAll) {
   Report report;
   report.components = {Toy("x", "1")};

@@ -98,6 +98,9 @@ Shims WithRepair(Shims shims, Repair kind, const device::Survey& survey,
       each(WantKind::kIoctl,
            [&](const auto& name) { AddOnce(models.ioctls, ParseIoctl(name).value_or(0)); });
       break;
+    case Repair::kNoDefaults:  // They may switch on a feature whose hardware is missing.
+      if (survey.nvram_used && !survey.crashes.empty()) shims.nvram_defaults = false;
+      break;
     case Repair::kUnsetNvram:
       shims.unset_nvram_is_null = shims.unset_nvram_is_null || !survey.unknown_nvram.empty();
       break;
@@ -117,6 +120,7 @@ Shims WithoutRepair(Shims shims, Repair kind, const Shims& original) {
   if (kind == Repair::kProc) shims.models.proc = original.models.proc;
   if (kind == Repair::kInterfaces) shims.models.interfaces = original.models.interfaces;
   if (kind == Repair::kIoctls) shims.models.ioctls = original.models.ioctls;
+  if (kind == Repair::kNoDefaults) shims.nvram_defaults = original.nvram_defaults;
   if (kind == Repair::kUnsetNvram) shims.unset_nvram_is_null = original.unset_nvram_is_null;
   if (kind == Repair::kSkipProgram) shims.files = original.files;
   return shims;

@@ -6,10 +6,10 @@
 namespace blastcell::firmware {
 
 // In the order in which they are tried: the less a repair changes, the sooner.
-enum class Repair { kDevices, kProc, kInterfaces, kUnsetNvram, kSkipProgram, kIoctls };
-inline constexpr Repair kRepairs[] = {Repair::kDevices,     Repair::kProc,
-                                      Repair::kInterfaces,  Repair::kUnsetNvram,
-                                      Repair::kSkipProgram, Repair::kIoctls};
+enum class Repair { kDevices, kProc, kInterfaces, kNoDefaults, kUnsetNvram, kSkipProgram, kIoctls };
+inline constexpr Repair kRepairs[] = {
+    Repair::kDevices,    Repair::kProc,        Repair::kInterfaces, Repair::kNoDefaults,
+    Repair::kUnsetNvram, Repair::kSkipProgram, Repair::kIoctls};
 
 bool IsHeldUp(const device::Survey& survey);  // By a program that another waits for.
 // kRepairs, but first the stub for such a program, and the kind of what a process keeps asking for.

@@ -9,6 +9,10 @@
 namespace blastcell::firmware {
 namespace {
 
+// An image may claim any number of components.
+constexpr size_t kMaxChecked = 200;
+constexpr size_t kMaxFound = 50000;
+
 // Sorts 2.79rc1 before 2.79, and that before 2.79a. OpenSSH's 8.1p1 is 8.1, and 1.2.0 is 1.2.
 std::tuple<std::vector<int64_t>, int, std::string> OrderOf(const std::string& version) {
   static const RE2 kParts(R"(v?([\d.]*\d)?[-_.]?(?:p\d+|(.*)))");
@@ -73,13 +77,18 @@ void JudgeVulnerabilities(const std::optional<Feed>& feed, Report& report) {
   if (!feed) return;
   report.feed.emplace(static_cast<const FeedSummary&>(*feed));
   std::vector<Vulnerability>& found = report.vulnerabilities.emplace();
-  for (const Component& component : ItemsOf(report.components)) {
+  for (size_t checked = 0; const Component& component : ItemsOf(report.components)) {
     std::map<std::string, std::string> versions;  // By product.
     for (const std::string& cpe : ItemsOf(component.cpes)) {
       const std::vector<std::string> parts = Split(cpe, ':');
       if (parts.size() > 5) versions[Cat(parts[2], ":", parts[3], ":", parts[4])] = parts[5];
     }
     if (versions.empty()) continue;
+    if (++checked > kMaxChecked || found.size() > kMaxFound) {
+      report.MarkIncomplete(Cat("the search for vulnerabilities stops after ", kMaxChecked,
+                                " components or ", kMaxFound, " matches"));
+      break;
+    }
     const auto names_it = [&](const FeedRange& range) {
       const auto version = versions.find(range.product);
       return version != versions.end() && Covers(range, version->second);
