@@ -486,7 +486,7 @@ class FirmwareRootFilesystem(TypedDict):
     layer: int
     filesystem: str
     arch: str | None
-    """Of most of its ELF programs; null if it has none."""
+    """Of its init, or else of most of its ELF programs; null if it has none."""
     endian: Literal["big", "little"] | None
     regular_files: int
     symlinks: int

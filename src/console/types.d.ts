@@ -889,7 +889,7 @@ export type FirmwareReport = {
 export type FirmwareRootFilesystem = {
   layer: number;
   filesystem: string;
-  /** Of most of its ELF programs; null if it has none. */
+  /** Of its init, or else of most of its ELF programs; null if it has none. */
   arch: string | null;
   endian: "big" | "little" | null;
   regular_files: number;

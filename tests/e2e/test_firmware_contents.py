@@ -49,6 +49,12 @@ def test_a_second_bank_is_named_and_can_be_chosen(tmp_path):
     assert "no filesystem 2" in Unpacked(image, tmp_path, root=2).problems[0]
 
 
+def test_the_processor_is_that_of_init_and_not_of_a_coprocessor(tmp_path):
+    arm = b"\x7fELF\1\1\1" + bytes(11) + b"\x28\0"
+    image = images.tar(FILES | {f"lib/firmware/{n}": arm for n in range(3)})
+    assert Unpacked(image, tmp_path).result["rootfs"]["arch"] == "mips"
+
+
 def test_a_root_is_found_beside_other_files(tmp_path):
     files, links = ({f"x/fs-root/{k}": v for k, v in each.items()} for each in (FILES, LINKS))
     unpacked = Unpacked(images.tar(files | {"x/40.7z": b"?"}, links), tmp_path)

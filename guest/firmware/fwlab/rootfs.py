@@ -42,9 +42,10 @@ def root_folders(tree: Tree) -> list[str]:
 
 
 def processor(tree: Tree) -> tuple[str | None, str | None]:
-    """The architecture and byte order of most ELF files."""
+    """The architecture and byte order of what starts first, or else of most ELF files."""
     votes: Counter[tuple[str, str]] = Counter()
-    for _, entry in tree.binaries():
+    starters = [e for e in map(tree.find, STARTERS) if e and e.data.startswith(b"\x7fELF")]
+    for entry in starters or [entry for _, entry in tree.binaries()]:
         if len(entry.data) >= 20:
             big = entry.data[5] == 2
             machine = int.from_bytes(entry.data[18:20], "big" if big else "little")

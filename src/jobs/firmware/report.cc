@@ -85,7 +85,8 @@ void Layer::Annotate(codec::Notes<Layer>& notes) {
 }
 
 void RootFilesystem::Annotate(codec::Notes<RootFilesystem>& notes) {
-  notes(&RootFilesystem::arch).About("Of most of its ELF programs; null if it has none.");
+  notes(&RootFilesystem::arch)
+      .About("Of its init, or else of most of its ELF programs; null if it has none.");
 }
 
 void Finding::Annotate(codec::Notes<Finding>& notes) {
