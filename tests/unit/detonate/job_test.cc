@@ -1,5 +1,6 @@
 #include "jobs/detonate/job.h"
 
+#include "base/text.h"
 #include "codec/codec.h"
 #include "jobs/detonate/output/exports.h"
 #include "jobs/detonate/settings.h"
