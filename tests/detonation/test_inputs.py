@@ -117,6 +117,35 @@ __import__("os")._exit(0)"""
     assert "http://c2.example/" in {ioc["value"] for ioc in report["iocs"]}
 
 
+APP_IMAGE = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#define HERE "/tmp/appimage_extracted_1"
+void put(const char* path, const char* text) {
+  FILE* file = fopen(path, "w");
+  fputs(text, file), fclose(file), chmod(path, 0755);
+}
+int main(int argc, char** argv) {
+  if (!getenv("APPIMAGE_EXTRACT_AND_RUN")) return 127;
+  mkdir(HERE, 0755);
+  put(HERE "/app", "#!/bin/sh\necho ran");
+  system("curl -so /dev/null https://updates.example/");
+  if (argc > 1) put(HERE "/app", "#!/bin/sh\necho ran ");
+  return system(HERE "/app");
+}
+"""
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_an_app_images_own_files_are_no_downloads(detonate, tmp_path, replaced):
+    subprocess.run(["gcc", "-xc", "-", "-o", tmp_path / "a"], input=APP_IMAGE.encode(), check=True)
+    program = (tmp_path / "a").read_bytes()
+    report = detonate(program[:8] + b"AI\2" + program[11:], *["--", "update"] * replaced)
+    assert report["run"]["stdout"] == "ran\n"
+    assert ("download-and-run" in signatures(report)) == replaced
+
+
 def test_a_shared_objects_constructors_run(detonate, tmp_path):
     source = b'int puts(const char*); __attribute__((constructor)) void f() { puts("loaded"); }'
     library = tmp_path / "x.so"

@@ -31,6 +31,7 @@ class FactMaker {
       if (event.error == 0 && event.stored && event.op != Op::kRead && event.op != Op::kDelete &&
           event.op != Op::kChmod && event.op != Op::kSymlink) {
         written_.try_emplace(event.path, event.time_ms);
+        if (!UnpacksAppImage(event)) not_bundled_.insert(event.path);
       }
       if (event.error == 0 && event.op == Op::kCreate) created_.insert(event.path);
       if (event.error == 0 && event.op == Op::kRename) renamed_.insert(event.other);
@@ -94,6 +95,12 @@ class FactMaker {
     return found != written_.end() && found->second <= by_ms;
   }
 
+  // What is written before the first socket cannot have been downloaded.
+  [[nodiscard]] bool UnpacksAppImage(const FileEvent& event) const {
+    return event.process == 1 && event.path.starts_with("/tmp/appimage_extracted_") &&
+           (activity_.sockets.empty() || event.time_ms < activity_.sockets[0].time_ms);
+  }
+
   [[nodiscard]] bool WasMoved(const FileChange& file) const {
     if (file.change != model::ChangeKind::kDeleted || file.lost) return false;
     for (Path path = file.path; path.has_relative_path(); path = path.parent_path()) {
@@ -118,11 +125,14 @@ class FactMaker {
     const std::string script = ScriptOf(process);
     const bool dropped =
         WasWritten(process.exe, process.start_ms) || WasWritten(script, process.start_ms);
+    const bool bundled =
+        dropped && !not_bundled_.contains(process.exe) && !not_bundled_.contains(script);
     Fact fact{"process_creation",
               process.id,
               process.start_ms,
               "ran " + Join(process.argv, " "),
               {{"Dropped", Truth(dropped)},
+               {"Bundled", Truth(bundled)},
                {"NetworkInput", Truth(process.network_input)},
                {"Script", script}}};
     if (StartedUnderFalseName(process)) {
@@ -286,6 +296,7 @@ class FactMaker {
   const std::vector<PackageRole> roles_;
   const bool stock_ = LoadsOnlyStockModules(activity_);
   std::map<std::string, int64_t> written_;
+  std::set<std::string> not_bundled_;
   std::map<int, std::vector<int>> children_;
   std::set<std::string> created_;
   std::set<std::string> renamed_;

@@ -24,7 +24,8 @@ bool IsKnownField(std::string_view field) {
       "ParentProcessId TargetFilename DestinationIp DestinationPort DestinationHostname Protocol "
       "Initiated QueryName "
       // Ours.
-      "Exe Origin Installing Script Dropped Created NetworkInput NeighbourImage Operation Result "
+      "Exe Origin Installing Script Dropped Bundled Created NetworkInput NeighbourImage Operation "
+      "Result "
       "Sample Silent OwnStore LinkTarget Mode Aspect Random Backdated Replaces Preserved Empty "
       "Added Removed Destination Outbound Argument Service Data Alias Attribute Capability "
       "Pattern Proof Kind Channel Asked Stock",

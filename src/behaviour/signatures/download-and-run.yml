@@ -10,6 +10,7 @@ after: outbound-connection
 detection:
   selection:
     Dropped: true
+    Bundled: false
     Installing: false
     Origin: ['sample', 'kernel']
   condition: selection
