@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -49,14 +50,20 @@ def client(blastcell):
 @pytest.fixture(scope="session")
 def copy_home(blastcell, tmp_path_factory):
     """Makes a Cli on a copy of the shared state folder, for tests that stop, kill or configure a
-    server. Keyword arguments are variables. The first copy restarts the shared server."""
-    model = blastcell.copy_to(tmp_path_factory.mktemp("model") / "home")
+    server. It has `base` baked, or that and `template`, which is then baked only once for all.
+    Keyword arguments are variables. The first copy of each kind restarts the shared server."""
     made = []
 
-    def copy(**settings):
-        made.append(model.copy_to(tmp_path_factory.mktemp("own") / "home", **settings))
+    @cache
+    def model(template):
+        blastcell("run", "--template", template, "--", "true")
+        return blastcell.copy_to(tmp_path_factory.mktemp("model") / "home")
+
+    def copy(template="base", **settings):
+        made.append(model(template).copy_to(tmp_path_factory.mktemp("own") / "home", **settings))
         return made[-1]
 
+    model("base")
     yield copy
     for cli in made:
         cli("stop")

@@ -47,7 +47,7 @@ class Cape:
 @pytest.fixture(scope="module")
 def cape(blastcell, copy_home):
     blastcell("run", "--template", "persona", "--", "true")
-    with serving(copy_home()) as server:
+    with serving(copy_home("persona")) as server:
         yield Cape(server)
 
 

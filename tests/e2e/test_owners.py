@@ -9,7 +9,7 @@ from tests.support.server import serving
 
 @pytest.fixture(scope="module")
 def server(blastcell, copy_home):
-    with serving(copy_home()) as started:
+    with serving(copy_home("persona")) as started:
         yield started
 
 

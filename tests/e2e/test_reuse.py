@@ -17,7 +17,7 @@ detection: {selection: {TargetFilename: /tmp/.family}, condition: selection}\n""
 
 @pytest.fixture(scope="module")
 def lab(blastcell, copy_home):
-    cli = copy_home()
+    cli = copy_home("persona")
     yield cli
     cli("stop")
 

@@ -171,7 +171,8 @@ def test_a_hibernated_sandbox_outlives_damage_to_its_record(own):
     assert own.json("check")["ok"]
 
 
-def test_check_names_a_job_whose_evidence_has_changed(own, tmp_path):
+def test_check_names_a_job_whose_evidence_has_changed(copy_home, tmp_path):
+    own = copy_home("persona")
     (tmp_path / "s.sh").write_text("echo payload >~/dropped\n")
     report = own.json("detonate", tmp_path / "s.sh")
     assert own.json("check")["ok"]
