@@ -1,6 +1,7 @@
 """Debian's own programs, as samples that nobody takes for malware."""
 
 import io
+import os
 import shlex
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.support import ROOT
 from tests.support.detonation import Detonator
 
+AT_ONCE = min(2, len(os.sched_getaffinity(0)))  # More would starve the guests.
 LINES = (ROOT / "tests/detonation/ordinary.txt").read_text().replace("~", "/home/user").splitlines()
 RUNS = {words[0]: words[1:] for line in LINES if (words := shlex.split(line, comments=True))}
 
@@ -22,5 +24,5 @@ def detonate_ordinary_programs(blastcell, folder):
         (own := folder / name).mkdir()
         return Detonator(blastcell, own)(programs[name], "--", *RUNS[name], name=name)
 
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(AT_ONCE) as pool:
         return dict(zip(RUNS, pool.map(run, RUNS), strict=True))

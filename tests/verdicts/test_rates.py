@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import BUILD
 from tests.support.detonation import signatures
-from tests.support.ordinary import detonate_ordinary_programs
+from tests.support.ordinary import AT_ONCE, detonate_ordinary_programs
 from tests.support.schemas import validate
 
 pytestmark = pytest.mark.timeout(7200)
@@ -24,7 +24,7 @@ def judge(blastcell, samples):
         print(sample.name, report["verdict"], *sorted(signatures(report)), report["reasons"][0])
         return report["verdict"]
 
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(AT_ONCE) as pool:
         verdicts = Counter(pool.map(run, samples))
     print(dict(verdicts))
     return verdicts
