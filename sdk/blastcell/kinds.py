@@ -132,20 +132,22 @@ def build_template(
 
 
 def firmware(
-    action: Literal["unpack", "run", "test", "diff"],
+    action: Literal["unpack", "run", "test", "fuzz", "diff"],
     *images: LocalPath | bytes,
     cases: LocalPath | bytes | None = None,
     shims: LocalPath | bytes | None = None,
+    corpus: LocalPath | bytes | None = None,
     **arguments: Unpack[_FirmwareArguments],
 ) -> Job[types.FirmwareReport]:
     """`action` is the subcommand of `blastcell firmware`; "diff" takes two images.
-    With `snapshot`, "test" takes none.
+    With `snapshot`, "test" and "fuzz" take none.
 
-    `cases` and `shims` are files, as paths or bytes.
+    `cases`, `shims` and `corpus` are files, as paths or bytes.
     """
     keys = ("a", "b") if action == "diff" else () if arguments.get("snapshot") else ("image",)
     inputs = dict(zip(keys, images, strict=True))
     label = " ".join(_name_of(image, key) for key, image in inputs.items())
-    inputs |= {key: file for key, file in (("cases", cases), ("shims", shims)) if file is not None}
+    files = {"cases": cases, "shims": shims, "corpus": corpus}
+    inputs |= {key: file for key, file in files.items() if file is not None}
     names = {key: _name_of(file, key) for key, file in inputs.items()}
     return _submit("firmware", {"action": action, "names": names}, inputs, label, arguments)

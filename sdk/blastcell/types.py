@@ -399,6 +399,15 @@ class FirmwareEmulator(TypedDict):
     cpu: NotRequired[str]
 
 
+class FirmwareFaultGroup(TypedDict):
+    name: str
+    inputs: int
+    first_seconds: int
+    """How long the fuzzer had run when it first met one."""
+    reproduced: bool
+    """Whether it did so as a case too, which `cases` then has."""
+
+
 class FirmwareFeedSummary(TypedDict):
     updated: str
     records: int
@@ -412,6 +421,20 @@ class FirmwareFinding(TypedDict):
     detail: str
     layer: NotRequired[int]
     """Absent for a finding on the running device."""
+
+
+class FirmwareFuzzing(TypedDict):
+    blind: bool
+    seconds: int
+    executions: int
+    blocks: int
+    """Blocks of the device's programs that the corpus reaches."""
+    corpus: int
+    resumed: int
+    """Inputs that were taken over from an earlier corpus."""
+    words: int
+    """In the dictionary."""
+    faults: list[FirmwareFaultGroup]
 
 
 class FirmwareHardening(TypedDict):
@@ -859,6 +882,7 @@ class Sandbox(TypedDict):
     phases: dict[str, float]
     """The milliseconds that each part of its creation took."""
     used_slot: bool
+    rewound: bool
     last_pause_ms: float
     """For how long its latest snapshot or fork stopped it."""
     pids: list[int]
@@ -890,6 +914,7 @@ class SandboxNode(TypedDict):
     phases: dict[str, float]
     """The milliseconds that each part of its creation took."""
     used_slot: bool
+    rewound: bool
     last_pause_ms: float
     """For how long its latest snapshot or fork stopped it."""
     pids: list[int]
@@ -1514,10 +1539,11 @@ class Names(TypedDict):
     b: NotRequired[str | None]
     shims: NotRequired[str | None]
     cases: NotRequired[str | None]
+    corpus: NotRequired[str | None]
 
 
 class FirmwareOptions(TypedDict):
-    """The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), `shims`, `cases` and `feed`."""
+    """The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), `shims`, `cases`, `corpus` and `feed`."""
 
     network: NotRequired[Literal["fake", "none"] | None]
     allow: NotRequired[list[str] | None]
@@ -1534,7 +1560,7 @@ class FirmwareOptions(TypedDict):
     """How deep its layers may nest."""
     unpack_timeout: NotRequired[int | None]
     """Seconds that unpacking may take."""
-    action: NotRequired[Literal["unpack", "run", "test", "diff"] | None]
+    action: NotRequired[Literal["unpack", "run", "test", "diff", "fuzz"] | None]
     names: NotRequired[Names | None]
     """What to call each of the files in reports and messages."""
     timeout: NotRequired[int | None]
@@ -1556,7 +1582,13 @@ class FirmwareOptions(TypedDict):
     wait_for: NotRequired[int | None]
     """A TCP port to wait for, and not the web server."""
     snapshot: NotRequired[str | None]
-    """For a test: an earlier job's booted device, in place of `image`."""
+    """For a test or fuzzing: an earlier job's booted device, in place of `image`."""
+    seconds: NotRequired[int | None]
+    """How long to fuzz; by default 300."""
+    blind: NotRequired[bool | None]
+    """Fuzz without coverage."""
+    rewind: NotRequired[bool | None]
+    """False gives each case a new VMM."""
 
 
 class TemplateOptions(TypedDict):
@@ -1679,7 +1711,13 @@ class FirmwareKeywords(TypedDict):
     wait_for: NotRequired[int | None]
     """A TCP port to wait for, and not the web server."""
     snapshot: NotRequired[str | None]
-    """For a test: an earlier job's booted device, in place of `image`."""
+    """For a test or fuzzing: an earlier job's booted device, in place of `image`."""
+    seconds: NotRequired[int | None]
+    """How long to fuzz; by default 300."""
+    blind: NotRequired[bool | None]
+    """Fuzz without coverage."""
+    rewind: NotRequired[bool | None]
+    """False gives each case a new VMM."""
 
 
 class TemplateKeywords(TypedDict):
@@ -1855,6 +1893,8 @@ class FirmwareCase(TypedDict):
     request: NotRequired[str]
     request_base64: NotRequired[str]
     """All that was sent, unless the case passed."""
+    rewound: NotRequired[bool]
+    """Its VMM had served earlier cases, and so ran faster."""
 
 
 class FirmwareDeviceEnvironment(TypedDict):
@@ -2012,7 +2052,7 @@ class Traffic(TypedDict):
 class TriageAttempt(TypedDict):
     """An attempt whose evidence was kept."""
 
-    series: Literal["forked", "restarted", "control", "absent"]
+    series: Literal["forked", "restarted", "control", "absent", "confirming"]
     attempt: int
     """Its number within its series."""
     outcome: Literal["miss", "hit", "crash", "timeout", "not_started"]
@@ -2188,7 +2228,7 @@ class FirmwareReport(TypedDict):
     job: NotRequired[str]
     replay: NotRequired[Comparison]
     environment: FirmwareEnvironment
-    action: Literal["unpack", "run", "test", "diff"]
+    action: Literal["unpack", "run", "test", "diff", "fuzz"]
     image: NotRequired[FirmwareImage]
     rootfs: NotRequired[FirmwareRootFilesystem | None]
     """Null if the image could not be unpacked."""
@@ -2218,6 +2258,7 @@ class FirmwareReport(TypedDict):
     network: NotRequired[Traffic]
     cases: NotRequired[list[FirmwareCase]]
     cases_ms: NotRequired[int]
+    fuzzing: NotRequired[FirmwareFuzzing]
     a: NotRequired[FirmwareReport]
     b: NotRequired[FirmwareReport]
     diff: NotRequired[FirmwareDiff | None]

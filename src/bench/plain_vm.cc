@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "base/wire.h"
 #include "engine/templates/base.h"
 #include "engine/vmm/qemu/command_line.h"
@@ -45,10 +46,7 @@ Expected<std::unique_ptr<PlainVm>> PlainVm::Boot(const PlainGuest& guest, const 
 }
 
 Expected<std::unique_ptr<PlainVm>> PlainVm::Load(const PlainGuest& guest, const Path& qcow2) {
-  // Now and then, a guest that plain QEMU loads on a busy host stops at once.
-  auto vm = Start(guest, qcow2, true);
-  for (int again = 0; !vm && again < 2; ++again) vm = Start(guest, qcow2, true);
-  return vm;
+  return Start(guest, qcow2, true);
 }
 
 Expected<std::unique_ptr<PlainVm>> PlainVm::Start(const PlainGuest& guest, const Path& qcow2,
@@ -56,11 +54,12 @@ Expected<std::unique_ptr<PlainVm>> PlainVm::Start(const PlainGuest& guest, const
   auto [monitor, their_monitor] = TRY(SocketPair(SOCK_STREAM));
   auto [console, their_console] = TRY(SocketPair(SOCK_STREAM));
   auto [agent, their_agent] = TRY(SocketPair(SOCK_STREAM));
-  ProcessSpec spec{
-      .fds = {-1, -1, -1, -1, their_monitor.get(), their_console.get(), their_agent.get()}};
+  const Fd errors = TRY(MemoryFile(""));
+  ProcessSpec spec{.fds = {-1, -1, errors.get(), -1, their_monitor.get(), their_console.get(),
+                           their_agent.get()}};
   PlainGuest booted = guest;
   std::optional<TempFolder> scratch;
-  if (guest.with_kvm && !load) {
+  if (!load) {
     scratch.emplace(TRY(TempFolder::Create(qcow2.parent_path())));
     booted.kernel.initrd = TRY(vmm::PadInitrd(guest.kernel.initrd, scratch->path()));
   }
@@ -74,8 +73,10 @@ Expected<std::unique_ptr<PlainVm>> PlainVm::Start(const PlainGuest& guest, const
   vm->qmp_ = vmm::Qmp(std::move(monitor));
   const Status greeted =
       vm->channel_->Greet(std::move(agent), {WallMillis(), RandomBytes(32)}, After(kPatience));
-  if (!greeted) return Within("the baseline did not start", greeted.error());
-  return vm;
+  if (greeted) return vm;
+  const std::string said = ReadFile(Cat("/proc/self/fd/", errors.get())).value_or("");
+  return Fail(Fault::kLab, "the baseline did not start: ", greeted.error().message, "; ",
+              Printable(Trim(said)), vm->console_->LastWords());
 }
 
 Expected<std::string> PlainVm::Ask(uint8_t request, const std::string& message,

@@ -146,6 +146,14 @@ void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress
       {"isolation", platform->hardware_isolation ? Level::kOk : Level::kWarning,
        platform->isolation,
        platform->hardware_isolation ? "" : "for real malware, use a host where KVM works"});
+  if (!platform->hardware_isolation) {
+    const Status rewinds =
+        settings.rewind ? vmm::CheckRewind() : Fail(Fault::kConflict, "BLASTCELL_REWIND is 0");
+    checkup.checks.push_back({"rewind", rewinds ? Level::kOk : Level::kWarning,
+                              rewinds ? "cases and attempts keep the emulator's translated code"
+                                      : "each case and attempt gets a new VMM, which is slower: " +
+                                            rewinds.error().message});
+  }
   if (platform->backend != "firecracker") {
     const auto version =
         vmm::FindFirecracker(settings.firecracker).and_then(vmm::FirecrackerVersion);

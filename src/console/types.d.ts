@@ -606,6 +606,8 @@ export type FirmwareCase = {
   request?: string;
   /** All that was sent, unless the case passed. */
   request_base64?: string;
+  /** Its VMM had served earlier cases, and so ran faster. */
+  rewound?: boolean;
 };
 
 /** `a` and `b` describe each side in a few words, and are null if it lacks the item. */
@@ -712,6 +714,15 @@ export type FirmwareEnvironment = {
   shims_sha256?: string;
 };
 
+export type FirmwareFaultGroup = {
+  name: string;
+  inputs: number;
+  /** How long the fuzzer had run when it first met one. */
+  first_seconds: number;
+  /** Whether it did so as a case too, which `cases` then has. */
+  reproduced: boolean;
+};
+
 export type FirmwareFeedSummary = {
   updated: string;
   records: number;
@@ -725,6 +736,20 @@ export type FirmwareFinding = {
   detail: string;
   /** Absent for a finding on the running device. */
   layer?: number;
+};
+
+export type FirmwareFuzzing = {
+  blind: boolean;
+  seconds: number;
+  executions: number;
+  /** Blocks of the device's programs that the corpus reaches. */
+  blocks: number;
+  corpus: number;
+  /** Inputs that were taken over from an earlier corpus. */
+  resumed: number;
+  /** In the dictionary. */
+  words: number;
+  faults: Array<FirmwareFaultGroup>;
 };
 
 export type FirmwareHardening = {
@@ -783,7 +808,7 @@ export type FirmwareMicrovm = {
   memory_mb: number;
 };
 
-/** The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), `shims`, `cases` and `feed`. */
+/** The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), `shims`, `cases`, `corpus` and `feed`. */
 export type FirmwareOptions = {
   network?: "fake" | "none" | null;
   /** Real hosts that the guest may reach, as HOST:PORT. */
@@ -800,7 +825,7 @@ export type FirmwareOptions = {
   max_depth?: number | null;
   /** Seconds that unpacking may take. */
   unpack_timeout?: number | null;
-  action?: "unpack" | "run" | "test" | "diff" | null;
+  action?: "unpack" | "run" | "test" | "diff" | "fuzz" | null;
   /** What to call each of the files in reports and messages. */
   names?: {
     image?: string | null;
@@ -808,6 +833,7 @@ export type FirmwareOptions = {
     b?: string | null;
     shims?: string | null;
     cases?: string | null;
+    corpus?: string | null;
   } | null;
   /** Seconds that a boot may take, with its repairs. */
   timeout?: number | null;
@@ -827,8 +853,14 @@ export type FirmwareOptions = {
   root?: number | null;
   /** A TCP port to wait for, and not the web server. */
   wait_for?: number | null;
-  /** For a test: an earlier job's booted device, in place of `image`. */
+  /** For a test or fuzzing: an earlier job's booted device, in place of `image`. */
   snapshot?: string | null;
+  /** How long to fuzz; by default 300. */
+  seconds?: number | null;
+  /** Fuzz without coverage. */
+  blind?: boolean | null;
+  /** False gives each case a new VMM. */
+  rewind?: boolean | null;
 };
 
 /** The one program that ran in place of init. */
@@ -850,7 +882,7 @@ export type FirmwareReport = {
   job?: string;
   replay?: Comparison;
   environment: FirmwareEnvironment;
-  action: "unpack" | "run" | "test" | "diff";
+  action: "unpack" | "run" | "test" | "diff" | "fuzz";
   image?: FirmwareImage;
   /** Null if the image could not be unpacked. */
   rootfs?: FirmwareRootFilesystem | null;
@@ -880,6 +912,7 @@ export type FirmwareReport = {
   network?: Traffic;
   cases?: Array<FirmwareCase>;
   cases_ms?: number;
+  fuzzing?: FirmwareFuzzing;
   a?: FirmwareReport;
   b?: FirmwareReport;
   /** Null unless both images were unpacked. */
@@ -1382,6 +1415,7 @@ export type Sandbox = {
   /** The milliseconds that each part of its creation took. */
   phases: Record<string, number>;
   used_slot: boolean;
+  rewound: boolean;
   /** For how long its latest snapshot or fork stopped it. */
   last_pause_ms: number;
   pids: Array<number>;
@@ -1413,6 +1447,7 @@ export type SandboxNode = {
   /** The milliseconds that each part of its creation took. */
   phases: Record<string, number>;
   used_slot: boolean;
+  rewound: boolean;
   /** For how long its latest snapshot or fork stopped it. */
   last_pause_ms: number;
   pids: Array<number>;
@@ -1754,7 +1789,7 @@ export type Transfer = {
 
 /** An attempt whose evidence was kept. */
 export type TriageAttempt = {
-  series: "forked" | "restarted" | "control" | "absent";
+  series: "forked" | "restarted" | "control" | "absent" | "confirming";
   /** Its number within its series. */
   attempt: number;
   outcome: "miss" | "hit" | "crash" | "timeout" | "not_started";

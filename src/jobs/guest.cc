@@ -17,7 +17,8 @@ GuestPlan PlanGuest(const Context& context, GuestSpec spec, const sandbox::Snaps
                                 .metadata = std::move(spec.metadata),
                                 .network = std::move(spec.network),
                                 .patience = 10min,
-                                .progress = context.progress}};
+                                .progress = context.progress,
+                                .vmms = std::move(spec.vmms)}};
   plan.options.metadata["job"] = context.id;
   plan.SetClock(spec.clock, baked_in);
   return plan;

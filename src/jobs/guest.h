@@ -12,6 +12,7 @@ struct GuestSpec {
   network::Settings network = {.mode = "none"};
   Clock clock;                 // Clock::Policy::kBaked goes on from where a snapshot stopped.
   sandbox::Metadata metadata;  // The job's id is added.
+  std::shared_ptr<sandbox::VmmPool> vmms;  // For a guest whose VMM may serve others of this job.
 };
 
 // A spec whose time has been fixed. Guests that are started from one plan agree on the time.

@@ -164,10 +164,20 @@ struct Step {
   std::string file;         // Looked for afterwards.
   bool watch = false;       // Whether to wait for the aftermath, and look for crashes.
   bool tls = false;
+  // For a fuzzer: the aftermath, and the wait for a raw answer, end as soon as the device is idle.
+  bool hasty = false;
   void Fields(auto& field) {
-    field(kind, address, port, payload, timeout_ms, nvram, file, watch, tls);
+    field(kind, address, port, payload, timeout_ms, nvram, file, watch, tls, hasty);
   }
 };
+
+// From `words`, which takes a Listener: what the program on that port and the device's pages say.
+struct Words {
+  std::vector<std::string> words;
+  void Fields(auto& field) { field(words); }
+};
+inline constexpr size_t kMaxWords = 5000;
+inline constexpr size_t kMaxWordBytes = 48;
 
 struct Answer {
   enum class Kind { kUnreachable, kRefused, kSilent, kClosed, kAnswered };

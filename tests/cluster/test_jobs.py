@@ -75,3 +75,12 @@ def test_firmware_cases_spread(cluster, tmp_path):
     report = cluster.cli.json("firmware", "test", image, *words)
     assert [case["result"] for case in report["cases"]] == ["passed"] * 15 + ["crashed"]
     assert sum(cluster.job(report["job"])["helpers"].values()) >= 1
+
+
+def test_fuzzing_spreads(cluster, tmp_path):
+    image = router.build(tmp_path, "arm", specimen="nested.c")
+    (tmp_path / "cases").write_text('{"tcp": 7000, "send": "say=hello"}')
+    words = ("--cases", tmp_path / "cases", "--jobs", 1, "--seconds", 40)
+    report = cluster.cli.json("firmware", "fuzz", image, *words)
+    assert [case["result"] for case in report["cases"]] == ["crashed"]
+    assert sum(cluster.job(report["job"])["helpers"].values()) >= 1

@@ -9,3 +9,9 @@ add_executable(jail_probe EXCLUDE_FROM_ALL probe/main.cc)
 add_dependencies(engine_tests jail_probe)
 set_target_properties(engine_tests jail_probe PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/engine)
+
+# For tests/firmware/test_rewind.py. It finds libexec beside itself, as `blastcell` does.
+add_executable(rewind_probe EXCLUDE_FROM_ALL rewind_probe/main.cc)
+target_link_libraries(rewind_probe PRIVATE bc_sandbox)
+set_target_properties(rewind_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(engine_tests rewind_probe)

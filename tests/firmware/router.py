@@ -1,4 +1,4 @@
-"""An image of specimen/router.c and Debian's C library, for any processor."""
+"""An image of a program in specimen/ and Debian's C library, for any processor."""
 
 import gzip
 import os
@@ -21,8 +21,8 @@ def compiler(processor):
     return part(f"tools-{processor}") / "bin/target-gcc"
 
 
-def build(folder, processor, nvram=NVRAM):
-    program, source = folder / "router", Path(__file__).parent / "specimen/router.c"
+def build(folder, processor, nvram=NVRAM, specimen="router.c", more_files=None):
+    program, source = folder / "router", Path(__file__).parent / "specimen" / specimen
     gcc = compiler(processor)
     subprocess.run(
         [gcc, "-w", "-Wl,-rpath,/lib,--dynamic-linker=/lib/ld.so", source, "-o", program],
@@ -35,7 +35,7 @@ def build(folder, processor, nvram=NVRAM):
         "lib/libc.so.6": libc.read_bytes(),
         f"lib/{loader.name}": loader.read_bytes(),
         "etc/nvram.default": nvram,
-    }
+    } | (more_files or {})
     links = {"lib/ld.so": loader.name, "bin/sh": "/sbin/init"}
     (folder / "router.bin").write_bytes(images.trx(gzip.compress(images.tar(files, links), 1)))
     return folder / "router.bin"

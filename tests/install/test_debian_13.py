@@ -30,6 +30,15 @@ def test_the_conformance_tests_pass_on_qemu_10(machine):
     assert " passed, 0 failed" in tally and "\n0 passed" not in tally
 
 
+def test_qemu_10_is_rewound(machine):
+    machine.install("python3-jsonschema python3-pytest python3-pytest-timeout")
+    machine("cd blastcell; CCACHE_DIR=/mnt/ccache ninja -C build rewind_probe")
+    tests = "tests/firmware/test_rewind.py -k 'template and cpus'"
+    assert "\n2 passed, 0 failed" in machine(
+        f"cd blastcell; python3 -m pytest -p tests.tally {tests}"
+    )
+
+
 def test_a_sample_is_detonated(machine):
     report = json.loads(machine("cd blastcell; scripts/run detonate --json examples/dropper.sh"))
     assert (report["status"], report["verdict"]) == ("complete", "malicious")

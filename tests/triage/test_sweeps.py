@@ -88,3 +88,12 @@ def test_an_edited_poc_through_the_sdk_and_its_replay_over_http(client, tmp_path
     assert b"+echo >/tmp/hit" in job.read("poc.diff")
     again = Job.get(client.request("POST", f"/v1/jobs/{job.id}/replay")["id"], client=client)
     assert again.wait()["replay"]["only_now"] == []
+
+
+def test_rewound_attempts_start_clean_and_are_counted(blastcell, tmp_path):
+    script = "[ -e /tmp/seen ] && echo >/tmp/hit; echo >/tmp/seen; sync"
+    file = write_triage(tmp_path, script, attempts=10, parallel=1)
+    [version] = run_triage(blastcell, file, tmp_path / "out")["versions"]
+    assert (version["result"], version["attempts"]) == ("not_reproduced", 10)
+    # The first, the fifth and the tenth had new VMMs.
+    assert version["conditions"][2].startswith("7 attempts with 0 hits in a rewound VMM")

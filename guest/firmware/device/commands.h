@@ -38,7 +38,11 @@ std::string PlaceOf(const std::string& pid);  // Of a process that is dumping co
 
 // survey.cc
 Survey Look(bool closely);
-std::vector<Listener> Listeners(bool with_processes);
+std::vector<Listener> Listeners(bool with_processes, std::initializer_list<const char*> tables = {
+                                                         "tcp", "tcp6", "udp", "udp6"});
+
+// words.cc
+Words WordsFor(const Listener& port);
 
 // crashes.cc: processes that a signal has killed, from the kernel's log.
 Status WatchForCrashes();

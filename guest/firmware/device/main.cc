@@ -25,6 +25,7 @@ Status Serve(std::string_view command) {
   if (command == "glance" || command == "survey") return Output(Look(command == "survey"));
   if (command == "attach") return Attach(Input<Interface>());
   if (command == "step") return Output(TRY(Perform(Input<Step>())));
+  if (command == "words") return Output(WordsFor(Input<Listener>()));
   if (command == "hand-over") return WriteFile(kHandedOverFile, Input<Interface>().address);
   if (command == "configure") return Configure(Input<Interface>());
   return Fail(Fault::kBadInput, "there is no subcommand ", command);

@@ -17,6 +17,14 @@ namespace {
 constexpr Millis kPause = 500ms;  // A raw answer is over after so much silence.
 constexpr Millis kAftermath = 2s;
 
+// Until nothing but this process wants the processor: a crash may come after the answer.
+void AwaitCalm(const Step& step, Millis patience) {
+  for (const Deadline limit = After(patience); Now() < limit;) {
+    usleep(step.hasty ? 500 : 20000);
+    if (ReadFile("/proc/loadavg").value_or("").find(" 1/") != std::string::npos) return;
+  }
+}
+
 void ParseHttp(Answer& answer) {
   if (!answer.body.starts_with("HTTP/")) return;
   answer.status =
@@ -49,6 +57,10 @@ Answer Exchange(const Step& step) {
   // A server may answer, and hang up, before it has read everything.
   (void)channel->Write(step.payload, deadline);
   Answer answer = {.kind = Answer::Kind::kClosed, .tls = step.tls};
+  if (step.hasty && step.kind != Step::Kind::kHttp) {
+    AwaitCalm(step, Millis(step.timeout_ms));
+    deadline = After(1ms);
+  }
   static char buffer[1 << 16];
   while (answer.body.size() < kMaxBodyBytes) {
     const auto size = channel->Read(buffer, deadline);
@@ -82,19 +94,12 @@ Expected<Answer> Run(const Step& step) {
   return answer;
 }
 
+// Reading a table costs a good part of a case's time.
 bool IsListening(const Step& step) {
-  const std::vector<Listener> all = Listeners(false);
-  return std::any_of(all.begin(), all.end(), [&](const Listener& listener) {
-    return listener.port == step.port && listener.protocol == "tcp";
-  });
-}
-
-// Until nothing but this process wants the processor: a crash may come after the answer.
-void AwaitCalm(Millis patience) {
-  for (const Deadline limit = After(patience); Now() < limit;) {
-    usleep(20000);
-    if (ReadFile("/proc/loadavg").value_or("").find(" 1/") != std::string::npos) return;
-  }
+  const auto has_it = [&](const char* table) {
+    return std::ranges::count(Listeners(false, {table}), step.port, &Listener::port) != 0;
+  };
+  return has_it("tcp") || has_it("tcp6");
 }
 
 }  // namespace
@@ -108,7 +113,7 @@ Expected<Answer> Perform(const Step& step) {
   if (!step.watch) return answer;
   // A device that was slow to answer is slow to crash, too.
   const auto took = std::chrono::duration_cast<Millis>(Now() - start);
-  AwaitCalm(kAftermath + std::min(4 * took, Millis(step.timeout_ms)));
+  AwaitCalm(step, kAftermath + std::min(4 * took, Millis(step.timeout_ms)));
   answer.crashes = log.Read();
   answer.alive = Alive();
   answer.stopped_listening = !is_command && answer.kind > Answer::Kind::kRefused &&

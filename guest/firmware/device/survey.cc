@@ -81,13 +81,13 @@ bool HasRebooted() {
 
 }  // namespace
 
-std::vector<Listener> Listeners(bool with_processes) {
+std::vector<Listener> Listeners(bool with_processes, std::initializer_list<const char*> tables) {
   std::map<std::string, std::string> owners;
   if (with_processes) owners = Owners();
   std::vector<Listener> listeners;
-  const Path tables = InitFolder() / "net";
-  for (const std::string table : {"tcp", "tcp6", "udp", "udp6"}) {
-    for (const std::string& line : Lines(ReadFile(tables / table).value_or(""))) {
+  const Path folder = InitFolder() / "net";
+  for (const std::string table : tables) {
+    for (const std::string& line : Lines(ReadFile(folder / table).value_or(""))) {
       char address[33];
       char inode[21];
       unsigned port = 0;

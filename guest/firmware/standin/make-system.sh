@@ -21,7 +21,9 @@ compile() {
 compile base src/base/{expected,fd,files,printable,text,wire}.cc
 compile agent guest/agent/!(target).cc ../standin/{no_tracer,target}.cc
 compile device guest/firmware/device/*.cc
-link=(target-g++ -static -s "-Wl,--gc-sections" "$work"/base/*.o)
+# At this address, the lab's code stays out of a fuzzer's coverage.
+address=$(sed -n 's/.* kLabCodeStart = \(.*\);/\1/p' src/protocol/coverage.h)
+link=(target-g++ -static -s "-Wl,--gc-sections,-Ttext-segment=$address" "$work"/base/*.o)
 "${link[@]}" "$work"/agent/*.o -o "$out/agent"
 "${link[@]}" "$work"/device/*.o "$tls/libtls.a" -o "$work/root/sbin/blastcell-device"
 

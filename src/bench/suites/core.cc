@@ -59,7 +59,8 @@ Status CompareCreates(Bench& bench, const Path& saved) {
   }
   bench.Compare("create_ready", with_slot.ready, baseline.ready, "ms", 0.25);
   bench.Compare("create_ready_no_slot", no_slot.ready, baseline.ready, "ms", 0.6);
-  bench.Compare("create_first_command", with_slot.first_command, baseline.first_command, "ms", 0.6);
+  bench.Compare("create_first_command", with_slot.first_command, baseline.first_command, "ms",
+                0.25);
   for (const auto& [name, timings] :
        {std::pair{"phases_ms", &with_slot}, {"phases_no_slot_ms", &no_slot}}) {
     Values phases;

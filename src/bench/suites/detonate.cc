@@ -104,7 +104,7 @@ Status CompareQueue(Bench& bench) {
   bench.AddDetail("ten_times_the_queue_server_peak_mib", longer.peak_mib);
   TRY(bench.Settle());
   const double boots = TRY(bench.ColdBoots(count, kParallelSamples));
-  bench.Compare("queue", Samples(short_millis), Samples(boots), "ms", 0.2);
+  bench.Compare("queue", Samples(short_millis), Samples(boots), "ms", 0.05);
   return {};
 }
 

@@ -1,4 +1,6 @@
 // An image's boot and its cases, against plain QEMU on the same kernel and prepared disk.
+#include <unistd.h>
+
 #include <algorithm>
 #include <future>
 #include <thread>
@@ -10,6 +12,7 @@
 #include "jobs/firmware/device.h"
 #include "jobs/firmware/standin.h"
 #include "jobs/firmware/unpack.h"
+#include "server/client/messages/server.h"
 
 namespace blastcell::bench {
 namespace {
@@ -116,30 +119,99 @@ Expected<firmware::Report> RunFirmware(Bench& bench, std::vector<std::string> wo
     return Fail(Fault::kBadInput,
                 "the image gave no HTTP answer: ", codec::Encode(report.problems));
   }
-  TRY(bench.api.Delete("/v1/jobs/" + report.job.value_or("")));
-  TRY(bench.api.Delete("/v1/snapshots/" + *snapshot));
-  TRY(bench.Settle());
   return report;
+}
+
+Status Forget(Bench& bench, const firmware::Report& report) {
+  TRY(bench.api.Delete("/v1/jobs/" + report.job.value_or("")));
+  if (const std::string* snapshot = firmware::ValueOf(report.snapshot)) {
+    TRY(bench.api.Delete("/v1/snapshots/" + *snapshot));
+  }
+  return bench.Settle();
+}
+
+Status CheckAnswered(const firmware::Report& report, int count) {
+  const auto answered = [](const firmware::CaseReport& one) { return one.status.value_or(0) > 0; };
+  if (std::ranges::count_if(ItemsOf(report.cases), answered) == count) return {};
+  return Fail(Fault::kLab, "not every case was answered: ", codec::Encode(report.problems));
+}
+
+// With `steps`, the same requests are first sent to the device itself, with no rewind.
+Expected<Path> WriteCases(Bench& bench, int count, int steps = 0) {
+  std::string lines;
+  for (int n = 0; n < steps; ++n) lines += Cat(R"({"setup":true,"http":"/?case=)", n, "\"}\n");
+  for (int n = 0; n < count; ++n) lines += Cat(R"({"http":"/?case=)", n, "\"}\n");
+  const Path file = bench.scratch() / "cases.jsonl";
+  TRY(WriteFile(file, lines));
+  return file;
+}
+
+// The milliseconds that a process and its children have used, once those have been reaped.
+double FamilyTime(pid_t pid) {
+  const std::string stat = ReadFile(Cat("/proc/", pid, "/stat")).value_or(")");
+  const std::vector<std::string> fields = Split(stat.substr(stat.rfind(')')), ' ');
+  int64_t ticks = 0;
+  for (size_t n = 12; n < std::min<size_t>(fields.size(), 16); ++n) {
+    ticks += ParseInteger(fields[n]).value_or(0);
+  }
+  return 1000.0 * static_cast<double>(ticks) / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
+struct CasesCost {
+  double processor_ms = 0;
+  double elapsed_ms = 0;
+};
+
+Expected<CasesCost> RunOnSnapshot(Bench& bench, const std::string& snapshot, int count, int steps,
+                                  bool rewind) {
+  const auto server = static_cast<pid_t>(TRY(bench.api.Get<api::ServerInfo>("/v1/server")).pid);
+  std::vector<std::string> words = {"firmware",   "test",   "--jobs=1",
+                                    "--snapshot", snapshot, "--cases"};
+  words.push_back(TRY(WriteCases(bench, count, steps)));
+  if (!rewind) words.emplace_back("--no-rewind");
+  TRY(bench.Settle());
+  const double before = FamilyTime(server);
+  const Deadline start = Now();
+  const firmware::Report report = TRY(bench.CliJson<firmware::Report>(words));
+  const double elapsed = MillisSince(start);
+  TRY(CheckAnswered(report, count));
+  TRY(Forget(bench, report));
+  return CasesCost{FamilyTime(server) - before, elapsed};
+}
+
+// What a job costs whatever its cases is taken off.
+Status CompareCaseCosts(Bench& bench, const std::string& snapshot) {
+  const int count = bench.Rounds(400);
+  const int few = std::max(count / 8, 1);
+  bench.progress("timing a case in a rewound VMM, in a new one, and with no rewind");
+  const CasesCost one = TRY(RunOnSnapshot(bench, snapshot, 1, 0, true));
+  const CasesCost rewound = TRY(RunOnSnapshot(bench, snapshot, 1 + count, 0, true));
+  const CasesCost fresh = TRY(RunOnSnapshot(bench, snapshot, 1 + few, 0, false));
+  const CasesCost repeated = TRY(RunOnSnapshot(bench, snapshot, 1, count, true));
+  bench.Compare("case_cpu", Samples((rewound.processor_ms - one.processor_ms) / count),
+                Samples((fresh.processor_ms - one.processor_ms) / few), "ms", 0.1);
+  const auto rate = [&](const CasesCost& cost) {
+    return Rounded(1000 * count / std::max(cost.elapsed_ms - one.elapsed_ms, 1.0));
+  };
+  bench.AddDetail("cases_a_second", rate(rewound));
+  bench.AddDetail("requests_a_second_with_no_rewind", rate(repeated));
+  return {};
 }
 
 Status TimeCases(Bench& bench, const Path& image, const DeviceBaseline& baseline) {
   const int count = bench.Rounds(400);
   const int parallel = static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
-  std::string lines;
-  for (int n = 0; n < count; ++n) lines += Cat(R"({"http":"/?case=)", n, "\"}\n");
-  const Path file = bench.scratch() / "cases.jsonl";
-  TRY(WriteFile(file, lines));
+  const Path file = TRY(WriteCases(bench, count));
   bench.progress(Cat("timing ", count, " cases"));
   const Deadline start = Now();
   const firmware::Report report =
       TRY(RunFirmware(bench, {"test", image, "--cases", file, "--jobs", Cat(parallel)}));
   const double ours = MillisSince(start);
-  const auto answered = [](const firmware::CaseReport& one) { return one.status.value_or(0) > 0; };
-  if (std::ranges::count_if(ItemsOf(report.cases), answered) != count) {
-    return Fail(Fault::kLab, "not every case was answered: ", codec::Encode(report.problems));
-  }
+  TRY(CheckAnswered(report, count));
+  TRY(CompareCaseCosts(bench, *firmware::ValueOf(report.snapshot)));
+  TRY(Forget(bench, report));
   const double each = TRY(baseline.BootTogether(parallel));
-  bench.Compare("firmware_cases", Samples(ours), Samples(count * each), "ms", 0.033);
+  bench.Compare("firmware_cases", Samples(ours), Samples(count * each), "ms", 0.025);
   bench.AddDetail("cases", int64_t{count});
   bench.AddDetail("parallel", int64_t{parallel});
   bench.AddDetail("cases_alone_ms", static_cast<int64_t>(report.cases_ms.value_or(0)));
@@ -158,6 +230,7 @@ Status FirmwareSuite(Bench& bench) {
     bench.progress(Cat("timing boot ", round + 1));
     RemoveTree(out);
     const firmware::Report report = TRY(RunFirmware(bench, {"run", image, "--out", out}));
+    TRY(Forget(bench, report));
     ours.Add(*HttpSeconds(report) * 1000);
     if (round == 0) {
       TRY(baseline.Prepare(bench, report, out));

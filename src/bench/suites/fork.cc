@@ -95,7 +95,7 @@ Status CompareCounts(Bench& bench) {
     TRY(Fork(bench, parent, 10, ten));
     TRY(Fork(bench, parent, 100, hundred));
   }
-  bench.Compare("hundred_over_ten_forks", hundred, ten, "ms", 12);
+  bench.Compare("hundred_over_ten_forks", hundred, ten, "ms", 11);
   return {};
 }
 

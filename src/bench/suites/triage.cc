@@ -60,7 +60,7 @@ Status TriageSuite(Bench& bench) {
   bench.progress(Cat("timing ", attempts, " cold boots"));
   TRY(bench.Settle());
   const double boots = TRY(bench.ColdBoots(attempts, parallel));
-  bench.Compare("triage_attempts", Samples(few.millis), Samples(boots), "ms", 0.15);
+  bench.Compare("triage_attempts", Samples(few.millis), Samples(boots), "ms", 0.035);
   bench.Compare("ten_times_the_attempts", Samples(many.millis), Samples(few.millis), "ms", 11);
   bench.Compare("memory_at_ten_times", Samples(many.peak_mib), Samples(few.peak_mib), "MiB", 1.25);
   bench.AddDetail("attempts", int64_t{attempts});

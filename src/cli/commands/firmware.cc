@@ -26,6 +26,10 @@ struct FirmwareFlags {
   std::string cases;
   std::string feed;
   std::string snapshot;
+  std::string corpus;
+  int64_t seconds = firmware::kDefaultFuzzSeconds;
+  bool blind = false;
+  bool no_rewind = false;
   int64_t root = -1;
   int64_t wait_for = 0;
 };
@@ -43,6 +47,7 @@ Expected<int> RunFirmware(Session& session, const FirmwareFlags& flags) {
     if (ValidUtf8(word) != word) return Fail(Fault::kBadInput, "a program's words must be UTF-8");
   }
   if (flags.jobs != 0) options.jobs = flags.jobs;
+  if (flags.no_rewind) options.rewind = false;
   if (flags.root != -1) options.root = flags.root;
   if (flags.wait_for != 0) options.wait_for = flags.wait_for;
   if (!flags.snapshot.empty()) options.snapshot = flags.snapshot;
@@ -56,6 +61,8 @@ Expected<int> RunFirmware(Session& session, const FirmwareFlags& flags) {
   Job common = {.kind = firmware::kJobName};
   if (!flags.shims.empty()) options.names.shims = AddFirmwareInput(common, "shims", flags.shims);
   if (!flags.cases.empty()) options.names.cases = AddFirmwareInput(common, "cases", flags.cases);
+  if (!flags.corpus.empty())
+    options.names.corpus = AddFirmwareInput(common, "corpus", flags.corpus);
   if (!flags.feed.empty()) AddFirmwareInput(common, "feed", TRY(ReduceFeed(flags.feed)));
   const TempFolder scratch = TRY(TempFolder::Create(std::filesystem::temp_directory_path()));
   const std::vector<Path> images = TRY(FindImages(flags.images, scratch.path()));
@@ -69,6 +76,9 @@ Expected<int> RunFirmware(Session& session, const FirmwareFlags& flags) {
     options.names.b = AddFirmwareInput(common, "b", images[1]);
     jobs.emplace_back(common).options = codec::AsAny(options);
   } else {
+    if (options.action == firmware::Action::kFuzz && images.size() != 1) {
+      return Fail(Fault::kBadInput, "fuzz takes one image");
+    }
     for (const Path& image : images) {
       options.names.image = AddFirmwareInput(jobs.emplace_back(common), "image", image);
       jobs.back().options = codec::AsAny(options);
@@ -79,15 +89,37 @@ Expected<int> RunFirmware(Session& session, const FirmwareFlags& flags) {
   return RunJobs(session, flags.job, jobs, view);
 }
 
+// --out is emptied before the job runs, so its corpus waits under another name until there is a
+// newer one.
+Expected<int> RunFuzzing(Session& session, FirmwareFlags flags) {
+  flags.options.seconds = flags.seconds;
+  flags.options.blind = flags.blind;
+  if (flags.job.out.empty()) return RunFirmware(session, flags);
+  const Path newest = Path(flags.job.out) / firmware::kCorpusFile;
+  const Path earlier = Path(flags.job.out) / "corpus.earlier.jsonl";
+  if (Exists(newest) && rename(newest.c_str(), earlier.c_str()) != 0) {
+    return FailErrno("--out: cannot keep ", newest);
+  }
+  std::error_code unknown;
+  const bool names_it = std::filesystem::weakly_canonical(flags.corpus, unknown) ==
+                        std::filesystem::weakly_canonical(newest, unknown);
+  const bool resumes = Exists(earlier) && (flags.corpus.empty() || names_it);
+  if (resumes) flags.corpus = earlier;
+  Expected<int> status = RunFirmware(session, flags);
+  if (resumes && Exists(newest)) RemoveTree(earlier);
+  return status;
+}
+
 void DeclareFirmwareAction(Command& command, firmware::Action action) {
   auto& flags = command.Keep<FirmwareFlags>();
   firmware::Options& options = flags.options;
   options.action = action;
   const bool is_diff = action == firmware::Action::kDiff;
+  const bool needs_cases = action == firmware::Action::kTest || action == firmware::Action::kFuzz;
   command
       .Option("IMAGE", &flags.images,
               is_diff ? "Two images" : "Images, extracted roots, or folders of them")
-      .required = action != firmware::Action::kTest;
+      .required = !needs_cases;
   flags.job.Declare(command);
   command.Option("--root", &flags.root, "Which of its filesystems is the root").Shown("ID");
   if (!is_diff) command.Option("--feed", &flags.feed, kFeedHelp).Shown("PATH");
@@ -107,15 +139,25 @@ void DeclareFirmwareAction(Command& command, firmware::Action action) {
     command.Option("--nested", &options.nested, "Run the emulator in a microVM even without KVM");
     command.Rest("PROGRAM", options.program);
   }
-  if (is_diff || action == firmware::Action::kTest) {
+  if (is_diff || needs_cases) {
     command.Option("--cases", &flags.cases, "TOML or JSON Lines").Shown("FILE").required = !is_diff;
     command.Option("--jobs", &flags.jobs, "How many cases run at once").Shown("N");
+    command.Option("--no-rewind", &flags.no_rewind, "Give each case a new VMM");
   }
-  if (action == firmware::Action::kTest) {
+  if (needs_cases) {
     command.Option("--snapshot", &flags.snapshot, "A booted device, in place of IMAGE").Shown("ID");
   }
+  if (action == firmware::Action::kFuzz) {
+    command.Option("--seconds", &flags.seconds, "How long to fuzz (default: 300)").Shown("N");
+    command.Option("--corpus", &flags.corpus, "An earlier corpus.jsonl (default: that in --out)")
+        .Shown("FILE");
+    command.Option("--blind", &flags.blind, "Mutate without coverage");
+  }
   if (is_diff) command.Option("--boot", &options.boot, "Also compare services and egress");
-  command.Run([&flags](Session& session) { return RunFirmware(session, flags); });
+  command.Run([&flags, action](Session& session) {
+    return action == firmware::Action::kFuzz ? RunFuzzing(session, flags)
+                                             : RunFirmware(session, flags);
+  });
 }
 
 // `given` is a report.json, the folder that holds one, or a job's id.
@@ -202,13 +244,14 @@ void DeclareFirmwareFetch(Command& command) {
 }  // namespace
 
 void AddFirmwareCommand(Command& root) {
-  Command& group = root.Add("firmware", "Unpack, boot, test and compare firmware images");
+  Command& group = root.Add("firmware", "Unpack, boot, test, fuzz and compare firmware images");
   const auto add = [&](firmware::Action action, const char* help) {
     DeclareFirmwareAction(group.Add(codec::WordFor(action), help), action);
   };
   add(firmware::Action::kUnpack, "Extract an image's files, and report on them");
   add(firmware::Action::kRun, "Boot an image behind the fake internet, and probe it");
   add(firmware::Action::kTest, "Boot an image once, and run each case in a fork");
+  add(firmware::Action::kFuzz, "Mutate the cases' requests, guided by coverage");
   add(firmware::Action::kDiff, "Compare two releases");
   DeclareFirmwareRecheck(group.Add("recheck", "Check a report against a newer feed"));
   DeclareFirmwareFetch(

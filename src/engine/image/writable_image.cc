@@ -9,6 +9,7 @@ namespace blastcell::image {
 void WritableImage::Reset(Image base) {
   const std::lock_guard lock(mutex_);
   base_ = std::move(base);
+  max_growth_ = UINT64_MAX;
   file_.Reset();
   slots_.clear();
 }

@@ -12,7 +12,7 @@ class WritableImage {
  public:
   WritableImage(Image base, Path folder) : base_(std::move(base)), folder_(std::move(folder)) {}
 
-  // Swaps in other content of the same size, and forgets all writes.
+  // Swaps in other content of the same size, and forgets all writes and the limit on them.
   void Reset(Image base);
   [[nodiscard]] uint64_t size() const;
   Status Read(uint64_t offset, std::span<char> into) const;

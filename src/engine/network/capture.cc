@@ -31,14 +31,20 @@ struct RecordHeader {
 };
 
 // Appends the next frame as a pcap record; false if none is waiting.
-bool ReadRecord(int socket, int64_t clock_offset_ms, std::string& records) {
+bool ReadRecord(int socket, int64_t clock_offset_ms, std::string& records, bool& heard_guest) {
   char frame[kMaxFrame];
   alignas(cmsghdr) char control[CMSG_SPACE(sizeof(timeval))];
   iovec part{frame, sizeof frame};
-  msghdr message{
-      .msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+  sockaddr_ll source{};
+  msghdr message{.msg_name = &source,
+                 .msg_namelen = sizeof source,
+                 .msg_iov = &part,
+                 .msg_iovlen = 1,
+                 .msg_control = control,
+                 .msg_controllen = sizeof control};
   const ssize_t length = recvmsg(socket, &message, MSG_DONTWAIT | MSG_TRUNC);
   if (length < 0) return false;
+  heard_guest = heard_guest || source.sll_pkttype != PACKET_OUTGOING;
   timeval time{};
   if (cmsghdr* stamp = CMSG_FIRSTHDR(&message)) std::memcpy(&time, CMSG_DATA(stamp), sizeof time);
   const int64_t micros =
@@ -75,7 +81,7 @@ bool Capture::Drain() {
   const Status kept = Guarded([this]() -> Status {
     std::string records;
     for (int count = 1, more = 1; more != 0 && stopped_.empty(); ++count) {
-      more = ReadRecord(fd(), clock_offset_ms_, records) && count < kFramesAtOnce;
+      more = ReadRecord(fd(), clock_offset_ms_, records, heard_guest_) && count < kFramesAtOnce;
       if (records.empty() || (more != 0 && records.size() < kMaxFrame)) continue;
       TRY(Append(records));
       records.clear();
@@ -87,6 +93,12 @@ bool Capture::Drain() {
   const int least = 0;
   setsockopt(fd(), SOL_SOCKET, SO_RCVBUF, &least, sizeof least);
   return false;
+}
+
+bool Capture::GuestWasSilent() {
+  const bool is_whole = Drain();
+  const std::lock_guard lock(mutex_);
+  return is_whole && !heard_guest_;
 }
 
 std::vector<std::string> Capture::Cuts() {

@@ -16,7 +16,8 @@ class Capture {
   Capture(Fd socket, Path scratch);
   void SetClockOffset(int64_t millis) { clock_offset_ms_ = millis; }
   [[nodiscard]] int fd() const { return socket_.get(); }
-  bool Drain();  // Takes what is waiting. False once nothing more will be kept.
+  bool Drain();           // Takes what is waiting. False once nothing more will be kept.
+  bool GuestWasSilent();  // The host's side solicits routers by itself.
   std::vector<std::string> Cuts();
   Status Save(const Path& file);
 
@@ -30,6 +31,7 @@ class Capture {
   Fd file_;  // The records, without the file's header. Made for the first of them.
   uint64_t size_ = 0;
   uint64_t dropped_ = 0;
+  bool heard_guest_ = false;
   std::string stopped_;  // Why.
 };
 

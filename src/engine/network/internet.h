@@ -52,6 +52,9 @@ class Link {
   // Called once, just before the guest runs, and on the critical path of a create. Fails unless
   // every guard is in place.
   virtual Status Start(const Settings& settings) = 0;
+  // Whether it is as Start left it: the guest has sent no frame, and nothing below was called.
+  virtual bool IsUntouched() = 0;
+  virtual Status SetClockOffset(int64_t millis) = 0;  // Of a started link.
   // The `network` of a report, as recorded so far.
   virtual model::Traffic Report() = 0;
   // Why that record is not complete: the helper died, or a cap cut something.

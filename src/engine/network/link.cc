@@ -90,6 +90,17 @@ class LiveLink final : public Link {
                         script.get());
   }
 
+  bool IsUntouched() override {
+    return started_ && !touched_ && helper_.Health() && capture_->GuestWasSilent();
+  }
+
+  Status SetClockOffset(int64_t millis) override {
+    TRY(CheckRunning());
+    clock_offset_ms_ = millis;
+    capture_->SetClockOffset(millis);
+    return helper_.Send({.type = Order::Type::kClock, .clock_offset_ms = millis});
+  }
+
   model::Traffic Report() override {
     Settle();
     const std::lock_guard lock(routes_mutex_);
@@ -146,7 +157,7 @@ class LiveLink final : public Link {
   Status OfferCommands() override { return Carry(Order::Type::kOffer); }
 
   Expected<Fd> Dial(uint16_t port, Deadline deadline) override {
-    TRY(CheckRunning());
+    TRY(Touch());
     Fd socket = TRY(wiring_.NewSocket());
     TRY(ConnectTo(socket.get(), {*Address::Parse(kGuestAddress), port}, deadline));
     return socket;
@@ -157,13 +168,18 @@ class LiveLink final : public Link {
     return started_ ? helper_.Health() : Fail(Fault::kConflict, "the link has not been started");
   }
 
+  Status Touch() {
+    touched_ = true;
+    return CheckRunning();
+  }
+
   Status Carry(Order::Type order) {
-    TRY(CheckRunning());
+    TRY(Touch());
     return helper_.Send({.type = order});
   }
 
   Status ChangeRoutes(const std::function<Status()>& change) {
-    TRY(CheckRunning());
+    TRY(Touch());
     const std::lock_guard lock(routes_mutex_);
     TRY(change());
     std::vector<Route> routes = proxy_->Routes();
@@ -303,6 +319,8 @@ class LiveLink final : public Link {
   size_t certificates_ = 0;
   std::atomic<uint64_t> next_own_id_ = kFirstOwnId;
   std::atomic<size_t> denials_ = 0;
+  std::atomic<int64_t> clock_offset_ms_ = 0;
+  std::atomic<bool> touched_ = false;
 
   std::mutex routes_mutex_;
   std::vector<Route> callbacks_;
@@ -310,7 +328,6 @@ class LiveLink final : public Link {
   std::string mode_ = "none";
   std::vector<std::string> allow_;
   std::string profile_sha256_;
-  int64_t clock_offset_ms_ = 0;
   std::optional<EgressProxy> proxy_;  // After all that its threads use.
   std::atomic<bool> started_ = false;
 

@@ -93,6 +93,7 @@ struct Order {
     kAnswer,  // To the notice `ticket`: `text` or a descriptor, and neither for a refusal.
     kMark,    // As Link::MarkAnswers.
     kOffer,   // As Link::OfferCommands.
+    kClock,   // Replaces the clock's offset.
   };
   Type type = Type::kStart;
   uint64_t ticket = 0;

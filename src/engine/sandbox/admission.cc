@@ -21,6 +21,10 @@ uint64_t BytesIn(const Path& file, std::string_view label) {
 
 }  // namespace
 
+uint64_t ExpectedMemory(const vmm::Machine& machine) {
+  return kVmmBytes + (uint64_t{machine.memory_mb} << 20) / 8;
+}
+
 uint64_t AvailableMemory() { return BytesIn("/proc/meminfo", "MemAvailable:"); }
 
 bool HostHasRoom(const LabSettings& settings, uint64_t memory_bytes) {
@@ -60,12 +64,11 @@ Expected<Admission::Ticket> Admission::TryAdmit(uint64_t need) {
   return Ticket(running_.get(), [running = running_](void*) { --*running; });
 }
 
-Expected<Admission::Ticket> Admission::Admit(const vmm::Machine& machine, Millis patience,
+Expected<Admission::Ticket> Admission::Admit(uint64_t memory_bytes, Millis patience,
                                              const Progress& progress) {
-  const uint64_t need = kVmmBytes + (uint64_t{machine.memory_mb} << 20) / 8;
   const Deadline limit = After(patience);
   for (bool told = false;; told = true) {
-    Expected<Ticket> ticket = TryAdmit(need);
+    Expected<Ticket> ticket = TryAdmit(memory_bytes);
     if (ticket || Now() >= limit) return ticket;
     if (!told) progress("waiting for room: " + ticket.error().message);
     std::this_thread::sleep_for(50ms);

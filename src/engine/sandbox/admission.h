@@ -16,7 +16,7 @@ class Admission {
   // Counts as a running guest for as long as it is held.
   using Ticket = std::shared_ptr<void>;
   // Queues for up to `patience`, then gives kBusy or kNoSpace with the reason.
-  Expected<Ticket> Admit(const vmm::Machine& machine, Millis patience, const Progress& progress);
+  Expected<Ticket> Admit(uint64_t memory_bytes, Millis patience, const Progress& progress);
   // Whether guests have grown so far that one must go, lest the host run out of memory.
   [[nodiscard]] bool HostIsStarving() const;
 
@@ -30,6 +30,7 @@ class Admission {
   std::shared_ptr<std::atomic<uint32_t>> running_ = std::make_shared<std::atomic<uint32_t>>(0);
 };
 
+uint64_t ExpectedMemory(const vmm::Machine& machine);  // In bytes, with its VMM.
 uint64_t AvailableMemory();
 // Whether so much more memory can be had, with the spare memory and disk left alone.
 bool HostHasRoom(const LabSettings& settings, uint64_t memory_bytes);

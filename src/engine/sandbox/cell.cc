@@ -8,6 +8,7 @@
 #include "engine/sandbox/guest.h"
 #include "engine/sandbox/manifest.h"
 #include "engine/sandbox/stored_traffic.h"
+#include "protocol/coverage.h"
 
 namespace blastcell::sandbox {
 namespace {
@@ -38,6 +39,7 @@ Cell::Cell(Services services, Info info, const Options& options, SnapshotPtr ori
     : services_(std::move(services)),
       id_(info.id),
       network_(options.network),
+      vmms_(options.vmms),
       origin_(std::move(origin)),
       info_(std::move(info)),
       instance_(std::move(launched.instance)),
@@ -46,6 +48,7 @@ Cell::Cell(Services services, Info info, const Options& options, SnapshotPtr ori
   info_.network_mode = network_.mode;
   info_.last_used_at = SteadyMillis();
   info_.used_slot = launched.used_slot;
+  info_.rewound = launched.rewound;
   info_.phases = std::move(launched.phases);
   if (!instance_) return;
   backend_ = instance_->backend;
@@ -98,19 +101,27 @@ void Cell::NoticeDeath() const {
   if (instance() == watched) Stop(cause);  // It may have gone into hibernation meanwhile.
 }
 
+bool Cell::PassOn(const Instance& instance) {
+  const std::shared_ptr<VmmPool> pool = vmms_.lock();
+  return pool && origin_ && services_.launcher.Rewind(instance, *origin_, *pool);
+}
+
 Status Cell::Delete(const std::string& reason) {
   InstancePtr dying;
+  bool was_running = false;
   {
     const std::lock_guard lock(mutex_);
-    info_.state = State::kDeleted;
+    was_running = std::exchange(info_.state, State::kDeleted) == State::kRunning;
     dying = instance_;
   }
-  // Killing first cuts short whatever holds `lifecycle_`.
   if (dying && dying->channel) dying->channel->Close(reason);
-  if (dying) dying->vm->jail().Kill();
+  std::unique_lock changing(lifecycle_, std::try_to_lock);
+  const bool passed_on = was_running && changing && PassOn(*dying);
+  // Killing first cuts short whatever holds `lifecycle_`.
+  if (dying && !passed_on) dying->vm->jail().Kill();
   Record(LifecycleChange::kDeleted, reason);
 
-  const std::lock_guard changing(lifecycle_);
+  if (!changing) changing.lock();
   std::unique_lock lock(mutex_);
   dying = std::move(instance_);
   ticket_.reset();
@@ -118,7 +129,7 @@ Status Cell::Delete(const std::string& reason) {
   lock.unlock();
   origin_.reset();
   if (dying) {
-    dying->vm->jail().Kill();
+    if (!passed_on) dying->vm->jail().Kill();
     services_.launcher.slots().Discard(std::move(dying));
   }
   StoredTraffic(services_.home, id_).Remove();
@@ -256,6 +267,14 @@ Status Cell::DumpMemory(int file) {
     return {};
   }));
   return memory.WriteRaw(file, gaps);
+}
+
+Expected<std::string> Cell::Coverage() {
+  const InstancePtr owner = instance();
+  if (!owner || !owner->coverage) return Fail(Fault::kConflict, id_, " records no coverage");
+  std::string counters(coverage::kCounters, '\0');
+  TRY(ReadAt(owner->coverage->get(), counters, 0));
+  return counters;
 }
 
 Expected<image::Image> Cell::FreezeDisk() {

@@ -42,6 +42,7 @@ class Cell final : public Sandbox {
   Expected<image::Image> FreezeDisk() override;
   Status LimitDiskWrites(uint64_t bytes) override;
   Status DumpMemory(int file) override;
+  Expected<std::string> Coverage() override;
   [[nodiscard]] std::shared_ptr<network::Link> Network() const override;
 
   [[nodiscard]] network::Settings network_settings() const { return network_; }
@@ -70,6 +71,7 @@ class Cell final : public Sandbox {
   // These need `lifecycle_`.
   Expected<InstancePtr> LiveInstance();  // Running or paused; wakes a hibernated sandbox.
   Status WakeUp();
+  bool PassOn(const Instance& instance);  // Whether its VMM has gone to the pool.
   void NoteRoutes(network::Link& link);
   Status RestoreRoutes(network::Link& link) const;
   Status HaltGuest(Instance& instance, Purpose purpose);
@@ -82,6 +84,7 @@ class Cell final : public Sandbox {
   const Services services_;
   const std::string id_;
   const network::Settings network_;
+  const std::weak_ptr<VmmPool> vmms_;
 
   std::mutex lifecycle_;  // Held through each change of state. Taken before `mutex_`.
   SnapshotPtr origin_;

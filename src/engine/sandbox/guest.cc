@@ -207,6 +207,11 @@ void PrepareToStore(Sandbox& sandbox, const Path& layer_folder) {
   (void)FlushDisk(sandbox, 30s);
 }
 
+Status WarmUpShell(Sandbox& sandbox) {
+  TRY(RunCommand(sandbox, Shell("echo; cat /dev/null; ls / >/dev/null", 1min), 4096));
+  return {};
+}
+
 Expected<Stream> ConnectPort(Sandbox& sandbox, uint16_t port) {
   return OpenAndAwait(sandbox, protocol::kConnect, wire::Encode(protocol::Number{port}));
 }

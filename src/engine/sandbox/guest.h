@@ -38,6 +38,8 @@ Status FlushDisk(Sandbox& sandbox, Millis patience = kAgentPatience);
 // flushes the disk of a running guest, if that answers within half a minute and there is room.
 void PrepareToStore(Sandbox& sandbox, const Path& layer_folder);
 
+Status WarmUpShell(Sandbox& sandbox);  // A WarmUp for a sandbox that will run commands.
+
 // A TCP connection to the guest's loopback, through the agent and not the guest's network.
 Expected<Stream> ConnectPort(Sandbox& sandbox, uint16_t port);
 // Returns once the tracer (guest/tracer/tracer.h) records. Its bytes arrive as kOut events;

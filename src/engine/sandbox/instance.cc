@@ -2,12 +2,16 @@
 
 #include <sys/socket.h>
 
+#include "base/wire.h"
+#include "protocol/coverage.h"
+
 namespace blastcell::sandbox {
 
 Expected<InstancePtr> Instance::Assemble(vmm::Backend& backend, network::Internet& internet,
                                          const vmm::Machine& machine, image::Image disk,
                                          const Path& layer_folder,
-                                         const std::optional<vmm::Kernel>& kernel) {
+                                         const std::optional<vmm::Kernel>& kernel,
+                                         bool with_coverage) {
   auto instance = std::make_shared<Instance>();
   instance->backend = backend.identity();
   instance->link = TRY(internet.Prepare());
@@ -16,11 +20,46 @@ Expected<InstancePtr> Instance::Assemble(vmm::Backend& backend, network::Interne
   instance->console = std::make_unique<Console>(std::move(ours));
   if (machine.agent) instance->channel = std::make_shared<Channel>();
   if (instance->backend.opens_tap) TRY(instance->link->ReleaseTap(jail::JailUser()));
-  instance->vm =
-      TRY(backend.Start({machine, instance->disk, instance->link->tap(),
-                         instance->link->network_namespace(), theirs.get(), layer_folder},
-                        kernel));
+  if (with_coverage) {
+    Fd counters = TRY(MemoryFile(std::string(coverage::kCounters, '\0')));
+    instance->coverage = std::make_shared<Fd>(std::move(counters));
+  }
+  instance->vm = TRY(backend.Start(
+      {machine, instance->disk, instance->link->tap(), instance->link->network_namespace(),
+       theirs.get(), layer_folder, with_coverage ? instance->coverage->get() : -1},
+      kernel));
   return instance;
+}
+
+Expected<InstancePtr> Instance::Rewind(network::Internet& internet, const Snapshot& origin,
+                                       bool may_keep_link) const {
+  auto next = std::make_shared<Instance>(
+      Instance{.backend = backend, .disk = disk, .vm = vm, .coverage = coverage, .layers = layers});
+  TRY(vm->Reset());
+  // A new namespace and helper cost more than the rewind does.
+  const bool keeps_link = may_keep_link && link->IsUntouched();
+  next->link = keeps_link ? link : TRY(internet.Prepare());
+  if (keeps_link) next->link_settings = link_settings;
+  auto [ours, theirs] = TRY(SocketPair(SOCK_STREAM));
+  next->console = std::make_unique<Console>(std::move(ours));
+  if (channel) next->channel = std::make_shared<Channel>();
+  disk->Reset(origin.disk);
+  TRY(vm->Rewind(theirs.get(), keeps_link ? -1 : next->link->tap()));
+  if (coverage) TRY(WriteAt(coverage->get(), std::string(coverage::kCounters, '\0'), 0));
+  return next;
+}
+
+Status Instance::StartLink(const network::Settings& settings) {
+  if (link_settings) return link->SetClockOffset(settings.clock_offset_ms);
+  link_settings = settings;
+  return link->Start(settings);
+}
+
+bool Instance::Suits(const network::Settings& settings) const {
+  if (!link_settings) return true;
+  network::Settings ours = *link_settings;
+  ours.clock_offset_ms = settings.clock_offset_ms;
+  return wire::Encode(ours) == wire::Encode(settings);
 }
 
 bool Instance::Ended() const { return vm->jail().Wait(Now()).has_value(); }

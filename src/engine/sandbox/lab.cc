@@ -59,6 +59,7 @@ class HostLab final : public Lab {
     }
     woken_.notify_all();
     if (janitor_.joinable()) janitor_.join();
+    if (launcher_) launcher_->warm_slots().Stop();
     if (snapshots_) snapshots_->layer_files().StopWatching();
     for (const auto& cell : Cells()) {
       if (cell->Describe().state != State::kHibernated)
@@ -85,7 +86,8 @@ class HostLab final : public Lab {
     snapshots_ =
         TRY(Snapshots::Open(home, store(), member_ != nullptr ? &member_->shared_files : nullptr));
     internet_ = TRY(network::Internet::Open(home / "network", scratch(), settings_.egress));
-    launcher_.emplace(settings_, *snapshots_, *internet_);
+    launcher_.emplace(settings_, *snapshots_, *internet_,
+                      std::bind_front(&HostLab::StartUnlisted, this));
     if (member_ == nullptr) {
       for (const auto& cell : TRY(Cell::LoadHibernated(services()))) cells_[cell->id()] = cell;
       DeleteOverdue();
@@ -187,6 +189,7 @@ class HostLab final : public Lab {
 
   Expected<Freed> Collect() override {
     DeleteOverdue();
+    launcher_->warm_slots().Settle([&](const std::string& id) { return !snapshots_->Get(id); });
     launcher_->slots().Settle();
     return snapshots_->Collect();
   }
@@ -274,6 +277,14 @@ class HostLab final : public Lab {
     info.lineage = from->lineage;
     if (!launched.fresh_boot.empty()) info.lineage.fresh_boot = launched.fresh_boot;
     return Adopt(std::move(info), options, from, std::move(launched));
+  }
+
+  Expected<WarmSlots::Guest> StartUnlisted(const SnapshotPtr& from, const Options& options) {
+    Launched launched = TRY(launcher_->Restore(*from, options));
+    auto cell =
+        std::make_shared<Cell>(services(), Info{.id = NewId("sbx"), .lineage = from->lineage},
+                               options, from, std::move(launched));
+    return WarmSlots::Guest{cell, [cell] { (void)cell->Delete("its warm-up is over"); }};
   }
 
   Expected<SandboxPtr> Adopt(Info info, const Options& options, SnapshotPtr origin,

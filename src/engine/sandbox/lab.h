@@ -19,6 +19,7 @@ struct LabSettings {
   Millis probe_silence = 10s;  // Of a boot probe's kernel, which has six times that in all.
   network::Policy egress;
   uint32_t slots = 2;  // Empty VMMs kept ready, for each of the last two kinds of machine in use.
+  bool rewind = true;  // Whether an emulator may be rewound, for warm slots too.
   uint32_t max_sandboxes = 1000;
   // Admission leaves this much to the host.
   uint64_t spare_memory_bytes = 512 << 20;

@@ -38,6 +38,14 @@ Status Introduce(Instance& instance, const Options& options, Millis patience) {
               "the guest did not start: ", CauseOfDeath(instance, greeted.error().message));
 }
 
+Status Load(const Snapshot& snapshot, Instance& instance) {
+  instance.disk->Reset(snapshot.disk);
+  vmm::Frozen state{snapshot.memory};
+  state.devices = TRY(LoadDevices(snapshot));
+  for (const image::LayerPtr& layer : LayersOf(snapshot)) instance.layers.push_back(layer->id());
+  return instance.vm->Restore(state);
+}
+
 uint64_t WholePages(uint64_t bytes) {
   return (bytes + image::kPage - 1) / image::kPage * image::kPage;
 }
@@ -75,12 +83,15 @@ Expected<std::string> LoadDevices(const Snapshot& snapshot) {
   return state;
 }
 
-Launcher::Launcher(const LabSettings& settings, Snapshots& snapshots, network::Internet& internet)
-    : snapshots_(snapshots),
+Launcher::Launcher(const LabSettings& settings, Snapshots& snapshots, network::Internet& internet,
+                   WarmSlots::Starter start_warming)
+    : may_rewind_(settings.rewind),
+      snapshots_(snapshots),
       internet_(internet),
       backends_(settings),
       admission_(settings),
-      slots_(settings.slots, [this](const Shape& shape) { return AssembleEmpty(shape); }) {}
+      slots_(settings.slots, [this](const Shape& shape) { return AssembleEmpty(shape); }),
+      warm_slots_(settings, std::move(start_warming)) {}
 
 // A kernel that a user brought says nothing about the host, but a template's does.
 Path Launcher::ProbeKernel(const SnapshotInfo& snapshot) const {
@@ -92,10 +103,31 @@ Status Launcher::Fits(const SnapshotInfo& snapshot) {
   return backends_.Fits(snapshot, ProbeKernel(snapshot));
 }
 
-Expected<InstancePtr> Launcher::AssembleEmpty(const Shape& shape) {
+Expected<InstancePtr> Launcher::AssembleEmpty(const Shape& shape, bool with_coverage) {
   vmm::Backend& backend = *TRY(backends_.For(shape.machine, {}));
   return Instance::Assemble(backend, internet_, shape.machine, image::Image(shape.disk_bytes),
-                            snapshots_.layer_folder(), std::nullopt);
+                            snapshots_.layer_folder(), std::nullopt, with_coverage);
+}
+
+bool Launcher::CanRewind(const SnapshotInfo& snapshot) {
+  const auto backend = backends_.For(snapshot.lineage.machine, ProbeKernel(snapshot));
+  return may_rewind_ && backend && (*backend)->identity().rewinds;
+}
+
+bool Launcher::Rewind(const Instance& instance, const Snapshot& origin, VmmPool& pool) {
+  if (!pool.settings().rewinds || !CanRewind(origin) || instance.Ended()) return false;
+  Expected<InstancePtr> next = instance.Rewind(internet_, origin, pool.settings().keeps_links);
+  if (!next) {
+    Log("a VMM was not rewound: ", next.error().message);
+    return false;
+  }
+  pool.Put(origin.id, std::move(*next));
+  return true;
+}
+
+InstancePtr Launcher::TakeRewound(const Snapshot& snapshot, const Options& options) {
+  if (options.vmms) return options.vmms->Take(snapshot.id, options.network);
+  return options.use_slot && options.warm_up ? warm_slots_.Take(snapshot.id) : nullptr;
 }
 
 Expected<Launched> Launcher::Restore(const Snapshot& snapshot, const Options& options) {
@@ -120,31 +152,37 @@ Expected<Launched> Launcher::RestoreMemory(const Snapshot& snapshot, const Optio
   Stopwatch stopwatch(launched);
   const Shape shape{snapshot.lineage.machine, snapshot.disk.size()};
   TRY(snapshots_.CheckDisk(snapshot.disk));
-  launched.ticket = TRY(admission_.Admit(shape.machine, options.patience, options.progress));
+  launched.instance = TakeRewound(snapshot, options);
+  launched.rewound = launched.instance != nullptr;
+  const uint64_t memory = launched.rewound ? 0 : ExpectedMemory(shape.machine);
+  launched.ticket = TRY(admission_.Admit(memory, options.patience, options.progress));
   stopwatch.Lap("admission");
   std::function<Status()> streamed = [] { return Status(); };
   if (SharedFiles* shared_files = snapshots_.shared_files())
     streamed = TRY(shared_files->Stream(snapshot));
 
-  if (options.use_slot) launched.instance = slots_.Take(shape);
+  const bool with_coverage = options.vmms && options.vmms->settings().with_coverage;
+  const bool takes_slot = options.use_slot && !launched.rewound && !with_coverage;
+  if (takes_slot) launched.instance = slots_.Take(shape);
   launched.used_slot = launched.instance != nullptr;
-  if (!launched.instance) launched.instance = TRY(AssembleEmpty(shape));
+  if (!launched.instance) launched.instance = TRY(AssembleEmpty(shape, with_coverage));
   Instance& instance = *launched.instance;
   stopwatch.Lap("vmm");
-  TRY(instance.link->Start(options.network));
+  TRY(instance.StartLink(options.network));
   stopwatch.Lap("network");
-  instance.disk->Reset(snapshot.disk);
-  vmm::Frozen state{snapshot.memory};
-  state.devices = TRY(LoadDevices(snapshot));
-  for (const image::LayerPtr& layer : LayersOf(snapshot)) instance.layers.push_back(layer->id());
-  const Status started = instance.vm->Restore(state).and_then([&] {
-    stopwatch.Lap("restore");
-    return Introduce(instance, options, kAgentPatience);
-  });
+  const Status started =
+      (launched.rewound ? instance.vm->Resume() : Load(snapshot, instance)).and_then([&] {
+        stopwatch.Lap("restore");
+        return Introduce(instance, options, kAgentPatience);
+      });
   TRY(streamed());  // A missing page says more than the death that it caused.
   TRY(started);
   stopwatch.Lap("agent");
-  if (options.use_slot) slots_.Restock(shape);
+  if (takes_slot) slots_.Restock(shape);
+  if (options.use_slot && options.warm_up && snapshot.kept_for == KeptFor::kTemplate &&
+      CanRewind(snapshot)) {
+    warm_slots_.Restock(snapshot, options.warm_up);
+  }
   return launched;
 }
 
@@ -157,13 +195,14 @@ Expected<Launched> Launcher::Boot(const Lineage& lineage, const image::Image& di
   const vmm::Kernel kernel{snapshots_.FilePath(lineage.kernel), snapshots_.FilePath(lineage.initrd),
                            lineage.kernel_arguments};
   vmm::Backend& backend = *TRY(backends_.For(lineage.machine, kernel.image));
-  launched.ticket = TRY(admission_.Admit(lineage.machine, options.patience, options.progress));
+  launched.ticket =
+      TRY(admission_.Admit(ExpectedMemory(lineage.machine), options.patience, options.progress));
   stopwatch.Lap("admission");
   launched.instance = TRY(Instance::Assemble(backend, internet_, lineage.machine, disk,
                                              snapshots_.layer_folder(), kernel));
   for (const image::LayerPtr& layer : disk.layers())
     launched.instance->layers.push_back(layer->id());
-  TRY(launched.instance->link->Start(options.network));
+  TRY(launched.instance->StartLink(options.network));
   stopwatch.Lap("vmm");
   TRY(Introduce(*launched.instance, options, kBootTime));
   // The first greeting waited out the boot, so the time in it was stale.

@@ -8,6 +8,7 @@
 #include "engine/network/internet.h"
 #include "engine/sandbox/snapshot.h"
 #include "engine/sandbox/stream.h"
+#include "engine/sandbox/vmm_pool.h"
 #include "model/environment.h"
 
 namespace blastcell::sandbox {
@@ -20,6 +21,10 @@ inline constexpr Millis kMaxTtl = std::chrono::days(30);
 
 // Whether to boot a snapshot's disk in place of restoring it. What was only in memory is then gone.
 enum class FreshBoot { kNever, kIfNeeded, kAlways };
+
+class Sandbox;
+// The lab's own work in a guest, which has the emulator translate the code that a sandbox will run.
+using WarmUp = std::function<Status(Sandbox&)>;
 
 struct Options {
   Millis ttl = 300s;      // Hard: then it is deleted, whatever it is doing.
@@ -34,6 +39,8 @@ struct Options {
   bool use_slot = true;  // False makes a benchmark pay for starting the VMM.
   std::string owner;     // As in Info. Empty for a job's guest, which gets the job's.
   FreshBoot fresh_boot = FreshBoot::kNever;
+  std::shared_ptr<VmmPool> vmms;  // Null for a VMM that serves no other sandbox.
+  WarmUp warm_up;                 // With it, a template gets warm slots for its later sandboxes.
 };
 
 struct Info {
@@ -51,6 +58,7 @@ struct Info {
   Millis ttl{};
   Millis idle_ttl{};
   bool used_slot = false;
+  bool rewound = false;  // Whether its VMM had run before, for its pool or for a warm-up.
   std::vector<std::pair<std::string, double>> phases;  // Of its creation, in milliseconds.
   double last_pause_ms = 0;  // For how long its latest snapshot or fork stopped it.
   std::vector<pid_t> pids;   // Every host process that it has.
@@ -113,6 +121,8 @@ class Sandbox {
   // It fails if it writes more than this before it next hibernates.
   virtual Status LimitDiskWrites(uint64_t bytes) = 0;
   virtual Status DumpMemory(int file) = 0;  // RAM, in a sparse file at its physical addresses.
+  // The counters of protocol/coverage.h since it began, if its pool has them.
+  virtual Expected<std::string> Coverage() = 0;
   [[nodiscard]] virtual std::shared_ptr<network::Link> Network() const = 0;  // Null in hibernation.
 };
 

@@ -35,6 +35,7 @@ Expected<LabSettings> LabSettingsFromEnvironment() {
     if (!Trim(range).empty()) settings.egress.open_ranges.emplace_back(Trim(range));
   }
   settings.slots = TRY(NumberFrom("BLASTCELL_SLOTS", settings.slots, 256));
+  settings.rewind = TRY(NumberFrom("BLASTCELL_REWIND", 1, 1)) != 0;
   settings.max_sandboxes =
       TRY(NumberFrom("BLASTCELL_MAX_SANDBOXES", settings.max_sandboxes, 100'000));
   settings.spare_memory_bytes =

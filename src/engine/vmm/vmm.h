@@ -18,6 +18,7 @@ struct Hardware {
   int network_namespace = -1;
   int console = -1;   // A stream socket.
   Path layer_folder;  // Where Freeze stores pages.
+  int coverage = -1;  // A file for the counters of protocol/coverage.h. Only an emulator has them.
 };
 
 inline bool HasDisk(const Hardware& hardware) { return hardware.disk && hardware.disk->size() > 0; }
@@ -45,6 +46,12 @@ class Vm {
   // Gives an empty VM its content, and sets it running. A state that the VMM rejects may show only
   // later, as its death.
   virtual Status Restore(const Frozen& state) = 0;
+  // These two take a restored VM back to that state, and leave it paused. It keeps the code that it
+  // has translated. After Reset it has stopped, and its disk may be changed. Rewind gives it a new
+  // console, a new stream to its agent, and a new TAP device unless that is -1. After a failure it
+  // is of no more use.
+  virtual Status Reset() { return Fail(Fault::kConflict, "this back end cannot rewind"); }
+  virtual Status Rewind(int /*console*/, int /*tap*/) { return Reset(); }
   virtual Status Pause() = 0;
   virtual Status Resume() = 0;
   // Of a paused VM. Stores only pages that differ from the restored ones.
@@ -67,6 +74,7 @@ struct Identity {
   bool hardware_isolation = false;
   std::vector<std::string> cpu_features;  // What a guest may come to rely on.
   bool opens_tap = false;  // Whether it opens the TAP device by name, in place of taking `tap`.
+  bool rewinds = false;    // Whether Vm::Rewind is worth a try.
 };
 
 // One kind of VMM. Thread-safe.
@@ -83,6 +91,8 @@ class Backend {
 Expected<std::unique_ptr<Backend>> OpenQemu(bool with_kvm);
 // `configured` is the program's path, or empty for the one on PATH.
 Expected<std::unique_ptr<Backend>> OpenFirecracker(const std::string& configured);
+
+Status CheckRewind();  // Whether the installed emulator has all that a rewind needs.
 
 Expected<Path> FindFirecracker(const std::string& configured);
 Expected<std::string> FirecrackerVersion(const Path& program);  // Refuses known faulty releases.

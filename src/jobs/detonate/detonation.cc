@@ -17,6 +17,7 @@
 #include "jobs/detonate/reboot.h"
 #include "jobs/detonate/traffic.h"
 #include "jobs/detonate/trigger.h"
+#include "jobs/detonate/warm_up.h"
 #include "jobs/guest.h"
 #include "report/terminal.h"
 
@@ -99,6 +100,7 @@ class Detonation {
     jobs::GuestPlan plan = jobs::PlanGuest(
         context_, {.ttl = launch_.window + kTtlMargin, .network = network, .clock = clock}, *from);
     plan.options.hostname = launch_.hostname;
+    plan.options.warm_up = WarmUpDetonation;
     return jobs::StartPlannedGuest(context_, from, std::move(plan));
   }
 

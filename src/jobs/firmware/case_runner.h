@@ -1,24 +1,41 @@
 #pragma once
-#include <vector>
-
-#include "jobs/firmware/boot.h"
+#include "jobs/firmware/frozen_device.h"
+#include "jobs/turns.h"
 
 namespace blastcell::firmware {
 
-struct SetUpResult {
-  std::vector<device::Pair> kept;  // The values that the steps keep, the latest first.
-  std::string failure;             // Which step did not pass, and why. Empty if all did.
+// Runs cases, each in its own fork of a frozen device. Thread-safe.
+class CaseRunner {
+ public:
+  static Expected<std::unique_ptr<CaseRunner>> Open(jobs::Context& context, const Options& options,
+                                                    const FrozenDevice& frozen);
+
+  // With the retries, and a fault's confirmation in a new VMM.
+  [[nodiscard]] CaseReport Run(const Case& one) const;
+  [[nodiscard]] CaseReport RunUnlessEnded(const Case& one) const;  // By a request to the job.
+  // Once, in a VMM that may have been rewound. `coverage` gets that of a fork that survived.
+  [[nodiscard]] Expected<CaseEvidence> RunOnce(const Case& one, const device::Step& step,
+                                               std::string* coverage) const;
+  [[nodiscard]] Expected<jobs::Guest> Fork(Millis timeout, bool may_rewind) const;
+  [[nodiscard]] const FrozenDevice& frozen() const { return frozen_; }
+
+ private:
+  CaseRunner(jobs::Context& context, FrozenDevice frozen, sandbox::SnapshotPtr snapshot,
+             const Options& options);
+  [[nodiscard]] CaseOutcome Decide(const Case& one, device::Step step) const;
+  [[nodiscard]] CaseOutcome Try(const Case& one, const device::Step& step, bool may_rewind) const;
+  [[nodiscard]] Expected<CaseEvidence> InFork(const jobs::Guest& fork, const Case& one,
+                                              const device::Step& step) const;
+  [[nodiscard]] Expected<CaseEvidence> Observe(const jobs::Guest& fork, const Case& one,
+                                               const device::Step& step) const;
+  [[nodiscard]] Expected<CaseEvidence> WithoutAnswer(const jobs::Guest& fork,
+                                                     const Error& error) const;
+
+  jobs::Context& context_;
+  const FrozenDevice frozen_;
+  const sandbox::SnapshotPtr snapshot_;
+  const std::shared_ptr<sandbox::VmmPool> vmms_;
+  mutable jobs::Turns turns_;
 };
-
-// Runs the set-up steps on the booted device itself.
-Expected<SetUpResult> SetUp(const Booted& booted, const CaseFile& file);
-
-// Runs each case in a fork of `snapshot`, and reports on them in the file's order.
-std::vector<CaseReport> RunCases(jobs::Context& context, const Settings& settings,
-                                 const Booted& booted, const sandbox::SnapshotPtr& snapshot,
-                                 const std::vector<device::Pair>& kept);
-// Runs some of them for a job on another worker.
-Status AssistWithCases(const Options& options, jobs::Context& context, const std::string& brief,
-                       const jobs::TaskLoop& task_loop);
 
 }  // namespace blastcell::firmware

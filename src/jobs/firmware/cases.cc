@@ -182,7 +182,7 @@ Expected<Case> ReadCase(const Node& node, const CaseTable& table, bool is_setup)
 }
 
 // About what it takes in memory, before its names are filled in.
-size_t BytesOf(const Case& one) {
+size_t SizeOf(const Case& one) {
   size_t bytes = one.name.size() + one.request.size() + one.body.size() + one.expect.body.size() +
                  one.expect.file.size() + one.expect.callback.size();
   for (const auto* pairs : {&one.headers, &one.values, &one.nvram, &one.keep}) {
@@ -226,7 +226,7 @@ Status Permute(std::vector<Case>& cases, const std::optional<Node>& table,
         Case& one = grown.emplace_back(base);
         (one.*into).push_back({axis.key, text});
         if (values.size() > 1) one.name += Cat(" ", axis.key, "=", text.substr(0, 40));
-        TRY(Spend(bytes, BytesOf(one), axis.where));
+        TRY(Spend(bytes, SizeOf(one), axis.where));
       }
     }
     cases = std::move(grown);
@@ -249,7 +249,7 @@ Status AddCases(CaseFile& file, const Node& node, bool in_setup) {
   for (const Case& base : cases) {
     const auto step = StepFor(base, {}, "");
     if (!step) return Mistake(node.where, step.error().message);
-    const size_t bytes = std::max(BytesOf(base), step->payload.size());
+    const size_t bytes = std::max(SizeOf(base), step->payload.size());
     TRY(Spend(file.bytes, bytes * (table.mutate + 1), node.where));
     all.push_back(base);
     for (uint64_t number = 1; number <= table.mutate; ++number) {

@@ -104,6 +104,14 @@ Expected<device::Answer> Perform(sandbox::Sandbox& guest, const device::Step& st
   return answer;
 }
 
+Expected<std::vector<std::string>> WordsOn(sandbox::Sandbox& guest, const device::Listener& port) {
+  const std::string reply = TRY(Call(guest, "words", wire::Encode(port), 5min));
+  std::vector<std::string> words = TRY(wire::Decode<device::Words>(reply)).words;
+  Bound(device::kMaxWords, words);
+  std::erase_if(words, [](const std::string& word) { return word.size() > device::kMaxWordBytes; });
+  return words;
+}
+
 Status HandOver(sandbox::Sandbox& guest, const device::Interface& lan) {
   return Tell(guest, "hand-over", lan);
 }

@@ -16,6 +16,7 @@ Expected<device::Survey> Look(sandbox::Sandbox& guest, bool closely);
 Status Attach(sandbox::Sandbox& guest, const device::Interface& lan);
 Status Configure(sandbox::Sandbox& guest, const device::Interface& lan);
 Expected<device::Answer> Perform(sandbox::Sandbox& guest, const device::Step& step);
+Expected<std::vector<std::string>> WordsOn(sandbox::Sandbox& guest, const device::Listener& port);
 // From then on, the sandbox's commands, files and ports are the device's.
 Status HandOver(sandbox::Sandbox& guest, const device::Interface& lan);
 

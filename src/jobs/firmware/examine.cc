@@ -45,6 +45,7 @@ Status UnpackAndBoot(jobs::Context& context, const Settings& settings, const Pat
 
 Action ActionOf(const Settings& settings) {
   if (!settings.boots) return Action::kUnpack;
+  if (settings.options.action == Action::kFuzz) return Action::kFuzz;
   return settings.cases.cases.empty() ? Action::kRun : Action::kTest;
 }
 

@@ -1,9 +1,10 @@
 #include "jobs/firmware/job.h"
 
-#include "jobs/firmware/case_runner.h"
+#include "jobs/firmware/case_batch.h"
 #include "jobs/firmware/digest.h"
 #include "jobs/firmware/examine.h"
 #include "jobs/firmware/file_diff.h"
+#include "jobs/firmware/fuzz/campaign.h"
 #include "jobs/firmware/judge/diff.h"
 #include "jobs/firmware/judge/outcomes.h"
 #include "jobs/firmware/output/junit.h"
@@ -64,9 +65,17 @@ Status CheckJob(const Options& options, const Path& inputs) {
 
 Expected<Report> RunJob(const Options& options, jobs::Context& context) {
   const Settings settings = TRY(ReadSettings(options, context.inputs));
+  if (options.action == Action::kFuzz) TRY(CheckFuzzable(context, settings));
   if (options.action == Action::kDiff) return RunDiff(context, settings);
   if (options.snapshot) return Retest(context, settings, *options.snapshot);
   return Examine(context, settings, settings.images[0], context.output);
+}
+
+Status Assist(const Options& options, jobs::Context& context, const std::string& brief,
+              const jobs::TaskLoop& task_loop) {
+  const Settings settings = TRY(ReadSettings(options, context.inputs));
+  const auto assist = options.action == Action::kFuzz ? AssistWithFuzzing : AssistWithCases;
+  return assist(context, settings, brief, task_loop);
 }
 
 Status RewriteJUnit(const Report& report, const Path& output) {
@@ -86,7 +95,7 @@ jobs::Definition<Options, Report> Job() {
   return {.name = kJobName,
           .check = CheckJob,
           .run = RunJob,
-          .assist = AssistWithCases,
+          .assist = Assist,
           .html = Page,
           .digest = DigestOf,
           .search_terms = AddSearchTerms,

@@ -14,7 +14,7 @@ void UnpackLimits::Annotate(codec::Notes<UnpackLimits>& notes) {
 void Options::Annotate(codec::Notes<Options>& notes) {
   notes.About(
       "The options of a firmware job. Its files are `image` (or `a` and `b` for a diff), "
-      "`shims`, `cases` and `feed`.");
+      "`shims`, `cases`, `corpus` and `feed`.");
   notes.HasDefaults();
   notes(&Options::names).About("What to call each of the files in reports and messages.");
   notes(&Options::timeout).Range(1, 7200).About("Seconds that a boot may take, with its repairs.");
@@ -29,7 +29,10 @@ void Options::Annotate(codec::Notes<Options>& notes) {
       .Range(1, 65535)
       .About("A TCP port to wait for, and not the web server.");
   notes(&Options::snapshot)
-      .About("For a test: an earlier job's booted device, in place of `image`.");
+      .About("For a test or fuzzing: an earlier job's booted device, in place of `image`.");
+  notes(&Options::seconds).Range(1, 72000).About("How long to fuzz; by default 300.");
+  notes(&Options::rewind).About("False gives each case a new VMM.");
+  notes(&Options::blind).About("Fuzz without coverage.");
   notes(&Options::jobs)
       .Range(1, 64)
       .About("How many cases run at once; by default one a core, up to 16.");

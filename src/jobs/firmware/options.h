@@ -4,9 +4,10 @@
 namespace blastcell::firmware {
 
 inline constexpr char kJobName[] = "firmware";
+inline constexpr int64_t kDefaultFuzzSeconds = 300;
 
-enum class Action { kUnpack, kRun, kTest, kDiff };
-BOOST_DESCRIBE_ENUM(Action, kUnpack, kRun, kTest, kDiff)
+enum class Action { kUnpack, kRun, kTest, kDiff, kFuzz };
+BOOST_DESCRIBE_ENUM(Action, kUnpack, kRun, kTest, kDiff, kFuzz)
 
 // What to call each of the job's files in reports and messages, if not by the member's own name.
 struct InputNames {
@@ -15,8 +16,9 @@ struct InputNames {
   std::optional<std::string> b;
   std::optional<std::string> shims;
   std::optional<std::string> cases;
+  std::optional<std::string> corpus;
 };
-BOOST_DESCRIBE_STRUCT(InputNames, (), (image, a, b, shims, cases))
+BOOST_DESCRIBE_STRUCT(InputNames, (), (image, a, b, shims, cases, corpus))
 
 struct UnpackLimits {
   int64_t max_size = 512;
@@ -41,12 +43,15 @@ struct Options : jobs::GuestOptions, UnpackLimits {
   std::optional<int64_t> root;
   std::optional<int64_t> wait_for;
   std::optional<std::string> snapshot;
+  std::optional<int64_t> seconds;
+  std::optional<bool> blind;
+  std::optional<bool> rewind;
 
   static void Annotate(codec::Notes<Options>& notes);
 };
 BOOST_DESCRIBE_STRUCT(Options, (jobs::GuestOptions, UnpackLimits),
                       (action, names, timeout, trust_ca, syscalls, nested, program, boot, jobs,
-                       root, wait_for, snapshot))
+                       root, wait_for, snapshot, seconds, blind, rewind))
 
 }  // namespace blastcell::firmware
 

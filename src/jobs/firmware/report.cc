@@ -120,9 +120,27 @@ void Program::Annotate(codec::Notes<Program>& notes) {
 void CaseReport::Annotate(codec::Notes<CaseReport>& notes) {
   notes.Name("FirmwareCase");
   notes(&CaseReport::confirmed).About("Whether a second fork showed the same fault.");
+  notes(&CaseReport::rewound).About("Its VMM had served earlier cases, and so ran faster.");
   notes(&CaseReport::status).About("HTTP's, or a command's.");
   notes(&CaseReport::body_cut).About("The answer reached the limit, and the rest was not read.");
   notes(&CaseReport::request_base64).About("All that was sent, unless the case passed.");
+}
+
+void FaultGroup::Annotate(codec::Notes<FaultGroup>& notes) {
+  notes(&FaultGroup::first_seconds).About("How long the fuzzer had run when it first met one.");
+  notes(&FaultGroup::reproduced).About("Whether it did so as a case too, which `cases` then has.");
+}
+
+std::string Fuzzing::Sentence() const {
+  return Cat(executions, " executions in ", seconds, " s",
+             blind ? ", without coverage" : Cat(", which reached ", blocks, " blocks of code"),
+             "; ", corpus, " in the corpus");
+}
+
+void Fuzzing::Annotate(codec::Notes<Fuzzing>& notes) {
+  notes(&Fuzzing::blocks).About("Blocks of the device's programs that the corpus reaches.");
+  notes(&Fuzzing::resumed).About("Inputs that were taken over from an earlier corpus.");
+  notes(&Fuzzing::words).About("In the dictionary.");
 }
 
 void Change::Annotate(codec::Notes<Change>& notes) {

@@ -291,12 +291,40 @@ struct CaseReport {
   std::optional<bool> body_cut;
   std::optional<std::string> request;
   std::optional<std::string> request_base64;
+  std::optional<bool> rewound;
 
   static void Annotate(codec::Notes<CaseReport>& notes);
 };
 BOOST_DESCRIBE_STRUCT(CaseReport, (),
                       (name, result, reason, confirmed, status, body, body_sha256, crashes,
-                       duration_ms, body_cut, request, request_base64))
+                       duration_ms, body_cut, request, request_base64, rewound))
+
+// The inputs that broke the device in the same place.
+struct FaultGroup {
+  std::string name;
+  uint64_t inputs = 0;
+  uint64_t first_seconds = 0;
+  bool reproduced = false;
+
+  static void Annotate(codec::Notes<FaultGroup>& notes);
+};
+BOOST_DESCRIBE_STRUCT(FaultGroup, (), (name, inputs, first_seconds, reproduced))
+
+struct Fuzzing {
+  bool blind = false;
+  uint64_t seconds = 0;
+  uint64_t executions = 0;
+  uint64_t blocks = 0;
+  uint64_t corpus = 0;
+  uint64_t resumed = 0;
+  uint64_t words = 0;
+  std::vector<FaultGroup> faults;
+
+  [[nodiscard]] std::string Sentence() const;
+  static void Annotate(codec::Notes<Fuzzing>& notes);
+};
+BOOST_DESCRIBE_STRUCT(Fuzzing, (),
+                      (blind, seconds, executions, blocks, corpus, resumed, words, faults))
 
 enum class ChangeKind { kAdded, kRemoved, kChanged };
 BOOST_DESCRIBE_ENUM(ChangeKind, kAdded, kRemoved, kChanged)
@@ -362,6 +390,7 @@ struct Report : model::Envelope {
   std::optional<model::Traffic> network;
   std::optional<std::vector<CaseReport>> cases;
   std::optional<uint64_t> cases_ms;
+  std::optional<Fuzzing> fuzzing;
 
   // For a diff.
   codec::Boxed<Report> a;
@@ -374,7 +403,7 @@ BOOST_DESCRIBE_STRUCT(Report, (model::Envelope),
                       (environment, action, image, rootfs, layers, findings, startup, components,
                        entropy, filesystems, hardening, system, parts, feed, vulnerabilities,
                        from_snapshot, boot, services, snapshot, program, syscalls, network, cases,
-                       cases_ms, a, b, diff))
+                       cases_ms, fuzzing, a, b, diff))
 
 std::string ImageName(const Report& report);  // Empty for a diff.
 

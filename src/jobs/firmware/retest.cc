@@ -2,7 +2,8 @@
 
 #include "base/steady_clock.h"
 #include "base/text.h"
-#include "jobs/firmware/case_runner.h"
+#include "jobs/firmware/case_batch.h"
+#include "jobs/firmware/fuzz/campaign.h"
 #include "jobs/firmware/output/junit.h"
 
 namespace blastcell::firmware {
@@ -62,7 +63,7 @@ Status TestSnapshot(jobs::Context& context, const Settings& settings, const std:
 Expected<Report> Retest(jobs::Context& context, const Settings& settings, const std::string& id) {
   Report report;
   report.Begin(kJobName, report.environment);
-  report.action = Action::kTest;
+  report.action = settings.options.action;
   report.from_snapshot = id;
   if (const Status done = TestSnapshot(context, settings, id, report); !done) {
     TRY(context.CheckCancelled());
@@ -76,20 +77,25 @@ Expected<Report> Retest(jobs::Context& context, const Settings& settings, const 
 Status FreezeAndTest(jobs::Context& context, const Settings& settings, const Booted& booted,
                      const Path& output, Report& report) {
   // A device whose boot was ended early may not be ready for its set-up, and runs no case anyway.
-  const Expected<SetUpResult> set_up =
-      Finishing(context) ? SetUpResult() : SetUp(booted, settings.cases);
-  const sandbox::SnapshotPtr snapshot = TRY(Freeze(context, booted));
-  report.snapshot.emplace(snapshot->id);
-  if (!set_up) return Within("set-up failed", set_up.error());
-  if (!set_up->failure.empty()) {
-    report.MarkFailed("set-up failed: " + set_up->failure);
+  FrozenDevice frozen = FrozenDevice::Of(booted, settings);
+  const Expected<std::string> failure =
+      Finishing(context) ? std::string() : SetUp(booted, settings.cases, frozen);
+  frozen.snapshot = TRY(Freeze(context, booted))->id;
+  report.snapshot.emplace(frozen.snapshot);
+  if (!failure) return Within("set-up failed", failure.error());
+  if (!failure->empty()) {
+    report.MarkFailed("set-up failed: " + *failure);
     return {};
   }
   if (settings.cases.cases.empty()) return {};
   TRY(context.lab.Delete(booted.guest->id()));
-  const Deadline start = Now();
-  report.cases = RunCases(context, settings, booted, snapshot, set_up->kept);
-  report.cases_ms = static_cast<uint64_t>(MillisSince(start));
+  if (settings.options.action == Action::kFuzz) {
+    TRY(Fuzz(context, settings, frozen, output, report));
+  } else {
+    const Deadline start = Now();
+    report.cases = TRY(RunCases(context, settings, frozen));
+    report.cases_ms = static_cast<uint64_t>(MillisSince(start));
+  }
   for (const CaseReport& one : *report.cases) {
     if (one.result == CaseResult::kError || one.result == CaseResult::kSkipped) {
       report.MarkIncomplete("a case did not run: " + one.reason);

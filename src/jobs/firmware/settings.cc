@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "codec/codec.h"
+#include "jobs/firmware/fuzz/input.h"
 
 namespace blastcell::firmware {
 namespace {
@@ -29,12 +30,12 @@ Status AddImage(Settings& settings, const Path& file, const std::optional<std::s
 // Reads a file that the user wrote, with `parse`.
 template <typename T>
 Expected<T> ReadUsersFile(const Path& file, const std::optional<std::string>& name,
-                          Expected<T> (*parse)(std::string_view, const std::string&)) {
+                          Expected<T> (*parse)(std::string_view, const std::string&),
+                          size_t limit = kMaxCaseFileBytes) {
   const std::string shown = Printable(name.value_or(file.filename()));
-  const Expected<std::string> text = ReadFile(file, kMaxCaseFileBytes);
+  const Expected<std::string> text = ReadFile(file, limit);
   if (text) return parse(*text, shown);
-  return Fail(Fault::kBadInput, shown, " is missing, or past the limit of ",
-              FormatSize(kMaxCaseFileBytes));
+  return Fail(Fault::kBadInput, shown, " is missing, or past the limit of ", FormatSize(limit));
 }
 
 Status CheckProgram(const std::vector<std::string>& words) {
@@ -62,8 +63,13 @@ Expected<Feed> ReadFeed(const Path& file) {
 Expected<Settings> ReadSettings(const Options& options, const Path& inputs) {
   Settings settings = {.options = options};
   const InputNames& names = options.names;
+  const bool fuzzes = options.action == Action::kFuzz;
+  const bool needs_cases = fuzzes || options.action == Action::kTest;
+  if (!fuzzes && (options.seconds || options.blind || Exists(inputs / "corpus"))) {
+    return Fail(Fault::kBadInput, "`seconds`, `blind` and `corpus` go only with fuzzing");
+  }
   if (options.snapshot) {
-    if (options.action != Action::kTest || Exists(inputs / "image") || Exists(inputs / "shims") ||
+    if (!needs_cases || Exists(inputs / "image") || Exists(inputs / "shims") ||
         Exists(inputs / "feed") || !options.program.empty()) {
       return Fail(Fault::kBadInput,
                   "a snapshot takes only cases, and no image, shims, feed or program");
@@ -78,8 +84,16 @@ Expected<Settings> ReadSettings(const Options& options, const Path& inputs) {
   if (Exists(inputs / "shims")) {
     settings.shims = TRY(ReadUsersFile(inputs / "shims", names.shims, ParseShims));
   }
-  if (options.action == Action::kTest || Exists(inputs / "cases")) {
+  if (needs_cases || Exists(inputs / "cases")) {
     settings.cases = TRY(ReadUsersFile(inputs / "cases", names.cases, ParseCases));
+  }
+  if (fuzzes && std::ranges::none_of(settings.cases.cases, CanBeFuzzed)) {
+    return Fail(Fault::kBadInput, Printable(names.cases.value_or("cases")),
+                " has no http, tcp or udp case to fuzz");
+  }
+  if (Exists(inputs / "corpus")) {
+    settings.corpus =
+        TRY(ReadUsersFile(inputs / "corpus", names.corpus, ParseCorpus, kMaxCorpusFileBytes));
   }
   if (Exists(inputs / "feed")) settings.feed = TRY(ReadFeed(inputs / "feed"));
   TRY(CheckProgram(options.program));

@@ -5,6 +5,7 @@
 #include "engine/network/internet.h"
 #include "jobs/clock.h"
 #include "jobs/firmware/cases.h"
+#include "jobs/firmware/fuzz/corpus_file.h"
 #include "jobs/firmware/judge/vulnerabilities.h"
 #include "jobs/firmware/options.h"
 #include "jobs/firmware/shims.h"
@@ -26,6 +27,7 @@ struct Settings {
   network::Settings network;
   Shims shims;
   CaseFile cases;
+  std::vector<SavedInput> corpus;
   std::optional<Feed> feed;
   size_t cases_at_once = 1;
 };

@@ -91,10 +91,12 @@ Attempt::Attempt(const PreparedVersion& prepared, jobs::Guest target)
   evidence_.go_module = prepared.version.go_module;
 }
 
-Expected<Attempt> Attempt::Begin(const PreparedVersion& prepared, const std::string& label) {
+Expected<Attempt> Attempt::Begin(const PreparedVersion& prepared, const std::string& label,
+                                 bool may_rewind) {
   const jobs::Context& context = prepared.sweep.job;
-  jobs::GuestPlan plan = jobs::PlanGuest(context, prepared.sweep.GuestFor(prepared.version, label),
-                                         *prepared.stage.snapshot);
+  jobs::GuestSpec spec = prepared.sweep.GuestFor(prepared.version, label);
+  if (may_rewind) spec.vmms = prepared.vmms;
+  jobs::GuestPlan plan = jobs::PlanGuest(context, std::move(spec), *prepared.stage.snapshot);
   jobs::Guest target = TRY(jobs::StartPlannedGuest(context, prepared.target, plan));
   Attempt attempt(prepared, std::move(target));
   if (prepared.peer) {
@@ -109,6 +111,8 @@ Expected<Attempt> Attempt::Begin(const PreparedVersion& prepared, const std::str
   attempt.monitor_ = std::make_unique<sandbox::LagMonitor>(guests);
   return attempt;
 }
+
+bool Attempt::rewound() const { return target_->Describe().rewound || runner().Describe().rewound; }
 
 Status Attempt::Connect() {
   const auto link = target_->Network();

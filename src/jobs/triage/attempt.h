@@ -13,7 +13,9 @@ namespace blastcell::triage {
 // miss, a timeout or a hang to be believed. Not thread-safe.
 class Attempt {
  public:
-  static Expected<Attempt> Begin(const PreparedVersion& prepared, const std::string& label);
+  // With `may_rewind`, its VMMs may have served earlier attempts of this version.
+  static Expected<Attempt> Begin(const PreparedVersion& prepared, const std::string& label,
+                                 bool may_rewind = false);
 
   // Before the PoC.
   Status Restart();
@@ -34,6 +36,7 @@ class Attempt {
   [[nodiscard]] sandbox::Sandbox* peer() const { return peer_ ? &**peer_ : nullptr; }
   [[nodiscard]] sandbox::Sandbox& runner() const { return peer_ ? **peer_ : *target_; }
   [[nodiscard]] model::Environment Environment() const { return target_.Environment(); }
+  [[nodiscard]] bool rewound() const;  // Whether one of its VMMs has served an earlier attempt.
   [[nodiscard]] const Transcript& transcript() const { return transcript_; }
   // After Finish.
   [[nodiscard]] const AttemptEvidence& evidence() const { return evidence_; }

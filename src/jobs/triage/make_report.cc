@@ -37,6 +37,11 @@ std::vector<std::string> ConditionsOf(const VersionEvidence& evidence) {
   conditions.emplace_back(evidence.environment.hardware_isolation.value_or(false)
                               ? "hardware virtualization"
                               : "an emulated CPU (TCG), whose timing is not that of hardware");
+  if (const Series& series = DecidingSeries(evidence); series.rewound > 0) {
+    conditions.push_back(Cat(report::Count(series.rewound, "attempt"), " with ",
+                             report::Count(series.rewound_hits, "hit"),
+                             " in a rewound VMM, whose warm code changes how often a race is won"));
+  }
   if (RestsOnRestarts(evidence)) {
     conditions.emplace_back("the service restarted in each attempt, under one kernel layout");
   } else {

@@ -21,6 +21,7 @@ struct PreparedVersion {
   // These two are known only where it was prepared.
   std::vector<std::string> packages;  // Those that are the target, and not what it needs.
   TargetParts parts;
+  std::shared_ptr<sandbox::VmmPool> vmms = std::make_shared<sandbox::VmmPool>();
 
   // Whether the target has processes of its own that wait for the PoC.
   [[nodiscard]] bool HasService() const;

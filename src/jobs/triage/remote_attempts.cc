@@ -26,8 +26,9 @@ struct RemoteAttempt {
   bool has_hit = false;
   std::vector<Outcome> shown;
   std::vector<std::string> crashes;
+  bool may_rewind = false;
 };
-BOOST_DESCRIBE_STRUCT(RemoteAttempt, (), (series, number, has_hit, shown, crashes))
+BOOST_DESCRIBE_STRUCT(RemoteAttempt, (), (series, number, has_hit, shown, crashes, may_rewind))
 
 Expected<std::string> VersionTester::Brief() {
   const std::vector<sandbox::SnapshotPtr> needed = {prepared_->target, prepared_->peer};
@@ -50,6 +51,7 @@ Status VersionTester::Delegate(const jobs::Performer& remote, SeriesKind kind, u
                       .shown = {shown_.begin(), shown_.end()}};
   for (const CrashGroup& group : evidence_.crashes) asked.crashes.push_back(group.signature);
   lock.unlock();
+  asked.may_rewind = MayRewind(kind, number);
   const TempFolder folder = TRY(TempFolder::Create(sweep_.job.scratch));
   auto learnt = remote(codec::Encode(asked), folder.path()).and_then([](const std::string& reply) {
     return codec::Decode<VersionEvidence>(reply, "its evidence");
@@ -95,7 +97,8 @@ void VersionTester::Absorb(const RemoteAttempt& asked, VersionEvidence learnt, c
     evidence_.kept_attempts.push_back(std::move(kept));
   }
   for (const auto count : {&Series::attempts, &Series::hits, &Series::crashes, &Series::timeouts,
-                           &Series::not_started, &Series::failed_exits, &Series::exceptions}) {
+                           &Series::not_started, &Series::failed_exits, &Series::exceptions,
+                           &Series::rewound, &Series::rewound_hits, &Series::rewound_crashes}) {
     SeriesOf(asked.series).*count += one.*count;
   }
   Announce(asked.series);
@@ -114,7 +117,7 @@ Expected<std::string> VersionTester::TryForAnother(const PreparedVersion& prepar
   tester.shown_ = {asked.shown.begin(), asked.shown.end()};
   tester.keeping_ = asked.has_hit;
   tester.next_news_ = kNever;
-  TRY(tester.Try(asked.series, asked.number));
+  TRY(tester.Try(asked.series, asked.number, asked.may_rewind));
   return codec::Encode(evidence);
 }
 

@@ -73,6 +73,7 @@ void VersionTester::Record(const Attempt& attempt, const std::optional<Crash>& c
   const SeriesKind kind = kept.series;
   const bool counted = IsCounted(kind);
   const bool hit = kept.outcome == Outcome::kHit;
+  const bool rewound = attempt.rewound();
   std::unique_lock lock(mutex_);
   const bool new_crash =
       counted && crash && evidence_.CountCrash(crash->Signature(), crash->frames, hit);
@@ -93,7 +94,7 @@ void VersionTester::Record(const Attempt& attempt, const std::optional<Crash>& c
   if (keep_files) store_.Collect(attempt, new_crash ? Attempt::CoreFileOf(*crash) : "", kept);
 
   lock.lock();
-  if (counted) SeriesOf(kind).Count(kept);
+  if (counted) SeriesOf(kind).Count(kept, rewound);
   if (keep_files) evidence_.kept_attempts.push_back(std::move(kept));
   if (counted) Announce(kind);
 }
@@ -127,11 +128,19 @@ Expected<Judgement> VersionTester::Conclude(Attempt& attempt, SeriesKind kind, u
   return judgement;
 }
 
-Expected<Outcome> VersionTester::Try(SeriesKind kind, uint64_t number) {
+// A race may be won only while the emulator is slow, so until there is a hit, some attempts get a
+// VMM that has translated nothing. So does the first of each one in the pool.
+bool VersionTester::MayRewind(SeriesKind kind, uint64_t number) {
+  const std::lock_guard lock(mutex_);
+  return SeriesOf(kind).hits > 0 || number % kNewVmmEvery != 0;
+}
+
+Expected<Outcome> VersionTester::Try(SeriesKind kind, uint64_t number, bool may_rewind) {
   const std::string label =
       kind == SeriesKind::kForked ? Cat(number) : Cat(codec::WordFor(kind), "-", number);
-  Attempt attempt = TRY(Attempt::Begin(*prepared_, label));
-  if (kind == SeriesKind::kRestarted) TRY(attempt.Restart());
+  Attempt attempt = TRY(Attempt::Begin(*prepared_, label, may_rewind));
+  const bool confirms_restarts = kind == SeriesKind::kConfirming && RestsOnRestarts(evidence_);
+  if (kind == SeriesKind::kRestarted || confirms_restarts) TRY(attempt.Restart());
   if (kind == SeriesKind::kAbsent) TRY(attempt.RemoveTarget());
   TRY(attempt.RunPoc());
   const Judgement judgement = TRY(Conclude(attempt, kind, number));
@@ -179,7 +188,10 @@ Status VersionTester::Repeat(SeriesKind kind, uint64_t attempts) {
   };
   const auto run = [&](size_t task) {
     const uint64_t number = begin(task);
-    return WithRetries(kind, [&] { return Try(kind, number).map([](Outcome) {}); });
+    bool may_rewind = MayRewind(kind, number);  // A retry gets a new VMM.
+    return WithRetries(kind, [&] {
+      return Try(kind, number, std::exchange(may_rewind, false)).map([](Outcome) {});
+    });
   };
   const auto should_stop = [&] {
     const std::lock_guard lock(mutex_);
@@ -213,6 +225,24 @@ bool VersionTester::CanRemoveTarget() const {
   // What `setup` made, and where, is not known.
   if (!target.setup.empty() || (target.archive && target.into.empty())) return false;
   return !target.copies.empty() || !version_.own_packages.empty() || target.archive;
+}
+
+// At the rate that was seen, so many tries all miss less than once in a hundred times.
+Status VersionTester::Confirm() {
+  const std::optional<Outcome> wanted = Unconfirmed(evidence_);
+  if (!wanted) return {};
+  sweep_.job.progress(Cat(version_.version, ": confirming it in a new VMM"));
+  const Series& series = DecidingSeries(evidence_);
+  const uint64_t tries = 5 * series.attempts / (series.hits > 0 ? series.hits : series.crashes);
+  while (!evidence_.confirmed && evidence_.confirming < tries &&
+         sweep_.job.request() == model::Request::kNone) {
+    TRY(WithRetries(SeriesKind::kConfirming, [&]() -> Status {
+      evidence_.confirmed = TRY(Try(SeriesKind::kConfirming, evidence_.confirming + 1)) == wanted;
+      return {};
+    }));
+    ++evidence_.confirming;
+  }
+  return {};
 }
 
 void VersionTester::TryAbsent() {
@@ -267,12 +297,14 @@ Status VersionTester::Test(uint64_t attempts) {
     TRY(Repeat(kRestarted, std::max(std::min<uint64_t>(attempts, 5), attempts / 5)));
     if (evidence_.restarted.hits > 0) TRY(Repeat(kRestarted, attempts));
   }
+  TRY(Confirm());
   TryAbsent();
   return {};
 }
 
 void VersionTester::Run(uint64_t attempts) {
   const Status tested = Test(attempts);
+  if (prepared_) prepared_->vmms->Clear();
   for (const std::string& id : lent_) (void)sweep_.job.snapshots.Remove(id);
   if (!tested && !evidence_.ended_on_request && !sweep_.job.cancelled()) {
     const bool mistake = tested.error().fault == Fault::kBadInput;

@@ -10,6 +10,7 @@ namespace blastcell::triage {
 
 inline constexpr int kLabRetries = 3;             // For one attempt, after its first try.
 inline constexpr size_t kMaxKeptAttempts = 1000;  // For one version.
+inline constexpr uint64_t kNewVmmEvery = 5;       // Attempts, as long as none has hit.
 
 struct RemoteAttempt;
 
@@ -39,9 +40,11 @@ class VersionTester {
   Status Prepare();
   Status TryControl();
   Status Repeat(SeriesKind kind, uint64_t attempts);
+  Status Confirm();
   void TryAbsent();
   Status WithRetries(SeriesKind kind, const std::function<Status()>& attempt);
-  Expected<Outcome> Try(SeriesKind kind, uint64_t number);
+  Expected<Outcome> Try(SeriesKind kind, uint64_t number, bool may_rewind = false);
+  bool MayRewind(SeriesKind kind, uint64_t number);
   Expected<Judgement> Conclude(Attempt& attempt, SeriesKind kind, uint64_t number);
   void Record(const Attempt& attempt, const std::optional<Crash>& crash, KeptAttempt kept);
   void Announce(SeriesKind kind);

@@ -44,6 +44,7 @@ Sandbox SandboxOf(const sandbox::Info& info) {
           .boot_ms = std::llround(total),
           .phases = std::move(phases),
           .used_slot = info.used_slot,
+          .rewound = info.rewound,
           .last_pause_ms = info.last_pause_ms,
           .pids = info.pids,
           .failure = UnlessEmpty(info.failure),

@@ -56,6 +56,7 @@ class StandIn : public Sandbox {
   Expected<image::Image> FreezeDisk() override { return NoMachine(); }
   Status LimitDiskWrites(uint64_t /*bytes*/) override { return NoMachine(); }
   Status DumpMemory(int) override { return NoMachine(); }
+  Expected<std::string> Coverage() override { return NoMachine(); }
 
  private:
   static Failure NoMachine() { return Fail(Fault::kLab, "a stand-in has no machine"); }

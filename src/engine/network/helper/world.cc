@@ -15,11 +15,11 @@ uint32_t Fnv1a(std::string_view text) {
 }  // namespace
 
 World::World(Server& server, const Order& start, Script script)
-    : server_(server),
+    : clock_offset_ms(start.clock_offset_ms),
+      server_(server),
       script_(std::move(script)),
       fake_(start.fake),
-      inspect_allowed_(start.inspect_allowed),
-      clock_offset_ms_(start.clock_offset_ms) {
+      inspect_allowed_(start.inspect_allowed) {
   for (const PortRule& rule : script_.ports) {
     if (IsHostName(rule.host) && !Address::Parse(rule.host)) IndexOf(rule.host);
   }
@@ -28,7 +28,7 @@ World::World(Server& server, const Order& start, Script script)
 
 int64_t World::WallMicros() const {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::chrono::floor<std::chrono::microseconds>(now).count() + clock_offset_ms_ * 1000;
+  return std::chrono::floor<std::chrono::microseconds>(now).count() + clock_offset_ms * 1000;
 }
 
 std::string World::Date(const char* strftime_format) const {

@@ -40,6 +40,7 @@ class World {
   std::string NameOf(const Address& address);
   Plan Decide(std::string_view protocol, const Endpoint& target);
 
+  std::atomic<int64_t> clock_offset_ms;
   std::atomic<bool> marks = false;   // Whether what is made up is marked.
   std::atomic<uint64_t> offers = 0;  // How often the server has asked for commands to be offered.
 
@@ -51,7 +52,6 @@ class World {
   const Script script_;
   const bool fake_;
   const bool inspect_allowed_;
-  const int64_t clock_offset_ms_;
   std::recursive_mutex mutex_;
   std::vector<Route> routes_;
   std::map<Address, std::string> names_;  // Made-up addresses are kept as IPv4.

@@ -19,6 +19,10 @@ Board StandIn(const std::string& arch, const std::string& machine, const char* p
               const char* package, const char* cpu) {
   const std::string name = machine.substr(0, machine.find(','));
   const bool is_virt = name == "virt";
+  // With 3 GiB for programs, modules lie just below the kernel.
+  const uint64_t kernel_start = arch == "aarch64" ? 1ULL << 63
+                                : name == "malta" ? 0x80000000
+                                                  : 0xbf000000;
   const char* bus = is_virt ? "-device" : "-pci,vectors=0,romfile=";
   return {.arch = arch,
           .name = name,
@@ -29,7 +33,8 @@ Board StandIn(const std::string& arch, const std::string& machine, const char* p
           .disk = Cat("virtio-blk", bus),
           .network = Cat("virtio-net", bus, kPlainCard),
           .serial_bus = Cat("virtio-serial", bus, ",max_ports=2"),
-          .kernel_arguments = Cat("console=", is_virt ? "ttyAMA0" : "ttyS0", " mitigations=off")};
+          .kernel_arguments = Cat("console=", is_virt ? "ttyAMA0" : "ttyS0", " mitigations=off"),
+          .kernel_start = kernel_start};
 }
 
 Board PowerMac() {

@@ -25,6 +25,7 @@ struct Board {
   std::string cpu_looks;           // Appended to -cpu, under KVM too.
   std::string rom;                 // The one of QEMU's files that a foreign board loads, if any.
   bool loses_interrupts = false;   // QEMU leaves the pending ones out of a snapshot.
+  uint64_t kernel_start = 1ULL << 63;  // The lowest virtual address of a kernel's code.
 };
 
 // Where an x86 board has no RAM although it has more at higher addresses.

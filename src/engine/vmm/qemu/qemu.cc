@@ -1,7 +1,9 @@
+#include "base/install.h"
 #include "base/text.h"
 #include "engine/vmm/host_cpu.h"
 #include "engine/vmm/qemu/boards.h"
 #include "engine/vmm/qemu/qemu_vm.h"
+#include "engine/vmm/qemu/shim/protocol.h"
 
 namespace blastcell::vmm {
 namespace {
@@ -9,6 +11,11 @@ namespace {
 constexpr uint32_t kMaxCpus = 32;
 constexpr uint32_t kMinMemoryMb = 16;
 constexpr uint32_t kMaxMemoryMb = 256 << 10;
+
+// The shim calls QEMU's internals, which may change with any release.
+bool ShimKnows(const std::string& version) {
+  return version.starts_with("7.2.") || version.starts_with("10.0.");
+}
 
 class Qemu final : public Backend {
  public:
@@ -38,8 +45,25 @@ Expected<std::string> QemuVersion(const Machine& machine) {
 Expected<std::unique_ptr<Backend>> OpenQemu(bool with_kvm) {
   if (with_kvm) TRY(CheckKvmAccess());
   const std::string version = TRY(QemuVersion(Machine()));
-  return std::make_unique<Qemu>(
-      Identity{with_kvm ? "qemu-kvm" : "qemu-tcg", version, with_kvm, CpuFeatures(with_kvm)});
+  return std::make_unique<Qemu>(Identity{.name = with_kvm ? "qemu-kvm" : "qemu-tcg",
+                                         .version = version,
+                                         .hardware_isolation = with_kvm,
+                                         .cpu_features = CpuFeatures(with_kvm),
+                                         .rewinds = !with_kvm && ShimKnows(version)});
+}
+
+Status CheckRewind() {
+  const std::string version = TRY(QemuVersion(Machine()));
+  if (!ShimKnows(version)) {
+    return Fail(Fault::kConflict, "that needs QEMU 7.2 or 10.0, and this is ", Printable(version));
+  }
+  const Path program = TRY(FindQemu(Machine()));
+  const ProcessSpec probe = {
+      .argv = {program, "--version"},
+      .env = {Cat("LD_PRELOAD=", Libexec(kShimLibrary)), Cat(shim::kProbeVariable, "=1")}};
+  const std::string missing = TRY(RunTool(probe, After(60s)));
+  if (missing.empty()) return {};
+  return Fail(Fault::kConflict, "this QEMU does not export ", Printable(missing.substr(0, 200)));
 }
 
 Status Validate(const Machine& machine) {

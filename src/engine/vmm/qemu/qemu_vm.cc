@@ -18,7 +18,7 @@
 namespace blastcell::vmm {
 namespace {
 
-static_assert(kShimFd == shim::kSocket);
+static_assert(kShimFd == shim::kSocket && kQemuFdCount == shim::kCoverageFile);
 
 Expected<jail::Spec> JailSpec(const Hardware& hardware, std::optional<Kernel> kernel,
                               bool with_kvm) {
@@ -26,7 +26,7 @@ Expected<jail::Spec> JailSpec(const Hardware& hardware, std::optional<Kernel> ke
   jail::Spec spec;
   spec.program = TRY(FindQemu(hardware.machine));
   spec.env = {"LD_PRELOAD=/shim.so", Cat(shim::kRamBytesVariable, "=", ram_bytes)};
-  spec.files = {{Libexec("blastcell-qemu-shim.so"), "/shim.so"}};
+  spec.files = {{Libexec(kShimLibrary), "/shim.so"}};
   for (const char* firmware : {"/usr/share/qemu", "/usr/share/seabios"}) {
     if (Exists(firmware)) spec.files.push_back({firmware, firmware});
   }
@@ -52,6 +52,10 @@ Expected<jail::Spec> JailSpec(const Hardware& hardware, std::optional<Kernel> ke
         spec.args.end(),
         {"-blockdev", Cat("nbd,node-name=disk,server.type=fd,server.str=", int{kDiskFd})});
   }
+  if (hardware.coverage >= 0) {
+    const uint64_t start = TRY(FindBoard(hardware.machine))->kernel_start;
+    spec.args.insert(spec.args.end(), {"-plugin", Cat("/shim.so,kernel=", start)});
+  }
   if (!kernel) spec.args.insert(spec.args.end(), {"-incoming", "defer"});
   return spec;
 }
@@ -65,7 +69,7 @@ class QemuVm final : public Vm {
 
   Status Start(const Hardware& hardware, std::optional<Kernel> kernel, bool with_kvm) {
     std::optional<TempFolder> scratch;  // QEMU has read the initrd by the time that it answers.
-    if (with_kvm && kernel && !kernel->initrd.empty()) {
+    if (kernel && !kernel->initrd.empty()) {
       scratch.emplace(TRY(TempFolder::Create(P_tmpdir)));
       kernel->initrd = TRY(PadInitrd(kernel->initrd, scratch->path()));
     }
@@ -75,13 +79,15 @@ class QemuVm final : public Vm {
     auto [agent, their_agent] = TRY(SocketPair(SOCK_STREAM));
     auto [disk, their_disk] = TRY(SocketPair(SOCK_STREAM));
     Fd errors = TRY(exit_reason_.Open());
-    jail_.emplace(TRY(jail::Jail::Start(
-        spec, {-1, errors.get(), errors.get(), their_shim.get(), their_monitor.get(),
-               hardware.console, their_agent.get(), hardware.tap, their_disk.get()})));
+    jail_.emplace(
+        TRY(jail::Jail::Start(spec, {-1, errors.get(), errors.get(), their_shim.get(),
+                                     their_monitor.get(), hardware.console, their_agent.get(),
+                                     hardware.tap, their_disk.get(), hardware.coverage})));
     for (Fd* theirs : {&errors, &their_shim, &their_monitor, &their_agent, &their_disk}) {
       theirs->Reset();
     }
     layer_folder_ = hardware.layer_folder;
+    has_agent_ = hardware.machine.agent;
     loses_interrupts_ = TRY(FindBoard(hardware.machine))->loses_interrupts;
     memory_gaps_ = MemoryGaps(hardware.machine);
     agent_ = std::move(agent);
@@ -99,17 +105,30 @@ class QemuVm final : public Vm {
   Status Restore(const Frozen& state) override {
     TRY(Explained(ram_.Load(state.memory)));
     const Fd stream = std::move(incoming_);
+    restored_devices_ = state.devices;
     return Explained(WriteAll(stream.get(), state.devices, After(60s)));
   }
 
+  Status Reset() override {
+    if (restored_devices_.empty()) return Fail(Fault::kConflict, "the VM was not restored");
+    TRY(AwaitRestore());
+    return ram_.ResetMachine();
+  }
+
+  Status Rewind(int console, int tap) override {
+    auto [agent, their_agent] = TRY(SocketPair(SOCK_STREAM));
+    std::vector<std::pair<int, int>> plugs = {{kConsoleFd, console}};
+    if (has_agent_) plugs.emplace_back(kAgentFd, their_agent.get());
+    if (tap >= 0) plugs.emplace_back(kTapFd, tap);
+    const Fd devices = TRY(MemoryFile(restored_devices_));
+    TRY(ram_.Rewind(devices.get(), plugs));
+    agent_ = std::move(agent);
+    devices_.clear();
+    return {};
+  }
+
   Status Pause() override {
-    // An agentless guest gives no other sign that its restore is over, and `stop` during a restore
-    // would only cancel its start.
-    for (const Deadline limit = After(60s); loading_ && Now() < limit;) {
-      const auto status = qmp_.Call("query-status");
-      if (!status) return Explained(Failure(status.error()));
-      loading_ = *status == "inmigrate";
-    }
+    TRY(AwaitRestore());
     if (loses_interrupts_) std::this_thread::sleep_for(500ms);  // Time to take the last ones.
     return Execute("stop");
   }
@@ -156,6 +175,17 @@ class QemuVm final : public Vm {
     return {};
   }
 
+  // An agentless guest gives no other sign that its restore is over, and `stop` during a restore
+  // would only cancel its start.
+  Status AwaitRestore() {
+    for (const Deadline limit = After(60s); loading_ && Now() < limit;) {
+      const auto status = qmp_.Call("query-status");
+      if (!status) return Explained(Failure(status.error()));
+      loading_ = *status == "inmigrate";
+    }
+    return {};
+  }
+
   // Returns our end of the stream, without waiting for QEMU's reply.
   Expected<Fd> StartMigration(std::string_view command) {
     auto [ours, theirs] = TRY(SocketPair(SOCK_STREAM));
@@ -181,8 +211,10 @@ class QemuVm final : public Vm {
   std::vector<image::Gap> memory_gaps_;
   Fd agent_;
   Fd incoming_;
+  bool has_agent_ = false;
   bool loading_ = false;
   bool loses_interrupts_ = false;
+  std::string restored_devices_;
   std::string devices_;  // Saved since the last Pause.
 };
 

@@ -3,6 +3,8 @@
 
 namespace blastcell::vmm {
 
+inline constexpr char kShimLibrary[] = "blastcell-qemu-shim.so";
+
 Expected<std::unique_ptr<Vm>> StartQemu(const Hardware& hardware,
                                         const std::optional<Kernel>& kernel, bool with_kvm);
 

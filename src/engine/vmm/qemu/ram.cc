@@ -5,18 +5,17 @@
 
 #include <algorithm>
 
-#include "engine/vmm/qemu/shim/protocol.h"
-
 namespace blastcell::vmm {
 namespace {
 
 using image::kPage;
 
 constexpr uint64_t kBatchPages = 128;
+constexpr Millis kRewindTime = 10s;  // A new VMM is quicker than waiting any longer.
 
-Expected<uint64_t> ReceiveNumber(int shim) {
+Expected<uint64_t> ReceiveNumber(int shim, Millis patience = 60s) {
   uint64_t value = 0;
-  if (!ReadExactly(shim, WritableBytes(value), After(60s))) {
+  if (!ReadExactly(shim, WritableBytes(value), After(patience))) {
     return Fail(Fault::kGuestLost, "QEMU has ended");
   }
   return value;
@@ -49,14 +48,40 @@ Status Ram::Load(const image::Image& content) {
   const Fd table_file = TRY(MemoryFile(table));
   std::vector<int> fds = {table_file.get()};
   for (const image::LayerPtr& layer : content.layers()) fds.push_back(layer->fd());
-  const uint64_t count = content.pieces().size();
-  TRY(SendPacket(shim_.get(), BytesOf(count), fds));
-  if (const uint64_t code = TRY(ReceiveNumber(shim_.get())); code != 0) {
-    return FailWithCode(static_cast<int>(code), "cannot map the snapshot's memory");
-  }
-  shim_.Reset();
+  TRY(Ask({shim::Request::kLoad, content.pieces().size()}, fds, 60s));
   loaded_ = content;
   return {};
+}
+
+Status Ram::Ask(const shim::Request& request, std::span<const int> fds, Millis patience) {
+  TRY(SendPacket(shim_.get(), BytesOf(request), fds, After(patience)));
+  const auto code = static_cast<int>(TRY(ReceiveNumber(shim_.get(), patience)));
+  if (code == 0) return {};
+  const bool loads = request.type == shim::Request::kLoad;
+  return FailWithCode(code, loads ? "cannot map the snapshot's memory" : "cannot rewind QEMU");
+}
+
+Status Ram::ResetMachine() {
+  if (loaded_.pieces().size() > shim::kMaxMappings) {
+    return Fail(Fault::kConflict, "the snapshot's memory is in too many pieces for a rewind");
+  }
+  return Ask({shim::Request::kReset}, {}, kRewindTime);
+}
+
+Status Ram::Rewind(int devices, const std::vector<std::pair<int, int>>& plugs) {
+  const std::vector<image::Extent> runs = TRY(WrittenPages());
+  std::string table;
+  for (const image::Extent& run : runs) {
+    table += BytesOf(shim::Mapping{run.page * kPage, run.count * kPage});
+  }
+  const Fd table_file = TRY(MemoryFile(table));
+  shim::Request request = {shim::Request::kRewind, runs.size()};
+  std::vector<int> fds = {table_file.get(), devices};
+  for (size_t n = 0; n < plugs.size(); ++n) {
+    request.replaced[n] = plugs[n].first;
+    fds.push_back(plugs[n].second);
+  }
+  return Ask(request, fds, kRewindTime);
 }
 
 Expected<std::vector<image::Extent>> Ram::WrittenPages() const {

@@ -2,6 +2,7 @@
 #include <sys/types.h>
 
 #include "engine/image/image.h"
+#include "engine/vmm/qemu/shim/protocol.h"
 
 namespace blastcell::vmm {
 
@@ -16,7 +17,13 @@ class Ram {
   // The loaded content with every page that the guest has written since on top. It must be paused.
   [[nodiscard]] Expected<image::Image> Save(const Path& folder) const;
 
+  // The two halves of a rewind, as shim::Request describes them. `plugs` has pairs of one of QEMU's
+  // descriptors and the one that replaces it.
+  Status ResetMachine();
+  Status Rewind(int devices, const std::vector<std::pair<int, int>>& plugs);
+
  private:
+  Status Ask(const shim::Request& request, std::span<const int> fds, Millis patience);
   [[nodiscard]] Expected<std::vector<image::Extent>> WrittenPages() const;
 
   Fd shim_;

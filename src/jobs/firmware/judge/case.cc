@@ -112,6 +112,7 @@ CaseReport ReportCase(const Case& one, std::string_view request, const CaseOutco
                     .body = report::Shorten(Printable(seen.body.substr(0, 400), true), 200),
                     .body_sha256 = Sha256(seen.body),
                     .crashes = seen.crashes};
+  if (seen.rewound) row.rewound = true;
   if (seen.head.size() + seen.body.size() + kEndOfHeadBytes >= device::kMaxBodyBytes) {
     row.body_cut = true;
   }

@@ -34,13 +34,14 @@ struct CaseEvidence {
   std::vector<Crash> crashes;
   std::string panic;    // If its kernel died.
   bool wedged = false;  // The whole fork stopped answering, and one without a case did not.
+  bool rewound = false;
   CaseTiming timing;
 
   static void Annotate(codec::Notes<CaseEvidence>& notes) { notes.HasDefaults(); }
 };
 BOOST_DESCRIBE_STRUCT(CaseEvidence, (),
                       (response, status, head, body, file_exists, called_back, alive,
-                       stopped_listening, crashes, panic, wedged, timing))
+                       stopped_listening, crashes, panic, wedged, rewound, timing))
 
 inline constexpr double kMaxStretch = 8;  // Of a timeout, on a slow host.
 

@@ -99,6 +99,13 @@ Html CasesSection(const std::vector<CaseReport>& cases) {
   return Section("Cases", content);
 }
 
+Html FuzzingSection(const std::optional<Fuzzing>& fuzzing) {
+  if (!fuzzing) return {};
+  return Section("Fuzzing", {Tag("p", fuzzing->Sentence()),
+                             TableOf(fuzzing->faults, &FaultGroup::name, &FaultGroup::inputs,
+                                     &FaultGroup::first_seconds, &FaultGroup::reproduced)});
+}
+
 Html PageLinks(const std::vector<Service>& services) {
   Html links;
   for (const Service& service : services) {
@@ -165,6 +172,7 @@ std::string Page(const Report& report) {
                                   &Finding::path, &Finding::detail)),
       VulnerabilitiesSection(report),
       BootSections(report),
+      FuzzingSection(report.fuzzing),
       CasesSection(ItemsOf(report.cases)),
       Section("Layers", TableOf(ItemsOf(report.layers), &Layer::id, &Layer::parent, &Layer::part,
                                 &Layer::format, &Layer::offset, &Layer::size, &Layer::detail,

@@ -109,6 +109,15 @@ std::string CasesBlock(const std::vector<CaseReport>& cases) {
                    Cat("  ", Join(parts, ", "), "\n"));
 }
 
+std::string FuzzingBlock(const std::optional<Fuzzing>& fuzzing) {
+  if (!fuzzing) return "";
+  using One = FaultGroup;
+  const std::string faults = ColumnsOf<Headings::kWith>(fuzzing->faults, &One::name, &One::inputs,
+                                                        &One::first_seconds, &One::reproduced);
+  return Block("Fuzzing", Cat("  ", fuzzing->Sentence(), "\n",
+                              fuzzing->faults.empty() ? "  No input broke the device.\n" : faults));
+}
+
 std::string DiffBlocks(const Diff& diff) {
   std::string text;
   for (const auto& [name, changes] : diff.Parts()) {
@@ -141,8 +150,8 @@ std::string Summary(const Report& report) {
          FilesystemsBlock(ItemsOf(report.filesystems)) +
          Block("Findings", ColumnsOf(ItemsOf(report.findings), &Finding::severity, &Finding::title,
                                      &Finding::path)) +
-         VulnerabilitiesBlock(report) + BootBlocks(report) + CasesBlock(ItemsOf(report.cases)) +
-         report::ProblemsBlock(report, FailureOf(report));
+         VulnerabilitiesBlock(report) + BootBlocks(report) + FuzzingBlock(report.fuzzing) +
+         CasesBlock(ItemsOf(report.cases)) + report::ProblemsBlock(report, FailureOf(report));
 }
 
 }  // namespace blastcell::firmware

@@ -47,6 +47,12 @@ std::string DoubtAbout(const VersionEvidence& evidence) {
     return Cat(DecidingSeries(evidence).hits > 0 ? "it hit" : "no hit",
                ", but the guest reports the version \"", *evidence.reported_version, "\"");
   }
+  if (const std::optional<Outcome> outcome = Unconfirmed(evidence)) {
+    const Series& series = DecidingSeries(evidence);
+    return Cat("it ", outcome == Outcome::kHit ? "hit" : "crashed",
+               " only in rewound VMMs, and in none of ",
+               series.attempts - series.rewound + evidence.confirming, " new ones");
+  }
   if (DecidingSeries(evidence).hits > 0) return DoubtAboutHits(evidence);
   const auto total = [&](uint64_t Series::*count) {
     return evidence.forked.*count + evidence.restarted.*count;
@@ -86,6 +92,16 @@ bool RestsOnRestarts(const VersionEvidence& evidence) {
 
 const Series& DecidingSeries(const VersionEvidence& evidence) {
   return RestsOnRestarts(evidence) ? evidence.restarted : evidence.forked;
+}
+
+std::optional<Outcome> Unconfirmed(const VersionEvidence& evidence) {
+  const Series& series = DecidingSeries(evidence);
+  if (evidence.confirmed) return std::nullopt;
+  if (series.hits > 0) {
+    return series.hits == series.rewound_hits ? std::optional(Outcome::kHit) : std::nullopt;
+  }
+  if (series.crashes > 0 && series.crashes == series.rewound_crashes) return Outcome::kCrash;
+  return std::nullopt;
 }
 
 bool HasVersionMismatch(const VersionEvidence& evidence) {

@@ -12,6 +12,9 @@ bool PassedControl(const VersionEvidence& evidence);
 // The series that the result rests on is the forked one, unless only the other has hits or ran.
 bool RestsOnRestarts(const VersionEvidence& evidence);
 const Series& DecidingSeries(const VersionEvidence& evidence);
+// Its hits, or else its crashes, if only rewound VMMs have shown them.
+std::optional<Outcome> Unconfirmed(const VersionEvidence& evidence);
+
 bool HasVersionMismatch(const VersionEvidence& evidence);
 bool WasReached(const VersionEvidence& evidence);
 

@@ -4,7 +4,12 @@
 
 namespace blastcell::triage {
 
-void Series::Count(const KeptAttempt& attempt) {
+void Series::Count(const KeptAttempt& attempt, bool was_rewound) {
+  if (was_rewound) {
+    ++rewound;
+    rewound_hits += attempt.outcome == Outcome::kHit;
+    rewound_crashes += attempt.outcome == Outcome::kCrash;
+  }
   const bool miss = attempt.outcome == Outcome::kMiss;
   ++attempts;
   hits += attempt.outcome == Outcome::kHit ? 1 : 0;

@@ -8,12 +8,13 @@ namespace blastcell::triage {
 inline constexpr size_t kMaxCrashKinds = 50;  // For one version; the rest make one group.
 
 enum class SeriesKind {
-  kForked,     // Straight from the version's snapshot.
-  kRestarted,  // With the service restarted first.
-  kControl,    // Without the PoC.
-  kAbsent,     // Without the target.
+  kForked,      // Straight from the version's snapshot.
+  kRestarted,   // With the service restarted first.
+  kControl,     // Without the PoC.
+  kAbsent,      // Without the target.
+  kConfirming,  // In a new VMM, for what only rewound ones have shown.
 };
-BOOST_DESCRIBE_ENUM(SeriesKind, kForked, kRestarted, kControl, kAbsent)
+BOOST_DESCRIBE_ENUM(SeriesKind, kForked, kRestarted, kControl, kAbsent, kConfirming)
 
 // Whether the attempts of a series go into the hit rate.
 inline bool IsCounted(SeriesKind series) {
@@ -66,14 +67,17 @@ struct Series {
   uint64_t exceptions = 0;    // Those of them in which it died of an exception.
   uint64_t lab_errors = 0;    // Not among `attempts`.
   uint64_t begun = 0;         // The number of the latest attempt.
+  uint64_t rewound = 0;       // Attempts in a VMM that had served another.
+  uint64_t rewound_hits = 0;
+  uint64_t rewound_crashes = 0;
 
-  void Count(const KeptAttempt& attempt);
+  void Count(const KeptAttempt& attempt, bool was_rewound);
 
   static void Annotate(codec::Notes<Series>& notes) { notes.HasDefaults(); }
 };
 BOOST_DESCRIBE_STRUCT(Series, (),
                       (attempts, hits, crashes, timeouts, not_started, failed_exits, exceptions,
-                       lab_errors, begun))
+                       lab_errors, begun, rewound, rewound_hits, rewound_crashes))
 
 struct CrashGroup {
   std::string signature;
@@ -128,6 +132,8 @@ struct VersionEvidence {
   Series forked;
   Series restarted;
   TargetAbsent target_absent = TargetAbsent::kNotTried;
+  uint64_t confirming = 0;  // Attempts of that series, and whether the last one confirmed.
+  bool confirmed = false;
   // Why the testing stopped early.
   std::string mistake;  // Something that the triage file asks for cannot be done.
   std::string lab_failure;
@@ -147,8 +153,8 @@ struct VersionEvidence {
 BOOST_DESCRIBE_STRUCT(VersionEvidence, (),
                       (version, generation, reported_version, cpus, has_service, has_health,
                        never_ready, environment, network, control, reach, forked, restarted,
-                       target_absent, mistake, lab_failure, ended_on_request, problems, crashes,
-                       kept_attempts, kept_snapshot, kept_until))
+                       target_absent, confirming, confirmed, mistake, lab_failure, ended_on_request,
+                       problems, crashes, kept_attempts, kept_snapshot, kept_until))
 
 }  // namespace blastcell::triage
 

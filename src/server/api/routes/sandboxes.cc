@@ -2,6 +2,7 @@
 #include "server/api/sandboxes.h"
 
 #include "base/text.h"
+#include "engine/sandbox/guest.h"
 #include "engine/templates/trust.h"
 #include "jobs/execute.h"
 #include "jobs/guest_options.h"
@@ -54,6 +55,7 @@ Expected<sandbox::Options> RequestedOptions(Call& call, const SandboxRequest& re
   options.network = TRY(network.NetworkSettings());
   options.hostname = request.hostname;
   options.use_slot = request.use_slot;
+  options.warm_up = sandbox::WarmUpShell;
   options.patience = InMillis(request.wait_seconds).value_or(options.patience);
   options.progress = call.progress();
   options.fresh_boot = !request.fresh_boot   ? FreshBoot::kIfNeeded

@@ -29,6 +29,7 @@ struct Sandbox {
   int64_t boot_ms = 0;
   std::map<std::string, double> phases;
   bool used_slot = false;
+  bool rewound = false;
   double last_pause_ms = 0;
   std::vector<int> pids;
   std::optional<std::string> failure;
@@ -46,8 +47,8 @@ struct Sandbox {
 BOOST_DESCRIBE_STRUCT(Sandbox, (),
                       (id, template_, generation, status, owner, cpu, memory_mb, metadata, network,
                        guest_ip, parent_id, from_snapshot, created_at, expires_at, last_used_at,
-                       ttl_seconds, boot_mode, boot_ms, phases, used_slot, last_pause_ms, pids,
-                       failure, fresh_boot, worker))
+                       ttl_seconds, boot_mode, boot_ms, phases, used_slot, rewound, last_pause_ms,
+                       pids, failure, fresh_boot, worker))
 
 // POST /v1/sandboxes
 struct SandboxRequest {

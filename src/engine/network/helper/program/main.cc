@@ -87,6 +87,8 @@ void KeepThreadsSmall() {
       loop.world().marks = true;
     } else if (order.type == Order::Type::kOffer) {
       ++loop.world().offers;
+    } else if (order.type == Order::Type::kClock) {
+      loop.world().clock_offset_ms = order.clock_offset_ms;
     } else {
       server.Tell({.type = Notice::Type::kDone, .ticket = order.ticket});
     }

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0 OR GPL-2.0-only
+//
 // Preloaded into QEMU, this gives the guest layered, copy-on-write memory.
 //
 // QEMU is told that its RAM is a shared file, so that with `x-ignore-shared` it saves and loads
@@ -15,13 +17,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "engine/vmm/qemu/shim/protocol.h"
+#include "engine/vmm/qemu/shim/rewind.h"
 
 namespace blastcell::vmm::shim {
 namespace {
-
-// Each mapping may also split the one below it, and Linux allows a process 65,530.
-constexpr uint64_t kMaxMappings = 30'000;
 
 char* ram = nullptr;
 
@@ -50,36 +49,35 @@ bool Apply(const Mapping& mapping, int fd, bool by_copy) {
   return true;
 }
 
-bool ApplyAll(uint64_t count, const int* fds) {
-  for (uint64_t first = 0; first < count;) {
-    Mapping batch[256];
-    const ssize_t size = pread(fds[0], batch, sizeof batch, first * sizeof(Mapping));
-    if (size <= 0) return false;
-    for (size_t n = 0; n < size / sizeof(Mapping); ++n, ++first) {
-      if (!Apply(batch[n], fds[1 + batch[n].layer], first >= kMaxMappings)) return false;
-    }
-  }
-  return true;
+int Load(uint64_t count, const int* fds) {
+  uint64_t done = 0;
+  errno = EIO;
+  const bool loaded = ForEachMapping(fds[0], count, [&](const Mapping& mapping) {
+    return Apply(mapping, fds[1 + mapping.layer], done++ >= kMaxMappings);
+  });
+  return loaded ? 0 : errno;
 }
 
-void* AwaitLayers(void* /*unused*/) {
-  uint64_t count = 0;
-  int fds[kMaxDescriptors];
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof fds)];
-  iovec part{&count, sizeof count};
-  msghdr message{
-      .msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
-  const cmsghdr* header = recvmsg(kSocket, &message, 0) > 0 ? CMSG_FIRSTHDR(&message) : nullptr;
-  if (header != nullptr) {
-    const size_t size = header->cmsg_len - CMSG_LEN(0);
-    std::memcpy(fds, CMSG_DATA(header), size);
-    errno = EIO;
-    const int result = ApplyAll(count, fds) ? 0 : errno;
+void* Serve(void* /*unused*/) {
+  for (;;) {
+    Request request;
+    int fds[kMaxDescriptors];
+    alignas(cmsghdr) char control[CMSG_SPACE(sizeof fds)];
+    iovec part{&request, sizeof request};
+    msghdr message{.msg_iov = &part,
+                   .msg_iovlen = 1,
+                   .msg_control = control,
+                   .msg_controllen = sizeof control};
+    if (recvmsg(kSocket, &message, 0) <= 0) return nullptr;
+    const cmsghdr* header = CMSG_FIRSTHDR(&message);
+    const size_t size = header == nullptr ? 0 : header->cmsg_len - CMSG_LEN(0);
+    if (header != nullptr) std::memcpy(fds, CMSG_DATA(header), size);
+    const int result = request.type == Request::kLoad    ? Load(request.count, fds)
+                       : request.type == Request::kReset ? Reset()
+                                                         : Rewind(ram, request, fds);
     for (size_t n = 0; n < size / sizeof(int); ++n) close(fds[n]);
     Tell(result);
   }
-  close(kSocket);
-  return nullptr;
 }
 
 void* MapRam(void* address, size_t length, int protection, int flags) {
@@ -94,7 +92,7 @@ void* MapRam(void* address, size_t length, int protection, int flags) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread{};
-  if (pthread_create(&thread, nullptr, AwaitLayers, nullptr) != 0) abort();
+  if (pthread_create(&thread, nullptr, Serve, nullptr) != 0) abort();
   pthread_detach(thread);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   Tell(reinterpret_cast<uintptr_t>(ram));
