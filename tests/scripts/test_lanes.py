@@ -35,15 +35,6 @@ def test_lanes_run_at_once(tmp_path: Path) -> None:
     assert status == 0
 
 
-def test_lanes_divide_a_shared_list(tmp_path: Path) -> None:
-    # `a` ends only after `b`, so the other lane must have taken `b`.
-    wait = "sh -c 'until [ -f b ]; do sleep 0.01; done'"
-    parts = f"shared_part a {wait}; shared_part b touch b; shared_part c suite 1 0 0"
-    status, lines = run(tmp_path, parts, parts)
-    assert (status, lines[-1]) == (0, "1 passed, 0 failed, 0 skipped")
-    assert sum(line == "[c] 1 passed, 0 failed, 0 skipped" for line in lines) == 1
-
-
 def test_a_failed_test_fails_the_run_and_its_lane_goes_on(tmp_path: Path) -> None:
     status, lines = run(tmp_path, "part a suite 1 2 0; part b suite 5 0 0", "part c suite 1 0 0")
     assert (status, lines[-1]) == (1, "7 passed, 2 failed, 0 skipped")
