@@ -27,8 +27,6 @@ uint64_t ExpectedMemory(const vmm::Machine& machine) {
 
 uint64_t AvailableMemory() { return BytesIn("/proc/meminfo", "MemAvailable:"); }
 
-uint64_t AnonymousMemory(pid_t pid) { return BytesIn(Cat("/proc/", pid, "/status"), "RssAnon:"); }
-
 bool HostHasRoom(const LabSettings& settings, uint64_t memory_bytes) {
   std::error_code unknown;
   return AvailableMemory() >= settings.spare_memory_bytes + memory_bytes &&

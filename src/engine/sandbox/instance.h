@@ -42,7 +42,6 @@ struct Instance {
   std::shared_ptr<Channel> channel;  // Null for a machine without an agent.
   std::shared_ptr<vmm::Vm> vm;
   std::optional<network::Settings> link_settings;  // Once the link has been started.
-  uint64_t first_rewound_bytes = 0;                // The memory of its VMM after the first rewind.
   std::shared_ptr<Fd> coverage;                    // Null unless it was asked for.
   std::vector<std::string> layers;                 // The ids of those that it started from.
 };

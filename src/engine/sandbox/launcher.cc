@@ -121,11 +121,6 @@ bool Launcher::Rewind(const Instance& instance, const Snapshot& origin, VmmPool&
     Log("a VMM was not rewound: ", next.error().message);
     return false;
   }
-  // QEMU does not reuse the room of the code that a rewind drops, until its whole cache is full.
-  const uint64_t bytes = AnonymousMemory(instance.vm->jail().pid());
-  const uint64_t first = instance.first_rewound_bytes == 0 ? bytes : instance.first_rewound_bytes;
-  if (bytes > first + std::max(first, pool.settings().growth_bytes)) return false;
-  (*next)->first_rewound_bytes = first;
   pool.Put(origin.id, std::move(*next));
   return true;
 }

@@ -1,5 +1,4 @@
 #pragma once
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -22,8 +21,6 @@ class VmmPool {
     bool keeps_links = true;     // Off, if the next sandbox may have other network settings.
     bool with_coverage = false;  // For Sandbox::Coverage.
     bool rewinds = true;         // Off, it stays empty.
-    // A VMM is ended once it has doubled since its first rewind, and has grown by so much.
-    uint64_t growth_bytes = 64 << 20;
   };
   VmmPool() = default;
   explicit VmmPool(Settings settings) : settings_(settings) {}

@@ -12,12 +12,15 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 
 namespace blastcell::vmm::shim {
 namespace {
+
+constexpr size_t kCodeGrowthBytes = 64 << 20;
 
 const char* missing = nullptr;  // A name that QEMU does not export.
 
@@ -53,6 +56,7 @@ QEMU(qemu_system_reset, void(int));
 QEMU(qemu_ram_addr_from_host, uint64_t(void*));
 QEMU(tb_invalidate_phys_range, void(uint64_t, uint64_t));
 QEMU(tlb_flush, void(void*));
+QEMU(tcg_code_size, size_t());
 QEMU(qio_channel_file_new_fd, void*(int));
 QEMU(qemu_file_new_input, void*(void*));
 QEMU(qemu_fclose, int(void*));
@@ -90,17 +94,26 @@ int InMainLoop(const Work& work) {
   return call.result;
 }
 
+// QEMU does not reuse the room of the code that a rewind drops, until its whole cache is full.
+bool CodeHasGrown() {
+  static const size_t first = tcg_code_size();
+  return tcg_code_size() > first + std::max(first, kCodeGrowthBytes);
+}
+
 // QEMU's own handler for a loaded processor also drops all translated code.
-bool KeepCodeOnLoad() {
-  int (*const keep)(void*, int) = [](void* cpu, int) {
+bool KeepCodeOnLoad(bool keep) {
+  using Handler = int (*)(void*, int);
+  static const Handler dropping = vmstate_cpu_common->post_load;
+  const Handler keeping = [](void* cpu, int) {
     tlb_flush(cpu);
     return 0;
   };
-  if (vmstate_cpu_common->post_load == keep) return true;
+  const Handler wanted = keep ? keeping : dropping;
+  if (vmstate_cpu_common->post_load == wanted) return true;
   const auto address = reinterpret_cast<uintptr_t>(&vmstate_cpu_common->post_load);
   void* const page = reinterpret_cast<void*>(address & ~uintptr_t{4095});
   if (mprotect(page, 4096, PROT_READ | PROT_WRITE) != 0) return false;
-  vmstate_cpu_common->post_load = keep;
+  vmstate_cpu_common->post_load = wanted;
   return mprotect(page, 4096, PROT_READ) == 0;
 }
 
@@ -152,7 +165,7 @@ int Rewind(char* ram, const Request& request, const int* fds) {
     for (int n = 0; request.replaced[n] != 0; ++n) {
       if (!Replace(request.replaced[n], fds[2 + n])) return errno;
     }
-    if (!UndoWrites(ram, fds[0], request.count) || !KeepCodeOnLoad()) return errno;
+    if (!UndoWrites(ram, fds[0], request.count) || !KeepCodeOnLoad(!CodeHasGrown())) return errno;
     return LoadDevices(fds[1]) ? 0 : EINVAL;
   });
 }
