@@ -9,13 +9,19 @@ namespace blastcell::firmware {
 // chance to find them soon. Every value becomes the words near its field's name, and a long text.
 class Sweep {
  public:
+  struct Change {
+    size_t at = 0;
+    size_t size = 0;
+    std::string text;
+  };
+
   void Add(std::string input);  // It goes before all others, as it has got furthest.
   std::optional<std::string> Next(const std::vector<std::string>& words);
 
  private:
   struct Entry {
     std::string input;
-    size_t done = 0;  // Of its changes.
+    std::optional<std::vector<Change>> left;  // Worked out when it first comes to the top.
   };
   std::vector<Entry> stack_;
 };
