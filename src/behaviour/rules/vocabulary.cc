@@ -25,9 +25,8 @@ bool IsKnownField(std::string_view field) {
       "Initiated QueryName "
       // Ours.
       "Exe Origin Installing Script Dropped Bundled Created NetworkInput NeighbourImage Operation "
-      "Result "
-      "Sample Silent OwnStore LinkTarget Mode Aspect Random Backdated Replaces Preserved Empty "
-      "Added Removed Destination Outbound Argument Service Data Alias Attribute Capability "
+      "Result Sample Silent OwnStore LinkTarget Mode Aspect Random Backdated Replaces Preserved "
+      "Empty Added Removed Destination Outbound Argument Service Data Alias Attribute Capability "
       "Pattern Proof Kind Channel Asked Stock",
       ' ');
   return std::ranges::count(kFields, field) != 0 || IsAuditField(field);
