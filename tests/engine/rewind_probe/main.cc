@@ -74,8 +74,7 @@ class Probe {
 
   Lab& lab_;
   const SnapshotPtr snapshot_;
-  const std::shared_ptr<VmmPool> vmms_ =
-      std::make_shared<VmmPool>(VmmPool::Settings{.growth_bytes = 1 << 30});
+  const std::shared_ptr<VmmPool> vmms_ = std::make_shared<VmmPool>();
   std::string devices_;  // After the first rewind.
 };
 
