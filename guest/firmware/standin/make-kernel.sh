@@ -53,7 +53,8 @@ compile() {
 
 case $target in
   mipsel) take mipsel linux-image-4kc-malta ;;
-  arm) take armhf linux-image-armmp ;;
+  # Without LPAE, each system call switches memory domains, for which QEMU flushes its TLB.
+  arm) take armhf linux-image-armmp-lpae ;;
   aarch64) take arm64 linux-image-cloud-arm64 ;;
   x86_64) take amd64 linux-image-cloud-amd64 ;;
   mips | powerpc) compile ;;
