@@ -78,7 +78,7 @@ class Prober {
       if (!IsWebPort(service.port)) step.timeout_ms = 5000;
       return Perform(guest_, Until(deadline_, step));
     };
-    const bool tls_first = service.port % 1000 == 443;
+    const bool tls_first = IsUsuallyTls(service.port);
     device::Answer answer = TRY(get("/", tls_first));
     // A TLS server may answer plain HTTP with 400.
     if (!answer.tls && (answer.status <= 0 || answer.status == 400)) {

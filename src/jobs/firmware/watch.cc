@@ -164,7 +164,7 @@ Status Watch::Knock(Deadline deadline) {
     Service& service = answered_[listener.port] = {.port = listener.port, .lan = Reach::kOpen};
     if (!is_web) continue;
     device::Step get = HttpGet(address, listener.port);
-    get.tls = listener.port % 1000 == 443;
+    get.tls = IsUsuallyTls(listener.port);
     if (const int status = TRY(Perform(*guest_, Until(deadline, get))).status; status > 0) {
       service.http_status = status;
       NotePortAnswered(true);

@@ -11,6 +11,8 @@ constexpr size_t kProcessNameBytes = 15;
 
 bool IsWebPort(uint16_t port) { return port == 80 || port == 443 || port == 8080 || port == 8443; }
 
+bool IsUsuallyTls(uint16_t port) { return port % 1000 == 443; }
+
 bool Goal::IsMetBy(const Service& service) const {
   if (!service.answers()) return false;
   if (port != 0) return service.port == port;

@@ -15,5 +15,6 @@ struct Goal {
 };
 
 bool IsWebPort(uint16_t port);
+bool IsUsuallyTls(uint16_t port);
 
 }  // namespace blastcell::firmware
