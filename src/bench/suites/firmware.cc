@@ -139,8 +139,9 @@ Status CheckAnswered(const firmware::Report& report, int count) {
 // With `steps`, the same requests are first sent to the device itself, with no rewind.
 Expected<Path> WriteCases(Bench& bench, int count, int steps = 0) {
   std::string lines;
-  for (int n = 0; n < steps; ++n) lines += Cat(R"({"setup":true,"http":"/?case=)", n, "\"}\n");
-  for (int n = 0; n < count; ++n) lines += Cat(R"({"http":"/?case=)", n, "\"}\n");
+  for (int n = 0; n < steps + count; ++n) {
+    lines += Cat(n < steps ? R"({"setup":true,)" : "{", R"("http":"/?case=)", n, "\"}\n");
+  }
   const Path file = bench.scratch() / "cases.jsonl";
   TRY(WriteFile(file, lines));
   return file;
@@ -198,7 +199,7 @@ Status CompareCaseCosts(Bench& bench, const std::string& snapshot) {
   return {};
 }
 
-Status TimeCases(Bench& bench, const Path& image, const DeviceBaseline& baseline) {
+Status TimeCases(Bench& bench, const Path& image, const DeviceBaseline& baseline, double target) {
   const int count = bench.Rounds(400);
   const int parallel = static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
   const Path file = TRY(WriteCases(bench, count));
@@ -211,7 +212,7 @@ Status TimeCases(Bench& bench, const Path& image, const DeviceBaseline& baseline
   TRY(CompareCaseCosts(bench, *firmware::ValueOf(report.snapshot)));
   TRY(Forget(bench, report));
   const double each = TRY(baseline.BootTogether(parallel));
-  bench.Compare("firmware_cases", Samples(ours), Samples(count * each), "ms", 0.025);
+  bench.Compare("firmware_cases", Samples(ours), Samples(count * each), "ms", target);
   bench.AddDetail("cases", int64_t{count});
   bench.AddDetail("parallel", int64_t{parallel});
   bench.AddDetail("cases_alone_ms", static_cast<int64_t>(report.cases_ms.value_or(0)));
@@ -222,7 +223,8 @@ Status TimeCases(Bench& bench, const Path& image, const DeviceBaseline& baseline
 
 Status FirmwareSuite(Bench& bench) {
   Path image = Environment("BLASTCELL_BENCH_FIRMWARE");
-  if (image.empty()) image = TRY(FetchPart(jobs::Part::kSample, "armhf", bench.progress)) / "image";
+  const bool is_sample = image.empty();
+  if (is_sample) image = TRY(FetchPart(jobs::Part::kSample, "armhf", bench.progress)) / "image";
   const Path out = bench.scratch() / "out";
   DeviceBaseline baseline;
   Samples ours, theirs;
@@ -240,7 +242,8 @@ Status FirmwareSuite(Bench& bench) {
     theirs.Add(TRY(baseline.Boot()));
   }
   bench.Compare("firmware_boot", ours, theirs, "ms", 1.5);
-  return TimeCases(bench, image, baseline);
+  // A real image boots for longer, and so has more to gain.
+  return TimeCases(bench, image, baseline, is_sample ? 0.025 : 0.015);
 }
 
 }  // namespace blastcell::bench
