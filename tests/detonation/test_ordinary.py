@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from tests.support.detonation import signatures
+from tests.support.detonation import files, signatures
 from tests.support.ordinary import detonate_ordinary_programs
 
 
@@ -17,3 +17,9 @@ def test_ordinary_programs_raise_no_alarm(blastcell, tmp_path):
     assert verdicts["malicious"] == {}
     assert len(verdicts["suspicious"]) <= 2
     assert len(verdicts["inconclusive"]) <= 2
+
+
+def test_starting_a_log_that_needs_root_wipes_none(detonate):
+    report = detonate("date >/var/log/backup.log")
+    assert (report["verdict"], signatures(report["first_run"])) == ("no_findings", set())
+    assert "/var/log/backup.log" in files(report)

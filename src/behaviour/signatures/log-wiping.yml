@@ -12,7 +12,13 @@ detection:
   own: # A log that it has made itself.
     Created: true
     TargetFilename: '/var/log/*'
-  condition: selection and not own
+  maybe_new: # `>` fails alike whether or not the file exists. The run as root shows which.
+    Operation: 'truncate'
+    Result: ['refused', 'failed']
+    TargetFilename: '/var/log/*'
+  systems:
+    TargetFilename|re: '^/var/log/(auth\.log|secure|syslog|messages|kern\.log|[bw]tmp|lastlog|faillog|audit/|journal/)'
+  condition: selection and not own and (systems or not maybe_new)
 ---
 id: log-wiping
 logsource: {category: disk_change}
