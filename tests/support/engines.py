@@ -90,10 +90,12 @@ class S3(Daemon):
         identity = {"name": "lab", "credentials": credentials, "actions": ["Admin"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         ports = {part: next(_ports) for part in ("master", "volume", "filer", "s3")}
-        words = ["server", "-dir=.", "-ip=127.0.0.1", "-master.telemetry=false", "-volume.max=64"]
+        words = ["-logtostderr", "server", "-dir=.", "-ip=127.0.0.1", "-volume.max=64"]
+        words += ["-master.telemetry=false"]
         words += ["-master.raftHashicorp", "-master.electionTimeout=1s"]
         words += ["-master.volumeSizeLimitMB=1024", "-s3", "-s3.config=s3.json"]
         words += ["-s3.port.iceberg=0"]
+        words += ["-volume.minFreeSpace=0"]  # Else it takes no writes with 1% of a large disk left.
         words += [f"-{part}.port={port}" for part, port in ports.items()]
         words += [f"-s3.cert.file={certificate[0]}", f"-s3.key.file={certificate[1]}"]
         super().__init__(folder, [weed, *words], ports["s3"])
