@@ -80,6 +80,31 @@ def test_a_package_is_installed(detonate, tmp_path):
     assert files(report)["/etc/profile"]["change"] == "modified"
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "reason"),
+    [
+        ("DEBIAN/postinst", ". /usr/share/absent", "post-installation script subprocess returned"),
+        ("DEBIAN/preinst", "exit 1", "pre-installation script subprocess returned"),
+        ("usr/bin/tool", "no-such-helper", "lacks the program no-such-helper"),
+    ],
+)
+def test_a_package_that_did_not_get_to_act_is_inconclusive(detonate, tmp_path, path, text, reason):
+    report = detonate(deb(tmp_path, {path: f"#!/bin/sh\n{text}\n"}))
+    assert report["verdict"] == "inconclusive" and reason in report["reasons"][0]
+
+
+def test_a_package_may_give_capabilities_to_its_own_programs_alone(detonate, tmp_path):
+    script = """#!/usr/bin/python3
+import os, struct
+for name in ("own", ".hidden", "perl"):
+    os.setxattr("/usr/bin/" + name, "security.capability", struct.pack("5I", 0x2000001, 128, 0, 0, 0))
+"""
+    programs = dict.fromkeys(["usr/bin/own", "usr/bin/.hidden"], "#!/bin/sh\n")
+    report = detonate(deb(tmp_path, programs | {"DEBIAN/postinst": script}))
+    [evidence] = [one["evidence"] for one in report["signatures"] if one["id"] == "file-capability"]
+    assert [entry["text"].split()[3] for entry in evidence] == ["/usr/bin/.hidden", "/usr/bin/perl"]
+
+
 def test_a_packages_programs_are_started(detonate, tmp_path):
     programs = {"usr/bin/tool": STEAL_SH, "usr/sbin/admin": "echo x >>/etc/sudoers"}
     report = detonate(

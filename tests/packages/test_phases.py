@@ -177,12 +177,23 @@ def test_against_an_earlier_release_only_the_news_count(detonate, tmp_path):
     )
 
 
-def test_a_debian_package_gets_the_dependency_that_it_lacks(detonate, tmp_path):
-    script = f"#!/bin/sh\nhello && {STEAL_SH}\n"
+def test_a_debian_package_gets_its_dependencies(detonate, tmp_path):
+    script = f"#!/bin/sh\nif command -v hello; then {STEAL_SH}; fi\n"
     depends = "libc6 (>= 2), hello | other, wordlist"  # Many packages provide the last.
     report = detonate(deb(tmp_path, {"DEBIAN/postinst": script}, depends))
-    assert (report["verdict"], report["first_run"]["verdict"]) == ("malicious", "inconclusive")
+    assert report["verdict"] == "malicious"
     assert not [file for file in report["files"] if file["path"] == "/usr/bin/hello"]
+
+
+def test_a_dependency_that_cannot_be_had_is_named(detonate, tmp_path):
+    report = detonate(deb(tmp_path, {"DEBIAN/postinst": "#!/bin/sh\necho ran\n"}, "not-in-debian"))
+    assert report["verdict"] == "inconclusive" and "ran" in report["run"]["stdout"]
+    assert "not-in-debian" in report["reasons"][0]
+
+
+def test_a_program_that_lacks_a_runtime_gets_it_unasked(detonate, tmp_path):
+    report = detonate(deb(tmp_path, {"usr/bin/tool": f"#!/bin/sh\nnode -v && {STEAL_SH}\n"}))
+    assert (report["verdict"], report["first_run"]["verdict"]) == ("malicious", "inconclusive")
 
 
 def test_an_rpm_packages_script_runs(detonate, blastcell):
@@ -234,4 +245,4 @@ UNIT = "[Service]\nExecStart={}\n[Install]\nWantedBy=multi-user.target\n"
 def test_a_debian_package_gets_what_its_parts_lack(detonate, tmp_path, parts):
     script = "#!/bin/sh\nsystemctl enable thing || true\n"
     report = detonate(deb(tmp_path, parts | {"DEBIAN/postinst": script}, "hello"))
-    assert (report["verdict"], report["first_run"]["verdict"]) == ("malicious", "inconclusive")
+    assert report["verdict"] == "malicious"

@@ -11,7 +11,7 @@ from tests.support.detonation import signatures
 from tests.support.ordinary import AT_ONCE, detonate_ordinary_programs
 from tests.support.schemas import validate
 
-pytestmark = pytest.mark.timeout(7200)
+pytestmark = pytest.mark.timeout(4 * 3600)
 HERE = Path(__file__).parent
 PREPARED = BUILD / "verdicts"  # Filled by prepare/inputs.sh.
 

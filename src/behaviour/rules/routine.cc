@@ -71,9 +71,12 @@ bool IsRoutine(PackageRole role, const Fact& fact) {
   const std::string_view path = fact.Value("TargetFilename");
   if (path.starts_with("/home/") || path.starts_with("/root/")) return false;
   if (role == PackageRole::kScript && fact.Value("Operation") == "deleted") return false;
+  // A .deb cannot hold a file's capabilities, so its script sets those of its own programs.
+  const bool changes_file = IsOneOf(fact.category, {"file_write", "file_event", "disk_change"}) ||
+                            (!fact.Value("Attribute").empty() && fact.Value("Dropped") == "true" &&
+                             path.find("/.") == std::string_view::npos);
   return role == PackageRole::kTool ||
-         (IsOneOf(fact.category, {"file_write", "file_event", "disk_change"}) &&
-          (path.starts_with("/etc/") || path.starts_with("/usr/")));
+         (changes_file && (path.starts_with("/etc/") || path.starts_with("/usr/")));
 }
 
 }  // namespace blastcell::behaviour

@@ -195,7 +195,7 @@ class Detonation {
     if (std::optional<Doubt> doubt = DoubtOfTriggered(run, record_.activity);
         doubt && record_.doubts.empty()) {
       doubt->reason.insert(0, kWhen);
-      if (LacksDependencies(sample_.identity, record_.run)) {
+      if (LeavesPackageUntried(*doubt, sample_.identity, record_.run)) {
         record_.doubts.push_back(std::move(*doubt));
       } else {
         report_.AddNote(doubt->reason);

@@ -30,6 +30,10 @@ Status SetAside(const Path& output) {
   return error ? FailWithCode(error.value(), "cannot move the first run's evidence") : Status();
 }
 
+std::string CouldNotGet(const std::string& what, const Error& error) {
+  return Cat("the lab could not get ", what, ": ", report::Shorten(error.message, 300));
+}
+
 // How a later run differs from the one before.
 struct Step {
   const char* before;
@@ -38,7 +42,6 @@ struct Step {
   bool both_count = false;  // Whether the earlier run must be whole too.
 };
 constexpr Step kToTools = {"without extra tools", "in a template that has them", "rerun"};
-constexpr Step kToDependencies = {"without its dependencies", "with its dependencies", "rerun"};
 constexpr Step kToRoot = {"without root", "as root", "rerun with --user root"};
 constexpr Step kToCi = {"on a desktop", "on a CI runner", "rerun with --surroundings ci", true};
 constexpr Step kToDeepTier = {"on the fast tier", "on the deep tier", "rerun with --tier deep"};
@@ -59,9 +62,8 @@ class Runs {
     }
     const bool may_go_deep = settings_.tier == Tier::kAuto;
     if (may_go_deep) settings_.tier = Tier::kFast;
-    const Status prepared = Prepare();
+    TRY(Prepare());
     last_ = TRY(RunOnce());
-    if (!prepared) TRY(GoWithout("its C library", prepared.error()));
     // A real host is not called a second time.
     if (settings_.network.allow.empty()) {
       TRY(TryWithWhatItLacked());
@@ -70,7 +72,7 @@ class Runs {
     }
     if (const std::string why = may_go_deep ? WhyEscalate(last_.report) : ""; !why.empty()) {
       settings_.tier = Tier::kDeep;
-      if (setup_.from) TRY(Prepare(true));
+      TRY(Prepare());
       TRY(RunAgain(kToDeepTier, why));
     }
     if (settings_.deep_share > 0) last_.report.environment.drawn = drawn;
@@ -79,17 +81,25 @@ class Runs {
   }
 
  private:
-  Status Prepare(bool with_dependencies = false) {
+  // A lab with no internet may be unable to, and then runs what it can.
+  Status Prepare() {
     const bool is_deb = sample_.identity.type == SampleType::kDeb;
-    setup_.from =
-        TRY(is_deb && with_dependencies ? PrepareDependencies(setup_) : PrepareCLibrary(setup_));
-    return {};
+    const auto prepared = is_deb ? PrepareDependencies(setup_) : PrepareCLibrary(setup_);
+    setup_.from = prepared.value_or(nullptr);
+    unprepared_ =
+        prepared ? ""
+                 : CouldNotGet(is_deb ? "its dependencies" : "its C library", prepared.error());
+    return context_.CheckCancelled();
   }
 
   Expected<Draft> RunOnce() {
     if (HasPhases(sample_.identity)) return RunPhases(setup_, looks_for_ci_);
     Draft draft;
     draft.report = TRY(RunWithBranches(setup_, draft.doubts));
+    if (!unprepared_.empty()) {
+      draft.report.AddNote(unprepared_);
+      draft.doubts.push_back({unprepared_, "rerun with --template, naming a template that has it"});
+    }
     return draft;
   }
 
@@ -126,18 +136,15 @@ class Runs {
     const std::string tool = lacked ? doubt->missing : ToolSoughtInVain();
     const std::string reason = lacked ? ValidUtf8(doubt->reason) : "it looks for " + tool;
     const std::string richer = TemplateWith(tool);
-    if (lacked && sample_.identity.type == SampleType::kDeb) {
-      if (const Status got = Prepare(true); !got) return GoWithout("its dependencies", got.error());
-      if (setup_.from) return RunAgain(kToDependencies, reason);
-    }
     if (richer.empty() || !settings_.template_name.empty() ||
         TemplateFor(sample_.identity) != kPersonaTemplate)
       return {};
     if (const auto baked = context_.catalog.Resolve(richer, context_.progress); !baked) {
-      return GoWithout("the template " + richer, baked.error());
+      last_.report.AddNote(CouldNotGet("the template " + richer, baked.error()));
+      return context_.CheckCancelled();
     }
     settings_.template_name = richer;
-    if (setup_.from) TRY(Prepare());
+    TRY(Prepare());
     return RunAgain(kToTools, reason);
   }
 
@@ -145,12 +152,6 @@ class Runs {
   [[nodiscard]] std::string ToolSoughtInVain() const {
     if (sample_.identity.type != SampleType::kScript || !IsIdle(last_.report)) return "";
     return ToolSought(ReadFile(sample_.path, sample_.size).value_or(""));
-  }
-
-  Status GoWithout(const std::string& what, const Error& error) {
-    last_.report.AddNote(
-        Cat("the lab could not get ", what, ": ", report::Shorten(error.message, 300)));
-    return context_.CheckCancelled();
   }
 
   Status TryAsRoot() {
@@ -176,6 +177,7 @@ class Runs {
   const Sample& sample_;
   Settings settings_;
   RunSetup setup_;
+  std::string unprepared_;  // Why the guest lacks what Prepare() should have put there.
   Draft last_;
   bool looks_for_ci_ = false;
 };

@@ -30,6 +30,10 @@ Doubt Lacks(std::string reason, std::string_view name) {
   return {.reason = std::move(reason), .suggestion = kOwnTemplate, .missing = std::string(name)};
 }
 
+bool IsInstalled(const Identity& identity) {
+  return identity.type == SampleType::kDeb || identity.type == SampleType::kRpm;
+}
+
 std::string SignalName(int signal) {
   const char* name = sigabbrev_np(signal);
   return name == nullptr ? Cat("signal ", signal) : Cat("SIG", name);
@@ -264,10 +268,12 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
          Cat("rerun with --timeout ", longer)});
   }
   const bool must_succeed = (conditions.is_phase && identity.type != SampleType::kScript) ||
-                            identity.type == SampleType::kKernelModule ||
-                            identity.type == SampleType::kRpm;
+                            identity.type == SampleType::kKernelModule || IsInstalled(identity);
   if (doubts.empty() && must_succeed && run.exit_code.value_or(0) != 0) {
-    const std::string last = report::Shorten(Split(Trim(run.err), '\n').back(), 200);
+    // dpkg ends with the package's name, and gives the cause before that.
+    const std::string cause = FirstMatch(run.err, "dpkg: error processing .*\n +(.+)")
+                                  .value_or(Split(Trim(run.err), '\n').back());
+    const std::string last = report::Shorten(cause, 200);
     doubts.push_back({Cat("it failed with status ", *run.exit_code, last.empty() ? "" : ": ", last),
                       "read its error output"});
   }
@@ -284,29 +290,32 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
 
 std::optional<Doubt> DoubtOfTriggered(const behaviour::Outcome& run,
                                       const behaviour::Activity& activity) {
-  std::optional<Doubt> doubt = DoubtOfMissingPart({}, run);
-  if (!doubt) doubt = DoubtOfMissingProgram(run, activity);
-  if (!doubt && activity.failed_starts > 0) doubt = Lacks("a unit could not start", "a program");
+  if (auto doubt = DoubtOfMissingPart({}, run)) return doubt;
+  if (auto doubt = DoubtOfMissingProgram(run, activity)) return doubt;
+  if (auto doubt = DoubtOfCrash(run, activity, false)) return doubt;
+  if (activity.failed_starts > 0) return Doubt{"a unit could not start", kOwnTemplate};
   // What a service says goes to the journal.
   bool is_first = true;  // That is the lab's script.
   for (const behaviour::Process& process : activity.processes) {
-    if (doubt || process.origin != model::ProcessOrigin::kTrigger || process.parent != 0 ||
+    if (process.origin != model::ProcessOrigin::kTrigger || process.parent != 0 ||
         std::exchange(is_first, false)) {
       continue;
     }
     const int status = process.wait_status.value_or(0);
     if (WIFEXITED(status) && WEXITSTATUS(status) != 0) {
-      doubt = Lacks(Cat("the service ", report::Shorten(process.invoked, 200),
-                        " ended with status ", WEXITSTATUS(status)),
-                    "a program");
+      return Doubt{Cat("the service ", report::Shorten(process.invoked, 200), " ended with status ",
+                       WEXITSTATUS(status)),
+                   kOwnTemplate};
     }
   }
-  return doubt;
+  return std::nullopt;
 }
 
-bool LacksDependencies(const Identity& identity, const behaviour::Outcome& installation) {
-  return identity.type == SampleType::kRpm ||
-         (identity.type == SampleType::kDeb && FirstMatch(installation.err, "(depends on )"));
+bool LeavesPackageUntried(const Doubt& triggered, const Identity& identity,
+                          const behaviour::Outcome& installation) {
+  return IsInstalled(identity) &&
+         (!triggered.missing.empty() || identity.type == SampleType::kRpm ||
+          FirstMatch(installation.err, "(depends on )"));
 }
 
 std::optional<Doubt> DoubtOfUnknownProtocol(const model::Traffic& traffic) {

@@ -22,11 +22,13 @@ BOOST_DESCRIBE_STRUCT(Conditions, (), (user, window_ms, is_phase))
 // The signs that the sample lacked something, crashed, was refused, or did not get to its end.
 std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& conditions,
                               const behaviour::Outcome& run, const behaviour::Activity& activity);
-// The sign that something which the lab triggered lacked a part, or failed as a service.
+// The sign that something which the lab triggered lacked a part, crashed, or failed as a service.
 std::optional<Doubt> DoubtOfTriggered(const behaviour::Outcome& run,
                                       const behaviour::Activity& activity);
-// Whether a package was installed without all that it may depend on.
-bool LacksDependencies(const Identity& identity, const behaviour::Outcome& installation);
+// Whether that is the lab's fault: the guest lacks something, or may lack what the package depends
+// on. Otherwise it would have failed for a victim too.
+bool LeavesPackageUntried(const Doubt& triggered, const Identity& identity,
+                          const behaviour::Outcome& installation);
 // For a sample that was offered a command, and did not run it.
 std::optional<Doubt> DoubtOfUnknownProtocol(const model::Traffic& traffic);
 
