@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/for_re2.h"
 #include "base/text.h"
 
 namespace blastcell::behaviour {
@@ -38,7 +39,7 @@ bool IsUnitPath(std::string_view path) {
   static const RE2 kPlace(
       R"((/etc|/(root|home/[^/]+)/\.config)/systemd/.*|/run/(user/\d+/)?systemd/transient/[^./][^/]*\.timer)",
       RE2::Latin1);
-  return RE2::FullMatch(path, kPlace);
+  return RE2::FullMatch(ForRe2(path), kPlace);
 }
 
 }  // namespace blastcell::behaviour

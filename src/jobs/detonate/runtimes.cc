@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "base/for_re2.h"
 #include "behaviour/rules/fact.h"
 
 namespace blastcell::detonate {
@@ -48,7 +49,7 @@ std::string ToolSought(std::string_view text) {
   static const RE2 kSearch(
       R"((?:command +-v|which|\btype(?: +-\w)?|\bhash|LookPath|-[xef] +\S*/bin/)[ ("']*([a-z+]{2,7})(?:[^\w.-]|$))",
       RE2::Latin1);
-  re2::StringPiece rest(text.data(), text.size());
+  re2::StringPiece rest = ForRe2(text);
   for (std::string name; RE2::FindAndConsume(&rest, kSearch, &name);) {
     if (!TemplateWith(name).empty()) return name;
   }

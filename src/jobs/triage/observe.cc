@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/for_re2.h"
 #include "base/text.h"
 #include "jobs/triage/attempt.h"
 #include "jobs/triage/target_steps.h"
@@ -98,7 +99,8 @@ Expected<std::optional<int>> Attempt::FindHttpStatus(std::string_view output) {
     }
     if (RE2::PartialMatch(said.out, kCaptured, &status)) return status;
   }
-  return RE2::PartialMatch(output, kPrinted, &status) ? std::optional(status) : std::nullopt;
+  return RE2::PartialMatch(ForRe2(output), kPrinted, &status) ? std::optional(status)
+                                                              : std::nullopt;
 }
 
 Expected<bool> Attempt::FileExists(const std::string& path) {

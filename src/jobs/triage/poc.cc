@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/for_re2.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/text_file.h"
@@ -27,7 +28,7 @@ constexpr char kInlineName[] = "poc.sh";
 // Also as it is copied from a terminal, with the prompt.
 bool IsCurlLine(std::string_view text) {
   static const RE2 kStart(R"(^(?:\xef\xbb\xbf)?(?:\s*#[^!].*\n)*\s*(?:\$ )?curl\s)", RE2::Latin1);
-  return RE2::PartialMatch(text, kStart);
+  return RE2::PartialMatch(ForRe2(text), kStart);
 }
 
 std::string NameOf(const Spec& spec) {

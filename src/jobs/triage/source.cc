@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/for_re2.h"
 #include "base/text.h"
 #include "engine/templates/inputs.h"
 #include "jobs/triage/judge/version_names.h"
@@ -21,7 +22,7 @@ using templates::Node;
 bool HasRegistry(std::string_view purl) {
   static const RE2 kKnown(
       "pkg:(pypi/[^/]+|npm/(%40[^/]+/)?[^/]+|maven/[^/]+/[^/]+|golang/.+|deb/debian/[^/]+)");
-  return RE2::FullMatch(purl, kKnown);
+  return RE2::FullMatch(ForRe2(purl), kKnown);
 }
 
 constexpr char kRegistries[] =
@@ -73,7 +74,7 @@ bool IsImageName(const std::string& written, const std::string& version, const P
 // The triage file goes into the evidence as it is. A token may stand in place of a user's name.
 bool HasLogin(std::string_view address) {
   static const RE2 kLogin(R"((?i)^(https?://[^/]*|\w+://[^/]*:[^/]*)@)");
-  return RE2::PartialMatch(Trim(address), kLogin);
+  return RE2::PartialMatch(ForRe2(Trim(address)), kLogin);
 }
 
 Status ReadNamedSource(Fields& target, Source& source) {
@@ -148,7 +149,7 @@ Expected<std::string> ParsePurl(const Line& line) {
   static const RE2 kParts("(?i)pkg:/*([a-z]+)/(.+)");
   std::string type, name;
   if (!line) return "";
-  if (!RE2::FullMatch(Trim(line.text), kParts, &type, &name)) type.clear();
+  if (!RE2::FullMatch(ForRe2(Trim(line.text)), kParts, &type, &name)) type.clear();
   if (name.starts_with('@')) name.replace(0, 1, "%40");
   type = Lower(type);
   const std::string purl =

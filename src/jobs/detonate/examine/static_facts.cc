@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/elf.h"
+#include "base/for_re2.h"
 #include "base/text.h"
 #include "jobs/detonate/examine/identify.h"
 
@@ -36,7 +37,7 @@ struct Listing {
 
 void AddUrls(std::string_view text, Listing urls) {
   static const RE2 kUrl(R"(((?:https?|ftp)://[A-Za-z0-9\[][!#-&(-;=?-\[\]_a-z~]*))", RE2::Latin1);
-  re2::StringPiece rest(text.data(), text.size());
+  re2::StringPiece rest = ForRe2(text);
   for (re2::StringPiece url; RE2::FindAndConsume(&rest, kUrl, &url);) {
     const std::string_view whole(url.data(), url.size());
     urls.Add(whole.substr(0, whole.find_last_not_of(".,;:!?)]") + 1), kUrlBytes);

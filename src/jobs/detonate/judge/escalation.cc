@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "base/for_re2.h"
 #include "base/text.h"
 
 namespace blastcell::detonate {
@@ -35,7 +36,7 @@ bool AsksWhoItIs(std::string_view sample) {
   static const RE2 kAsks(
       R"((?i:gete?uid|getuser|whoami|user\.Current)|\bid +-|\$\{?(E?UID|USER|LOGNAME)\b|\$[<>] *[!=]=|(if|unless) *\(? *\$[<>])",
       RE2::Latin1);
-  return RE2::PartialMatch(sample, kAsks);
+  return RE2::PartialMatch(ForRe2(sample), kAsks);
 }
 
 std::string WhyRoot(const Report& report, const std::vector<Doubt>& doubts,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/for_re2.h"
 #include "base/text.h"
 #include "jobs/detonate/scan/decode.h"
 
@@ -97,7 +98,8 @@ void Finder::Visit(std::string_view bytes, std::vector<std::string>& layers, Sea
   }
   std::vector<int> matches;
   RE2::Set::ErrorInfo error{};
-  if (!set_.Match(bytes, &matches, &error) && error.kind != RE2::Set::kNoError) result.cut = true;
+  if (!set_.Match(ForRe2(bytes), &matches, &error) && error.kind != RE2::Set::kNoError)
+    result.cut = true;
   for (const int match : matches) {
     const Pattern& pattern = patterns_[match];
     if (unpack_only_ && pattern.disguise != nullptr) continue;

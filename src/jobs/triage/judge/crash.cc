@@ -6,6 +6,7 @@
 #include <cstring>
 #include <initializer_list>
 
+#include "base/for_re2.h"
 #include "base/text.h"
 #include "model/kernel_log.h"
 
@@ -181,8 +182,8 @@ std::optional<Crash> FindPanic(std::string_view output) {
   static const RE2 kRust(R"(thread '.*?'(?: \(\d+\))? panicked at (?:'.*', )?(\S+?:\d+))",
                          RE2::Latin1);
   std::string kind, message, stack;
-  if (RE2::PartialMatch(output, kRust, &stack)) return Crash{"Rust panic", Clean(stack)};
-  if (!RE2::PartialMatch(output, kGo, &kind, &message, &stack)) return std::nullopt;
+  if (RE2::PartialMatch(ForRe2(output), kRust, &stack)) return Crash{"Rust panic", Clean(stack)};
+  if (!RE2::PartialMatch(ForRe2(output), kGo, &kind, &message, &stack)) return std::nullopt;
   // The numbers in a message differ from run to run.
   Crash crash{Cat("Go ", kind, ": ", Clean(Before(Before(message, " ["), " with ")))};
   for (const std::string_view line : Lines(stack)) {

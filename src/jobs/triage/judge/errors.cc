@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/for_re2.h"
 #include "base/text.h"
 
 namespace blastcell::triage {
@@ -20,7 +21,8 @@ std::string Excerpt(std::string_view line) { return Printable(Trim(line).substr(
 // The first line that has a match.
 std::string LineWith(std::string_view text, const std::string& pattern) {
   std::string line;
-  RE2::PartialMatch(Tail(text, 8192), RE2("(?m)^(.*?(?:" + pattern + ").*)$", RE2::Latin1), &line);
+  RE2::PartialMatch(ForRe2(Tail(text, 8192)), RE2("(?m)^(.*?(?:" + pattern + ").*)$", RE2::Latin1),
+                    &line);
   return Excerpt(line);
 }
 
@@ -56,7 +58,7 @@ std::optional<FatalError> NodeError(std::string_view errors) {
   std::string stack;
   static const RE2 kError(R"((?m)^(\S*(?:Error|Exception)\b.*)\n(?:.*\n)*?((?: +at .*\n)+))",
                           RE2::Latin1);
-  if (!RE2::PartialMatch(errors, kError, &message, &stack)) return std::nullopt;
+  if (!RE2::PartialMatch(ForRe2(errors), kError, &message, &stack)) return std::nullopt;
   FatalError error{Excerpt(message), FramesIn(stack, R"((?:\(|at |file://)(/[^\s:()]+):\d+)")};
   // A module's own top level has this name, and the PoC's is the last.
   const std::vector<Frame> tops = FramesIn(stack, R"(at Object\.<anonymous> \((/[^\s:()]+):\d+)");
@@ -71,7 +73,7 @@ std::optional<FatalError> JavaError(std::string_view errors) {
   std::string stack;
   static const RE2 kError(R"(Exception in thread "main" (.*)\n(?:[^\t].*\n)*((?:\tat .*\n?)*))",
                           RE2::Latin1);
-  if (!RE2::PartialMatch(errors, kError, &message, &stack)) return std::nullopt;
+  if (!RE2::PartialMatch(ForRe2(errors), kError, &message, &stack)) return std::nullopt;
   // The frames of the runtime begin with a module's name and a slash.
   return FatalError{Excerpt(message), FramesIn(stack, R"(\tat ([\w$.]+)\.[\w$<>]+\()")};
 }
@@ -92,7 +94,7 @@ std::optional<FatalError> FindFatalError(std::string_view errors) {
        R"((?m)^((\S+): (?:line )?\d+: .*(?:unbound variable|parameter not set|[Bb]ad substitution).*))"}) {
     std::string line;
     std::string place;
-    if (RE2::PartialMatch(errors, RE2(pattern, RE2::Latin1), &line, &place)) {
+    if (RE2::PartialMatch(ForRe2(errors), RE2(pattern, RE2::Latin1), &line, &place)) {
       return FatalError{Excerpt(line), {{place}}};
     }
   }
@@ -103,7 +105,7 @@ bool IsProgrammingError(std::string_view message) {
   static const RE2 kKind(
       R"(\b(Type|Attribute|Name|Reference|Key|Index|NoMethod|NoSuchMethod|FileNotFound)Error\b|NullPointerException)",
       RE2::Latin1);
-  return RE2::PartialMatch(message, kKind);
+  return RE2::PartialMatch(ForRe2(message), kKind);
 }
 
 std::string FindUsage(std::string_view output) {

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "base/cat.h"
+#include "base/for_re2.h"
 #include "base/text.h"
 
 namespace blastcell::triage {
@@ -28,8 +29,10 @@ bool IsStatement(std::string_view previous_line, std::string_view before, std::s
       R"((?i)(((^|[^a-z])(not|no|non|never)|n't)( (be|longer|appear to be|seem to be))?[ _-]+|(^|[^a-z])(in|un|non))$)",
       RE2::Latin1);
   static const RE2 kAnswersNo(R"((?i)^["']?\s*[:=?]+\s*(false|no)\s*($|[,}]))", RE2::Latin1);
-  return !RE2::FullMatch(previous_line, kPlace) && !RE2::PartialMatch(before, kQuotes) &&
-         !RE2::PartialMatch(before, kDenies) && !RE2::PartialMatch(after, kAnswersNo);
+  return !RE2::FullMatch(ForRe2(previous_line), kPlace) &&
+         !RE2::PartialMatch(ForRe2(before), kQuotes) &&
+         !RE2::PartialMatch(ForRe2(before), kDenies) &&
+         !RE2::PartialMatch(ForRe2(after), kAnswersNo);
 }
 
 std::string_view LastLine(std::string_view text) { return text.substr(text.rfind('\n') + 1); }
@@ -37,7 +40,7 @@ std::string_view LastLine(std::string_view text) { return text.substr(text.rfind
 }  // namespace
 
 OutputSearch OutputSearch::ForText(std::string_view text) {
-  return ForPattern(RE2::QuoteMeta(text));
+  return ForPattern(RE2::QuoteMeta(ForRe2(text)));
 }
 
 OutputSearch OutputSearch::ForPattern(const std::string& pattern) {
@@ -64,7 +67,8 @@ void OutputSearch::Search(size_t end) {
   const std::string_view text = text_;
   re2::StringPiece match;
   for (size_t at = from_;
-       !line_ && at <= end && pattern_->Match(text, at, text.size(), RE2::UNANCHORED, &match, 1);) {
+       !line_ && at <= end &&
+       pattern_->Match(ForRe2(text), at, text.size(), RE2::UNANCHORED, &match, 1);) {
     const size_t start = match.data() - text.data();
     if (start > end) return;
     at = start + std::max<size_t>(match.size(), 1);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/for_re2.h"
 #include "base/text.h"
 
 namespace blastcell::triage {
@@ -19,7 +20,7 @@ std::string_view WithoutV(std::string_view version) {
 
 bool IsHash(std::string_view version) {
   static const RE2 kHash("[0-9a-fA-F]{7,64}");
-  return RE2::FullMatch(version, kHash);
+  return RE2::FullMatch(ForRe2(version), kHash);
 }
 
 // Parts that compare as the versions do. Each has a rank, and then a number or a word.
@@ -149,7 +150,7 @@ bool IsPreRelease(std::string_view version, std::string_view purl) {
 
 bool IsMainBranch(std::string_view version) {
   static const RE2 kName("(?i)main|master|trunk|head|tip|dev|devel|develop|latest|nightly|next");
-  return RE2::FullMatch(version, kName);
+  return RE2::FullMatch(ForRe2(version), kName);
 }
 
 void SortVersions(std::vector<std::string>& versions, std::string_view purl) {

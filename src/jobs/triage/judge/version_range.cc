@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/for_re2.h"
 #include "base/text.h"
 #include "jobs/triage/judge/version_names.h"
 #include "jobs/triage/label.h"
@@ -25,12 +26,12 @@ std::optional<std::vector<VersionRange::Bound>> VersionRange::ParseBounds(std::s
   static const RE2 kBound(R"([ ,]*([<>]=?|!=|==?) *(v?\d[\w.+~:-]*))");
   std::vector<Bound> bounds;
   if (std::string open, low, high, close;
-      RE2::FullMatch(text, kInterval, &open, &low, &high, &close)) {
+      RE2::FullMatch(ForRe2(text), kInterval, &open, &low, &high, &close)) {
     if (!low.empty()) bounds.push_back({open == "[" ? ">=" : ">", low});
     if (!high.empty()) bounds.push_back({close == "]" ? "<=" : "<", high});
     return bounds;
   }
-  re2::StringPiece rest(text);
+  re2::StringPiece rest(ForRe2(text));
   for (Bound bound; !rest.empty(); bounds.push_back(bound)) {
     bound.comparison = "*";
     if (!RE2::Consume(&rest, kWildcard, &bound.version) &&
