@@ -10,13 +10,16 @@ Status InstallPackages(sandbox::Sandbox& guest, const std::vector<std::string>& 
   // At fixed addresses (setarch), the emulator need not translate each program anew for every
   // start. Java's and PostgreSQL's packages put links where `base` has left the manual out.
   // Starting py3compile takes seconds, so it runs once for all public modules, without their tests.
-  constexpr char kInstall[] = R"(cd /var/tmp/packages; set -- ./*.deb
+  constexpr char kInstall[] = R"(cd /var/tmp/packages
+    dpkg-query -Wf '${db:Status-Status}/${Package}_${Version}_${Architecture}.deb\n' |
+      sed -n 's/:/%3a/; s|^installed/|./|p' | xargs rm -f
+    set -- ./*.deb
     for section in 1 5 7 8; do mkdir -p /usr/share/man/man$section; done
     export DEBIAN_FRONTEND=noninteractive PATH="$PWD:$PATH"
     printf '%s\n' '#!/bin/sh' 'case $* in */*) exec /usr/bin/py3compile "$@" ;; esac' \
       ": >$PWD/compile" >py3compile
     chmod +x py3compile
-    [ ! -e "$1" ] || setarch -R dpkg --force-unsafe-io --force-confold -E -i "$@" >log 2>&1 ||
+    [ ! -e "$1" ] || setarch -R dpkg --force-unsafe-io --force-confold -i "$@" >log 2>&1 ||
       setarch -R apt-get -qq -y -f --allow-downgrades -o Dpkg::Use-Pty=0 install "$@"
     [ ! -e compile ] || /usr/bin/py3compile -X '.*/tests/' /usr/lib/python3/dist-packages >log 2>&1 || :
     cd /; rm -r /var/tmp/packages)";

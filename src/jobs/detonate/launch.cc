@@ -17,7 +17,7 @@ namespace {
 
 constexpr char kSampleFolder[] = "/home/user/Downloads";
 constexpr char kPasswordFile[] = "/home/user/.pgpass";
-constexpr int kPhaseTimeouts = 5;  // Compiling and importing take far longer than a script does.
+constexpr int kPhaseTimeouts = 5;  // Installing and importing take far longer than a script does.
 constexpr auto kCiVariables = std::to_array<const char*>(
     {"CI=true", "GITHUB_ACTIONS=true", "GITHUB_REPOSITORY=corp/app", "GITHUB_REF=refs/heads/main",
      "GITHUB_RUN_ID=9214460731", "GITHUB_WORKFLOW=build", "GITHUB_WORKSPACE=/home/user/project",
@@ -55,7 +55,7 @@ void ChooseIdentity(Launch& launch) {
 
 bool RunsAsRoot(SampleType type) {
   using enum SampleType;
-  return type == kDeb || type == kRpm || type == kKernelModule || type == kContainerImage;
+  return IsSystemPackage(type) || type == kKernelModule || type == kContainerImage;
 }
 
 void SetCommand(Launch& launch, const Identity& identity) {
@@ -142,8 +142,9 @@ Launch Launch::Plan(const Sample& sample, const Settings& settings, const Phase*
       .path = Cat(kSampleFolder, '/', sample.folder, FileName(sample.name + identity.suffix))};
   launch.seed = settings.seed;
   ChooseIdentity(launch);
-  const bool is_slow = phase != nullptr && identity.type != SampleType::kScript &&
-                       identity.type != SampleType::kDesktop;
+  const bool is_slow =
+      IsSystemPackage(identity.type) || (phase != nullptr && identity.type != SampleType::kScript &&
+                                         identity.type != SampleType::kDesktop);
   const Millis timeout = launch.timeout = settings.timeout * (is_slow ? kPhaseTimeouts : 1);
   launch.window = timeout + std::chrono::floor<Millis>(timeout * Draw(launch.seed, "window") / 10);
 
@@ -167,8 +168,7 @@ Launch Launch::Plan(const Sample& sample, const Settings& settings, const Phase*
     command.cwd = phase->cwd;
     command.env.insert(command.env.end(), phase->env.begin(), phase->env.end());
   }
-  if (phase != nullptr ? phase->name == "run"
-                       : identity.type != SampleType::kDeb && identity.type != SampleType::kRpm) {
+  if (phase != nullptr ? phase->name == "run" : !IsSystemPackage(identity.type)) {
     command.argv.insert(command.argv.end(), settings.args.begin(), settings.args.end());
   }
   return launch;

@@ -45,6 +45,10 @@ inline bool IsDocument(SampleType type) {
   return type >= SampleType::kEml && type < SampleType::kText;
 }
 
+inline bool IsSystemPackage(SampleType type) {
+  return type == SampleType::kDeb || type == SampleType::kRpm;
+}
+
 }  // namespace blastcell::detonate
 
 // Words such as "shared-object" are spelt with a dash.

@@ -30,10 +30,6 @@ Doubt Lacks(std::string reason, std::string_view name) {
   return {.reason = std::move(reason), .suggestion = kOwnTemplate, .missing = std::string(name)};
 }
 
-bool IsInstalled(const Identity& identity) {
-  return identity.type == SampleType::kDeb || identity.type == SampleType::kRpm;
-}
-
 std::string SignalName(int signal) {
   const char* name = sigabbrev_np(signal);
   return name == nullptr ? Cat("signal ", signal) : Cat("SIG", name);
@@ -268,7 +264,8 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
          Cat("rerun with --timeout ", longer)});
   }
   const bool must_succeed = (conditions.is_phase && identity.type != SampleType::kScript) ||
-                            identity.type == SampleType::kKernelModule || IsInstalled(identity);
+                            identity.type == SampleType::kKernelModule ||
+                            IsSystemPackage(identity.type);
   if (doubts.empty() && must_succeed && run.exit_code.value_or(0) != 0) {
     // dpkg ends with the package's name, and gives the cause before that.
     const std::string cause = FirstMatch(run.err, "dpkg: error processing .*\n +(.+)")
@@ -313,7 +310,7 @@ std::optional<Doubt> DoubtOfTriggered(const behaviour::Outcome& run,
 
 bool LeavesPackageUntried(const Doubt& triggered, const Identity& identity,
                           const behaviour::Outcome& installation) {
-  return IsInstalled(identity) &&
+  return IsSystemPackage(identity.type) &&
          (!triggered.missing.empty() || identity.type == SampleType::kRpm ||
           FirstMatch(installation.err, "(depends on )"));
 }
