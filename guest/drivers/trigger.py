@@ -1,7 +1,8 @@
 """trigger prepare|run PATH... -- PROGRAM...
 
 Runs what the system would later run because of each PATH, all at once. It stands in for the timer,
-boot, login, update or new interpreter that a file waits for. The user also starts each PROGRAM.
+boot, login, update or new interpreter that a file waits for. The user also starts each PROGRAM,
+which may be a menu entry or a Python module.
 
 `prepare` comes first, and is not traced. It has systemd load the units without their conditions.
 """
@@ -43,6 +44,11 @@ SETTINGS = {
     r"/\.?gitconfig$": r"^\s*(?:pager|editor|fsmonitor|sshCommand)\s*=\s*(.+)",
     r"/core_pattern$": r"^\|([^%\n]+)",
 }
+RPM_REMOVAL = """tag() { rpm --dbpath=/var/lib/rpm -qa --qf "%|$1?{%{$1}}|"; }
+for name in PREUN POSTUN; do
+  text=$(tag $name) file=/var/tmp/rpm-tmp.$name
+  [ -z "$text" ] || { printf '%s\\n' "$text" >$file; $(tag ${name}PROG) $file 0; rm $file; }
+done"""
 
 
 def find(pattern: str, path: str) -> list[tuple[str, ...]]:
@@ -112,10 +118,38 @@ def prepare(units: set[Unit]) -> None:
         os.wait()
 
 
+def later_scripts(stem: str) -> str:
+    """What dpkg runs for a package's own triggers, and then at its removal. Its files stay."""
+    interests = " ".join(name for (name,) in find(r"^\s*interest\S*\s+(\S+)", stem + ".triggers"))
+    calls = [("postinst", "triggered", interests)] if interests else []
+    calls += [("prerm", "remove"), ("postrm", "remove")]
+    package, _, arch = os.path.basename(stem).partition(":")
+    variables = [f"DPKG_MAINTSCRIPT_PACKAGE={package}", f"DPKG_MAINTSCRIPT_ARCH={arch or 'all'}"]
+    lines = [shlex.join(["export", "DPKG_ROOT=", "DPKG_ADMINDIR=/var/lib/dpkg", *variables])]
+    lines += (
+        f"DPKG_MAINTSCRIPT_NAME={name} " + shlex.join([f"{stem}.{name}", *words])
+        for name, *words in calls
+        if os.path.isfile(f"{stem}.{name}")
+    )
+    return "\n".join(lines)
+
+
+def uses_of(program: str) -> list[str]:
+    if module := re.search(r"^(.*-packages)/(\w+)(/__init__)?\.py$", program):
+        return [shlex.join(["env", "-C", module[1], "python3", "-Bc", "import " + module[2]])]
+    if program.endswith(".desktop"):
+        return [re.sub(r" %\w", "", line) for (line,) in find(r"^Exec=(.+)", program)]
+    return [shlex.quote(program)] if os.access(program, os.X_OK) else []
+
+
 def jobs_of(path: str) -> Iterator[Job]:
     account = owner_of(path)
     if re.search(r"^/etc/(crontab$|cron\.d/)|/crontabs/", path):
         yield from cron_jobs(path)
+    elif path.startswith("/var/lib/dpkg/info/"):
+        yield later_scripts(os.path.splitext(path)[0]), "root"
+    elif path.startswith("/var/lib/rpm/"):
+        yield RPM_REMOVAL, "root"
     elif unit := unit_of(path):
         yield systemctl(unit.user, "restart", "--", unit.name)
     elif re.search(PROFILES, path):
@@ -153,9 +187,7 @@ if sys.argv[1] == "prepare":
     prepare({unit for path in files if (unit := unit_of(path))})
     sys.exit()
 jobs = [job for path in files for job in jobs_of(path)]
-programs = (
-    path for path in sys.argv[split + 1 :] if os.path.isfile(path) and os.access(path, os.X_OK)
-)
-jobs += [("cd /tmp; exec " + shlex.quote(program), "user") for program in programs]
+programs = filter(os.path.isfile, sys.argv[split + 1 :])
+jobs += [("cd /tmp; exec " + use, "user") for program in programs for use in uses_of(program)]
 for job in dict.fromkeys(jobs):
     start(*job)

@@ -196,10 +196,18 @@ def test_a_program_that_lacks_a_runtime_gets_it_unasked(detonate, tmp_path):
     assert (report["verdict"], report["first_run"]["verdict"]) == ("malicious", "inconclusive")
 
 
-def test_an_rpm_packages_script_runs(detonate, blastcell):
+def test_a_package_for_another_processor_is_never_cleared(detonate, tmp_path):
+    report = detonate(deb(tmp_path, {"usr/share/a": ""}, arch="arm64"))
+    assert report["verdict"] == "inconclusive" and "arm64" in report["reasons"][0]
+    assert report["environment"]["template"] == "persona-foreign"
+
+
+@pytest.mark.parametrize("section", ["%post", "%preun"])
+def test_an_rpm_packages_script_runs(detonate, blastcell, section):
+    spec = RPM_SPEC.replace("%post", section).encode()
     script = "cat >t.spec; rpmbuild -bb t.spec >/dev/null 2>&1; cat ~/rpmbuild/RPMS/*/*.rpm"
     words = ("--template", "persona-dev", "--", "sh", "-c", script)
-    report = detonate(blastcell("run", *words, input=RPM_SPEC.encode(), text=False).stdout)
+    report = detonate(blastcell("run", *words, input=spec, text=False).stdout)
     assert (report["sample"]["type"], report["verdict"]) == ("rpm", "malicious")
 
 

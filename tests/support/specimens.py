@@ -66,8 +66,8 @@ def wheel(files, name="thing", version="1.0", requires=(), entry_points=""):
     return zipped(files | {record: "".join(f"{path},,\n" for path in [*files, record])})
 
 
-def deb(folder, files, depends=""):
-    control = "Package: thing\nVersion: 1\nArchitecture: all\nMaintainer: x\nDescription: x\n"
+def deb(folder, files, depends="", arch="all"):
+    control = f"Package: thing\nVersion: 1\nArchitecture: {arch}\nMaintainer: x\nDescription: x\n"
     for path, text in (
         files | {"DEBIAN/control": control + (depends and f"Depends: {depends}\n")}
     ).items():

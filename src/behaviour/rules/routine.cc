@@ -24,6 +24,12 @@ bool StartsAnything(const Process& process) {
   return name == "start-stop-daemon" || name == "setsid";
 }
 
+bool IsPackagesScript(const Process& process, std::string_view program) {
+  const std::string script = ScriptOf(process);
+  return script.starts_with("/var/tmp/rpm-tmp.") || script.starts_with("/var/lib/dpkg/") ||
+         program.starts_with("/var/lib/dpkg/");
+}
+
 }  // namespace
 
 bool IsInstaller(std::string_view exe) { return exe == "/usr/bin/dpkg" || exe == "/usr/bin/rpm"; }
@@ -44,6 +50,8 @@ std::vector<PackageRole> PackageRoles(const Activity& activity) {
     if (parent == kAdminTool || (is_triggered && process.uid != 0 && written.contains(program) &&
                                  program.starts_with("/usr/sbin/"))) {
       role = kAdminTool;
+    } else if (is_triggered && process.uid == 0 && IsPackagesScript(process, program)) {
+      role = kScript;
     } else if (parent == kNone) {
       // A package's scripts may have started a service.
       const bool is_service = is_package && process.origin == model::ProcessOrigin::kService;
@@ -53,9 +61,7 @@ std::vector<PackageRole> PackageRoles(const Activity& activity) {
                                     : kNone;
     } else if (process.forked) {
       role = parent;
-    } else if (written.contains(program) || ScriptOf(process).starts_with("/var/tmp/rpm-tmp.") ||
-               ScriptOf(process).starts_with("/var/lib/dpkg/") ||
-               program.starts_with("/var/lib/dpkg/")) {
+    } else if (written.contains(program) || IsPackagesScript(process, program)) {
       role = kScript;
     } else {
       const bool is_service = StartsAnything(*activity.Find(process.parent));

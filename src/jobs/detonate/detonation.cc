@@ -182,9 +182,19 @@ class Detonation {
   }
 
   Status Trigger(sandbox::Sandbox& guest) {
+    Triggers later{.hooks = LaterScripts(record_.activity)};
+    TRY(SetOff(guest, {behaviour::FindHooks(*TRY(behaviour::BuiltInRules()), record_.activity),
+                       InstalledPrograms(record_.activity)}));
+    // They would undo what a reboot is to show.
+    if (settings_.reboot && !later.hooks.empty()) {
+      report_.AddNote("with --reboot, the scripts for its removal do not run");
+      return {};
+    }
+    return SetOff(guest, std::move(later));
+  }
+
+  Status SetOff(sandbox::Sandbox& guest, Triggers triggers) {
     if (!record_.run.guest_alive || record_.run.finished_early) return {};
-    Triggers triggers{behaviour::FindHooks(*TRY(behaviour::BuiltInRules()), record_.activity),
-                      InstalledPrograms(record_.activity)};
     if (triggers.hooks.empty() && triggers.programs.empty()) return {};
     context_.progress("triggering what it installed");
     const behaviour::Run run =

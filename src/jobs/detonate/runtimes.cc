@@ -39,7 +39,8 @@ std::string TemplateFor(const Identity& identity) {
     default:
       break;
   }
-  if (IsForeign(identity) || identity.loader.starts_with("/lib/ld-musl")) return "persona-foreign";
+  if (IsForeign(identity) || identity.loader.starts_with("/lib/ld-musl"))
+    return TemplateWith(kEmulator);
   const std::string name =
       TemplateWith(identity.language == "javascript" ? "node" : identity.language);
   return name.empty() ? kPersonaTemplate : name;
@@ -63,6 +64,7 @@ std::string TemplateWith(std::string_view missing) {
     return "persona-dev";
   }
   if (IsOneOf(name, {"ruby", "gem"})) return "persona-ruby";
+  if (name == kEmulator) return "persona-foreign";
   return name == "php"       ? "persona-php"
          : name == "java"    ? "persona-java"
          : name == "soffice" ? "persona-office"

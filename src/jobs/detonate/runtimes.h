@@ -4,6 +4,8 @@
 // Which built-in template has what a sample needs. Each is baked on first need.
 namespace blastcell::detonate {
 
+inline constexpr char kEmulator[] = "qemu-user";  // What a program for another processor lacks.
+
 inline constexpr char kPersonaTemplate[] = "persona";
 
 bool IsForeign(const Identity& identity);  // For another processor than the guest's.

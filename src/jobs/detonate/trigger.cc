@@ -31,21 +31,42 @@ void Forget(behaviour::Activity& activity, int process) {
   activity.processes.pop_back();
 }
 
-}  // namespace
-
-std::vector<std::string> InstalledPrograms(const behaviour::Activity& activity) {
-  static const RE2 kPlace(R"(((/usr(/local)?)?/(s?bin|games)|/opt/(.*/)?bin|/opt/[^/]+)/[^/]+)",
-                          RE2::Latin1);
+// What a package's installation has made, by the installer itself or by a script.
+std::vector<std::string> InstalledPaths(const behaviour::Activity& activity, const RE2& pattern) {
+  using enum behaviour::FileEvent::Op;
+  const auto installs = [&](const behaviour::FileEvent& event) {
+    return event.stored && event.op != kRead && event.process != 0 &&
+           behaviour::IsInstaller(activity.Find(event.process)->exe);
+  };
+  if (std::ranges::none_of(activity.files, installs)) return {};
   std::set<std::string> paths;
   for (const behaviour::FileEvent& event : activity.files) {
-    // Both write a file under another name first.
-    if (event.op == behaviour::FileEvent::Op::kRename && event.error == 0 && event.process != 0 &&
-        behaviour::IsInstaller(activity.Find(event.process)->exe) &&
-        RE2::FullMatch(event.path, kPlace)) {
+    if (event.error != 0 || event.op == kRead) continue;
+    // Installers write a file under another name first.
+    if (event.op == kRename) paths.erase(event.other);
+    if (event.op == kDelete) {
+      paths.erase(event.path);
+    } else if (RE2::FullMatch(event.path, pattern)) {
       paths.insert(event.path);
     }
   }
   return {paths.begin(), paths.end()};
+}
+
+}  // namespace
+
+std::vector<std::string> InstalledPrograms(const behaviour::Activity& activity) {
+  static const RE2 kPlace(R"(((/usr(/local)?)?/(s?bin|games)|/opt/(.*/)?bin|/opt/[^/]+)/[^/]+|)"
+                          R"(/usr/(local/)?share/applications/.+\.desktop|)"
+                          R"(/usr/.*/(dist|site)-packages/\w+(/__init__)?\.py)",
+                          RE2::Latin1);
+  return InstalledPaths(activity, kPlace);
+}
+
+std::vector<std::string> LaterScripts(const behaviour::Activity& activity) {
+  static const RE2 kPlace(
+      R"(/var/lib/(dpkg/info/[^/]+\.(prerm|postrm|triggers)|rpm/rpmdb\.sqlite))", RE2::Latin1);
+  return InstalledPaths(activity, kPlace);
 }
 
 Expected<behaviour::Run> WatchTriggers(sandbox::Sandbox& guest, Triggers triggers,

@@ -71,6 +71,10 @@ std::optional<Doubt> DoubtOfMissingPart(const Identity& identity, const behaviou
     if (const auto name = FirstMatch(run.err, pattern))
       return Lacks(Cat("the guest lacks the ", what, ' ', *name), *name);
   }
+  if (const auto name = FirstMatch(run.err, R"(package architecture \((\S+)\) does not match)"))
+    return Lacks(Cat("it is for ", *name, ", and the guest is not"), kEmulator);
+  if (const auto name = FirstMatch(run.err, "([^ :\n]+): (?:cannot [a-z ]+: )?Exec format error"))
+    return Lacks(Cat("the guest cannot run ", *name), kEmulator);
   if (run.exit_code.value_or(0) != 0) {
     if (const auto line = FirstMatch(run.err, "(?i)(syntax ?error.*)")) {
       return Doubt{"its interpreter could not read it: " + *line,
