@@ -85,6 +85,7 @@ def test_a_package_is_installed(detonate, tmp_path):
     [
         ("DEBIAN/postinst", ". /usr/share/absent", "post-installation script subprocess returned"),
         ("DEBIAN/preinst", "exit 1", "pre-installation script subprocess returned"),
+        ("etc/systemd/system/a.service", "[Service]\nExecStart=/usr/bin/absent", "could not start"),
         ("usr/bin/tool", "no-such-helper", "lacks the program no-such-helper"),
     ],
 )

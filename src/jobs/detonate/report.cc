@@ -29,7 +29,10 @@ Report Report::Of(SampleInfo sample) {
   return report;
 }
 
-void Report::AddNote(std::string_view note) { notes.push_back(ValidUtf8(note)); }
+void Report::AddNote(std::string_view note) {
+  std::string text = ValidUtf8(note);
+  if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
+}
 
 bool Report::Tolerate(const std::string& what, const Status& done) {
   if (!done) MarkIncomplete(Cat(what, ": ", done.error().message));

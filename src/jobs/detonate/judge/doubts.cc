@@ -293,8 +293,8 @@ std::optional<Doubt> DoubtOfTriggered(const behaviour::Outcome& run,
                                       const behaviour::Activity& activity) {
   if (auto doubt = DoubtOfMissingPart({}, run)) return doubt;
   if (auto doubt = DoubtOfMissingProgram(run, activity)) return doubt;
+  if (activity.failed_starts > 0) return Lacks("a unit could not start", "a program");
   if (auto doubt = DoubtOfCrash(run, activity, false)) return doubt;
-  if (activity.failed_starts > 0) return Doubt{"a unit could not start", kOwnTemplate};
   // What a service says goes to the journal.
   bool is_first = true;  // That is the lab's script.
   for (const behaviour::Process& process : activity.processes) {
