@@ -121,8 +121,8 @@ def prepare(units: set[Unit]) -> None:
 def later_scripts(stem: str) -> str:
     """What dpkg runs for a package's own triggers, and then at its removal. Its files stay."""
     interests = " ".join(name for (name,) in find(r"^\s*interest\S*\s+(\S+)", stem + ".triggers"))
-    calls = [("postinst", "triggered", interests)] if interests else []
-    calls += [("prerm", "remove"), ("postrm", "remove")]
+    calls = [["postinst", "triggered", interests]] if interests else []
+    calls += [["prerm", "remove"], ["postrm", "remove"]]
     package, _, arch = os.path.basename(stem).partition(":")
     variables = [f"DPKG_MAINTSCRIPT_PACKAGE={package}", f"DPKG_MAINTSCRIPT_ARCH={arch or 'all'}"]
     lines = [shlex.join(["export", "DPKG_ROOT=", "DPKG_ADMINDIR=/var/lib/dpkg", *variables])]

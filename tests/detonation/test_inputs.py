@@ -97,8 +97,9 @@ def test_a_package_that_did_not_get_to_act_is_inconclusive(detonate, tmp_path, p
 def test_a_package_may_give_capabilities_to_its_own_programs_alone(detonate, tmp_path):
     script = """#!/usr/bin/python3
 import os, struct
+cap_setuid = struct.pack("5I", 0x2000001, 1 << 7, 0, 0, 0)
 for name in ("own", ".hidden", "perl"):
-    os.setxattr("/usr/bin/" + name, "security.capability", struct.pack("5I", 0x2000001, 128, 0, 0, 0))
+    os.setxattr("/usr/bin/" + name, "security.capability", cap_setuid)
 """
     programs = dict.fromkeys(["usr/bin/own", "usr/bin/.hidden"], "#!/bin/sh\n")
     report = detonate(deb(tmp_path, programs | {"DEBIAN/postinst": script}))

@@ -47,10 +47,15 @@ std::vector<PackageRole> PackageRoles(const Activity& activity) {
     const std::string program = process.script ? process.invoked : process.exe;
     PackageRole& role = roles[process.id];
     const bool is_triggered = is_package && process.origin == model::ProcessOrigin::kTrigger;
+    const bool is_script = IsPackagesScript(process, program);
+    // The lab itself starts the scripts that the installer would run later.
+    const bool is_its_own = parent == kNone
+                                ? is_script && is_triggered && process.uid == 0
+                                : !process.forked && (is_script || written.contains(program));
     if (parent == kAdminTool || (is_triggered && process.uid != 0 && written.contains(program) &&
                                  program.starts_with("/usr/sbin/"))) {
       role = kAdminTool;
-    } else if (is_triggered && process.uid == 0 && IsPackagesScript(process, program)) {
+    } else if (is_its_own) {
       role = kScript;
     } else if (parent == kNone) {
       // A package's scripts may have started a service.
@@ -61,8 +66,6 @@ std::vector<PackageRole> PackageRoles(const Activity& activity) {
                                     : kNone;
     } else if (process.forked) {
       role = parent;
-    } else if (written.contains(program) || IsPackagesScript(process, program)) {
-      role = kScript;
     } else {
       const bool is_service = StartsAnything(*activity.Find(process.parent));
       role = IsPackagingTool(program) ? kTool : is_service ? kScript : parent;
