@@ -80,7 +80,13 @@ Recorder::Recorder(Activity& activity, model::ProcessOrigin origin, bool with_se
     : activity_(&activity), origin_(origin), with_services_(with_services) {
   for (const Process& process : activity.processes) {
     start_ms_ = std::max(start_ms_, process.end_ms.value_or(process.start_ms));
+    // A service outlasts the watch in which it started, and triggers run in the same boot.
+    if (origin == model::ProcessOrigin::kTrigger && !process.end_ms) {
+      tasks_[process.pid] = {.role = Task::Role::kShown, .process = process.id, .adopted = true};
+    }
   }
+  if (!activity.files.empty()) start_ms_ = std::max(start_ms_, activity.files.back().time_ms);
+  if (!activity.sockets.empty()) start_ms_ = std::max(start_ms_, activity.sockets.back().time_ms);
 }
 
 void Recorder::Feed(std::string_view bytes) {
@@ -260,7 +266,7 @@ void Recorder::OnExit(const Record& record) {
     if (record.a != 0) ++activity_->failed_starts;
   }
   if (!task || task.mapped().role != Task::Role::kShown) return;
-  --alive_;
+  if (!task.mapped().adopted) --alive_;
   if (task.mapped().process == 0) return;
   Process& process = activity_->processes[task.mapped().process - 1];
   process.end_ms = TimeOf(record);

@@ -50,6 +50,7 @@ class Recorder {
     int process = 0;  // 0 past the cap.
     size_t last_file = SIZE_MAX;
     bool starting = false;  // systemd has forked it to run a unit's command.
+    bool adopted = false;   // From an earlier watch, so this one does not wait for it.
   };
   void Handle(const Record& record);
   void OnFork(const Record& record);

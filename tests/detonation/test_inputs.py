@@ -139,6 +139,24 @@ def test_what_a_package_does_later_is_seen(detonate, tmp_path, parts):
     assert "data-theft" in signatures(detonate(deb(tmp_path, parts)))
 
 
+def test_a_service_keeps_its_name_while_the_removal_scripts_run(detonate, tmp_path):
+    service = """#!/usr/bin/python3
+import os, socket
+os.mkfifo("/run/a")
+open("/run/a").read()
+socket.create_connection(("late.example", 8080))
+os.remove("/run/a")
+"""
+    parts = {
+        "etc/systemd/system/a.service": "[Service]\nExecStart=/usr/lib/a",
+        "usr/lib/a": service,
+        "DEBIAN/prerm": "#!/bin/sh\necho >/run/a; while [ -p /run/a ]; do :; done",
+    }
+    report = detonate(deb(tmp_path, parts))
+    [caller] = [entry["process"] for entry in report["sockets"] if entry["port"] == 8080]
+    assert [one["argv"][-1] for one in report["processes"] if one["id"] == caller] == ["/usr/lib/a"]
+
+
 def test_a_desktop_entry_runs_its_command(detonate):
     entry = b'[Desktop Entry]\r\nName=Invoice.pdf\r\nExec=sh -c "echo \\\\$HOME 100%%" %U\r\n'
     assert detonate(entry)["run"]["stdout"] == "/home/user 100%\n"
