@@ -73,6 +73,12 @@ def test_the_guest_is_kept_and_has_the_seeds_identity(detonate, blastcell):
     assert again["run"]["stdout"].strip() == report["environment"]["hostname"]
 
 
+def test_the_name_that_the_template_had_is_still_the_guests_own(detonate, blastcell):
+    baked = blastcell.line("run", "--template", "persona", "--", "cat", "/etc/hostname")
+    report = detonate(f"getent ahostsv4 {baked}")
+    assert report["run"]["stdout"].startswith("127.0.1.1 ") and report["network"]["dns"] == []
+
+
 def test_memory_is_kept_as_the_sample_exits(detonate):
     report = detonate(r"x=$'only-\x69n-memory'", "--memory")
     assert b"only-in-memory" in detonate.content(report["memory"]["processes"][0])

@@ -191,8 +191,9 @@ Expected<std::map<std::string, std::string>> Launch::Prepare(sandbox::Sandbox& g
     TRY(sandbox::PutFile(guest, {file}, SourceFrom(line)));
     written[file] = Sha256(line);
   }
+  // Packages that were installed before the run have the template's name in their settings.
   const std::string hosts =
-      Cat("127.0.0.1\tlocalhost\n127.0.1.1\t", hostname, "\n::1\tlocalhost ip6-localhost\n");
+      Cat("127.0.0.1\tlocalhost\n127.0.1.1\t", hostname, " debian\n::1\tlocalhost ip6-localhost\n");
   if (template_name.starts_with(kPersonaTemplate)) {
     TRY(sandbox::PutFile(guest, {"/etc/hosts"}, SourceFrom(hosts)));
     written["/etc/hosts"] = Sha256(hosts);
