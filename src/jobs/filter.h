@@ -12,7 +12,8 @@ struct Filter {
   std::string state;
   std::string verdict;
   std::vector<std::string> meta;  // Each is KEY=VALUE, or KEY.
-  // A part of a name, hash, indicator, rule or technique, or a whole status or outcome.
+  // Words, each of which is a part of a name, hash, indicator, rule or technique, or a whole kind,
+  // state, status or outcome.
   std::string text;
   std::optional<int64_t> since;  // Created at or after,
   std::optional<int64_t> until;  // and before.

@@ -1,6 +1,8 @@
 #include "jobs/search.h"
 
 #include <condition_variable>
+#include <iomanip>
+#include <sstream>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -31,6 +33,7 @@ std::vector<std::string> TagsOf(const Record& job) {
 store::Entry EntryOf(const Record& job, const AnyReport* report) {
   report::SearchTerms terms;
   terms.Add(job.id, job.label, job.verdict, job.metadata, job.sha256, job.terms);
+  for (const auto& [key, value] : job.metadata) terms.Add(Cat(key, "=", value));
   if (report != nullptr) report->AddSearchTerms(terms);
   return {.time = ParseTime(job.created_at).value_or(0),
           .tags = TagsOf(job),
@@ -52,6 +55,32 @@ store::Entry EntryOfDamaged(const Json& body) {
   return entry;
 }
 
+// Quotes hold a phrase together, and so does the "no" or "not" of a result such as no_findings.
+std::vector<std::string> WordsOf(const std::string& text) {
+  constexpr size_t kMaxWords = 16;  // The last takes the rest of the text.
+  std::vector<std::string> words;
+  for (std::istringstream rest(text); !(rest >> std::ws).eof();) {
+    std::string word;
+    if (words.size() + 1 < kMaxWords) {
+      rest >> std::quoted(word, '"', '\0');
+    } else {
+      word.assign(std::istreambuf_iterator<char>(rest), {});
+    }
+    if (!words.empty() && (words.back() == "no" || words.back() == "not")) {
+      words.back() += " " + word;
+    } else {
+      words.push_back(std::move(word));
+    }
+  }
+  return words;
+}
+
+store::Word SearchWord(const std::string& text) {
+  const std::string name = ReplaceAll(text, " ", "_");
+  const std::set<std::string> texts = {text, name, report::Refang(text)};
+  return {{texts.begin(), texts.end()}, {"result:" + name, "state:" + name, "kind:" + name}};
+}
+
 store::Search SearchFor(const Filter& filter) {
   store::Search search{.limit = filter.limit, .offset = filter.offset};
   if (!filter.kind.empty()) search.tags.push_back("kind:" + filter.kind);
@@ -60,12 +89,7 @@ store::Search SearchFor(const Filter& filter) {
   for (const std::string& pair : filter.meta) search.tags.push_back("meta:" + pair);
   search.since = filter.since.value_or(search.since);
   search.until = filter.until.value_or(search.until);
-  if (filter.text.empty()) return search;
-  const std::string text = Lower(filter.text);
-  search.texts = {text};
-  if (std::string plain = report::Refang(text); plain != text)
-    search.texts.push_back(std::move(plain));
-  search.in_place_of_text = "result:" + text;
+  std::ranges::transform(WordsOf(Lower(filter.text)), std::back_inserter(search.words), SearchWord);
   return search;
 }
 

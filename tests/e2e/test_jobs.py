@@ -62,6 +62,28 @@ def test_a_killed_server_finishes_its_queue_in_order(single, recipe, tmp_path):
     assert not (single.home / "jobs" / plain.id).exists()
 
 
+def test_a_search_is_for_all_of_its_words(single, recipe):
+    client = single.client()
+    inputs = {"t.toml": recipe("searched", "sleep 600").read_bytes()}
+    first, second = (
+        Job.submit(
+            "template", {"file": "t.toml"}, inputs, label=label, metadata=meta, client=client
+        )
+        for label, meta in (("red fox", {"Ticket": "SOC-7"}), ("fox, red", {}))
+    )
+    first.cancel()
+    wait_for(lambda: first.refresh().state == "cancelled")
+
+    def found(text):
+        return [job["id"] for job in single.json("job", "ls", "--search", text)]
+
+    assert found("red  fox") == found("template " + "fox " * 15) == [second.id, first.id]
+    for text in '"red fox"', '"red fox', "fox cancelled", "ticket=soc-7":
+        assert found(text) == [first.id], text
+    assert found("fox hound") == []
+    second.cancel()
+
+
 def test_a_job_that_keeps_meeting_a_dead_server_is_set_aside(single, recipe):
     job = build_template(recipe("fatal", "sleep 600"), client=single.client())
     single("stop")  # A deliberate stop is not held against it.

@@ -102,14 +102,23 @@ std::string CandidatesFor(SQLite::Database& connection, std::string_view text) {
 
 std::string MatchFor(SQLite::Database& connection, const Search& search) {
   std::vector<std::string> all;
-  all.reserve(search.tags.size() + 1);
+  all.reserve(search.tags.size() + search.words.size());
   for (const std::string& tag : search.tags) all.push_back(TagToken(tag));
-  if (!search.texts.empty()) {
-    std::vector<std::string> any = {TagToken(search.in_place_of_text)};
-    for (const std::string& text : search.texts) any.push_back(CandidatesFor(connection, text));
+  for (const Word& word : search.words) {
+    std::vector<std::string> any;
+    std::ranges::transform(word.tags, std::back_inserter(any), TagToken);
+    for (const std::string& text : word.texts) any.push_back(CandidatesFor(connection, text));
     all.push_back(Cat("(", Join(any, " OR "), ")"));
   }
   return all.empty() ? kEveryEntry : Join(all, " AND ");
+}
+
+bool HasWord(const std::string& tag_tokens, const std::string& terms, const Word& word) {
+  const auto mentioned = [&](const std::string& text) { return terms.find(text) != terms.npos; };
+  const auto tagged = [&](const std::string& tag) {
+    return tag_tokens.find(TagToken(tag)) != tag_tokens.npos;
+  };
+  return std::ranges::any_of(word.texts, mentioned) || std::ranges::any_of(word.tags, tagged);
 }
 
 std::vector<Pending> NextChanges(SQLite::Database& connection) {
@@ -205,7 +214,6 @@ Expected<bool> Index::Update(const Describer& describe) {
 }
 
 Expected<std::vector<std::string>> Index::Find(const Search& search) {
-  const std::string in_place_of_text = TagToken(search.in_place_of_text);
   return database_.Run([&](SQLite::Database& connection) -> Expected<std::vector<std::string>> {
     const std::string match = MatchFor(connection, search);
     const auto [first, last] = PositionsFor(connection, search);
@@ -217,12 +225,10 @@ Expected<std::vector<std::string>> Index::Find(const Search& search) {
     SQLite::bind(rows, match, first, last, search.since, search.until);
     std::vector<std::string> ids;
     for (int64_t to_skip = search.offset; std::ssize(ids) < search.limit && rows.executeStep();) {
+      const std::string tags = rows.getColumn(1).getString();
       const std::string terms = rows.getColumn(2).getString();
-      const auto mentioned = [&](const std::string& text) {
-        return terms.find(text) != terms.npos;
-      };
-      const bool fits = search.texts.empty() || std::ranges::any_of(search.texts, mentioned) ||
-                        rows.getColumn(1).getString().find(in_place_of_text) != std::string::npos;
+      const bool fits = std::ranges::all_of(
+          search.words, [&](const Word& word) { return HasWord(tags, terms, word); });
       if (fits && to_skip-- <= 0) ids.push_back(rows.getColumn(0).getString());
     }
     return ids;

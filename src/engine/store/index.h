@@ -19,11 +19,15 @@ struct Entry {
   std::vector<std::string> terms;  // Any part of one matches.
 };
 
-struct Search {
-  std::vector<std::string> tags;  // All of these.
-  // If there are any: a term that holds one of `texts`, or else the tag `in_place_of_text`.
+// An entry has this word if one of its terms holds one of `texts`, or if it has one of `tags`.
+struct Word {
   std::vector<std::string> texts;
-  std::string in_place_of_text;
+  std::vector<std::string> tags;
+};
+
+struct Search {
+  std::vector<std::string> tags;                        // All of these,
+  std::vector<Word> words;                              // and all of these.
   int64_t since = std::numeric_limits<int64_t>::min();  // The time is at least this,
   int64_t until = std::numeric_limits<int64_t>::max();  // and less than this.
   int64_t limit = 100;

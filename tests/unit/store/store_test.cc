@@ -118,7 +118,8 @@ TEST(Index, FindsExactlyTheMatchesWhenMostRunsAreCommon) {
     for (int n = kJobs - 1; n >= 0; --n) {
       if (term_of(n).find(text) != std::string::npos) expected.push_back(Cat(n));
     }
-    EXPECT_EQ(Must(store->index()->Find({.texts = {text}, .limit = kJobs})), expected) << text;
+    EXPECT_EQ(Must(store->index()->Find({.words = {{.texts = {text}}}, .limit = kJobs})), expected)
+        << text;
   }
 }
 
