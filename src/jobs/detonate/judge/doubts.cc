@@ -262,10 +262,11 @@ std::vector<Doubt> FindDoubts(const Identity& identity, const Conditions& condit
   if (run.ending == model::RunEnding::kTimedOut && !LeftOnlyHelpers(run, activity)) {
     const int64_t longer = std::clamp<int64_t>(conditions.window_ms / 200, 60, kMaxTimeoutSeconds);
     doubts.push_back(
-        {run.finished_early
-             ? "the run was finished on request while it was still running"
-             : "it was still running after " + report::FormatDuration(conditions.window_ms),
-         Cat("rerun with --timeout ", longer)});
+        run.finished_early
+            ? Doubt{"the run was finished on request while it was still running",
+                    "rerun, and let it run to its end"}
+            : Doubt{"it was still running after " + report::FormatDuration(conditions.window_ms),
+                    Cat("rerun with --timeout ", longer)});
   }
   const bool must_succeed = (conditions.is_phase && identity.type != SampleType::kScript) ||
                             identity.type == SampleType::kKernelModule ||
