@@ -49,10 +49,11 @@ Row RowOf(const model::FileChange& file) {
   const std::string sha256 = file.sha256.value_or("");
   const Html path = Code(DescribePath(file) + (file.target ? " -> " + *file.target : ""));
   const std::string text = file.diff.value_or(file.preview.value_or(""));
+  const Html hash = Tag("code", {{"title", sha256}}, sha256.substr(0, 16));
   return {DescribeChange(file),
           text.empty() ? path : report::Details(path, report::Pre(text)),
           file.size && file.type == model::ChangedType::kFile ? FormatSize(*file.size) : "",
-          Tag("code", {{"title", sha256}}, sha256.substr(0, 16)),
+          file.stored ? report::Link(*file.stored, hash) : hash,
           ProcessLink(file.process),
           codec::WordFor(file.source)};
 }

@@ -25,6 +25,9 @@ Html::Html(std::initializer_list<Html> parts) {
 }
 
 Html& Html::operator+=(const Html& more) {
+  for (const auto& [offset, title] : more.sections_) {
+    sections_.push_back({markup_.size() + offset, title});
+  }
   markup_ += more.markup_;
   return *this;
 }
@@ -62,7 +65,29 @@ Html Details(const Html& summary, const Html& content, bool open) {
 }
 
 Html Section(std::string_view title, const Html& content) {
-  return content.empty() ? Html() : Tag("section", {Tag("h2", title), content});
+  if (content.empty()) return {};
+  Html section = Tag("section", {Tag("h2", title), content});
+  section.sections_ = {{0, std::string(title)}};
+  return section;
+}
+
+Html WithContents(const Html& body) {
+  constexpr size_t kFewSections = 3;
+  if (body.sections_.size() <= kFewSections) return body;
+  Html links;
+  Html sections;
+  for (size_t n = 0; n < body.sections_.size(); ++n) {
+    const auto& [start, title] = body.sections_[n];
+    const size_t end =
+        n + 1 < body.sections_.size() ? body.sections_[n + 1].offset : body.markup_.size();
+    const std::string id = Cat("section-", n + 1);
+    links += {Link("#" + id, Shorten(title, 60)), " "};
+    sections += Tag("span", {{"id", id}}, {});
+    sections.markup_ += body.markup_.substr(start, end - start);
+  }
+  Html lead;
+  lead.markup_ = body.markup_.substr(0, body.sections_.front().offset);
+  return {lead, Tag("nav", {{"aria-label", "Contents"}}, links), sections};
 }
 
 Html Table(const std::vector<std::string>& headings, const std::vector<Row>& rows) {

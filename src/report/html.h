@@ -41,7 +41,15 @@ class Html {
 
  private:
   friend Html Tag(Name name, const Attributes& attributes, const Html& content);
+  friend Html Section(std::string_view title, const Html& content);
+  friend Html WithContents(const Html& body);
+
+  struct SectionStart {
+    size_t offset = 0;  // In `markup_`.
+    std::string title;
+  };
   std::string markup_;
+  std::vector<SectionStart> sections_;  // Those that lie within no other element.
 };
 
 // SVG elements work too. An `href` that is not "#fragment" or a plain relative path is dropped.
@@ -73,6 +81,9 @@ Html TableOf(const std::vector<T>& list, Members... members) {
   for (const T& object : list) objects.push_back(codec::FieldsOf(object, members...));
   return TableOfFields(objects);
 }
+
+// Puts a table of contents before the first section, if there are more than a few.
+Html WithContents(const Html& body);
 
 // The `network` of any report.
 Html NetworkSection(const model::Traffic& traffic);

@@ -18,22 +18,25 @@ constexpr std::string_view kStyle = R"css(
   --bad: #ff8a80 } }
 * { box-sizing: border-box }
 body { max-width: 72rem; margin: 0 auto; padding: 1.5rem 1.25rem 4rem; background: var(--page);
-  color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
+  color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: break-word }
 h1 { margin: 0 0 1rem; font-size: 1.6rem } h1 .badge { margin-left: .6rem; font-size: 1rem }
 h2 { margin: 2rem 0 .75rem; padding-bottom: .3rem; border-bottom: 1px solid var(--line);
   font-size: 1.15rem }
 h3 { margin: 1.1rem 0 .3rem; font-size: 1rem }
 a[href] { color: var(--accent) }
+nav { display: flex; flex-wrap: wrap; gap: .1rem 1rem; margin: 1rem 0; font-size: 14px }
 code, pre { font: 13px/1.45 ui-monospace, monospace }
 pre { max-height: 26rem; margin: .5rem 0; padding: .7rem; overflow: auto; border-radius: 6px;
   background: var(--panel); white-space: pre-wrap }
 .scroll { overflow-x: auto }
 table { width: 100%; border-collapse: collapse; font-size: 14px }
-th, td { min-width: 5.5rem; padding: .3rem .8rem .3rem 0; border-bottom: 1px solid var(--line);
+th, td { max-width: 32rem; padding: .3rem .8rem .3rem 0; border-bottom: 1px solid var(--line);
   text-align: left; vertical-align: top }
 th { color: var(--muted); font-weight: 600; white-space: nowrap }
 th::first-letter, dt::first-letter { text-transform: uppercase }
-dl { display: grid; grid-template-columns: max-content 1fr; gap: .2rem 1.2rem; margin: .5rem 0 }
+dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .2rem 1.2rem;
+  margin: .5rem 0 }
+@media (max-width: 30rem) { dl { display: block } dt { margin-top: .4rem } }
 dt, .muted { color: var(--muted) } dd { margin: 0 }
 details { margin: .4rem 0 } summary { cursor: pointer }
 .good { color: var(--good) } .warn { color: var(--warn) } .bad { color: var(--bad) }
@@ -79,8 +82,8 @@ Html EnvironmentSection(codec::View environment, const std::string& created_at) 
 std::string Page(const model::Envelope& report, codec::View environment, std::string_view title,
                  const Html& body, const Html& badge, Name css, const char* failure) {
   const std::string style = Cat(kStyle, css.text);
-  const Html content = {Tag("h1", {title, badge}), Problems(report, failure), body,
-                        EnvironmentSection(environment, report.created_at)};
+  const Html content = {Tag("h1", {title, badge}), Problems(report, failure),
+                        WithContents({body, EnvironmentSection(environment, report.created_at)})};
   return Cat("<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">",
              R"(<meta http-equiv="Content-Security-Policy" content=")", PolicyFor(style), "\">",
              R"(<meta name="viewport" content="width=device-width, initial-scale=1">)",
