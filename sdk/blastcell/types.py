@@ -38,6 +38,11 @@ class CallbackRecord(TypedDict):
     connections: list[int]
 
 
+class CallerInfo(TypedDict):
+    name: str
+    role: Literal["read", "submit", "admin"]
+
+
 class Cancellation(TypedDict):
     cancelled: int
 
@@ -923,7 +928,9 @@ class SandboxNode(TypedDict):
     """Why its disk was booted, in place of a restore."""
     worker: NotRequired[str]
     origin: str
-    """The node that it was made from. Empty for a root."""
+    """Its nearest ancestor that still exists. Empty for a root."""
+    ancestors: list[str]
+    """Its 64 nearest, in that order, and deleted ones too."""
     depth: int
     kind: Literal["sandbox"]
 
@@ -952,6 +959,15 @@ class ServerInfo(TypedDict):
     url: str
     build: str
     settings: str
+
+
+class ServerLoad(TypedDict):
+    queued: int
+    running: int
+    memory_bytes: int
+    free_memory_bytes: int
+    disk_bytes: int
+    free_disk_bytes: int
 
 
 class ServiceMessage(TypedDict):
@@ -1011,7 +1027,9 @@ class SnapshotNode(TypedDict):
     created_at: str
     expires_at: NotRequired[str]
     origin: str
-    """The node that it was made from. Empty for a root."""
+    """Its nearest ancestor that still exists. Empty for a root."""
+    ancestors: list[str]
+    """Its 64 nearest, in that order, and deleted ones too."""
     depth: int
     kind: Literal["snapshot"]
 

@@ -34,6 +34,11 @@ export type CallbackRequest = {
   port?: number | null;
 };
 
+export type CallerInfo = {
+  name: string;
+  role: "read" | "submit" | "admin";
+};
+
 export type CancelRequest = {
   group: string;
 };
@@ -170,7 +175,34 @@ export type DetonateDifferences = {
 /** A mail, a web page, a PDF file or an office document. */
 export type DetonateDocument = {
   path: string;
-  type: "elf" | "shared-object" | "kernel-module" | "app-image" | "script" | "desktop" | "deb" | "rpm" | "npm" | "wheel" | "sdist" | "gem" | "vsix" | "jar" | "container-image" | "zip" | "7z" | "tar" | "compressed" | "rar" | "iso" | "eml" | "html" | "pdf" | "office" | "text" | "other";
+  type:
+    | "elf"
+    | "shared-object"
+    | "kernel-module"
+    | "app-image"
+    | "script"
+    | "desktop"
+    | "deb"
+    | "rpm"
+    | "npm"
+    | "wheel"
+    | "sdist"
+    | "gem"
+    | "vsix"
+    | "jar"
+    | "container-image"
+    | "zip"
+    | "7z"
+    | "tar"
+    | "compressed"
+    | "rar"
+    | "iso"
+    | "eml"
+    | "html"
+    | "pdf"
+    | "office"
+    | "text"
+    | "other";
   headers: Array<DetonateMailHeader>;
   links: Array<string>;
   scripts: Array<DetonateDocumentScript>;
@@ -400,7 +432,34 @@ export type DetonateSampleInfo = {
   md5: string;
   sha1: string;
   sha256: string;
-  type: "elf" | "shared-object" | "kernel-module" | "app-image" | "script" | "desktop" | "deb" | "rpm" | "npm" | "wheel" | "sdist" | "gem" | "vsix" | "jar" | "container-image" | "zip" | "7z" | "tar" | "compressed" | "rar" | "iso" | "eml" | "html" | "pdf" | "office" | "text" | "other";
+  type:
+    | "elf"
+    | "shared-object"
+    | "kernel-module"
+    | "app-image"
+    | "script"
+    | "desktop"
+    | "deb"
+    | "rpm"
+    | "npm"
+    | "wheel"
+    | "sdist"
+    | "gem"
+    | "vsix"
+    | "jar"
+    | "container-image"
+    | "zip"
+    | "7z"
+    | "tar"
+    | "compressed"
+    | "rar"
+    | "iso"
+    | "eml"
+    | "html"
+    | "pdf"
+    | "office"
+    | "text"
+    | "other";
   arch: string | null;
   language: string | null;
   /** What was changed so that it runs, such as its line ends. */
@@ -1063,7 +1122,16 @@ export type HistoryDetail = {
 export type HistoryEntry = {
   time: string;
   sandbox_id: string;
-  type: "created" | "paused" | "resumed" | "snapshot" | "forked" | "hibernated" | "woke" | "failed" | "deleted";
+  type:
+    | "created"
+    | "paused"
+    | "resumed"
+    | "snapshot"
+    | "forked"
+    | "hibernated"
+    | "woke"
+    | "failed"
+    | "deleted";
   payload: HistoryDetail;
 };
 
@@ -1455,8 +1523,10 @@ export type SandboxNode = {
   /** Why its disk was booted, in place of a restore. */
   fresh_boot?: string;
   worker?: string;
-  /** The node that it was made from. Empty for a root. */
+  /** Its nearest ancestor that still exists. Empty for a root. */
   origin: string;
+  /** Its 64 nearest, in that order, and deleted ones too. */
+  ancestors: Array<string>;
   depth: number;
   kind: "sandbox";
 };
@@ -1543,6 +1613,15 @@ export type ServerInfo = {
   settings: string;
 };
 
+export type ServerLoad = {
+  queued: number;
+  running: number;
+  memory_bytes: number;
+  free_memory_bytes: number;
+  disk_bytes: number;
+  free_disk_bytes: number;
+};
+
 /** A command or message to one of the other services. */
 export type ServiceMessage = {
   id: number;
@@ -1619,8 +1698,10 @@ export type SnapshotNode = {
   size_bytes: number;
   created_at: string;
   expires_at?: string;
-  /** The node that it was made from. Empty for a root. */
+  /** Its nearest ancestor that still exists. Empty for a root. */
   origin: string;
+  /** Its 64 nearest, in that order, and deleted ones too. */
+  ancestors: Array<string>;
   depth: number;
   kind: "snapshot";
 };
@@ -2362,6 +2443,11 @@ export interface Routes {
     body: never;
     reply: null;
   };
+  "GET /v1/caller": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: CallerInfo;
+  };
   "GET /v1/audit": {
     parameters: {
       tail?: number;
@@ -2588,6 +2674,11 @@ export interface Routes {
     body: never;
     reply: ServerInfo;
   };
+  "GET /v1/load": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: ServerLoad;
+  };
   "GET /v1/platform": {
     parameters: Record<string, never>;
     body: never;
@@ -2699,6 +2790,8 @@ export interface Routes {
       user?: string;
       term?: string;
       filter?: boolean;
+      /** With a name, the terminal outlives this call, and the same name attaches to it. */
+      session?: string;
     };
     body: never;
     reply: null;
@@ -2715,6 +2808,8 @@ export interface Routes {
       user?: string;
       term?: string;
       filter?: boolean;
+      /** With a name, the terminal outlives this call, and the same name attaches to it. */
+      session?: string;
     };
     body: never;
     reply: null;

@@ -193,3 +193,19 @@ def test_traffic_callbacks_and_links_outlast_a_hibernation(own):
         assert b"Host: before.example" in b"".join(capture)
         box.kill()
     assert os.listdir(own.home / "traffic") == [peer.id]
+
+
+def test_ancestry_outlasts_deletion_and_a_restart(own):
+    root = Sandbox.create(ttl_seconds=3600, client=own.client())
+    middle = root.fork()
+    leaf, snapshot = middle.fork(), middle.snapshot()
+    middle.kill()
+    root.hibernate()
+    leaf.hibernate()
+    own("stop")
+    tree = own.client().request("GET", "/v1/tree")
+    assert {node["id"]: (node["origin"], node["ancestors"]) for node in tree} == {
+        root.id: ("", []),
+        leaf.id: (root.id, [middle.id, root.id]),
+        snapshot.id: (root.id, [middle.id, root.id]),
+    }

@@ -25,6 +25,7 @@ uint64_t ExpectedMemory(const vmm::Machine& machine) {
   return kVmmBytes + (uint64_t{machine.memory_mb} << 20) / 8;
 }
 
+uint64_t TotalMemory() { return BytesIn("/proc/meminfo", "MemTotal:"); }
 uint64_t AvailableMemory() { return BytesIn("/proc/meminfo", "MemAvailable:"); }
 
 bool HostHasRoom(const LabSettings& settings, uint64_t memory_bytes) {

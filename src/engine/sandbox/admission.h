@@ -31,6 +31,7 @@ class Admission {
 };
 
 uint64_t ExpectedMemory(const vmm::Machine& machine);  // In bytes, with its VMM.
+uint64_t TotalMemory();
 uint64_t AvailableMemory();
 // Whether so much more memory can be had, with the spare memory and disk left alone.
 bool HostHasRoom(const LabSettings& settings, uint64_t memory_bytes);

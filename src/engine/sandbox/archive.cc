@@ -66,6 +66,7 @@ Expected<std::shared_ptr<Snapshot>> UnpackSnapshot(Snapshots& snapshots, Unpacke
   snapshot->expires_at = 0;
   // Nor does a file get to claim a place in this lab, or a way out of it.
   snapshot->sandbox_id = snapshot->parent = snapshot->owner = "";
+  snapshot->ancestors.clear();
   snapshot->kept_for = KeptFor::kUser;
   snapshot->allow.clear();
   snapshot->network_mode = snapshot->network_mode == "none" ? "none" : "fake";

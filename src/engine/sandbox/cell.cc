@@ -233,6 +233,7 @@ Expected<std::shared_ptr<Snapshot>> Cell::Save(Instance& instance) {
   static_cast<SnapshotInfo&>(*snapshot) = {.id = NewId("snap"),
                                            .sandbox_id = id_,
                                            .parent = info_.snapshot,
+                                           .ancestors = info_.ancestors,
                                            .owner = info_.owner,
                                            .created_at = WallMillis(),
                                            .guest_time = WallMillis() + network_.clock_offset_ms,

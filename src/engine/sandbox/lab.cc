@@ -48,6 +48,14 @@ Status Prepare(Options& options) {
   return {};
 }
 
+std::vector<std::string> Ancestry(std::vector<std::string> nearest,
+                                  const std::vector<std::string>& earlier) {
+  std::erase(nearest, "");  // An imported snapshot is of no sandbox.
+  nearest.insert(nearest.end(), earlier.begin(), earlier.end());
+  nearest.resize(std::min(nearest.size(), kMaxAncestors));
+  return nearest;
+}
+
 class HostLab final : public Lab {
  public:
   explicit HostLab(LabSettings settings) : settings_(std::move(settings)) {}
@@ -104,7 +112,11 @@ class HostLab final : public Lab {
   }
 
   Expected<SandboxPtr> Create(const SnapshotPtr& from, Options options) override {
-    return Restore(from, std::move(options), {.snapshot = from->id});
+    Info info{.snapshot = from->id};
+    if (from->kept_for != KeptFor::kTemplate) {
+      info.ancestors = Ancestry({from->id, from->sandbox_id}, from->ancestors);
+    }
+    return Restore(from, std::move(options), std::move(info));
   }
 
   Expected<SandboxPtr> Boot(const Lineage& lineage, const image::Image& disk,
@@ -131,10 +143,12 @@ class HostLab final : public Lab {
     TRY(Prepare(options));
 
     const SnapshotPtr snapshot = TRY(cell.Capture());
+    const Info info{.parent = cell.id(),
+                    .snapshot = snapshot->id,
+                    .ancestors = Ancestry({cell.id()}, original.ancestors)};
     std::vector<ScopedSandbox> held;
     for (int n = 0; n < count; ++n) {
-      SandboxPtr child =
-          TRY(Restore(snapshot, options, {.parent = cell.id(), .snapshot = snapshot->id}));
+      SandboxPtr child = TRY(Restore(snapshot, options, info));
       held.emplace_back(*this, std::move(child));
     }
     std::vector<SandboxPtr> children;

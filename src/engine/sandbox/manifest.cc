@@ -47,6 +47,7 @@ SnapshotInfo Manifest::Info() const {
   return {.id = id,
           .sandbox_id = sandbox_id,
           .parent = parent,
+          .ancestors = ancestors.value_or(std::vector<std::string>()),
           .kept_for = KeptForNamed(keeper),
           .owner = owner,
           .created_at = created_at,
@@ -75,6 +76,7 @@ void Manifest::SetInfo(const SnapshotInfo& info) {
   id = info.id;
   sandbox_id = info.sandbox_id;
   parent = info.parent;
+  ancestors = info.ancestors.empty() ? std::nullopt : std::optional(info.ancestors);
   keeper = NameOf(info.kept_for);
   owner = info.owner;
   created_at = info.created_at;

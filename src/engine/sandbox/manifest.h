@@ -27,6 +27,7 @@ struct Manifest {
   std::string id;
   std::string sandbox_id;
   std::string parent;
+  std::optional<std::vector<std::string>> ancestors;
   std::string keeper;  // The stored and public name of SnapshotInfo::kept_for.
   std::string owner = kUnknownOwner;
   int64_t created_at = 0;
@@ -63,11 +64,11 @@ struct Manifest {
   static void Annotate(codec::Notes<Manifest>& notes);
 };
 BOOST_DESCRIBE_STRUCT(Manifest, (),
-                      (id, sandbox_id, parent, keeper, owner, created_at, expires_at, guest_time,
-                       size_bytes, metadata, template_, generation, arch, board, cpus, memory_mb,
-                       agent, kernel, initrd, kernel_release, kernel_arguments, env, fresh_boot,
-                       backend, backend_version, cpu_features, network_mode, allow, format, memory,
-                       disk, devices))
+                      (id, sandbox_id, parent, ancestors, keeper, owner, created_at, expires_at,
+                       guest_time, size_bytes, metadata, template_, generation, arch, board, cpus,
+                       memory_mb, agent, kernel, initrd, kernel_release, kernel_arguments, env,
+                       fresh_boot, backend, backend_version, cpu_features, network_mode, allow,
+                       format, memory, disk, devices))
 
 Manifest ManifestOf(const Snapshot& snapshot);
 Status CheckManifestFormat(int64_t format);

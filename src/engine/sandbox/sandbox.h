@@ -18,6 +18,7 @@ BOOST_DESCRIBE_ENUM(State, kRunning, kPaused, kHibernated, kFailed, kDeleted)
 std::string_view NameOf(State state);
 
 inline constexpr Millis kMaxTtl = std::chrono::days(30);
+inline constexpr size_t kMaxAncestors = 64;
 
 // Whether to boot a snapshot's disk in place of restoring it. What was only in memory is then gone.
 enum class FreshBoot { kNever, kIfNeeded, kAlways };
@@ -49,6 +50,8 @@ struct Info {
   std::string failure;   // For kFailed.
   std::string parent;    // The sandbox that it was forked from, if any.
   std::string snapshot;  // The snapshot that it was restored from, if any.
+  // The sandboxes and snapshots that it descends from, deleted ones too. The nearest is first.
+  std::vector<std::string> ancestors;
   Lineage lineage;
   Metadata metadata;
   std::string network_mode;

@@ -42,8 +42,9 @@ std::string_view NameOf(KeptFor kept_for);  // As it is stored and shown; empty 
 // What is known of a snapshot without opening its files.
 struct SnapshotInfo {
   std::string id;
-  std::string sandbox_id;  // Whom it was taken of.
-  std::string parent;      // The snapshot which that sandbox was restored from, if any.
+  std::string sandbox_id;              // Whom it was taken of.
+  std::string parent;                  // The snapshot which that sandbox was restored from, if any.
+  std::vector<std::string> ancestors;  // Those of that sandbox, as in sandbox::Info.
   KeptFor kept_for = KeptFor::kUser;
   std::string owner;  // As in sandbox::Info.
   int64_t created_at = 0;

@@ -83,7 +83,10 @@ std::vector<TreeNode> ArrangeAsTree(std::vector<TreeNode> nodes) {
   std::map<std::string, std::vector<TreeNode*>> children;  // Those of "" are the roots.
   for (TreeNode& node : nodes) {
     TreePlace& place = PlaceOf(node);
-    if (!ids.contains(place.origin)) place.origin.clear();
+    const auto exists = [&](const std::string& id) { return ids.contains(id); };
+    const auto nearest = std::ranges::find_if(place.ancestors, exists);
+    if (nearest != place.ancestors.end()) place.origin = *nearest;
+    if (!exists(place.origin)) place.origin.clear();
     children[place.origin].push_back(&node);
   }
   std::vector<TreeNode> ordered;

@@ -62,7 +62,17 @@ Status Server::ListenTcp(const http::Address& address) {
 
 Expected<std::string> Server::OfferTcp() {
   const std::lock_guard lock(mutex_);
-  if (url_.empty()) TRY(ListenTcp({"127.0.0.1", 0}));
+  if (url_.empty()) {
+    const Path remembered = settings_.home / "console.address";
+    const auto last = ReadFile(remembered).and_then([](const std::string& text) {
+      return http::ParseAddress(text);
+    });
+    if (!last || !ListenTcp({"127.0.0.1", last->port})) {
+      TRY(ListenTcp({"127.0.0.1", 0}));
+      // A full disk should not keep the console shut.
+      (void)ReplaceFile(remembered, http::FormatAddress(http::LocalAddress(tcp_listener_.get())));
+    }
+  }
   eventfd_write(wake_event_.get(), 1);
   return url_;
 }

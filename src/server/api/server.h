@@ -37,7 +37,8 @@ class Server {
 
   Server(ServerSettings settings, store::Store& store);
   Status Listen();
-  // The URL on TCP. A server that has none begins to listen on a free port of the loopback.
+  // The URL on TCP. A server that has none begins to listen on the loopback: on the port that it
+  // had last, so that bookmarks hold, or else on a free one.
   Expected<std::string> OfferTcp();
   // Accepts connections until RequestStop, and calls `tick` every second.
   void Run(const std::function<void()>& tick);

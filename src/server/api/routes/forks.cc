@@ -66,12 +66,16 @@ Expected<Promotion> Promote(Services& services, Call& call, sandbox::Sandbox& wi
 Expected<std::vector<TreeNode>> ShowTree(Services& services) {
   std::vector<TreeNode> nodes;
   for (const sandbox::SnapshotInfo& info : TRY(services.snapshots.List())) {
-    if (!IsInternal(info)) nodes.emplace_back(SnapshotNode{SnapshotOf(info), {info.sandbox_id}});
+    if (IsInternal(info)) continue;
+    TreePlace place{info.sandbox_id, info.ancestors};
+    if (!info.sandbox_id.empty()) place.ancestors.insert(place.ancestors.begin(), info.sandbox_id);
+    place.ancestors.resize(std::min(place.ancestors.size(), sandbox::kMaxAncestors));
+    nodes.emplace_back(SnapshotNode{SnapshotOf(info), std::move(place)});
   }
   for (const sandbox::SandboxPtr& box : services.lab.List()) {
     const sandbox::Info info = box->Describe();
-    nodes.emplace_back(
-        SandboxNode{SandboxOf(info), {info.parent.empty() ? info.snapshot : info.parent}});
+    nodes.emplace_back(SandboxNode{
+        SandboxOf(info), {info.parent.empty() ? info.snapshot : info.parent, info.ancestors}});
   }
   return ArrangeAsTree(std::move(nodes));
 }

@@ -16,6 +16,10 @@ Expected<std::vector<KeyInfo>> ListKeys(Services& services) {
   return std::vector<KeyInfo>(keys.begin(), keys.end());
 }
 
+Expected<CallerInfo> ShowCaller(Call& call) {
+  return CallerInfo{call.caller().name, call.caller().role};
+}
+
 Status RevokeKey(Services& services, Call& call) {
   call.OutliveKey();
   Status revoked = services.server.keys().Revoke(call.Param("name"));
@@ -41,6 +45,11 @@ void AddKeysRoutes(Router& router) {
               .summary = "Revoke a key, and end its calls and forwards",
               .status = 204},
              RevokeKey);
+  router.Add({.method = "GET",
+              .path = "/v1/caller",
+              .role = Role::kRead,
+              .summary = "The name and the role of this call's key"},
+             ShowCaller);
   router.Add({.method = "GET", .path = "/v1/audit", .summary = "The end of the audit log"},
              ShowAudit);
 }

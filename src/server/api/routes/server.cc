@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/install.h"
+#include "engine/sandbox/admission.h"
 #include "server/api/retention.h"
 #include "server/client/messages/server.h"
 
@@ -20,6 +21,19 @@ Expected<ServerInfo> ShowServer(Services& services) {
                     .url = services.server.url(),
                     .build = settings.build_stamp,
                     .settings = settings.settings_stamp};
+}
+
+Expected<ServerLoad> ShowLoad(Services& services) {
+  std::error_code error;
+  const std::filesystem::space_info disk = std::filesystem::space(services.settings.home, error);
+  if (error) return Fail(Fault::kLab, "the state folder's disk: ", error.message());
+  const jobs::Runner::Load jobs = services.jobs.load();
+  return ServerLoad{.queued = jobs.queued,
+                    .running = jobs.running,
+                    .memory_bytes = sandbox::TotalMemory(),
+                    .free_memory_bytes = sandbox::AvailableMemory(),
+                    .disk_bytes = disk.capacity,
+                    .free_disk_bytes = disk.available};
 }
 
 Expected<Platform> ShowPlatform(Services& services) {
@@ -68,6 +82,11 @@ void AddServerRoutes(Router& router) {
               .role = Role::kRead,
               .summary = "Describe this server"},
              ShowServer);
+  router.Add({.method = "GET",
+              .path = "/v1/load",
+              .role = Role::kRead,
+              .summary = "How many jobs have not ended, and this host's memory and disk"},
+             ShowLoad);
   router.Add({.method = "GET",
               .path = "/v1/platform",
               .role = Role::kRead,

@@ -9,23 +9,29 @@
 #include "server/api/server.h"
 #include "server/api/services.h"
 #include "server/api/terminal_filter.h"
+#include "server/api/terminal_sessions.h"
 
 namespace blastcell::api {
 namespace {
 
 uint16_t Dimension(int64_t value) { return std::clamp<int64_t>(value, 1, 10'000); }
 
-// Hands the caller's messages to the command, until the caller leaves.
-void Feed(http::WebSocket& socket, sandbox::Stream& stream) {
+// Hands the caller's messages to the command, until the caller leaves. Input that the command has
+// not taken within `patience` is dropped.
+void Feed(http::WebSocket& socket, sandbox::Stream& stream,
+          std::optional<Millis> patience = std::nullopt) {
+  const auto write = [&](std::string_view bytes) {
+    (void)stream.Write(bytes, patience ? After(*patience) : kNever);
+  };
   while (const auto message = socket.Read()) {
     if (!message->text) {
-      (void)stream.Write(message->bytes);
+      write(message->bytes);
       continue;
     }
     const auto control =
         codec::Decode<CommandControl>(message->bytes, "message", codec::Unknown::kSkip);
     if (!control) continue;
-    if (control->stdin_) (void)stream.Write(*control->stdin_);
+    if (control->stdin_) write(*control->stdin_);
     if (control->eof.value_or(false)) (void)stream.CloseWrite();
     if (const auto& size = control->resize) {
       (void)stream.Resize(Dimension(size->rows), Dimension(size->cols));
@@ -66,8 +72,24 @@ void Converse(Call& call, http::WebSocket& socket, RunningCommand& command, cons
   SayGoodbye(socket, ending);
 }
 
+// Unlike Converse, it leaves the command running when the caller goes.
+void Attend(Call& call, http::WebSocket& socket, TerminalSession& session, const Framing& frame) {
+  std::atomic<bool> left = false;
+  const std::jthread feeder([&] {
+    Feed(socket, session.stream(), 30s);
+    left = true;
+  });
+  for (uint64_t from = 0; !left && !call.Abandoned();) {
+    TerminalSession::Output output = session.Read(from, After(250ms));
+    if (output.skipped) output.bytes.insert(0, "\r\nblastcell: earlier output is left out\r\n");
+    if (!output.bytes.empty() && !socket.Send({false, frame(false, output.bytes)})) break;
+    if (output.ending) return SayGoodbye(socket, *output.ending);
+  }
+  socket.Close();
+}
+
 Status OpenTerminal(Services& services, Call& call, sandbox::Sandbox& box,
-                    Query<TerminalQuery> query) {
+                    const Query<TerminalQuery>& query, TerminalSessions& sessions) {
   const CommandRequest request{
       .cmd = query->cmd.value_or("command -v bash >/dev/null && exec bash -l; exec sh -l"),
       .env = {{"TERM", query->term}},
@@ -78,12 +100,19 @@ Status OpenTerminal(Services& services, Call& call, sandbox::Sandbox& box,
   command.columns = Dimension(query->cols);
   http::WebSocket socket = TRY(call.AcceptWebSocket());
   AuditCommand(services.server.audit(), call);
-  auto running = RunningCommand::Start(box, std::move(command));
   TerminalFilter filter;
   const auto frame = [&](bool, std::string_view bytes) {
     return query->filter ? filter.Feed(bytes) : std::string(bytes);
   };
-  if (running) {
+  if (query->session) {
+    const auto session = sessions.Open(box, call.caller(), *query->session, std::move(command));
+    if (session) {
+      (void)(*session)->stream().Resize(Dimension(query->rows), Dimension(query->cols));
+      Attend(call, socket, **session, frame);
+    } else {
+      SayGoodbye(socket, Failure(session.error()));
+    }
+  } else if (auto running = RunningCommand::Start(box, std::move(command))) {
     Converse(call, socket, *running, frame, [] {});
   } else {
     SayGoodbye(socket, Failure(running.error()));
@@ -120,6 +149,7 @@ Status OpenPipes(Services& services, Call& call, sandbox::Sandbox& box, Query<Pi
 }  // namespace
 
 void AddTerminalsRoutes(Router& router) {
+  const auto sessions = std::make_shared<TerminalSessions>();
   for (const char* path : {"/v1/sandboxes/{id}/exec/pty", "/v1/sandboxes/{id}/ssh"}) {
     router.Add(
         {.method = "GET",
@@ -129,7 +159,10 @@ void AddTerminalsRoutes(Router& router) {
          .status = 101,
          .receives = {&codec::TypeOf<CommandControl>},
          .sends = {&codec::TypeOf<LastMessage>}},
-        OpenTerminal);
+        [sessions](Services& services, Call& call, sandbox::Sandbox& box,
+                   Query<TerminalQuery> query) {
+          return OpenTerminal(services, call, box, query, *sessions);
+        });
   }
   router.Add({.method = "GET",
               .path = "/v1/sandboxes/{id}/exec/ws",

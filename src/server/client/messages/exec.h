@@ -77,13 +77,17 @@ struct TerminalQuery {
   std::string user = "root";
   std::string term = "xterm-256color";
   bool filter = false;
+  std::optional<std::string> session;
 
   static void Annotate(codec::Notes<TerminalQuery>& notes) {
     notes.HasDefaults();
     notes(&TerminalQuery::cmd).About("By default, a login shell.");
+    notes(&TerminalQuery::session)
+        .Size(1, 64)
+        .About("With a name, the terminal outlives this call, and the same name attaches to it.");
   }
 };
-BOOST_DESCRIBE_STRUCT(TerminalQuery, (), (rows, cols, cmd, user, term, filter))
+BOOST_DESCRIBE_STRUCT(TerminalQuery, (), (rows, cols, cmd, user, term, filter, session))
 
 // GET S/exec/ws
 struct PipesQuery {

@@ -32,6 +32,13 @@ struct NewKey {
 };
 BOOST_DESCRIBE_STRUCT(NewKey, (), (name, role, key))
 
+// GET /v1/caller
+struct CallerInfo {
+  std::string name;
+  Role role = Role::kRead;
+};
+BOOST_DESCRIBE_STRUCT(CallerInfo, (), (name, role))
+
 // GET /v1/keys gives a list of these.
 struct KeyInfo {
   std::string name;

@@ -15,6 +15,19 @@ struct ServerInfo {
 };
 BOOST_DESCRIBE_STRUCT(ServerInfo, (), (version, pid, private_, url, build, settings))
 
+// GET /v1/load
+struct ServerLoad {
+  uint64_t queued = 0;
+  uint64_t running = 0;
+  uint64_t memory_bytes = 0;
+  uint64_t free_memory_bytes = 0;
+  uint64_t disk_bytes = 0;
+  uint64_t free_disk_bytes = 0;
+};
+BOOST_DESCRIBE_STRUCT(ServerLoad, (),
+                      (queued, running, memory_bytes, free_memory_bytes, disk_bytes,
+                       free_disk_bytes))
+
 // GET /v1/platform
 struct Platform {
   std::string backend;

@@ -58,13 +58,15 @@ BOOST_DESCRIBE_STRUCT(SnapshotQuery, (), (sandbox_id, meta, all))
 
 struct TreePlace {
   std::string origin;
+  std::vector<std::string> ancestors;
   int depth = 0;
 
   static void Annotate(codec::Notes<TreePlace>& notes) {
-    notes(&TreePlace::origin).About("The node that it was made from. Empty for a root.");
+    notes(&TreePlace::origin).About("Its nearest ancestor that still exists. Empty for a root.");
+    notes(&TreePlace::ancestors).About("Its 64 nearest, in that order, and deleted ones too.");
   }
 };
-BOOST_DESCRIBE_STRUCT(TreePlace, (), (origin, depth))
+BOOST_DESCRIBE_STRUCT(TreePlace, (), (origin, ancestors, depth))
 
 struct SandboxNode : Sandbox, TreePlace {
   std::string kind = "sandbox";
