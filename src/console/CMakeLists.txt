@@ -6,15 +6,16 @@ find_file(XTERM_STYLE xterm.css PATHS /usr/share/javascript/xterm /usr/share/nod
           REQUIRED)
 
 set(out ${BLASTCELL_LIBEXEC}/console)
-file(GLOB scripts CONFIGURE_DEPENDS *.ts)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS *.ts *.tsx)
 set(copied index.html style.css ${XTERM_STYLE})
 add_custom_command(
   OUTPUT ${out}/main.js
   COMMAND ${CMAKE_COMMAND} -E make_directory ${out}
   COMMAND ${CMAKE_COMMAND} -E copy ${copied} ${out}
-  COMMAND ${ESBUILD} main.ts --bundle --target=es2020 --log-level=warning --outfile=${out}/main.js
+  COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=/usr/share/nodejs ${ESBUILD} main.tsx --bundle --minify
+          --target=es2020 --log-level=warning --outfile=${out}/main.js
   COMMAND ${ESBUILD} ${XTERM_SCRIPT} --bundle --global-name=xterm --log-level=error
           --outfile=${out}/xterm.js
-  DEPENDS ${scripts} ${copied}
+  DEPENDS ${scripts} ${copied} tsconfig.json
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_custom_target(console ALL DEPENDS ${out}/main.js)

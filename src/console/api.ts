@@ -1,5 +1,7 @@
-// Calls to the server. The key lives in this tab alone and is sent as a header, never as a cookie.
+// Calls to the server. The key is sent as a header, never as a cookie.
 
+import { endSession, session } from "./session";
+import { Store } from "./store";
 import type { Error as Refusal, Progress, Routes } from "./types";
 
 /** A method and a path, as in "GET /v1/jobs/{id}". */
@@ -8,6 +10,7 @@ type RouteParameters<R extends Route> = Routes[R]["parameters"];
 export type Reply<R extends Route> = Routes[R]["reply"];
 
 export class SignedOut extends Error {}
+export class NotFound extends Error {}
 
 export class Unreachable extends Error {
   constructor() {
@@ -15,14 +18,13 @@ export class Unreachable extends Error {
   }
 }
 
-export const session = {
-  get key(): string {
-    return sessionStorage.getItem("key") ?? "";
-  },
-  set key(value: string) {
-    sessionStorage.setItem("key", value);
-  },
-};
+/** Whether the server answered the latest call. */
+export const reachable = new Store(true);
+
+function unreachable(): Unreachable {
+  reachable.set(false);
+  return new Unreachable();
+}
 
 /** A path of the API as an address, below wherever a proxy has put the console. */
 export function address(path: string): URL {
@@ -34,6 +36,7 @@ export function target<R extends Route>(route: R, parameters: RouteParameters<R>
   let [, path] = route.split(" ");
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(parameters)) {
+    if (value === undefined) continue;
     const place = `{${name}}`;
     if (path.includes(place)) path = path.replace(place, encodeURIComponent(`${value}`));
     else query.append(name, `${value}`);
@@ -41,26 +44,67 @@ export function target<R extends Route>(route: R, parameters: RouteParameters<R>
   return `${query}` ? `${path}?${query}` : path;
 }
 
-export async function send(
-  method: string,
-  path: string,
-  body?: unknown,
-  signal?: AbortSignal,
-): Promise<Response> {
-  const headers = {
-    Authorization: `Bearer ${session.key}`,
+function headersFor(key: string): Record<string, string> {
+  return {
+    Authorization: `Bearer ${key}`,
     "X-Requested-With": "blastcell", // Proves the origin, where a proxy has replaced Host.
-    Prefer: "keep-alive",
   };
-  const payload = body instanceof Blob ? body : JSON.stringify(body);
-  const reply = await fetch(address(path), { method, headers, body: payload, signal }).catch(() => {
-    throw new Unreachable();
+}
+
+function failureOf(status: number, body: string, key: string): Error {
+  let error: string | undefined;
+  try {
+    error = (JSON.parse(body) as Refusal).error;
+  } catch {
+    // It is not from our server.
+  }
+  if (!error && [502, 503, 504].includes(status)) return unreachable();
+  reachable.set(true);
+  if (!error) return new Error(`A proxy answered with status ${status}.`);
+  if (status !== 401) return status === 404 ? new NotFound(error) : new Error(error);
+  endSession(key);
+  return new SignedOut(
+    "The server does not know this key. It is mistyped, revoked or another lab's.",
+  );
+}
+
+interface Sending {
+  body?: unknown;
+  signal?: AbortSignal;
+  key?: string;
+}
+
+export async function send(method: string, path: string, how: Sending = {}): Promise<Response> {
+  const { signal, key = session.value.key } = how;
+  const headers = { ...headersFor(key), Prefer: "keep-alive" };
+  const request = { method, headers, body: JSON.stringify(how.body), signal };
+  const reply = await fetch(address(path), request).catch((error) => {
+    throw signal?.aborted ? error : unreachable();
   });
-  if (reply.ok) return reply;
-  const { error }: Partial<Refusal> = await reply.json().catch(() => ({}));
-  if (!error && [502, 503, 504].includes(reply.status)) throw new Unreachable();
-  if (!error) throw new Error(`A proxy answered ${reply.status} ${reply.statusText}.`);
-  throw reply.status === 401 ? new SignedOut("The key is not valid.") : new Error(error);
+  if (!reply.ok) throw failureOf(reply.status, await reply.text(), key);
+  reachable.set(true);
+  return reply;
+}
+
+/** Sends a file. `fetch` could not tell how many bytes have left. */
+export function put(path: string, file: Blob, signal: AbortSignal, sent: (bytes: number) => void) {
+  const { key } = session.value;
+  return new Promise<void>((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("PUT", address(path));
+    for (const [name, value] of Object.entries(headersFor(key)))
+      request.setRequestHeader(name, value);
+    request.upload.onprogress = ({ loaded }) => sent(loaded);
+    request.onload = () =>
+      request.status < 300
+        ? resolve()
+        : reject(failureOf(request.status, request.responseText, key));
+    request.onerror = () => reject(new Error("The upload broke off, or the file has changed."));
+    request.onabort = () => reject(new Error("You stopped the upload."));
+    request.send(file);
+    if (signal.aborted) request.abort();
+    signal.addEventListener("abort", () => request.abort());
+  });
 }
 
 /** Server-sent events, as names and JSON text. An `error` event is thrown. */
@@ -86,7 +130,7 @@ export async function call<R extends Route>(
   parameters: RouteParameters<R>,
   body?: Routes[R]["body"],
 ): Promise<Reply<R>> {
-  const reply = await send(route.split(" ")[0], target(route, parameters), body);
+  const reply = await send(route.split(" ")[0], target(route, parameters), { body });
   if (!reply.headers.get("Content-Type")?.startsWith("text/event-stream")) {
     return JSON.parse((await reply.text()) || "null");
   }
@@ -99,13 +143,15 @@ export async function call<R extends Route>(
 /** A WebSocket can send no Authorization, so the key goes in the header of its subprotocols. */
 export function openSocket<R extends Route>(route: R, parameters: RouteParameters<R>): WebSocket {
   const url = address(target(route, parameters)).href.replace("http", "ws");
-  return new WebSocket(url, ["blastcell", `bearer.${session.key}`]);
+  return new WebSocket(url, ["blastcell", `bearer.${session.value.key}`]);
 }
 
 /** Passes on a job's progress until it ends. */
 export async function follow(id: string, signal: AbortSignal, show: (event: Progress) => void) {
   const path = target("GET /v1/jobs/{id}/events", { id });
-  for await (const [name, data] of events(await send("GET", path, undefined, signal))) {
+  for await (const [name, data] of events(await send("GET", path, { signal }))) {
     if (name === "progress") show(JSON.parse(data));
+    if (name === "end") return;
   }
+  throw new Unreachable();
 }

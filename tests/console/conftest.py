@@ -8,7 +8,7 @@ from tests.support.browser import console_link, signed_in
 
 @pytest.fixture(scope="module")
 def lab(copy_home):
-    cli = copy_home()
+    cli = copy_home("persona")
     yield cli
     cli("stop")
 

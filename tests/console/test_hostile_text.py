@@ -1,4 +1,4 @@
-"""What a sample chose stays text wherever it is shown. test_console.py has the browser's side."""
+"""What a sample chose stays text wherever it is shown. The other modules try a browser."""
 
 import csv
 import io

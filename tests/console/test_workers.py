@@ -32,6 +32,7 @@ def test_one_worker_is_lost_and_another_is_drained(browser, cluster):
         expect(first.get_by_role("button")).to_have_count(0)
         screenshot(page, "workers")
         second.get_by_role("button", name="Drain").click()
+        page.get_by_role("button", name="Drain it").click()
         assert drained.process.wait(60) == 0
         expect(page.get_by_role("button", name="Drain")).to_have_count(0)
 

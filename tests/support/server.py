@@ -50,10 +50,10 @@ class Server:
 
 
 @contextmanager
-def serving(cli, *options, env=None):
+def serving(cli, *options, env=None, listen="127.0.0.1:0"):
     """Serves `cli`'s state folder on a free port, with one admin key, called "tests"."""
     cli("stop")
-    words = ("serve", "--json", "--listen", "127.0.0.1:0", *options)
+    words = ("serve", "--json", "--listen", listen, *options)
     with cli.spawn(*words, env=env, stderr=None) as process:
         url = json.loads(process.stdout.readline())["url"]
         cli("key", "rm", "tests", status=None)

@@ -16,14 +16,19 @@ bool IsOurPage(const jobs::Kind& kind, const std::string& name) {
   return Path(name).filename() == jobs::kPageFile && kind.is_report_file(name);
 }
 
-// Links to other pages lead into the console, so that they hold no secret and do not expire.
-// Evidence gets no link.
+// Links lead into the console, so that they hold no secret and do not expire. Evidence opens over
+// the page that links to it.
 std::string LinkToConsole(const jobs::Kind& kind, std::string_view page, const std::string& job,
                           const Path& name) {
   constexpr std::string_view kConsole = "../../../#/jobs/";
+  const auto address_of = [&](const std::string& shown) {
+    const std::string part = shown == jobs::kPageFile ? "" : "/" + http::Escape(shown);
+    return Cat(kConsole, http::Escape(job), part);
+  };
   const std::string linked = report::Relink(page, [&](std::string_view file) {
-    const std::string next = name.parent_path() / file;
-    return IsOurPage(kind, next) ? Cat(kConsole, http::Escape(job), "/", http::Escape(next)) : "";
+    const std::string next = name.parent_path() / http::Unescape(file);
+    return IsOurPage(kind, next) ? address_of(next)
+                                 : Cat(address_of(name), "?file=", http::Escape(next));
   });
   return ReplaceAll(linked, Cat("<a href=\"", kConsole),
                     Cat("<a target=\"_top\" href=\"", kConsole));
