@@ -175,34 +175,7 @@ export type DetonateDifferences = {
 /** A mail, a web page, a PDF file or an office document. */
 export type DetonateDocument = {
   path: string;
-  type:
-    | "elf"
-    | "shared-object"
-    | "kernel-module"
-    | "app-image"
-    | "script"
-    | "desktop"
-    | "deb"
-    | "rpm"
-    | "npm"
-    | "wheel"
-    | "sdist"
-    | "gem"
-    | "vsix"
-    | "jar"
-    | "container-image"
-    | "zip"
-    | "7z"
-    | "tar"
-    | "compressed"
-    | "rar"
-    | "iso"
-    | "eml"
-    | "html"
-    | "pdf"
-    | "office"
-    | "text"
-    | "other";
+  type: "elf" | "shared-object" | "kernel-module" | "app-image" | "script" | "desktop" | "deb" | "rpm" | "npm" | "wheel" | "sdist" | "gem" | "vsix" | "jar" | "container-image" | "zip" | "7z" | "tar" | "compressed" | "rar" | "iso" | "eml" | "html" | "pdf" | "office" | "text" | "other";
   headers: Array<DetonateMailHeader>;
   links: Array<string>;
   scripts: Array<DetonateDocumentScript>;
@@ -432,34 +405,7 @@ export type DetonateSampleInfo = {
   md5: string;
   sha1: string;
   sha256: string;
-  type:
-    | "elf"
-    | "shared-object"
-    | "kernel-module"
-    | "app-image"
-    | "script"
-    | "desktop"
-    | "deb"
-    | "rpm"
-    | "npm"
-    | "wheel"
-    | "sdist"
-    | "gem"
-    | "vsix"
-    | "jar"
-    | "container-image"
-    | "zip"
-    | "7z"
-    | "tar"
-    | "compressed"
-    | "rar"
-    | "iso"
-    | "eml"
-    | "html"
-    | "pdf"
-    | "office"
-    | "text"
-    | "other";
+  type: "elf" | "shared-object" | "kernel-module" | "app-image" | "script" | "desktop" | "deb" | "rpm" | "npm" | "wheel" | "sdist" | "gem" | "vsix" | "jar" | "container-image" | "zip" | "7z" | "tar" | "compressed" | "rar" | "iso" | "eml" | "html" | "pdf" | "office" | "text" | "other";
   arch: string | null;
   language: string | null;
   /** What was changed so that it runs, such as its line ends. */
@@ -1122,16 +1068,7 @@ export type HistoryDetail = {
 export type HistoryEntry = {
   time: string;
   sandbox_id: string;
-  type:
-    | "created"
-    | "paused"
-    | "resumed"
-    | "snapshot"
-    | "forked"
-    | "hibernated"
-    | "woke"
-    | "failed"
-    | "deleted";
+  type: "created" | "paused" | "resumed" | "snapshot" | "forked" | "hibernated" | "woke" | "failed" | "deleted";
   payload: HistoryDetail;
 };
 

@@ -39,11 +39,11 @@ TEST_F(Search, FindsTheTermsOfTheRecordAndThoseThatTheKindNames) {
   for (const char* text :
        {"rechnung märz", "SOC-47", "0F343B0931126A20F133D67C2B018A3B", "6a20f133d67c", ".kworker",
         "feedface", "download-and-run", "t1105", "hxxp://c2[.]example/gate", "home.example",
-        "CVE-2031-0001", "empty_password", "c2", "ä"}) {
+        "CVE-2031-0001", "empty_password", "c2", "ä", "ticket=soc-4711"}) {
     EXPECT_EQ(Find({.text = text}), "job") << text;
   }
   EXPECT_EQ(Find({.text = ".example"}), "job other");
-  for (const char* text : {"ticket", "requested", "c2.example/gatf", "\" OR all"}) {
+  for (const char* text : {"ticket=SOC-5", "requested", "c2.example/gatf", "\" OR all"}) {
     EXPECT_EQ(Find({.text = text}), "") << text;
   }
 }
