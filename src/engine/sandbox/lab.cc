@@ -18,6 +18,15 @@
 #include "engine/sandbox/stored_traffic.h"
 
 namespace blastcell::sandbox {
+
+std::vector<std::string> Ancestry(std::vector<std::string> nearest,
+                                  const std::vector<std::string>& earlier) {
+  std::erase(nearest, "");  // An imported snapshot is of no sandbox.
+  nearest.insert(nearest.end(), earlier.begin(), earlier.end());
+  nearest.resize(std::min(nearest.size(), kMaxAncestors));
+  return nearest;
+}
+
 namespace {
 
 constexpr Millis kRoundTime = 250ms;
@@ -46,14 +55,6 @@ Status Prepare(Options& options) {
     options.network.clock_offset_ms = *options.clock - WallMillis();
   }
   return {};
-}
-
-std::vector<std::string> Ancestry(std::vector<std::string> nearest,
-                                  const std::vector<std::string>& earlier) {
-  std::erase(nearest, "");  // An imported snapshot is of no sandbox.
-  nearest.insert(nearest.end(), earlier.begin(), earlier.end());
-  nearest.resize(std::min(nearest.size(), kMaxAncestors));
-  return nearest;
 }
 
 class HostLab final : public Lab {

@@ -19,6 +19,9 @@ std::string_view NameOf(State state);
 
 inline constexpr Millis kMaxTtl = std::chrono::days(30);
 inline constexpr size_t kMaxAncestors = 64;
+// `nearest` and then `earlier`, cut at that limit.
+std::vector<std::string> Ancestry(std::vector<std::string> nearest,
+                                  const std::vector<std::string>& earlier);
 
 // Whether to boot a snapshot's disk in place of restoring it. What was only in memory is then gone.
 enum class FreshBoot { kNever, kIfNeeded, kAlways };

@@ -67,9 +67,7 @@ Expected<std::vector<TreeNode>> ShowTree(Services& services) {
   std::vector<TreeNode> nodes;
   for (const sandbox::SnapshotInfo& info : TRY(services.snapshots.List())) {
     if (IsInternal(info)) continue;
-    TreePlace place{info.sandbox_id, info.ancestors};
-    if (!info.sandbox_id.empty()) place.ancestors.insert(place.ancestors.begin(), info.sandbox_id);
-    place.ancestors.resize(std::min(place.ancestors.size(), sandbox::kMaxAncestors));
+    TreePlace place{info.sandbox_id, sandbox::Ancestry({info.sandbox_id}, info.ancestors)};
     nodes.emplace_back(SnapshotNode{SnapshotOf(info), std::move(place)});
   }
   for (const sandbox::SandboxPtr& box : services.lab.List()) {
