@@ -1,12 +1,10 @@
 """The console behind a real nginx, below a sub-path, and with TLS."""
 
-import subprocess
-
 from playwright.sync_api import expect
 
 from tests.support.browser import button, choose_sample, go, report_of, signed_in
 from tests.support.nginx import nginx
-from tests.support.server import serving
+from tests.support.server import loopback_certificate, serving
 
 
 def test_it_works_behind_a_plain_proxy_pass_and_leaves_no_key_in_its_log(
@@ -32,10 +30,7 @@ def test_it_works_behind_a_plain_proxy_pass_and_leaves_no_key_in_its_log(
 
 
 def test_it_works_with_tls(browser, own, tmp_path):
-    certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=lab -addext"
-    names = "subjectAltName=IP:127.0.0.1"
-    subprocess.run([*request.split(), names, "-out", certificate, "-keyout", key], check=True)
+    certificate, key = loopback_certificate(tmp_path, "rsa:2048")
     with serving(own, "--tls-cert", certificate, "--tls-key", key) as server:
         env = server.remote | {"BLASTCELL_API_CA": str(certificate)}
         with (

@@ -2,14 +2,13 @@
 
 import json
 import socket
-import subprocess
 
 import pytest
 from blastcell import AuthError, Client, GuestLostError, Sandbox, ServerLostError
 from websockets.sync.client import connect
 
 from tests.support import wait_for
-from tests.support.server import serving
+from tests.support.server import loopback_certificate, serving
 
 
 @pytest.fixture(scope="module")
@@ -210,10 +209,7 @@ def test_each_key_has_its_own_rate(empty):
 
 
 def test_tls_is_served_and_verified(own, tmp_path):
-    certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=lab -addext"
-    names = "subjectAltName=IP:127.0.0.1"
-    subprocess.run([*request.split(), names, "-out", certificate, "-keyout", key], check=True)
+    certificate, key = loopback_certificate(tmp_path, "ed25519")
     with serving(own, "--tls-cert", certificate, "--tls-key", key) as secure:
         trusting = secure.remote | {"BLASTCELL_API_CA": str(certificate)}
         text = "both ways at once\n" * 100_000

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -47,6 +48,15 @@ class Server:
             return Reply(reply.status, reply.headers, reply.read())
         finally:
             connection.close()
+
+
+def loopback_certificate(folder, algorithm):
+    """Makes a self-signed certificate for 127.0.0.1. Returns its path, and that of its key."""
+    certificate, key = folder / "cert.pem", folder / "key.pem"
+    request = f"openssl req -x509 -newkey {algorithm} -nodes -subj /CN=lab -addext"
+    names = "subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), names, "-out", certificate, "-keyout", key], check=True)
+    return certificate, key
 
 
 @contextmanager
