@@ -39,6 +39,11 @@ Expected<Recipe> BuiltInRecipe(const std::string& name) {
   return recipe;
 }
 
+Expected<std::string> BuiltInDescription(const std::string& name) {
+  if (name == kBase) return "Plain Debian 12, for sandboxes and as the start of other templates.";
+  return TRY(BuiltInRecipe(name)).description;
+}
+
 Expected<std::string> BuiltInStamp(const std::string& name) {
   std::vector<Path> parts = {Libexec("blastcell-agent"), Libexec("template-tools/make-root")};
   if (name != kBase) {

@@ -13,6 +13,7 @@ inline constexpr char kBase[] = "base";
 const std::vector<std::string>& BuiltInNames();
 bool IsBuiltIn(const std::string& name);
 Expected<Recipe> BuiltInRecipe(const std::string& name);  // Any but `base`, which has none.
+Expected<std::string> BuiltInDescription(const std::string& name);
 // Changes whenever a release changes what the template is made from, the agent included.
 Expected<std::string> BuiltInStamp(const std::string& name);
 

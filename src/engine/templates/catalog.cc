@@ -41,7 +41,7 @@ class StoredCatalog final : public Catalog {
       return Fail(Fault::kBadInput, recipe.name, " is a built-in template; choose another name");
     }
     const Stage stage = TRY(Bake(recipe, watcher));
-    TRY(Name(recipe.name, stage, ""));
+    TRY(Name({.name = recipe.name, .description = recipe.description}, stage));
     return stage;
   }
 
@@ -66,27 +66,30 @@ class StoredCatalog final : public Catalog {
     const auto record = Record(name);
     if (!record) return Fail(Fault::kNotFound, "there is no template ", Printable(name));
     const Stage stage = TRY(steps_.Find(record->generation));
-    return ExportStage(context_, name, stage, sink);
+    return ExportStage(context_, *record, stage, sink);
   }
 
   Expected<std::string> Import(const Source& source, const Watcher& watcher) override {
     const Arrival arrival = TRY(ReadExported(context_, source, watcher));
     if (arrival.step) {
       const Stage stage = TRY(steps_.Take({}, *arrival.step, arrival.name, watcher.progress));
-      TRY(Name(arrival.name, stage, ""));
+      TRY(Name({.name = arrival.name, .description = arrival.description}, stage));
     }
     return arrival.name;
   }
 
   Expected<std::vector<TemplateInfo>> List() override {
     std::map<std::string, TemplateInfo> all;
-    for (const std::string& name : BuiltInNames()) all[name] = {name, true};
+    for (const std::string& name : BuiltInNames()) {
+      all[name] = {.name = name, .built_in = true, .description = TRY(BuiltInDescription(name))};
+    }
     const bool platform_known = context_.lab.ChoosePlatform({}).has_value();
     const auto records = TRY(store::ReadAll<TemplateRecord>(context_.store, {}));
     for (const TemplateRecord& record : records) {
       TemplateInfo& info = all[record.name];
       info.name = record.name;
       info.generation = record.generation;
+      if (record.description) info.description = *record.description;
       const auto stage = steps_.Find(info.generation);
       if (!stage) {
         info.misfit = stage.error().message;
@@ -147,11 +150,11 @@ class StoredCatalog final : public Catalog {
     return stage;
   }
 
-  Status Name(const std::string& name, const Stage& stage, const std::string& stamp) {
+  Status Name(TemplateRecord record, const Stage& stage) {
     const std::lock_guard lock(mutex_);
-    const TemplateRecord record{name, stage.snapshot->id, stamp};
-    TRY(store::Write(context_.store, name, record));
-    current_[name] = stage;
+    record.generation = stage.snapshot->id;
+    TRY(store::Write(context_.store, record.name, record));
+    current_[record.name] = stage;
     return {};
   }
 
@@ -213,7 +216,7 @@ class StoredCatalog final : public Catalog {
       return Fail(fault == Fault::kBadInput ? Fault::kLab : fault, "cannot bake the ", name,
                   " template: ", stage.error().message);
     }
-    TRY(Name(name, *stage, stamp));
+    TRY(Name({.name = name, .stamp = stamp}, *stage));
     return stage;
   }
 

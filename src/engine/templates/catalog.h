@@ -21,6 +21,7 @@ struct TemplateInfo {
   uint64_t size_bytes = 0;  // What it takes on the host.
   int64_t created_at = 0;
   std::string misfit;  // Why the generation cannot run on this host's back end, if so.
+  std::string description;
 };
 
 // The named templates of one lab. Thread-safe: two builds of the same thing share the work.

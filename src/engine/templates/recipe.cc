@@ -101,8 +101,13 @@ Expected<Recipe> ParseRecipe(const Node& table) {
   if (!name) fields.Refuse(table.where, "`name` is missing");
   if (const Status valid = CheckTemplateName(name.text); !valid)
     fields.Refuse(name.where, valid.error().message);
+  const Line description = fields.Text("description");
+  if (description.text.size() > kMaxDescriptionBytes) {
+    fields.Refuse(description.where, Cat("at most ", kMaxDescriptionBytes, " bytes"));
+  }
   Recipe recipe = TRY(ParseUnnamedRecipe(fields, table.where));
   recipe.name = Lower(name.text);
+  recipe.description = Trim(description.text);
   return recipe;
 }
 

@@ -11,6 +11,8 @@ namespace blastcell::templates {
 // In a root that came from an image: the scripts that tools/unpack_archive.py describes.
 inline constexpr char kImageFolder[] = "/.image";
 
+inline constexpr size_t kMaxDescriptionBytes = 1000;
+
 struct Copy {
   Line source;  // As written.
   std::string target;
@@ -27,6 +29,7 @@ struct ToolStep {
 
 struct Recipe {
   std::string name;
+  std::string description;
   Line parent = {"base", "template"};
   Line kernel;   // A Debian package or a file.
   Line archive;  // `rootfs` or `image`.

@@ -11,8 +11,9 @@ struct TemplateRecord {
   std::string name;
   std::string generation;
   std::string stamp;  // What a built-in template was baked from. Empty for any other.
+  std::optional<std::string> description;  // A built-in template has it in its file.
 };
-BOOST_DESCRIBE_STRUCT(TemplateRecord, (), (name, generation, stamp))
+BOOST_DESCRIBE_STRUCT(TemplateRecord, (), (name, generation, stamp, description))
 
 struct StoredService {
   std::string start;

@@ -10,7 +10,7 @@
 #include "engine/templates/built_in.h"
 #include "engine/templates/downloads.h"
 #include "engine/templates/machine.h"
-#include "engine/templates/records.h"
+#include "engine/templates/recipe.h"
 #include "engine/templates/trust.h"
 
 namespace blastcell::templates {
@@ -43,8 +43,13 @@ BOOST_DESCRIBE_STRUCT(BuiltInHeader, (ExportHeader), (tools, downloads))
 // That of any other template, which its snapshot follows.
 struct StageHeader : StoredStage, ExportHeader {
   std::string authority;  // The certificate that its guest trusts.
+  std::optional<std::string> description;
+
+  static void Annotate(codec::Notes<StageHeader>& notes) {
+    notes(&StageHeader::description).Size(0, kMaxDescriptionBytes);
+  }
 };
-BOOST_DESCRIBE_STRUCT(StageHeader, (StoredStage, ExportHeader), (authority))
+BOOST_DESCRIBE_STRUCT(StageHeader, (StoredStage, ExportHeader), (authority, description))
 
 template <typename Header>
 Expected<Header> ReadHeader(const std::string& text, const Unpacker& unpacker) {
@@ -124,11 +129,13 @@ Status ExportBuiltIn(const std::string& name, const Sink& sink) {
   return packer.Finish();
 }
 
-Status ExportStage(const BuildContext& context, const std::string& name, const Stage& stage,
+Status ExportStage(const BuildContext& context, const TemplateRecord& record, const Stage& stage,
                    const Sink& sink) {
   TRY(CheckBeforeExport(context.snapshots, *stage.snapshot));
-  const StageHeader header{
-      StoredStageOf(stage), {name, std::string(Version())}, context.certificate};
+  const StageHeader header{StoredStageOf(stage),
+                           {record.name, std::string(Version())},
+                           context.certificate,
+                           record.description};
   Packer packer = TRY(Packer::Begin(kWhat, sink));
   TRY(packer.AddText(codec::Encode(header)));
   return PackSnapshot(context.snapshots, *stage.snapshot, packer);
@@ -151,8 +158,8 @@ Expected<Arrival> ReadExported(const BuildContext& context, const Source& source
   const sandbox::SnapshotPtr snapshot = TRY(UnpackSnapshot(context.snapshots, unpacker));
   if (snapshot->lineage.kernel.empty()) return unpacker.Damaged("it has no kernel");
   TRY(context.lab.ChoosePlatform(context.snapshots.FilePath(snapshot->lineage.kernel)));
-  return Arrival{name,
-                 ArrivalStep(context, StageFrom(header, snapshot), header.authority, watcher)};
+  return Arrival{name, ArrivalStep(context, StageFrom(header, snapshot), header.authority, watcher),
+                 header.description.value_or("")};
 }
 
 }  // namespace blastcell::templates

@@ -1,6 +1,7 @@
 #pragma once
 #include <optional>
 
+#include "engine/templates/records.h"
 #include "engine/templates/steps.h"
 
 // A template as one file, for a lab with no internet (docs/formats.md).
@@ -10,7 +11,7 @@ namespace blastcell::templates {
 // bake it again after any upgrade, and build on it.
 Status ExportBuiltIn(const std::string& name, const Sink& sink);
 // Any other travels as its snapshot.
-Status ExportStage(const BuildContext& context, const std::string& name, const Stage& stage,
+Status ExportStage(const BuildContext& context, const TemplateRecord& record, const Stage& stage,
                    const Sink& sink);
 
 struct Arrival {
@@ -18,6 +19,7 @@ struct Arrival {
   // Makes the generation: boots the disk afresh, as the other lab's back end and certificate
   // authority are not ours. None for a built-in template, whose downloads are now in the cache.
   std::optional<Step> step;
+  std::string description;
 };
 
 // The file may be hostile. The step borrows the context and the watcher.

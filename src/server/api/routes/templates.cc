@@ -19,7 +19,8 @@ Template TemplateOf(const templates::TemplateInfo& info) {
           .disk_bytes = info.disk_bytes,
           .size_bytes = info.size_bytes,
           .created_at = info.created_at != 0 ? FormatTime(info.created_at) : "",
-          .misfit = info.misfit};
+          .misfit = info.misfit,
+          .description = info.description};
 }
 
 Expected<std::vector<Template>> ListTemplates(Services& services) {

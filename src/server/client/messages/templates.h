@@ -14,6 +14,7 @@ struct Template {
   std::string rootfs_path;
   std::string created_at;
   std::string misfit;
+  std::string description;
 
   static void Annotate(codec::Notes<Template>& notes) {
     notes.HasDefaults();
@@ -26,7 +27,7 @@ struct Template {
 };
 BOOST_DESCRIBE_STRUCT(Template, (),
                       (name, is_global, generation, cpu, memory_mb, disk_bytes, size_bytes,
-                       rootfs_path, created_at, misfit))
+                       rootfs_path, created_at, misfit, description))
 
 enum class BuildStatus { kQueued, kRunning, kDone, kFailed };
 BOOST_DESCRIBE_ENUM(BuildStatus, kQueued, kRunning, kDone, kFailed)
