@@ -38,6 +38,9 @@ class Unpacked:
         with tarfile.open(self.out / "rootfs.tar") as archive:
             assert {m.name: archive.extractfile(m).read() for m in archive if m.isreg()} == FILES
             targets = {m.name: m.linkname for m in archive if m.issym()}
+        whole = (self.out / "rootfs.tar").read_bytes()
+        files = [row for row in self.listing.values() if row["type"] == "file"]
+        assert {row["path"][1:]: whole[row["offset"] :][: row["size"]] for row in files} == FILES
         assert targets == LINKS if links else targets.keys() == LINKS.keys()
         assert self.findings == {("empty_password", "/etc/passwd")}
 

@@ -42,14 +42,19 @@ def _row(path: str, entry: Entry) -> dict[str, object]:
     return row
 
 
-def write_listing(tree: Tree, file: Path) -> None:
+def write_listing(tree: Tree, offsets: dict[str, int], file: Path) -> None:
     with file.open("w", encoding="utf-8") as out:
         for path, entry in sorted(tree.entries.items()):
-            print(to_json(_row(path, entry)), file=out)
+            place = {"offset": offsets[path]} if path in offsets else {}
+            print(to_json(_row(path, entry) | place), file=out)
 
 
-def write_archive(entries: dict[str, Entry], file: Path) -> None:
-    """Folders come before their content. tar cannot hold sockets, so only the listing has them."""
+def write_archive(entries: dict[str, Entry], file: Path) -> dict[str, int]:
+    """Returns where in it each regular file's content starts.
+
+    Folders come before their content. tar cannot hold sockets, so only the listing has them.
+    """
+    offsets = {}
     with tarfile.open(file, "w", format=tarfile.GNU_FORMAT, encoding="utf-8") as archive:
         for path, entry in sorted(entries.items()):
             if stat.S_IFMT(entry.mode) not in TAR_TYPES:
@@ -61,3 +66,7 @@ def write_archive(entries: dict[str, Entry], file: Path) -> None:
             member.mtime, member.linkname = entry.mtime & 0xFFFFFFFF, entry.target
             member.devmajor, member.devminor = (number & 0xFFFFF for number in entry.device)
             archive.addfile(member, io.BytesIO(entry.data))
+            if member.isreg():
+                padding = -member.size % tarfile.BLOCKSIZE
+                offsets[path] = archive.offset - padding - member.size
+    return offsets

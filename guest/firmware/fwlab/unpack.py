@@ -41,8 +41,8 @@ def _export(carver: Carver, all_roles: list[str], out: Path, problems: list[str]
         one, role = carver.filesystems[number], all_roles[number]
         names = (f"filesystem-{number}.tar", f"filesystem-{number}.jsonl")
         archive, listing = ("rootfs.tar", "listing.jsonl") if role == "root" else names
-        export.write_archive(one.tree.entries, out / archive)
-        export.write_listing(one.tree, out / listing)
+        offsets = export.write_archive(one.tree.entries, out / archive)
+        export.write_listing(one.tree, offsets, out / listing)
         rows.append(_contents(one) | {"id": number, "role": role, "folder": one.folder})
     return rows
 
