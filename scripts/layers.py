@@ -16,6 +16,7 @@ ORDER = {
         "bench",
         "check",
         "server",
+        "fetch",
         "jobs",
         "behaviour",
         "report engine",

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "cli/fetch_tool.h"
 #include "engine/templates/cache.h"
+#include "fetch/tool.h"
 
 namespace blastcell::cli {
 namespace {
@@ -65,7 +65,7 @@ Expected<std::vector<Path>> FindImages(const std::vector<std::string>& paths, co
 }
 
 Expected<Path> ReduceFeed(const std::string& path) {
-  const ProcessSpec tool = FetchTool(
+  const ProcessSpec tool = fetch::Tool(
       "feed.py", {Libexec("firmware/fwlab/findings/catalog.toml"), CacheFolder() / "feeds", path});
   const ToolResult result = TRY(RunToolForStatus(tool, After(1h)));
   if (result.status != 0) return Fail(Fault::kBadInput, Printable(Trim(result.output)));

@@ -8,8 +8,9 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/text_file.h"
-#include "cli/fetch_tool.h"
 #include "cli/output.h"
+#include "fetch/packages.h"
+#include "fetch/tool.h"
 #include "jobs/detonate/options.h"
 #include "jobs/detonate/sample.h"
 
@@ -62,7 +63,8 @@ Status AddLockFile(const Path& path, const Path& scratch, Samples& samples) {
   if (!text) return Fail(Fault::kBadInput, path, ": ", text.error().message);
   TRY(WriteFile(scratch / "lock", *text));
   const ToolResult read = TRY(RunToolForStatus(
-      FetchTool("lock_file.py", {Lower(path.filename().native()), scratch / "lock"}), After(1min)));
+      fetch::Tool("lock_file.py", {Lower(path.filename().native()), scratch / "lock"}),
+      After(1min)));
   if (read.status != 0) return Fail(Fault::kBadInput, path, ": ", read.LastLines());
   if (Trim(read.output).empty()) return Fail(Fault::kBadInput, path, " names no package");
   for (const std::string& line : Split(Trim(read.output), '\n')) {
@@ -78,22 +80,20 @@ Status AddLockFile(const Path& path, const Path& scratch, Samples& samples) {
 
 Status FetchPackages(const Path& scratch, Samples& samples) {
   std::vector<SampleSource*> wanted;
-  std::vector<std::string> arguments = {scratch};
+  std::vector<std::string> purls;
   for (SampleSource& sample : samples) {
     if (!sample.file.empty() || !IsPackageUrl(sample.label) || sample.refusal) continue;
     wanted.push_back(&sample);
-    arguments.push_back(sample.label);
+    purls.push_back(sample.label);
   }
   if (wanted.empty()) return {};
-  TRY(RunTool(FetchTool("fetch.py", arguments), kNever, Say));
+  const auto packages = TRY(fetch::FetchPackages(purls, scratch, kNever, Say));
   for (size_t n = 0; n < wanted.size(); ++n) {
-    if (const auto why = ReadFile(scratch / Cat(n, ".error"))) {
-      wanted[n]->refusal = {Fault::kBadInput, Printable(*why)};
-      continue;
-    }
-    std::error_code error;
-    for (const auto& entry : fs::directory_iterator(scratch / Cat(n), error)) {
-      (entry.is_directory() ? wanted[n]->dependencies : wanted[n]->file) = entry.path();
+    if (packages[n]) {
+      wanted[n]->file = packages[n]->file;
+      wanted[n]->dependencies = packages[n]->dependencies;
+    } else {
+      wanted[n]->refusal = packages[n].error();
     }
   }
   return {};

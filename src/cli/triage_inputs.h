@@ -17,7 +17,5 @@ Expected<TriageInputs> GatherTriage(const Path& file, const Path& scratch);
 Expected<std::vector<client::Input>> InputsOfBundle(const Path& folder,
                                                     const triage::Bundle& bundle,
                                                     const Path& scratch);
-// The releases in a package's registry, oldest first.
-Expected<std::vector<std::string>> ListReleases(const std::string& purl, const Path& scratch);
 
 }  // namespace blastcell::cli

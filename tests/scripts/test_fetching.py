@@ -8,7 +8,7 @@ import pytest
 from tests.support import ROOT
 from tests.support.registry import Registry
 
-TOOLS = ROOT / "src/cli/tools"
+TOOLS = ROOT / "src/fetch/tools"
 
 
 @pytest.fixture

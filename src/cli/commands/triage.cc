@@ -1,11 +1,12 @@
 #include <fcntl.h>
 
 #include "base/text.h"
-#include "cli/fetch_tool.h"
 #include "cli/jobs.h"
 #include "cli/triage_inputs.h"
 #include "engine/templates/built_in.h"
 #include "engine/templates/inputs.h"
+#include "fetch/targets.h"
+#include "fetch/tool.h"
 #include "jobs/triage/judge/version_names.h"
 #include "jobs/triage/label.h"
 #include "jobs/triage/options.h"
@@ -53,7 +54,8 @@ Expected<int> WriteStarterFile(Session& session, const std::string& file, std::s
 Expected<std::string> UsualVersions(const std::string& purl, const std::string& reported,
                                     const Path& scratch) {
   if (!reported.empty()) return ">=" + reported;
-  std::vector<std::string> names = TRY(ListReleases(purl, scratch));
+  std::vector<std::string> names =
+      TRY((fetch::TargetFetcher{scratch, scratch, kNever, Say}.ListReleases(purl)));
   std::erase_if(names, [&](const std::string& name) {
     return !triage::IsVersionName(name) || !triage::IsNumbered(name) ||
            triage::IsPreRelease(name, purl);
@@ -72,7 +74,7 @@ Expected<int> WriteFileForPoc(Session& session, const TriageFlags& flags, const 
   const std::string versions =
       flags.versions.empty() ? TRY(UsualVersions(purl, reported, scratch)) : flags.versions;
   const ToolResult done = TRY(RunToolForStatus(
-      FetchTool("starter.py", {poc, purl, versions, file, scratch / "file"}), After(1min), Say));
+      fetch::Tool("starter.py", {poc, purl, versions, file, scratch / "file"}), After(1min), Say));
   if (done.status != 0) return Fail(Fault::kBadInput, poc, ": ", done.LastLines());
   return WriteStarterFile(session, file, TRY(ReadFile(scratch / "file")));
 }

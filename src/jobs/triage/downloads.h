@@ -2,8 +2,8 @@
 #include "base/files.h"
 #include "codec/describe.h"
 
-// What a triage needs from registries and repositories. The client downloads it with the user's
-// own settings (cli/tools/targets.py), and sends it among the inputs. The server asks none of them.
+// What a triage needs from registries and repositories. It is downloaded beforehand
+// (fetch/targets.h), and comes among the inputs. The job itself asks none of them.
 namespace blastcell::triage {
 
 inline constexpr char kDownloadsIndex[] = ".downloads/index.json";  // A Downloads.

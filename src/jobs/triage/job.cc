@@ -73,7 +73,7 @@ Status Disturb(Report& report, const std::string& problem, const Path& output) {
 }  // namespace
 
 jobs::Definition<Options, Report> Job() {
-  return {.name = "triage",
+  return {.name = kJobName,
           .check = CheckSweep,
           .run = RunSweep,
           .assist = AssistSweep,

@@ -3,6 +3,8 @@
 
 namespace blastcell::triage {
 
+inline constexpr char kJobName[] = "triage";
+
 inline constexpr int64_t kMaxAttempts = 10'000;
 
 struct Options : jobs::GuestOptions {

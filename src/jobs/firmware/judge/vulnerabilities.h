@@ -19,7 +19,7 @@ struct FeedRecord {
 };
 BOOST_DESCRIBE_STRUCT(FeedRecord, (), (id, score, summary, ranges))
 
-// What src/cli/tools/feed.py keeps of the NVD's files.
+// What src/fetch/tools/feed.py keeps of the NVD's files.
 struct Feed : FeedSummary {
   std::vector<FeedRecord> kept;
 };
