@@ -104,6 +104,20 @@ class Job(Resource[types.Job], Generic[Report]):
         """Deletes an ended job, with its inputs and evidence."""
         self.client.request("DELETE", self._path)
 
+    def branch(self, options: types.Branch) -> None:
+        """Forks a running detonation's guest, and runs the copy beside it."""
+        self.client.request("POST", f"{self._path}/branch", dict(options))
+
+    def review(self, change: types.ReviewChange) -> types.Review:
+        """Adds an analyst's verdict, tags or a note to an ended job, or removes them."""
+        review: types.Review = self.client.request("POST", f"{self._path}/review", dict(change))
+        return review
+
+    def similar(self) -> builtins.list[types.SimilarJob]:
+        """The jobs whose samples are like this one's, the nearest first."""
+        jobs: builtins.list[types.SimilarJob] = self.client.request("GET", f"{self._path}/similar")
+        return jobs
+
     def files(self) -> builtins.list[str]:
         """The names of its reports and evidence."""
         listing: builtins.list[types.JobFile] = self.client.request("GET", f"{self._path}/files")

@@ -41,6 +41,8 @@ class CallbackRecord(TypedDict):
 class CallerInfo(TypedDict):
     name: str
     role: Literal["read", "submit", "admin"]
+    may_fetch: bool
+    """It may have the server fetch packages for a job."""
 
 
 class Cancellation(TypedDict):
@@ -136,6 +138,8 @@ class DatabaseList(TypedDict):
 class DetonateBranchInfo(TypedDict):
     name: str
     setup: str
+    requested_by: NotRequired[str]
+    """The key that asked for it during the run."""
 
 
 class DetonateDifferences(TypedDict):
@@ -659,50 +663,6 @@ class IrcSession(TypedDict):
     lines: list[str]
 
 
-class Job(TypedDict):
-    id: str
-    kind: str
-    label: str
-    owner: str
-    state: Literal["queued", "running", "done", "failed", "cancelled"]
-    priority: int
-    metadata: dict[str, str]
-    options: NotRequired[Any]
-    created_at: str
-    interruptions: int
-    """How often its server or worker died while it ran."""
-    group: NotRequired[str]
-    group_limit: NotRequired[int]
-    require_kvm: NotRequired[bool]
-    fingerprint: NotRequired[str]
-    started_at: NotRequired[str]
-    finished_at: NotRequired[str]
-    status: NotRequired[Literal["complete", "incomplete", "failed"]]
-    verdict: NotRequired[str]
-    outcomes: NotRequired[dict[str, int]]
-    """For a report without a verdict: its results, counted by word."""
-    sha256: NotRequired[str]
-    """Of its main input."""
-    generations: NotRequired[list[str]]
-    """Of the templates that it ran on."""
-    finished_early: NotRequired[bool]
-    error: NotRequired[str]
-    code: NotRequired[str]
-    log: NotRequired[list[str]]
-    """Its last lines of progress, once it has ended."""
-    log_start: NotRequired[int]
-    """How many lines came before those in `log`."""
-    worker: NotRequired[str]
-    helpers: NotRequired[dict[str, int]]
-    """In a cluster: how many of its tasks each other worker did."""
-    waiting: NotRequired[str]
-    """Why a queued job has not begun."""
-    progress: NotRequired[str]
-    """The last line of a running job."""
-    reused: NotRequired[bool]
-    """This earlier job answers the request."""
-
-
 class JobFile(TypedDict):
     name: str
     escaped_name: str
@@ -863,6 +823,28 @@ class Release(TypedDict):
     semver: str
     os: str
     arch: str
+
+
+class ReviewNote(TypedDict):
+    by: str
+    """The name of a key."""
+    at: str
+    id: str
+    text: str
+
+
+class ReviewTag(TypedDict):
+    by: str
+    """The name of a key."""
+    at: str
+    name: str
+
+
+class ReviewVerdict(TypedDict):
+    by: str
+    """The name of a key."""
+    at: str
+    verdict: Literal["malicious", "suspicious", "benign"]
 
 
 class Sandbox(TypedDict):
@@ -1073,6 +1055,7 @@ class Template(TypedDict):
     created_at: str
     misfit: str
     """Why the generation cannot run on this host's back end, if so."""
+    description: str
 
 
 class TemplateBuild(TypedDict):
@@ -1302,6 +1285,19 @@ class WrittenFile(TypedDict):
     sha256: str
 
 
+class DetonateBranchOptions(TypedDict):
+    """Another way for the run to go on from its fork."""
+
+    name: str
+    """1 to 32 letters, digits, dashes and underscores."""
+    network: NotRequired[str | None]
+    """fake or none."""
+    net_profile: NotRequired[str | None]
+    """Scripted answers for the fake internet."""
+    setup: NotRequired[str | None]
+    """A shell command, run as root before the sample goes on."""
+
+
 class SessionRequest(TypedDict):
     code: str
 
@@ -1376,10 +1372,27 @@ class JobRequest(TypedDict):
     """The id of the upload that holds its inputs."""
     inputs_from: NotRequired[str | None]
     """Or else an earlier job, whose inputs it gets."""
+    package: NotRequired[str | None]
+    """For a detonation: the server fetches this package URL as the sample."""
+    fetch: NotRequired[bool | None]
+    """For a triage: the server fetches the packages that it names."""
 
 
 class CancelRequest(TypedDict):
     group: str
+
+
+class ReviewChange(TypedDict):
+    verdict: NotRequired[Literal["malicious", "suspicious", "benign"] | None]
+    """Only for a job that has a verdict of the lab's."""
+    remove_verdict: NotRequired[bool | None]
+    tags: NotRequired[list[str] | None]
+    """To add."""
+    remove_tags: NotRequired[list[str] | None]
+    note: NotRequired[str | None]
+    """To add."""
+    remove_note: NotRequired[str | None]
+    """Its id. Only its author or an admin may."""
 
 
 class KeyRequest(TypedDict):
@@ -2012,6 +2025,14 @@ class NoTraffic(TypedDict):
     tls_failures: list[TlsFailure]
 
 
+class Review(TypedDict):
+    verdict: NotRequired[ReviewVerdict]
+    tags: list[ReviewTag]
+    notes: NotRequired[list[ReviewNote]]
+    """The oldest first. A list of jobs leaves them out."""
+    changed_at: str
+
+
 class Signature(TypedDict):
     id: str
     title: str
@@ -2027,6 +2048,53 @@ class Signature(TypedDict):
     """The first matches."""
     telltale: NotRequired[bool]
     """Ordinary software has no use for this act."""
+
+
+class SimilarJob(TypedDict):
+    id: str
+    kind: str
+    label: str
+    owner: str
+    state: Literal["queued", "running", "done", "failed", "cancelled"]
+    priority: int
+    metadata: dict[str, str]
+    options: NotRequired[Any]
+    created_at: str
+    interruptions: int
+    """How often its server or worker died while it ran."""
+    group: NotRequired[str]
+    group_limit: NotRequired[int]
+    require_kvm: NotRequired[bool]
+    fingerprint: NotRequired[str]
+    started_at: NotRequired[str]
+    finished_at: NotRequired[str]
+    status: NotRequired[Literal["complete", "incomplete", "failed"]]
+    verdict: NotRequired[str]
+    outcomes: NotRequired[dict[str, int]]
+    """For a report without a verdict: its results, counted by word."""
+    sha256: NotRequired[str]
+    """Of its main input."""
+    generations: NotRequired[list[str]]
+    """Of the templates that it ran on."""
+    finished_early: NotRequired[bool]
+    error: NotRequired[str]
+    code: NotRequired[str]
+    log: NotRequired[list[str]]
+    """Its last lines of progress, once it has ended."""
+    log_start: NotRequired[int]
+    """How many lines came before those in `log`."""
+    worker: NotRequired[str]
+    helpers: NotRequired[dict[str, int]]
+    """In a cluster: how many of its tasks each other worker did."""
+    review: NotRequired[Review]
+    waiting: NotRequired[str]
+    """Why a queued job has not begun."""
+    progress: NotRequired[str]
+    """The last line of a running job."""
+    reused: NotRequired[bool]
+    """This earlier job answers the request."""
+    distance: int
+    """Between the samples' TLSH, from 0 to 100."""
 
 
 class TemplateReport(TypedDict):
@@ -2281,6 +2349,51 @@ class FirmwareReport(TypedDict):
     b: NotRequired[FirmwareReport]
     diff: NotRequired[FirmwareDiff | None]
     """Null unless both images were unpacked."""
+
+
+class Job(TypedDict):
+    id: str
+    kind: str
+    label: str
+    owner: str
+    state: Literal["queued", "running", "done", "failed", "cancelled"]
+    priority: int
+    metadata: dict[str, str]
+    options: NotRequired[Any]
+    created_at: str
+    interruptions: int
+    """How often its server or worker died while it ran."""
+    group: NotRequired[str]
+    group_limit: NotRequired[int]
+    require_kvm: NotRequired[bool]
+    fingerprint: NotRequired[str]
+    started_at: NotRequired[str]
+    finished_at: NotRequired[str]
+    status: NotRequired[Literal["complete", "incomplete", "failed"]]
+    verdict: NotRequired[str]
+    outcomes: NotRequired[dict[str, int]]
+    """For a report without a verdict: its results, counted by word."""
+    sha256: NotRequired[str]
+    """Of its main input."""
+    generations: NotRequired[list[str]]
+    """Of the templates that it ran on."""
+    finished_early: NotRequired[bool]
+    error: NotRequired[str]
+    code: NotRequired[str]
+    log: NotRequired[list[str]]
+    """Its last lines of progress, once it has ended."""
+    log_start: NotRequired[int]
+    """How many lines came before those in `log`."""
+    worker: NotRequired[str]
+    helpers: NotRequired[dict[str, int]]
+    """In a cluster: how many of its tasks each other worker did."""
+    review: NotRequired[Review]
+    waiting: NotRequired[str]
+    """Why a queued job has not begun."""
+    progress: NotRequired[str]
+    """The last line of a running job."""
+    reused: NotRequired[bool]
+    """This earlier job answers the request."""
 
 
 class SandboxTraffic(TypedDict):

@@ -172,7 +172,7 @@ class Watcher {
     while (true) {
       if (state_.recorder.TakeHold()) CallLastMoment(lock);
       if (done()) return true;
-      if (settings_.on_fork && !state_.forked && state_.recorder.stopped_at_ms()) Fork(lock);
+      ForkIfDue(lock);
       const Deadline deadline = started_ + until;
       if (settings_.on_news) settings_.on_news();
       if (state_.recorder.TakeIdle() && settings_.on_idle) settings_.on_idle();
@@ -186,8 +186,19 @@ class Watcher {
     }
   }
 
+  // Parking disarms the stopper, so a wanted fork must not come before the planned one.
+  void ForkIfDue(Lock& lock) {
+    if (settings_.on_fork && !state_.forked) {
+      const std::optional<int64_t> stopped_at = state_.recorder.stopped_at_ms();
+      if (stopped_at) Fork(lock, settings_.on_fork, *stopped_at);
+    } else if (settings_.wants_fork && state_.recorder.sample_seen() && lost_.empty() &&
+               settings_.wants_fork()) {
+      Fork(lock, settings_.on_wanted_fork, Elapsed().count() + state_.recorder.skipped_ms());
+    }
+  }
+
   // Parks both streams, has the guest copied, and goes on.
-  void Fork(Lock& lock) {
+  void Fork(Lock& lock, const std::function<void(CheckpointPtr, int64_t)>& copy, int64_t time_ms) {
     state_.forked = parking_ = true;
     state_.elapsed = Elapsed();
     lock.unlock();
@@ -199,8 +210,7 @@ class Watcher {
     if (!lost_.empty()) return;
     // No reader runs now, so the lock may stay held.
     if (state_.following || !SampleIsOver()) {
-      settings_.on_fork(std::make_shared<Checkpoint>(Checkpoint{activity_, state_}),
-                        state_.recorder.stopped_at_ms().value_or(0));
+      copy(std::make_shared<Checkpoint>(Checkpoint{activity_, state_}), time_ms);
     }
     if (const Status adopted = Adopt(); !adopted) lost_ = adopted.error().message;
     started_ = Now() - state_.elapsed;
@@ -331,6 +341,7 @@ WatchSettings WatchSettings::Then(sandbox::Command next, model::ProcessOrigin it
   later.origin = its_origin;
   later.fork_at.clear();
   later.on_fork = nullptr;
+  later.wants_fork = nullptr;
   later.on_last_moment = nullptr;
   return later;
 }

@@ -40,6 +40,9 @@ struct WatchSettings {
   // still. A copy of the guest that is made then can be given to ResumeWatch.
   std::string fork_at;
   std::function<void(CheckpointPtr checkpoint, int64_t time_ms)> on_fork;
+  // While `wants_fork` is true, `on_wanted_fork` is called likewise. That waits for `fork_at`.
+  std::function<bool()> wants_fork;
+  std::function<void(CheckpointPtr checkpoint, int64_t time_ms)> on_wanted_fork;
 
   // For a later command of the same run, which neither forks nor has its memory taken.
   [[nodiscard]] WatchSettings Then(sandbox::Command next, model::ProcessOrigin its_origin) const;

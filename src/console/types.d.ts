@@ -37,6 +37,8 @@ export type CallbackRequest = {
 export type CallerInfo = {
   name: string;
   role: "read" | "submit" | "admin";
+  /** It may have the server fetch packages for a job. */
+  may_fetch: boolean;
 };
 
 export type CancelRequest = {
@@ -160,6 +162,20 @@ export type DatabaseRequest = {
 export type DetonateBranchInfo = {
   name: string;
   setup: string;
+  /** The key that asked for it during the run. */
+  requested_by?: string;
+};
+
+/** Another way for the run to go on from its fork. */
+export type DetonateBranchOptions = {
+  /** 1 to 32 letters, digits, dashes and underscores. */
+  name: string;
+  /** fake or none. */
+  network?: string | null;
+  /** Scripted answers for the fake internet. */
+  net_profile?: string | null;
+  /** A shell command, run as root before the sample goes on. */
+  setup?: string | null;
 };
 
 export type DetonateDecoyDatabase = {
@@ -1148,6 +1164,7 @@ export type Job = {
   worker?: string;
   /** In a cluster: how many of its tasks each other worker did. */
   helpers?: Record<string, number>;
+  review?: Review;
   /** Why a queued job has not begun. */
   waiting?: string;
   /** The last line of a running job. */
@@ -1183,6 +1200,10 @@ export type JobRequest = {
   upload?: string | null;
   /** Or else an earlier job, whose inputs it gets. */
   inputs_from?: string | null;
+  /** For a detonation: the server fetches this package URL as the sample. */
+  package?: string | null;
+  /** For a triage: the server fetches the packages that it names. */
+  fetch?: boolean | null;
 };
 
 export type KeyInfo = {
@@ -1398,6 +1419,49 @@ export type ReplayOptions = {
   facts?: Array<string> | null;
 };
 
+export type Review = {
+  verdict?: ReviewVerdict;
+  tags: Array<ReviewTag>;
+  /** The oldest first. A list of jobs leaves them out. */
+  notes?: Array<ReviewNote>;
+  changed_at: string;
+};
+
+export type ReviewChange = {
+  /** Only for a job that has a verdict of the lab's. */
+  verdict?: "malicious" | "suspicious" | "benign" | null;
+  remove_verdict?: boolean | null;
+  /** To add. */
+  tags?: Array<string> | null;
+  remove_tags?: Array<string> | null;
+  /** To add. */
+  note?: string | null;
+  /** Its id. Only its author or an admin may. */
+  remove_note?: string | null;
+};
+
+export type ReviewNote = {
+  /** The name of a key. */
+  by: string;
+  at: string;
+  id: string;
+  text: string;
+};
+
+export type ReviewTag = {
+  /** The name of a key. */
+  by: string;
+  at: string;
+  name: string;
+};
+
+export type ReviewVerdict = {
+  /** The name of a key. */
+  by: string;
+  at: string;
+  verdict: "malicious" | "suspicious" | "benign";
+};
+
 export type Sandbox = {
   id: string;
   template: string;
@@ -1603,6 +1667,53 @@ export type SignatureMatch = {
   time_ms: number;
 };
 
+export type SimilarJob = {
+  id: string;
+  kind: string;
+  label: string;
+  owner: string;
+  state: "queued" | "running" | "done" | "failed" | "cancelled";
+  priority: number;
+  metadata: Record<string, string>;
+  options?: unknown;
+  created_at: string;
+  /** How often its server or worker died while it ran. */
+  interruptions: number;
+  group?: string;
+  group_limit?: number;
+  require_kvm?: boolean;
+  fingerprint?: string;
+  started_at?: string;
+  finished_at?: string;
+  status?: "complete" | "incomplete" | "failed";
+  verdict?: string;
+  /** For a report without a verdict: its results, counted by word. */
+  outcomes?: Record<string, number>;
+  /** Of its main input. */
+  sha256?: string;
+  /** Of the templates that it ran on. */
+  generations?: Array<string>;
+  finished_early?: boolean;
+  error?: string;
+  code?: string;
+  /** Its last lines of progress, once it has ended. */
+  log?: Array<string>;
+  /** How many lines came before those in `log`. */
+  log_start?: number;
+  worker?: string;
+  /** In a cluster: how many of its tasks each other worker did. */
+  helpers?: Record<string, number>;
+  review?: Review;
+  /** Why a queued job has not begun. */
+  waiting?: string;
+  /** The last line of a running job. */
+  progress?: string;
+  /** This earlier job answers the request. */
+  reused?: boolean;
+  /** Between the samples' TLSH, from 0 to 100. */
+  distance: number;
+};
+
 export type Snapshot = {
   id: string;
   sandbox_id: string;
@@ -1691,6 +1802,7 @@ export type Template = {
   created_at: string;
   /** Why the generation cannot run on this host's back end, if so. */
   misfit: string;
+  description: string;
 };
 
 export type TemplateBuild = {
@@ -2112,6 +2224,13 @@ export type WrittenFile = {
 };
 
 export interface Routes {
+  "POST /v1/jobs/{id}/branch": {
+    parameters: {
+      id: string;
+    };
+    body: DetonateBranchOptions;
+    reply: null;
+  };
   "GET /": {
     parameters: Record<string, never>;
     body: never;
@@ -2185,6 +2304,32 @@ export interface Routes {
     };
     body: never;
     reply: Database;
+  };
+  "GET /v1/jobs/{id}/report": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /v1/jobs/{id}/files": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: Array<JobFile>;
+  };
+  "GET /v1/jobs/{id}/file": {
+    parameters: {
+      id: string;
+      name: string;
+      /** Of the first byte to send. */
+      offset?: number;
+      /** At most so many bytes. */
+      length?: number;
+    };
+    body: never;
+    reply: null;
   };
   "POST /v1/sandboxes/{id}/exec": {
     parameters: {
@@ -2341,27 +2486,19 @@ export interface Routes {
     body: never;
     reply: null;
   };
-  "GET /v1/jobs/{id}/report": {
+  "GET /v1/jobs/{id}/similar": {
     parameters: {
       id: string;
     };
     body: never;
-    reply: unknown;
+    reply: Array<SimilarJob>;
   };
-  "GET /v1/jobs/{id}/files": {
+  "POST /v1/jobs/{id}/review": {
     parameters: {
       id: string;
     };
-    body: never;
-    reply: Array<JobFile>;
-  };
-  "GET /v1/jobs/{id}/file": {
-    parameters: {
-      id: string;
-      name: string;
-    };
-    body: never;
-    reply: null;
+    body: ReviewChange;
+    reply: Review;
   };
   "POST /v1/keys": {
     parameters: Record<string, never>;

@@ -5,6 +5,7 @@
 
 #include "jobs/digest.h"
 #include "jobs/job.h"
+#include "jobs/kind.h"
 #include "model/envelope.h"
 #include "report/comparable.h"
 #include "report/search_terms.h"
@@ -38,6 +39,8 @@ struct Definition {
   // Takes back what a report and the files in `output` conclude, after somebody has entered one of
   // the job's guests.
   Status (*disturb)(Report& report, const std::string& problem, const Path& output) = nullptr;
+  // The files that follow what analysts say. They are served in place of the stored ones.
+  Exports (*reviewed_exports)(const Report& report, const model::Review& review) = nullptr;
 
   // A job that has these two can be replayed. `pin` sets the options that the first run left to
   // chance, such as its clock.

@@ -25,6 +25,9 @@ class TypedReport final : public AnyReport {
   Status Disturb(const std::string& problem, const Path& output) override {
     return job_.disturb ? job_.disturb(report_, problem, output) : Status();
   }
+  [[nodiscard]] Exports ReviewedExports(const model::Review& review) const override {
+    return job_.reviewed_exports ? job_.reviewed_exports(report_, review) : Exports();
+  }
   [[nodiscard]] std::vector<std::string> Facts() const override {
     report::Comparable comparable;
     if (job_.compare) job_.compare(report_, comparable);

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "engine/templates/catalog.h"
+#include "jobs/branch_request.h"
 #include "jobs/worker_pool.h"
 #include "model/job.h"
 #include "model/progress.h"
@@ -41,6 +42,10 @@ struct Assignment {
       find_jobs;
   WorkerPool* workers = nullptr;  // In a cluster.
   std::string owner;
+  // All so far, the oldest first. Poll it.
+  std::function<std::vector<BranchRequest>()> branch_requests = [] {
+    return std::vector<BranchRequest>();
+  };
 };
 
 // All that a running job may use.

@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "jobs/digest.h"
 #include "jobs/worker_pool.h"
 #include "model/envelope.h"
+#include "model/review.h"
 
 namespace blastcell::report {
 class SearchTerms;
@@ -23,6 +25,8 @@ struct Context;
 inline constexpr char kReportFile[] = "report.json";
 inline constexpr char kPageFile[] = "report.html";
 
+using Exports = std::map<std::string, std::string>;  // Files of the output, by name.
+
 // The report of a job of any kind.
 class AnyReport {
  public:
@@ -34,6 +38,7 @@ class AnyReport {
   [[nodiscard]] virtual Digest Summarize() const = 0;
   virtual void AddSearchTerms(report::SearchTerms& terms) const = 0;
   virtual Status Disturb(const std::string& problem, const Path& output) = 0;
+  [[nodiscard]] virtual Exports ReviewedExports(const model::Review& review) const = 0;
 
   // These two are for a kind that `can_be_replayed`.
   [[nodiscard]] virtual std::vector<std::string> Facts() const = 0;  // Sorted lines.

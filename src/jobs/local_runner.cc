@@ -169,10 +169,22 @@ class LocalRunner final : public Runner {
     return View(*job);
   }
 
+  Expected<Record> Amend(const std::string& id,
+                         const std::function<Status(Record&)>& change) override {
+    const std::lock_guard lock(mutex_);
+    const auto live = live_.find(id);
+    Record record = live != live_.end() ? live->second->record : TRY(Stored(id));
+    TRY(change(record));
+    // A running job's record is stored when its state changes.
+    if (record.ended()) TRY(Save(record));
+    if (live != live_.end()) live->second->record = record;
+    return record;
+  }
+
   Status Forget(const std::string& id) override {
     FolderOf(id).Remove();
-    TRY(store().Delete(Record::kKind, id));
     const std::lock_guard lock(mutex_);
+    TRY(store().Delete(Record::kKind, id));
     live_.erase(id);
     return {};
   }
@@ -287,6 +299,10 @@ class LocalRunner final : public Runner {
     Context context(facilities_, AssignmentIn(folder, record.id, listener,
                                               [job] { return job->request.load(); }));
     context.owner = record.owner;
+    context.branch_requests = [this, job] {
+      const std::lock_guard lock(mutex_);
+      return job->record.branch_requests.value_or(std::vector<BranchRequest>());
+    };
     context.find_jobs = [this](const std::string& kind,
                                const std::string& term) -> Expected<std::vector<model::Job>> {
       std::vector<model::Job> found;

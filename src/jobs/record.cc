@@ -21,6 +21,7 @@ bool Record::HasTerm(const std::string& term) const {
 void Record::MarkStarted() {
   state = JobState::kRunning;
   started_at = FormatTime(WallMillis());
+  branch_requests.reset();
 }
 
 void Record::MarkEnded(JobState end) {
@@ -28,6 +29,7 @@ void Record::MarkEnded(JobState end) {
   finished_at = FormatTime(WallMillis());
   if (const int64_t lead = WallLeadMillis(); lead != 0) wall_lead = lead;
   claims.reset();
+  branch_requests.reset();
 }
 
 void Record::MarkFailed(const Error& failure) {

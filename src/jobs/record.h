@@ -1,5 +1,6 @@
 #pragma once
 #include "base/expected.h"
+#include "jobs/branch_request.h"
 #include "model/job.h"
 #include "model/progress.h"
 
@@ -19,6 +20,7 @@ struct Record : model::Job {
   std::optional<std::string> lab;
   std::optional<int64_t> wall_lead;               // Of the wall clock over the steady one.
   std::optional<std::vector<std::string>> terms;  // To search by.
+  std::optional<std::vector<BranchRequest>> branch_requests;  // To its present run.
 
   [[nodiscard]] bool HasTerm(const std::string& term) const;  // Or has it as its `sha256`.
 
@@ -38,7 +40,8 @@ struct Record : model::Job {
 
   [[nodiscard]] codec::Any StoredOptions() const { return options.value_or(codec::Any{"{}"}); }
 };
-BOOST_DESCRIBE_STRUCT(Record, (model::Job), (events, claims, run_key, lab, wall_lead, terms))
+BOOST_DESCRIBE_STRUCT(Record, (model::Job),
+                      (events, claims, run_key, lab, wall_lead, terms, branch_requests))
 
 }  // namespace blastcell::jobs
 

@@ -61,19 +61,61 @@ Expected<std::optional<Record>> Runner::FindTwin(const Kind& kind, const Record&
   return std::nullopt;
 }
 
+// Nothing if it is deleted or damaged.
+Expected<std::optional<Record>> Runner::IfReadable(const std::string& id) {
+  Expected<Record> record = Describe(id);
+  if (record) return std::move(*record);
+  const Fault fault = record.error().fault;
+  if (fault == Fault::kNotFound || fault == Fault::kConflict) return std::nullopt;
+  return Failure(record.error());
+}
+
 Expected<std::vector<Record>> Runner::Search(const Filter& filter) {
   Finder* index = TRY(finder());
   std::vector<Record> records;
   for (const std::string& id : TRY(index->Find(filter))) {
-    Expected<Record> record = Describe(id);
-    if (record) {
-      records.push_back(std::move(*record));
-    } else if (const Fault fault = record.error().fault;
-               fault != Fault::kNotFound && fault != Fault::kConflict) {  // Deleted, or damaged.
-      return Failure(record.error());
-    }
+    if (auto record = TRY(IfReadable(id))) records.push_back(std::move(*record));
   }
   return records;
+}
+
+Expected<std::vector<std::pair<Record, int>>> Runner::Similar(const std::string& id) {
+  const ReportPtr report = TRY(ReadReport(TRY(Describe(id))));
+  Finder* index = TRY(finder());
+  std::vector<std::pair<Record, int>> similar;
+  for (const auto& [other, distance] : TRY(index->FindSimilar(id, *report))) {
+    if (auto record = TRY(IfReadable(other))) similar.emplace_back(std::move(*record), distance);
+  }
+  return similar;
+}
+
+Status Runner::AskForBranch(const std::string& id, const BranchRequest& request,
+                            const std::function<Status(const Record&)>& check) {
+  TRY(Amend(id, [&](Record& record) -> Status {
+    auto& requests = record.branch_requests;
+    if (requests && std::ranges::count(*requests, request.id, &BranchRequest::id) > 0) return {};
+    if (record.state != JobState::kRunning) {
+      return Fail(Fault::kConflict, "job ", id, " is not running: it is ",
+                  codec::WordFor(record.state));
+    }
+    TRY(check(record));
+    (requests ? *requests : requests.emplace()).push_back(request);
+    return {};
+  }));
+  return {};
+}
+
+Expected<Record> Runner::Review(const std::string& id, const model::ReviewChange& change,
+                                const std::string& by) {
+  const model::Authorship author{by, FormatTime(WallMillis())};
+  return Amend(id, [&, note_id = NewId("note")](Record& record) -> Status {
+    if (!record.ended()) return Fail(Fault::kConflict, "job ", id, " has not ended");
+    if (change.verdict && !record.verdict) {
+      return Fail(Fault::kBadInput, "only a detonation with a report takes a verdict");
+    }
+    return (record.review ? *record.review : record.review.emplace())
+        .Apply(change, author, note_id);
+  });
 }
 
 Status Runner::Remove(const std::string& id) {

@@ -40,12 +40,20 @@ class Runner {
   virtual Expected<Record> Describe(const std::string& id) = 0;
   virtual Expected<std::vector<Record>> List(const store::Query& query) = 0;
   Expected<std::vector<Record>> Search(const Filter& filter);  // The newest first.
+  // The jobs whose samples are most like this job's, the nearest first.
+  Expected<std::vector<std::pair<Record, int>>> Similar(const std::string& id);
   // Blocks until there are events from number `from` on, the job ends or the deadline passes, and
   // moves `from`. The last 1,000 events of a job that has not ended are kept. kConflict after
   // Suspend.
   virtual Expected<News> Watch(const std::string& id, uint64_t& from, Deadline deadline) = 0;
   // kConflict for a job that has ended, and for finishing one that has not begun.
   virtual Status Ask(const std::string& id, model::Request request) = 0;
+  // Tells a running job to fork its guest. `check` may refuse that, given the record.
+  Status AskForBranch(const std::string& id, const BranchRequest& request,
+                      const std::function<Status(const Record&)>& check);
+  // Changes what analysts say of an ended job.
+  Expected<Record> Review(const std::string& id, const model::ReviewChange& change,
+                          const std::string& by);
   // Has another group wait for a job too. False if that job has ended, or was asked to.
   virtual Expected<bool> Share(const std::string& id, const std::string& group) = 0;
   // Cancels the jobs that no other group waits for, and counts them. An empty `owner` is anyone.
@@ -73,6 +81,9 @@ class Runner {
 
   // Makes a new job durable and queues it. Returns it as Describe would.
   virtual Expected<Record> Accept(Record record, TempFolder inputs) = 0;
+  // Changes a record, and lets its job know. `change` may be called again with its own result.
+  virtual Expected<Record> Amend(const std::string& id,
+                                 const std::function<Status(Record&)>& change) = 0;
   virtual Status Forget(const std::string& id) = 0;
   // The LabStamp (jobs/reuse.h) of each lab on which a job could run now.
   virtual Expected<std::vector<std::string>> LabStamps() = 0;
@@ -87,6 +98,7 @@ class Runner {
   static Status CheckHasReport(const model::Job& job);
 
  private:
+  Expected<std::optional<Record>> IfReadable(const std::string& id);
   Expected<std::optional<Record>> FindTwin(const Kind& kind, const Record& wanted);
 
   const Kinds kinds_;

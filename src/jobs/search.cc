@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "engine/store/typed.h"
+#include "jobs/tlsh_distance.h"
 #include "report/search_terms.h"
 #include "report/terminal.h"
 
@@ -15,7 +16,10 @@ namespace {
 
 std::vector<std::string> TagsOf(const Record& job) {
   std::vector<std::string> tags = {"kind:" + job.kind, "state:" + codec::WordFor(job.state)};
-  if (job.verdict) tags.push_back("verdict:" + *job.verdict);
+  if (const auto verdict = job.FinalVerdict()) tags.push_back("verdict:" + *verdict);
+  if (job.review) {
+    for (const model::ReviewTag& tag : job.review->tags) tags.push_back("tag:" + Lower(tag.name));
+  }
   if (job.status) tags.push_back("result:" + codec::WordFor(*job.status));
   if (job.outcomes) {
     for (const auto& [word, count] : *job.outcomes) tags.push_back("result:" + word);
@@ -32,12 +36,17 @@ std::vector<std::string> TagsOf(const Record& job) {
 
 store::Entry EntryOf(const Record& job, const AnyReport* report) {
   report::SearchTerms terms;
-  terms.Add(job.id, job.label, job.verdict, job.metadata, job.sha256, job.terms);
+  terms.Add(job.id, job.label, job.FinalVerdict(), job.metadata, job.sha256, job.terms);
   for (const auto& [key, value] : job.metadata) terms.Add(Cat(key, "=", value));
+  if (job.review) {
+    terms.AddEach(job.review->tags, &model::ReviewTag::name);
+    if (job.review->notes) terms.AddEach(*job.review->notes, &model::ReviewNote::text);
+  }
   if (report != nullptr) report->AddSearchTerms(terms);
   return {.time = ParseTime(job.created_at).value_or(0),
           .tags = TagsOf(job),
-          .terms = {terms.all().begin(), terms.all().end()}};
+          .terms = {terms.all().begin(), terms.all().end()},
+          .fuzzy_hashes = terms.fuzzy_hashes()};
 }
 
 struct NamedGenerations {
@@ -76,6 +85,7 @@ std::vector<std::string> WordsOf(const std::string& text) {
 }
 
 store::Word SearchWord(const std::string& text) {
+  if (text.starts_with("tag:")) return {{}, {text}};
   const std::string name = ReplaceAll(text, " ", "_");
   const std::set<std::string> texts = {text, name, report::Refang(text)};
   return {{texts.begin(), texts.end()}, {"result:" + name, "state:" + name, "kind:" + name}};
@@ -136,6 +146,20 @@ void Finder::IndexInBackground(std::function<bool()> has_room) {
 Expected<std::vector<std::string>> Finder::Find(const Filter& filter) {
   TRY(CatchUp());
   return index_.Find(SearchFor(filter));
+}
+
+Expected<std::vector<store::Neighbour>> Finder::FindSimilar(const std::string& id,
+                                                            const AnyReport& report) {
+  report::SearchTerms terms;
+  report.AddSearchTerms(terms);
+  if (terms.fuzzy_hashes().empty()) return std::vector<store::Neighbour>();
+  TRY(CatchUp());
+  // One more, since the job is its own nearest.
+  std::vector<store::Neighbour> found =
+      TRY(index_.Nearest(TlshDistanceTo(terms.fuzzy_hashes()), kMaxSimilar + 1));
+  std::erase_if(found, [&](const store::Neighbour& one) { return one.id == id; });
+  found.resize(std::min(found.size(), kMaxSimilar));
+  return found;
 }
 
 Expected<std::vector<std::string>> Finder::InUse(std::vector<std::string> generations) {

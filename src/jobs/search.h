@@ -13,6 +13,8 @@ namespace blastcell::jobs {
 // the call. Thread-safe.
 class Finder {
  public:
+  static constexpr size_t kMaxSimilar = 50;
+
   // kTimeout if a later try may work. After any other error, the job is found by its record alone.
   using ReportOpener = std::function<Expected<Fd>(const std::string& job)>;
 
@@ -23,6 +25,9 @@ class Finder {
   void IndexInBackground(std::function<bool()> has_room);
 
   Expected<std::vector<std::string>> Find(const Filter& filter);  // Ids, the newest first.
+  // Other jobs than `id`, whose report this is. The nearest first.
+  Expected<std::vector<store::Neighbour>> FindSimilar(const std::string& id,
+                                                      const AnyReport& report);
   // Those of `generations` that a stored report names.
   Expected<std::vector<std::string>> InUse(std::vector<std::string> generations);
 

@@ -23,12 +23,17 @@ void Submission::Annotate(codec::Notes<Submission>& notes) {
   notes(&Submission::group_limit).Range(0, 1'000'000).About("Jobs of the group that run at once.");
 }
 
+std::optional<std::string> Job::FinalVerdict() const {
+  return review && review->verdict ? codec::WordFor(review->verdict->verdict) : verdict;
+}
+
 Job Job::Brief() const {
   Job brief = *this;
   brief.options.reset();
   brief.log.reset();
   brief.log_start.reset();
   brief.generations.reset();
+  if (brief.review) brief.review->notes.reset();
   return brief;
 }
 

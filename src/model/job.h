@@ -1,5 +1,6 @@
 #pragma once
 #include "model/envelope.h"
+#include "model/review.h"
 
 // A job, as it is asked for and as the API shows it.
 namespace blastcell::model {
@@ -60,6 +61,7 @@ struct Job {
   std::optional<uint64_t> log_start;
   std::optional<std::string> worker;
   std::optional<std::map<std::string, uint64_t>> helpers;
+  std::optional<Review> review;
 
   // These are true of one answer, and never stored.
   std::optional<std::string> waiting;
@@ -67,7 +69,8 @@ struct Job {
   std::optional<bool> reused;
 
   [[nodiscard]] bool ended() const { return finished_at.has_value(); }
-  [[nodiscard]] Job Brief() const;  // Without its options, log and generations.
+  [[nodiscard]] std::optional<std::string> FinalVerdict() const;  // An analyst's, or else ours.
+  [[nodiscard]] Job Brief() const;  // Without its options, log, generations and notes.
 
   static void Annotate(codec::Notes<Job>& notes);
 };
@@ -75,7 +78,8 @@ BOOST_DESCRIBE_STRUCT(Job, (),
                       (id, kind, label, owner, state, priority, metadata, options, created_at,
                        interruptions, group, group_limit, require_kvm, fingerprint, started_at,
                        finished_at, status, verdict, outcomes, sha256, generations, finished_early,
-                       error, code, log, log_start, worker, helpers, waiting, progress, reused))
+                       error, code, log, log_start, worker, helpers, review, waiting, progress,
+                       reused))
 
 }  // namespace blastcell::model
 

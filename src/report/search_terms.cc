@@ -13,6 +13,11 @@ void SearchTerms::AddTexts(codec::View value) {
   for (const codec::Field& part : PartsOf(value)) AddTexts(part.view);
 }
 
+void SearchTerms::AddFuzzyHash(const std::string& tlsh) {
+  Add(tlsh);
+  if (!tlsh.empty()) fuzzy_hashes_.insert(tlsh);
+}
+
 void SearchTerms::AddTraffic(const model::Traffic& traffic) {
   using namespace model;
   AddEach(traffic.dns, &Lookup::name);

@@ -19,13 +19,16 @@ class SearchTerms {
     for (const T& object : list) Add(object.*members...);
   }
   void AddTraffic(const model::Traffic& traffic);
+  void AddFuzzyHash(const std::string& tlsh);  // By which similar samples find it.
 
   [[nodiscard]] const std::set<std::string>& all() const { return terms_; }
+  [[nodiscard]] const std::set<std::string>& fuzzy_hashes() const { return fuzzy_hashes_; }
 
  private:
   void AddTexts(codec::View value);
 
   std::set<std::string> terms_;
+  std::set<std::string> fuzzy_hashes_;
 };
 
 }  // namespace blastcell::report

@@ -84,3 +84,24 @@ def test_fuzzing_spreads(cluster, tmp_path):
     report = cluster.cli.json("firmware", "fuzz", image, *words)
     assert [case["result"] for case in report["cases"]] == ["crashed"]
     assert sum(cluster.job(report["job"])["helpers"].values()) >= 1
+
+
+def test_a_job_is_branched_reviewed_and_found_similar(cluster, tmp_path):
+    dropper = (ROOT / "examples/dropper.sh").read_text()
+    (sample := tmp_path / "slow.sh").write_text(
+        f"#!/bin/sh\nuntil [ -e /tmp/go ]; do sleep 1; done; echo went; exit\n{dropper}"
+    )
+    words = ("--detach", "--real-sleeps", "--timeout", 20)
+    jobs = [
+        Job.get(cluster.cli.line("detonate", sample, *words), client=cluster.client) for _ in "ab"
+    ]
+    cluster.until(jobs[0].id, "running")
+    jobs[0].branch({"name": "go", "setup": "touch /tmp/go"})
+    assert jobs[0].wait()["branches"][0]["run"]["stdout"] == "went\n"
+    jobs[1].wait()
+    jobs[0].review({"verdict": "benign", "tags": ["drill"]})
+    assert b",benign," in jobs[0].read("iocs.csv")
+    assert [job["id"] for job in cluster.cli.json("job", "ls", "--search", "tag:drill")] == [
+        jobs[0].id
+    ]
+    assert [job["id"] for job in jobs[1].similar() if job["distance"] == 0] == [jobs[0].id]

@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from blastcell import BadInputError, ConflictError, Job
 
+from tests.support import wait_for
 from tests.support.detonation import commands, files, signatures
 
 
@@ -108,3 +110,45 @@ def test_a_point_that_never_comes_is_noted(detonate):
 )
 def test_faulty_branches_are_refused(blastcell, flags, message):
     assert message in blastcell("detonate", "examples/dropper.sh", *flags, status=2).stderr
+
+
+def test_a_live_run_is_branched_on_request(blastcell, client, tmp_path, check_schema):
+    (sample := tmp_path / "wait.sh").write_text(
+        """#!/bin/sh
+        curl -s http://ready.example/ >/dev/null
+        until [ -e /tmp/order ]; do sleep 0.2; done
+        cat /tmp/order /tmp/by-hand"""
+    )
+    words = ("--detach", "--real-sleeps", "--timeout", 600)
+    job = Job.get(blastcell.line("detonate", sample, *words), client=client)
+
+    def guests():
+        return client.request("GET", "/v1/sandboxes", query={"meta": f"job={job.id}"})
+
+    def shell(script):
+        return blastcell.line("sandbox", "exec", guests()[0]["id"], "--", "sh", "-c", script)
+
+    def progress():
+        return client.request("GET", f"/v1/jobs/{job.id}").get("progress") or ""
+
+    wait_for(lambda: "sleep" in progress() or "ready" in progress(), 600)
+    shell("echo analyst >/tmp/by-hand")
+    for name in "first", "second":
+        job.branch({"name": name, "setup": f"echo {name} >/tmp/order"})
+    for refused, why in ({"name": "First"}, "two branches"), ({"name": "a/b"}, "letters"):
+        with pytest.raises(BadInputError, match=why):
+            job.branch(refused)
+    wait_for(lambda: "branch second" in progress() or "cat" in progress())
+    wait_for(lambda: len(guests()) == 1)
+    shell("echo main >/tmp/order")
+    report = check_schema(job.wait())
+
+    runs = by_name(report) | {"main": report}
+    assert {name: run["run"]["stdout"] for name, run in runs.items()} == {
+        name: f"{name}\nanalyst\n" for name in ("first", "second", "main")
+    }
+    assert runs["first"]["branch"]["requested_by"] == "(local)"
+    assert any("(local) asked for the branch first" in note for note in report["notes"])
+    assert report["verdict"] == "inconclusive"
+    with pytest.raises(ConflictError, match="not running"):
+        job.branch({"name": "late"})

@@ -22,6 +22,7 @@ struct ServeFlags {
   std::vector<std::string> host_names;
   double rate = api::ServerSettings().calls_per_second;
   bool require_kvm = false;
+  bool fetch = false;
   bool is_private = false;
   bool only_openapi = false;
 };
@@ -76,7 +77,8 @@ Expected<int> Serve(Session& session, const ServeFlags& flags) {
   api::ServerSettings settings{.tls_certificate = flags.certificate,
                                .tls_key = flags.key,
                                .host_names = flags.host_names,
-                               .calls_per_second = flags.rate};
+                               .calls_per_second = flags.rate,
+                               .fetches_for_all = flags.fetch};
   settings.listen = TRY(http::ParseAddress(flags.listen));
   const bool exposed = flags.key.empty() && !http::IsLoopback(settings.listen->host);
   sandbox::LabSettings lab = TRY(sandbox::LabSettingsFromEnvironment());
@@ -120,6 +122,8 @@ void AddServeCommand(Command& root) {
   command.Option("--rate", flags.rate, "Calls a second for each key (default: 1000)")
       .Shown("N")
       .Range(1, 1e6);
+  command.Option("--fetch", flags.fetch,
+                 "Fetch packages for `submit` keys too, not only for admins");
   command.Option("--require-kvm", flags.require_kvm, "Run no guest without hardware isolation");
   command.Option("--cluster", flags.cluster, "Serve this cluster, and leave guests to its workers")
       .Shown("FILE");

@@ -51,6 +51,10 @@ constexpr const char* kMigrations[] = {
     INSERT INTO records (kind, id, body)
       SELECT 'migration', column1, '{}' FROM (VALUES ('files'), ('owners'))
       WHERE EXISTS (SELECT 1 FROM records);)",
+
+    R"(CREATE TABLE fuzzy_hashes (position INTEGER, hash TEXT,
+                                 PRIMARY KEY (position, hash)) WITHOUT ROWID;
+    INSERT OR IGNORE INTO unindexed (position) SELECT position FROM records WHERE kind = 'job';)",
 };
 constexpr int kVersion = std::size(kMigrations);
 

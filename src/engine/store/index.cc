@@ -27,6 +27,7 @@ struct Pending {
   std::optional<int64_t> time;
   std::string tags;   // As tokens.
   std::string terms;  // A line each.
+  std::set<std::string> fuzzy_hashes;
 };
 
 std::string TagToken(std::string_view tag) { return "t" + Sha256(tag).substr(0, 24); }
@@ -146,6 +147,8 @@ void Apply(SQLite::Database& connection, const std::vector<Pending>& batch) {
   SQLite::Statement date(connection,
                          "INSERT INTO hours VALUES (?1, ?2, ?2) ON CONFLICT DO UPDATE "
                          "SET first = min(first, ?2), last = max(last, ?2)");
+  SQLite::Statement drop_hashes(connection, "DELETE FROM fuzzy_hashes WHERE position = ?");
+  SQLite::Statement add_hash(connection, "INSERT INTO fuzzy_hashes VALUES (?, ?)");
   SQLite::Statement finish(connection, "DELETE FROM unindexed WHERE turn = ?");
   const auto run = [](SQLite::Statement& statement, const auto&... values) {
     SQLite::bind(statement, values...);
@@ -161,7 +164,9 @@ void Apply(SQLite::Database& connection, const std::vector<Pending>& batch) {
                            : "");
     take.reset();
     run(finish, one.turn);  // A later change has a turn of its own.
+    run(drop_hashes, one.position);
     if (!one.time) continue;
+    for (const std::string& hash : one.fuzzy_hashes) run(add_hash, one.position, hash);
     run(enter, one.position, one.record.id, *one.time, one.tags, one.terms);
     run(date, *one.time / kHour, one.position);
   }
@@ -202,6 +207,7 @@ Expected<bool> Index::Update(const Describer& describe) {
     one.time = entry.time;
     for (const std::string& tag : entry.tags) one.tags += TagToken(tag) + " ";
     one.terms = Join(entry.terms, "\n");
+    one.fuzzy_hashes = entry.fuzzy_hashes;
     bytes += one.terms.size();
   }
   const bool more = described < batch.size() || described == kBatchRecords;
@@ -232,6 +238,28 @@ Expected<std::vector<std::string>> Index::Find(const Search& search) {
       if (fits && to_skip-- <= 0) ids.push_back(rows.getColumn(0).getString());
     }
     return ids;
+  });
+}
+
+Expected<std::vector<Neighbour>> Index::Nearest(const Distance& distance, size_t limit) {
+  return database_.Run([&](SQLite::Database& connection) -> Expected<std::vector<Neighbour>> {
+    std::set<std::pair<int, int64_t>> near;  // With the position negated, so the newest is first.
+    SQLite::Statement hashes(connection, "SELECT position, hash FROM fuzzy_hashes");
+    while (hashes.executeStep()) {
+      if (const std::optional<int> found = distance(hashes.getColumn(1).getString())) {
+        near.emplace(*found, -hashes.getColumn(0).getInt64());
+      }
+    }
+    std::vector<Neighbour> nearest;
+    SQLite::Statement entry(connection, "SELECT id FROM entries WHERE position = ?");
+    for (auto at = near.begin(); at != near.end() && nearest.size() < limit; ++at) {
+      entry.reset();
+      entry.bind(1, -at->second);
+      entry.executeStep();
+      const std::string id = entry.getColumn(0).getString();
+      if (std::ranges::count(nearest, id, &Neighbour::id) == 0) nearest.push_back({id, at->first});
+    }
+    return nearest;
   });
 }
 

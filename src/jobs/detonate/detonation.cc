@@ -42,7 +42,7 @@ class Detonation {
         report_(Report::Of(sample_.Info())) {}
 
   // Runs the sample from its start.
-  Status Begin(Fork& fork) {
+  Status Begin(Fork& fork, const ForkOnRequest& on_request) {
     origin_ = setup_.from;
     if (!origin_) origin_ = TRY(ResolveGuest(context_, launch_, settings_.tier));
     jobs::Guest guest = TRY(Start(origin_, settings_.network, settings_.clock));
@@ -55,9 +55,16 @@ class Detonation {
       watch_.fork_at = settings_.fork_at;
       watch_.on_fork = [&](behaviour::CheckpointPtr checkpoint, int64_t time_ms) {
         report_.forked_at_ms = time_ms;
-        report_.Tolerate("cannot fork the guest", TakeFork(*guest, std::move(checkpoint), fork));
+        report_.Tolerate("cannot fork the guest",
+                         TakeFork(*guest, std::move(checkpoint), time_ms).map([&](Fork taken) {
+                           fork = std::move(taken);
+                         }));
       };
     }
+    watch_.wants_fork = on_request.wanted;
+    watch_.on_wanted_fork = [&](behaviour::CheckpointPtr checkpoint, int64_t time_ms) {
+      on_request.take(TakeFork(*guest, std::move(checkpoint), time_ms));
+    };
     context_.progress(Cat("running it as ", launch_.command.user, " for up to ",
                           report::FormatDuration(launch_.timeout.count())));
     record_.run = TRY(behaviour::Watch(*guest, watch_, record_.activity));
@@ -85,6 +92,7 @@ class Detonation {
       if (ran.error().fault == Fault::kBadInput) return Failure(ran.error());
       report_.MarkFailed(ran.error().message);
     }
+    const std::lock_guard lock(job_.assessing);
     std::ranges::move(Assess(setup_, launch_, record_, evidence_, report_),
                       std::back_inserter(doubts));
     return std::move(report_);
@@ -104,16 +112,18 @@ class Detonation {
     return jobs::StartPlannedGuest(context_, from, std::move(plan));
   }
 
-  Status TakeFork(sandbox::Sandbox& guest, behaviour::CheckpointPtr checkpoint, Fork& fork) {
+  Expected<Fork> TakeFork(sandbox::Sandbox& guest, behaviour::CheckpointPtr checkpoint,
+                          int64_t time_ms) {
     const std::shared_ptr<network::Link> link = guest.Network();
     if (!link) return Fail(Fault::kLab, "the sandbox was taken away");
     const auto so_far = std::make_shared<Report>(report_);
     so_far->memory.reset();
+    so_far->forked_at_ms = time_ms;
     so_far->network = link->Report();
     const sandbox::SnapshotPtr copy = TRY(guest.Capture());
-    fork = {origin_,       copy, std::move(checkpoint), so_far, record_.placed, record_.started_at,
-            record_.decoys};
-    return {};
+    return Fork{origin_,       copy,           std::move(checkpoint),
+                so_far,        record_.placed, record_.started_at,
+                record_.decoys};
   }
 
   // Makes a branch's change to the guest, and notes the files that it touches.
@@ -347,10 +357,11 @@ class Detonation {
 
 }  // namespace
 
-Expected<Report> RunSample(const RunSetup& setup, std::vector<Doubt>& doubts, Fork& fork) {
+Expected<Report> RunSample(const RunSetup& setup, std::vector<Doubt>& doubts, Fork& fork,
+                           const ForkOnRequest& on_request) {
   TRY(MakeFolders(setup.output));
   Detonation detonation(setup);
-  return detonation.Conclude(detonation.Begin(fork), doubts);
+  return detonation.Conclude(detonation.Begin(fork, on_request), doubts);
 }
 
 Expected<Report> RunBranch(const RunSetup& setup, std::vector<Doubt>& doubts, const Fork& fork,

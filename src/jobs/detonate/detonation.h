@@ -1,4 +1,6 @@
 #pragma once
+#include <mutex>
+
 #include "behaviour/rules/rule.h"
 #include "behaviour/watch.h"
 #include "jobs/detonate/judge/decoys.h"
@@ -17,6 +19,8 @@ struct JobSetup {
   Settings settings;
   std::vector<const behaviour::RuleSet*> rules;
   std::optional<Yara> yara;
+  std::mutex assessing;       // A branch may run beside its run, and both use `yara`.
+  size_t requests_taken = 0;  // Of the context's branch_requests.
 
   // Holds the memory of processes, until a run and its branches are over.
   [[nodiscard]] Path MemoryFolder() const { return context.work / "memory"; }
@@ -44,10 +48,17 @@ struct Fork {
   std::vector<Decoy> decoys;
 };
 
+// How a run learns that somebody wants it forked now, and hands over that fork.
+struct ForkOnRequest {
+  std::function<bool()> wanted;
+  std::function<void(Expected<Fork> fork)> take;
+};
+
 // Runs the sample in a guest of its own. A failure of the lab is a report with the status "failed";
 // an error is bad input or a cancelled job. `doubts` gains the run's own, and the verdict is left
 // to the caller.
-Expected<Report> RunSample(const RunSetup& setup, std::vector<Doubt>& doubts, Fork& fork);
+Expected<Report> RunSample(const RunSetup& setup, std::vector<Doubt>& doubts, Fork& fork,
+                           const ForkOnRequest& on_request);
 // The same for a copy of that guest. The report covers the run from its start.
 Expected<Report> RunBranch(const RunSetup& setup, std::vector<Doubt>& doubts, const Fork& fork,
                            const Branch& branch);

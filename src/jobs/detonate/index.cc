@@ -26,7 +26,7 @@ void AddSearchTerms(const Report& report, report::SearchTerms& terms) {
     terms.AddEach(each->iocs, &Ioc::value);
     terms.AddTraffic(each->traffic());
     if (each->not_run) terms.AddEach(*each->not_run, &NotRun::path, &NotRun::sha256);
-    if (each->static_) terms.Add(each->static_->tlsh);
+    if (each->static_) terms.AddFuzzyHash(each->static_->tlsh);
     if (each->package) terms.Add(each->package->name);
     if (each->database) terms.Add(each->database->host);
     if (each->branch) terms.Add(each->branch->name);

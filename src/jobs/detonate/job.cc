@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "jobs/detonate/analysis.h"
+#include "jobs/detonate/branches.h"
 #include "jobs/detonate/comparison.h"
 #include "jobs/detonate/index.h"
 #include "jobs/detonate/judge/against.h"
@@ -76,6 +77,7 @@ Expected<Report> RunJob(const Options& options, jobs::Context& context) {
   if (auto yara = TRY(LoadYara(context.inputs))) job.yara.emplace(std::move(*yara));
   auto [report, doubts] = TRY(Analyse(job, sample, context.output));
   if (Exists(context.inputs / kAgainstInput)) TRY(CompareWithEarlier(job, report));
+  NoteUntakenRequests(job, report);
   report.SetVerdict(doubts);
   if (!sigma.rules.empty()) DescribeSigma(report, sigma);
   WriteExports(report, context.output);
@@ -99,6 +101,7 @@ jobs::Definition<Options, Report> Job() {
           .search_terms = AddSearchTerms,
           .is_report_file = IsReportFile,
           .disturb = MarkDisturbed,
+          .reviewed_exports = ReviewedExports,
           .compare = AddComparable,
           .pin = PinChance};
 }

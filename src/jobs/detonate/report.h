@@ -141,8 +141,13 @@ BOOST_DESCRIBE_STRUCT(RebootRun, (), (ending, duration_ms))
 struct BranchInfo {
   std::string name;
   std::string setup;
+  std::optional<std::string> requested_by;
+
+  static void Annotate(codec::Notes<BranchInfo>& notes) {
+    notes(&BranchInfo::requested_by).About("The key that asked for it during the run.");
+  }
 };
-BOOST_DESCRIBE_STRUCT(BranchInfo, (), (name, setup))
+BOOST_DESCRIBE_STRUCT(BranchInfo, (), (name, setup, requested_by))
 
 struct Differences {
   std::vector<std::string> only_here;

@@ -39,7 +39,26 @@ Expected<std::string> ForkPoint(const std::variant<std::string, double>& given) 
               Printable(codec::Encode(given).substr(0, 100)));
 }
 
-Expected<Branch> BranchFrom(const BranchOptions& given, jobs::NetworkOptions network) {
+Status AddBranches(const Options& options, Settings& settings) {
+  if (!options.branches && !options.fork_at) return {};
+  if (!options.branches || options.branches->empty() || options.branches->size() > kMaxBranches) {
+    return Fail(Fault::kBadInput, "a run that forks needs 1 to ", kMaxBranches, " branches");
+  }
+  settings.fork_at = TRY(ForkPoint(options.fork_at.value_or(std::string("start"))));
+  const jobs::NetworkOptions& network = options;
+  for (const BranchOptions& given : *options.branches) {
+    Branch branch = TRY(Branch::From(given, network));
+    if (std::ranges::count(settings.branches, branch.name, &Branch::name) != 0) {
+      return Fail(Fault::kBadInput, "two branches are called ", branch.name);
+    }
+    settings.branches.push_back(std::move(branch));
+  }
+  return {};
+}
+
+}  // namespace
+
+Expected<Branch> Branch::From(const BranchOptions& given, jobs::NetworkOptions network) {
   Branch branch{.name = Lower(given.name), .setup = given.setup.value_or("")};
   const auto plain = [](char c) {
     return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-' || c == '_';
@@ -59,25 +78,6 @@ Expected<Branch> BranchFrom(const BranchOptions& given, jobs::NetworkOptions net
   branch.network = std::move(*settings);
   return branch;
 }
-
-Status AddBranches(const Options& options, Settings& settings) {
-  if (!options.branches && !options.fork_at) return {};
-  if (!options.branches || options.branches->empty() || options.branches->size() > kMaxBranches) {
-    return Fail(Fault::kBadInput, "a run that forks needs 1 to ", kMaxBranches, " branches");
-  }
-  settings.fork_at = TRY(ForkPoint(options.fork_at.value_or(std::string("start"))));
-  const jobs::NetworkOptions& network = options;
-  for (const BranchOptions& given : *options.branches) {
-    Branch branch = TRY(BranchFrom(given, network));
-    if (std::ranges::count(settings.branches, branch.name, &Branch::name) != 0) {
-      return Fail(Fault::kBadInput, "two branches are called ", branch.name);
-    }
-    settings.branches.push_back(std::move(branch));
-  }
-  return {};
-}
-
-}  // namespace
 
 Expected<Settings> Settings::From(const Options& options) {
   TRY(CheckWords(options.args, "args"));
@@ -105,6 +105,7 @@ Expected<Settings> Settings::From(const Options& options) {
       .seed = options.seed ? *options.seed : std::random_device()()};
   settings.clock = TRY(jobs::Clock::Parse(options.clock));
   settings.network = TRY(options.NetworkSettings());
+  settings.network_options = options;
   TRY(AddBranches(options, settings));
   return settings;
 }

@@ -10,6 +10,9 @@ struct Branch {
   std::string name;
   network::Settings network;
   std::string setup;  // A shell command, run as root before the sample goes on.
+
+  // `network` is that of the run.
+  static Expected<Branch> From(const BranchOptions& given, jobs::NetworkOptions network);
 };
 
 // What a job's Options come to, once they are checked and their defaults are filled in.
@@ -34,6 +37,7 @@ struct Settings {
   uint32_t seed = 0;  // One for all members of an archive, so that a replay repeats each of them.
   jobs::Clock clock;
   network::Settings network;
+  jobs::NetworkOptions network_options;  // For a branch that is asked for during the run.
 
   static Expected<Settings> From(const Options& options);  // kBadInput names the mistake.
 };

@@ -23,6 +23,7 @@ struct ServerSettings {
   Path tls_key;
   std::vector<std::string> host_names;
   double calls_per_second = 1000;  // For each key.
+  bool fetches_for_all = false;    // See Server::MayFetch.
   std::string build_stamp;         // See server/client/private_server.h.
   std::string settings_stamp;
 };
@@ -48,6 +49,10 @@ class Server {
   bool Drain(Deadline deadline);
 
   [[nodiscard]] const ServerSettings& settings() const { return settings_; }
+  // A registry may be private, and is asked with the server's own login.
+  [[nodiscard]] bool MayFetch(const Caller& caller) const {
+    return caller.role >= (settings_.fetches_for_all ? Role::kSubmit : Role::kAdmin);
+  }
   std::string url();  // Empty without TCP.
   [[nodiscard]] size_t active_calls() const { return active_calls_; }
   [[nodiscard]] Deadline last_call() const { return last_call_; }

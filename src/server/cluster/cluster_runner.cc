@@ -207,6 +207,17 @@ class ClusterRunner final : public jobs::Runner {
     return record;
   }
 
+  Expected<jobs::Record> Amend(const std::string& id,
+                               const std::function<Status(jobs::Record&)>& change) override {
+    const auto job =
+        TRY(fleet_.records.Update<JobRecord>(id, [&](std::optional<JobRecord>& record) -> Status {
+          return record ? change(*record) : NoSuchJob(id);
+        }));
+    if (!job) return NoSuchJob(id);
+    if (!job->ended()) Announce(*job);
+    return static_cast<const jobs::Record&>(*job);
+  }
+
   Status Forget(const std::string& id) override {
     return fleet_.records.Delete(JobRecord::kKind, id);
   }

@@ -98,9 +98,17 @@ void Execution::Look() {
   const std::optional<JobRecord>& record = stored->value;
   if (!record || (assists() ? record->state != JobState::kRunning : !Owns(record))) {
     request_ = model::Request::kCancel;
-  } else if (record->cluster.finish && !assists()) {
+    return;
+  }
+  if (assists()) return;
+  if (record->cluster.finish) {
     model::Request none = model::Request::kNone;
     request_.compare_exchange_strong(none, model::Request::kFinish);
+  }
+  const std::lock_guard lock(mutex_);
+  // Of two looks at once, the older may come here last.
+  if (record->branch_requests && record->branch_requests->size() > branch_requests_.size()) {
+    branch_requests_ = *record->branch_requests;
   }
 }
 
@@ -122,6 +130,10 @@ Expected<jobs::Context> Execution::Prepare(jobs::WorkerPool* workers) try {
       folder_, job(), std::bind_front(&Execution::Tell, this), [this] { return request_.load(); });
   assignment.workers = workers;
   assignment.owner = record_.owner;
+  assignment.branch_requests = [this] {
+    const std::lock_guard lock(mutex_);
+    return branch_requests_;
+  };
   assignment.find_jobs = [this](const std::string& kind,
                                 const std::string& term) -> Expected<std::vector<model::Job>> {
     std::vector<model::Job> found;

@@ -29,7 +29,7 @@ class Execution {
   [[nodiscard]] const std::string& job() const { return ticket_.work.job; }
   [[nodiscard]] const Tickets::Ticket& ticket() const { return ticket_; }
   [[nodiscard]] bool assists() const { return ticket_.work.offer.has_value(); }
-  void Look();       // At the record, for a request to finish or cancel.
+  void Look();       // At the record, for a request to finish, cancel or branch.
   void Surrender();  // Stops it, and leaves it to another worker without blame.
 
  private:
@@ -59,6 +59,7 @@ class Execution {
   std::atomic<model::Request> request_ = model::Request::kNone;
   std::mutex mutex_;
   jobs::ProgressLog log_;
+  std::vector<jobs::BranchRequest> branch_requests_;
 };
 
 }  // namespace blastcell::cluster

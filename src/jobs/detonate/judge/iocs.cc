@@ -163,4 +163,20 @@ std::vector<Ioc> FindIocs(const Report& report, const std::string& hostname,
   return iocs.list;
 }
 
+std::set<std::string> WorthAnAlert(const Report& report) {
+  std::set<std::string> values;
+  for (const Report* run : report.WithAllParts()) {
+    std::vector<Ioc> iocs = FindIocs(*run, run->environment.hostname.value_or(""), {});
+    if (run->documents) {
+      for (const Document& document : *run->documents) {
+        AddLinks(iocs, document.links, "", true);
+      }
+    }
+    for (const Ioc& ioc : iocs) {
+      if (ioc.detect.value_or(false)) values.insert(ioc.value);
+    }
+  }
+  return values;
+}
+
 }  // namespace blastcell::detonate

@@ -1,4 +1,6 @@
 #pragma once
+#include <set>
+
 #include "jobs/detonate/report.h"
 
 namespace blastcell::detonate {
@@ -10,6 +12,8 @@ inline constexpr size_t kRecordedPathBytes = 8 << 10;
 // holds the SHA-256 of each file that the lab put in the guest.
 std::vector<Ioc> FindIocs(const Report& report, const std::string& hostname,
                           const std::map<std::string, std::string>& placed);
+// The values that would have `detect`, had the verdict been an alarming one.
+std::set<std::string> WorthAnAlert(const Report& report);
 // Adds each web address that is new, and its domain.
 void AddLinks(std::vector<Ioc>& iocs, const std::vector<std::string>& links,
               const std::string& context, bool detect);

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "jobs/detonate/judge/iocs.h"
 #include "jobs/detonate/output/zip.h"
 
 namespace blastcell::detonate {
@@ -21,7 +22,36 @@ std::string AsUuid(std::string digits, char version) {
   return digits;
 }
 
-std::string Uuid() { return AsUuid(Hex(RandomBytes(16)), '4'); }
+// Of the thing in a report that `key` names.
+std::string Uuid(const Report& report, std::string_view key) {
+  return AsUuid(
+      Sha256(Cat(report.sample.sha256, report.created_at, report.environment.seed.value_or(0),
+                 report.folder.value_or(""), ' ', key)),
+      '4');
+}
+
+// What the exports say of a sample.
+struct Conclusion {
+  std::string verdict;
+  std::vector<Ioc> iocs;
+  std::string attribution;  // Empty unless the verdict is an analyst's.
+
+  [[nodiscard]] bool malicious() const { return verdict == "malicious"; }
+  [[nodiscard]] bool alarming() const { return malicious() || verdict == "suspicious"; }
+};
+
+Conclusion Conclude(const Report& report, const model::Review& review) {
+  Conclusion conclusion{codec::WordFor(report.verdict), report.iocs};
+  if (!review.verdict) return conclusion;
+  const std::string ours =
+      std::exchange(conclusion.verdict, codec::WordFor(review.verdict->verdict));
+  conclusion.attribution = Cat(review.verdict->by, " set the verdict ", conclusion.verdict, " at ",
+                               review.verdict->at, ". blastcell's own is ", ours, ".");
+  if (conclusion.alarming() == IsAlarming(report.verdict)) return conclusion;
+  const auto worth = conclusion.alarming() ? WorthAnAlert(report) : std::set<std::string>();
+  for (Ioc& ioc : conclusion.iocs) ioc.detect = worth.contains(ioc.value);
+  return conclusion;
+}
 
 // STIX derives a file's id from its name and one hash, so that all producers agree on it.
 std::string StixIdOf(const SampleInfo& sample) {
@@ -92,46 +122,81 @@ Status WriteDropped(const Report& report, const Path& output) {
   return WriteZip(file.get(), members, true);
 }
 
+// A verdict on an archive does not say which member is at fault, unless it clears them all.
+void AddReviewed(const Report& report, const model::Review& review, const Path& folder,
+                 std::map<std::string, std::string>& exports) {
+  exports[folder / "iocs.csv"] = IocsAsCsv(report, review);
+  exports[folder / "stix.json"] = AsStix(report, review);
+  exports[folder / "misp.json"] = AsMisp(report, review);
+  const bool clears = review.verdict && review.verdict->verdict == model::AnalystVerdict::kBenign;
+  for (const Report* part : report.Parts()) {
+    if (report.against && part == &*report.against) continue;
+    model::Review own = review;
+    if (part->sample.sha256 != report.sample.sha256 && !clears) own.verdict.reset();
+    AddReviewed(*part, own, folder / part->folder.value_or(""), exports);
+  }
+}
+
 }  // namespace
 
-std::string IocsAsCsv(const Report& report) {
+std::map<std::string, std::string> ReviewedExports(const Report& report,
+                                                   const model::Review& review) {
+  std::map<std::string, std::string> exports;
+  AddReviewed(report, review, "", exports);
+  return exports;
+}
+
+std::string IocsAsCsv(const Report& report, const model::Review& review) {
+  const Conclusion conclusion = Conclude(report, review);
   std::string csv = "type,value,context,verdict,detect,member\r\n";
-  for (const Ioc& ioc : report.iocs) {
+  for (const Ioc& ioc : conclusion.iocs) {
     csv += Cat(codec::WordFor(ioc.type), ',', CsvCell(ioc.value), ',', CsvCell(ioc.context), ',',
-               codec::WordFor(report.verdict), ioc.detect.value_or(false) ? ",true," : ",false,",
+               conclusion.verdict, ioc.detect.value_or(false) ? ",true," : ",false,",
                CsvCell(ioc.member.value_or("")), "\r\n");
   }
   return csv;
 }
 
-std::string AsStix(const Report& report) {
+std::string AsStix(const Report& report, const model::Review& review) {
+  const Conclusion conclusion = Conclude(report, review);
   const std::string& time = report.created_at;
-  const std::string& verdict = codec::WordFor(report.verdict);
   const SampleInfo& sample = report.sample;
   Json objects = Json::array();
-  const auto add = [&](const std::string& type, const Json& members) {
-    Json object = {{"type", type}, {"spec_version", "2.1"}, {"id", Cat(type, "--", Uuid())}};
-    if (type != "file") object.update({{"created", time}, {"modified", time}});
+  const auto add = [&](const std::string& type, std::string_view key, const Json& members) {
+    Json object = {{"type", type},
+                   {"spec_version", "2.1"},
+                   {"id", Cat(type, "--", Uuid(report, Cat(type, ' ', key)))}};
+    if (type != "file") {
+      object.update({{"created", time}, {"modified", std::max(time, review.changed_at)}});
+    }
     object.update(members);
     objects.push_back(object);
     return object["id"];
   };
   const Json file =
-      add("file",
+      add("file", "",
           {{"id", StixIdOf(sample)},
            {"name", sample.name},
            {"size", sample.size},
            {"hashes", {{"MD5", sample.md5}, {"SHA-1", sample.sha1}, {"SHA-256", sample.sha256}}}});
-  add("malware-analysis", {{"product", "blastcell"},
-                           {"version", report.environment.blastcell.value_or("")},
-                           {"result", IsAlarming(report.verdict) ? verdict : "unknown"},
-                           {"result_name", verdict},
-                           {"sample_ref", file}});
-  for (const Ioc& ioc : report.iocs) {
+  Json analysis = {
+      {"product", "blastcell"},
+      {"version", report.environment.blastcell.value_or("")},
+      {"result", conclusion.alarming() || review.verdict ? conclusion.verdict : "unknown"},
+      {"result_name", conclusion.verdict},
+      {"sample_ref", file}};
+  for (const model::ReviewTag& tag : review.tags) analysis["labels"].push_back(tag.name);
+  const Json analysis_id = add("malware-analysis", "", analysis);
+  if (review.verdict) {
+    add("note", "",
+        {{"content", conclusion.attribution},
+         {"authors", Json::array({review.verdict->by})},
+         {"object_refs", Json::array({analysis_id})}});
+  }
+  for (const Ioc& ioc : conclusion.iocs) {
     if (!ioc.detect.value_or(false)) continue;
-    const char* type =
-        report.verdict == Verdict::kMalicious ? "malicious-activity" : "anomalous-activity";
-    add("indicator",
+    const char* type = conclusion.malicious() ? "malicious-activity" : "anomalous-activity";
+    add("indicator", ioc.value,
         {{"name", ioc.value},
          {"description", ContextOf(ioc)},
          {"indicator_types", Json::array({type})},
@@ -141,36 +206,53 @@ std::string AsStix(const Report& report) {
   }
   for (const std::string& id : Techniques(report)) {
     const Json reference = {{"source_name", "mitre-attack"}, {"external_id", id}};
-    add("attack-pattern", {{"name", id}, {"external_references", Json::array({reference})}});
+    add("attack-pattern", id, {{"name", id}, {"external_references", Json::array({reference})}});
   }
-  return Dump({{"type", "bundle"}, {"id", "bundle--" + Uuid()}, {"objects", std::move(objects)}},
+  return Dump({{"type", "bundle"},
+               {"id", "bundle--" + Uuid(report, "bundle " + review.changed_at)},
+               {"objects", std::move(objects)}},
               2);
 }
 
-std::string AsMisp(const Report& report) {
-  const std::string& verdict = codec::WordFor(report.verdict);
+std::string AsMisp(const Report& report, const model::Review& review) {
+  const Conclusion conclusion = Conclude(report, review);
+  const std::string& verdict = conclusion.verdict;
   const SampleInfo& sample = report.sample;
+  // MISP keeps the copy of an event or an attribute that has the later one.
+  const std::string timestamp =
+      Cat(ParseTime(std::max(report.created_at, review.changed_at)).value_or(0) / 1000);
   Json attributes = Json::array();
-  for (const Ioc& ioc : report.iocs) {
+  for (const Ioc& ioc : conclusion.iocs) {
     const bool is_sample = ioc.value == sample.sha256;
     attributes.push_back(
-        {{"uuid", Uuid()},
+        {{"uuid", Uuid(report, "attribute " + ioc.value)},
+         {"timestamp", timestamp},
          {"type", WordsFor(ioc).misp_type},
          {"category", is_sample ? "Payload delivery" : WordsFor(ioc).misp_category},
          {"value", ioc.value},
          {"comment", ContextOf(ioc)},
-         {"to_ids", report.verdict == Verdict::kMalicious && ioc.detect.value_or(false)}});
+         {"to_ids", conclusion.malicious() && ioc.detect.value_or(false)}});
+  }
+  if (review.verdict) {
+    attributes.push_back({{"uuid", Uuid(report, "attribution")},
+                          {"timestamp", timestamp},
+                          {"type", "comment"},
+                          {"category", "Other"},
+                          {"value", conclusion.attribution},
+                          {"to_ids", false}});
   }
   Json tags = Json::array();
   tags.push_back({{"name", Cat("blastcell:verdict=\"", verdict, '"')}});
   for (const std::string& id : Techniques(report))
     tags.push_back({{"name", Cat("blastcell:attack=\"", id, '"')}});
-  const Json event = {{"uuid", Uuid()},
+  for (const model::ReviewTag& tag : review.tags) tags.push_back({{"name", tag.name}});
+  const Json event = {{"uuid", Uuid(report, "event")},
+                      {"timestamp", timestamp},
                       {"info", Cat("Detonation of ", Printable(sample.name), ": ", verdict)},
                       {"date", report.created_at.substr(0, 10)},
-                      {"threat_level_id", report.verdict == Verdict::kMalicious    ? "1"
-                                          : report.verdict == Verdict::kSuspicious ? "2"
-                                                                                   : "4"},
+                      {"threat_level_id", conclusion.malicious()  ? "1"
+                                          : conclusion.alarming() ? "2"
+                                                                  : "4"},
                       {"analysis", "2"},
                       {"distribution", "0"},
                       {"published", false},

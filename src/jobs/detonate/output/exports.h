@@ -1,13 +1,20 @@
 #pragma once
 #include "base/files.h"
 #include "jobs/detonate/report.h"
+#include "model/review.h"
 
 // A judged report in the formats of other tools.
 namespace blastcell::detonate {
 
-std::string IocsAsCsv(const Report& report);
-std::string AsStix(const Report& report);  // A STIX 2.1 bundle.
-std::string AsMisp(const Report& report);  // A MISP event.
+// Each gives an analyst's verdict in place of ours, and the last two have the tags. Ids follow from
+// the report, so that a later export updates an earlier one.
+std::string IocsAsCsv(const Report& report, const model::Review& review = {});
+std::string AsStix(const Report& report, const model::Review& review = {});  // A STIX 2.1 bundle.
+std::string AsMisp(const Report& report, const model::Review& review = {});  // A MISP event.
+
+// Those three for the report and each of its parts, by their names in the output.
+std::map<std::string, std::string> ReviewedExports(const Report& report,
+                                                   const model::Review& review);
 
 // Writes those three, as iocs.csv, stix.json and misp.json.
 Status WriteIndicators(const Report& report, const Path& output);

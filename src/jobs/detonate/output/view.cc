@@ -72,7 +72,7 @@ std::vector<std::pair<std::string, const Report*>> OtherRuns(const Report& repor
   if (report.against) runs.emplace_back("The earlier release", &*report.against);
   for (const Report& part : report.Branches()) {
     runs.emplace_back(Cat("In the branch ", part.branch ? part.branch->name : "", ", forked after ",
-                          report::FormatDuration(report.forked_at_ms.value_or(0))),
+                          report::FormatDuration(part.forked_at_ms.value_or(0))),
                       &part);
   }
   return runs;

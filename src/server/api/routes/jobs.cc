@@ -1,20 +1,42 @@
-// The job queue, and the reports and evidence of finished jobs.
+// The job queue.
 #include "server/api/jobs.h"
 
+#include <semaphore>
+
 #include "base/text.h"
+#include "fetch/submission.h"
 #include "server/api/ownership.h"
+#include "server/api/server.h"
 #include "server/client/messages/jobs.h"
 
 namespace blastcell::api {
 namespace {
 
+Status FetchInputs(Services& services, Call& call, JobRequest& request, const Path& inputs) {
+  constexpr int kMaxAtOnce = 4;
+  static std::counting_semaphore<kMaxAtOnce> places(kMaxAtOnce);
+  if (!places.try_acquire()) return Fail(Fault::kBusy, kMaxAtOnce, " fetches are under way");
+  const std::unique_ptr<decltype(places), void (*)(decltype(places)*)> place(
+      &places, [](auto* taken) { taken->release(); });
+  const TempFolder scratch = TRY(TempFolder::Create(services.scratch));
+  if (!request.package) return fetch::AddTargets(request, inputs, scratch.path());
+  call.Note(*request.package);
+  return fetch::AddPackage(*request.package, request, inputs, scratch.path());
+}
+
 Expected<model::Job> CreateJob(Services& services, Call& call, Body<JobRequest> body) {
   if (!body->inputs_from.empty() && !body->upload.empty()) {
     return Fail(Fault::kBadInput, "give either 'upload' or 'inputs_from'");
   }
+  const bool fetches = body->package || body->fetch.value_or(false);
+  if (fetches && !services.server.MayFetch(call.caller())) {
+    return Forbid(call, "this server fetches packages only for admins, since it lacks --fetch");
+  }
   TempFolder inputs = TRY(body->inputs_from.empty() ? services.uploads.Take(body->upload)
                                                     : InputsOf(services, call, body->inputs_from));
-  return SubmitJob(services, call, *body, std::move(inputs));
+  JobRequest request = *body;
+  if (fetches) TRY(FetchInputs(services, call, request, inputs.path()));
+  return SubmitJob(services, call, request, std::move(inputs));
 }
 
 // A date stands for the whole of its day, in UTC.
@@ -85,40 +107,28 @@ Status FollowJob(Services& services, Call& call) {
   return HungUp();
 }
 
-Status RemoveJob(Services& services, Call& call) { return services.jobs.Remove(call.Param("id")); }
-
-// `read` keys get only what we wrote about a run. The other files hold what a sample dropped, sent
-// or had in memory.
-Expected<std::vector<JobFile>> ListJobFiles(Services& services, Call& call) {
-  std::vector<jobs::EvidenceFile> evidence = TRY(services.jobs.Evidence(call.Param("id")));
-  if (call.caller().role < Role::kSubmit) {
-    const jobs::Kind* kind = TRY(KindOfJob(services, call.Param("id")));
-    std::erase_if(evidence, [&](const auto& file) { return !kind->is_report_file(file.name); });
+Expected<std::vector<SimilarJob>> ListSimilarJobs(Services& services, Call& call) {
+  std::vector<SimilarJob> similar;
+  for (const auto& [record, distance] : TRY(services.jobs.Similar(call.Param("id")))) {
+    similar.push_back({record.Brief(), distance});
   }
-  std::vector<JobFile> files;
-  files.reserve(evidence.size());
-  for (const jobs::EvidenceFile& file : evidence) {
-    files.push_back({ValidUtf8(file.name), http::Escape(file.name), file.size});
-  }
-  return files;
+  return similar;
 }
 
-Status SendJobFile(Services& services, Call& call, Query<NameQuery> query) {
+Expected<model::Review> ReviewJob(Services& services, Call& call, Body<model::ReviewChange> body) {
   const std::string& id = call.Param("id");
-  if (call.caller().role < Role::kSubmit &&
-      !TRY(KindOfJob(services, id))->is_report_file(query->name)) {
-    return RequireRole(call, Role::kSubmit, "raw evidence");
+  if (body->remove_note) {
+    const model::Review before = TRY(services.jobs.Describe(id)).review.value_or(model::Review());
+    const auto notes = before.notes.value_or(std::vector<model::ReviewNote>());
+    const auto note = std::ranges::find(notes, *body->remove_note, &model::ReviewNote::id);
+    if (note == notes.end()) return Fail(Fault::kNotFound, "job ", id, " has no such note");
+    TRY(RequireOwner(call, note->by, "the note"));
   }
-  const Fd file = TRY(services.jobs.OpenEvidence(id, query->name));
-  TRY(Pump(SourceFrom(file.get()), call.ReplyAttachment()));
-  return {};
+  call.Note(codec::Encode(*body));  // So that the audit log has what a later change replaces.
+  return TRY(services.jobs.Review(id, *body, call.caller().name)).review.value_or(model::Review());
 }
 
-Status SendJobReport(Services& services, Call& call) {
-  const Fd file = TRY(services.jobs.OpenEvidence(call.Param("id"), jobs::kReportFile));
-  TRY(Pump(SourceFrom(file.get()), call.ReplyStream("application/json")));
-  return {};
-}
+Status RemoveJob(Services& services, Call& call) { return services.jobs.Remove(call.Param("id")); }
 
 }  // namespace
 
@@ -153,20 +163,15 @@ void AddJobsRoutes(Router& router) {
       Role::kSubmit, AskJob<model::Request::kFinish>);
   add({.method = "POST", .path = "/{id}/cancel", .summary = "Cancel a job", .status = 204},
       Role::kSubmit, AskJob<model::Request::kCancel>);
-  // The stored file is passed on as it is.
   add({.method = "GET",
-       .path = "/{id}/report",
-       .summary = "A job's report; `x-jobs` names its type for each kind",
-       .gives_results = true,
-       .reply_type = &codec::TypeOf<codec::Any>},
-      Role::kRead, SendJobReport);
-  add({.method = "GET", .path = "/{id}/files", .summary = "List a job's reports and evidence"},
-      Role::kRead, ListJobFiles);
-  add({.method = "GET",
-       .path = "/{id}/file",
-       .summary = "One of those files, as an attachment",
-       .media = kOctetStream},
-      Role::kRead, SendJobFile);
+       .path = "/{id}/similar",
+       .summary = "Up to 50 jobs whose samples are like this job's, the nearest first",
+       .gives_results = true},
+      Role::kRead, ListSimilarJobs);
+  add({.method = "POST",
+       .path = "/{id}/review",
+       .summary = "Add to an ended job an analyst's verdict, tags or a note, or remove them"},
+      Role::kSubmit, ReviewJob);
 }
 
 }  // namespace blastcell::api

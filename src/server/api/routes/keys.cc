@@ -16,8 +16,9 @@ Expected<std::vector<KeyInfo>> ListKeys(Services& services) {
   return std::vector<KeyInfo>(keys.begin(), keys.end());
 }
 
-Expected<CallerInfo> ShowCaller(Call& call) {
-  return CallerInfo{call.caller().name, call.caller().role};
+Expected<CallerInfo> ShowCaller(Services& services, Call& call) {
+  return CallerInfo{call.caller().name, call.caller().role,
+                    services.server.MayFetch(call.caller())};
 }
 
 Status RevokeKey(Services& services, Call& call) {

@@ -32,14 +32,20 @@ BOOST_DESCRIBE_STRUCT(UploadedFile, (), (bytes))
 struct JobRequest : model::Submission {
   std::string upload;
   std::string inputs_from;
+  std::optional<std::string> package;
+  std::optional<bool> fetch;
 
   static void Annotate(codec::Notes<JobRequest>& notes) {
     notes.HasDefaults();
     notes(&JobRequest::upload).About("The id of the upload that holds its inputs.");
     notes(&JobRequest::inputs_from).About("Or else an earlier job, whose inputs it gets.");
+    notes(&JobRequest::package)
+        .Size(1, 512)
+        .About("For a detonation: the server fetches this package URL as the sample.");
+    notes(&JobRequest::fetch).About("For a triage: the server fetches the packages that it names.");
   }
 };
-BOOST_DESCRIBE_STRUCT(JobRequest, (model::Submission), (upload, inputs_from))
+BOOST_DESCRIBE_STRUCT(JobRequest, (model::Submission), (upload, inputs_from, package, fetch))
 
 // GET /v1/jobs
 struct JobQuery {
@@ -94,6 +100,28 @@ struct JobFile {
   }
 };
 BOOST_DESCRIBE_STRUCT(JobFile, (), (name, escaped_name, size))
+
+// GET /v1/jobs/{id}/file
+struct JobFileQuery : NameQuery {
+  int64_t offset = 0;
+  std::optional<int64_t> length;
+
+  static void Annotate(codec::Notes<JobFileQuery>& notes) {
+    notes(&JobFileQuery::offset).Defaulted().AtLeast(0).About("Of the first byte to send.");
+    notes(&JobFileQuery::length).AtLeast(0).About("At most so many bytes.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(JobFileQuery, (NameQuery), (offset, length))
+
+// GET /v1/jobs/{id}/similar gives a list of these.
+struct SimilarJob : model::Job {
+  int64_t distance = 0;
+
+  static void Annotate(codec::Notes<SimilarJob>& notes) {
+    notes(&SimilarJob::distance).Required().About("Between the samples' TLSH, from 0 to 100.");
+  }
+};
+BOOST_DESCRIBE_STRUCT(SimilarJob, (model::Job), (distance))
 
 // GET /v1/jobs/{id}/page
 struct PageQuery {

@@ -36,8 +36,13 @@ BOOST_DESCRIBE_STRUCT(NewKey, (), (name, role, key))
 struct CallerInfo {
   std::string name;
   Role role = Role::kRead;
+  bool may_fetch = false;
+
+  static void Annotate(codec::Notes<CallerInfo>& notes) {
+    notes(&CallerInfo::may_fetch).About("It may have the server fetch packages for a job.");
+  }
 };
-BOOST_DESCRIBE_STRUCT(CallerInfo, (), (name, role))
+BOOST_DESCRIBE_STRUCT(CallerInfo, (), (name, role, may_fetch))
 
 // GET /v1/keys gives a list of these.
 struct KeyInfo {

@@ -195,8 +195,8 @@ std::string CapeTime(const std::string& iso_time) {
   return iso_time.size() < 19 ? "" : Cat(iso_time.substr(0, 10), ' ', iso_time.substr(11, 8));
 }
 
-Json AsCape(const detonate::Report& report, const Task& task) {
-  using detonate::IocType, detonate::Verdict;
+Json AsCape(const detonate::Report& report, const Task& task, const std::string& verdict) {
+  using detonate::IocType;
   Json network =
       EmptyLists({"dns", "tcp", "udp", "http", "https", "http_ex", "https_ex", "domains", "hosts"});
   for (const detonate::Report* run : report.WithAllParts()) AddTraffic(*run, network);
@@ -219,12 +219,10 @@ Json AsCape(const detonate::Report& report, const Task& task) {
                {"type", task.sample.file_type},
                {"size", task.sample.file_size},
                {"ssdeep", nullptr}});
-  const Verdict verdict = report.verdict;
-  const auto [score, status] =
-      verdict == Verdict::kMalicious    ? std::pair(Json(10.0), "Malicious")
-      : verdict == Verdict::kSuspicious ? std::pair(Json(5.0), "Suspicious")
-      : verdict == Verdict::kNoFindings ? std::pair(Json(0.0), "Undetected")
-                                        : std::pair(Json(), "Failed");
+  const auto [score, status] = verdict == "malicious"      ? std::pair(Json(10.0), "Malicious")
+                               : verdict == "suspicious"   ? std::pair(Json(5.0), "Suspicious")
+                               : verdict == "inconclusive" ? std::pair(Json(), "Failed")
+                                                           : std::pair(Json(0.0), "Undetected");
   Json cape = {{"info", CapeInfo(report, task)},
                {"malscore", score},
                {"malstatus", status},

@@ -167,7 +167,8 @@ Status SendReport(Services& services, Call& call, bool zipped) {
   if (zipped && format != "json") TRY(RequireRole(call, Role::kSubmit, "raw evidence"));
   const Task task = TRY(EndedTask(services, call));
   const detonate::Report report = TRY(ReportOfTask(services, task));
-  const std::string text = Dump(AsCape(report, task));
+  const auto verdict = TRY(services.jobs.Describe(task.job)).FinalVerdict();
+  const std::string text = Dump(AsCape(report, task, verdict.value_or(jobs::kInconclusive)));
   if (!zipped) return call.ReplyBytes(200, "application/json", text);
   std::vector<detonate::ZipMember> members = {
       {format == "json" ? "report.json" : "reports/lite.json",
