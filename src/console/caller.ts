@@ -3,7 +3,7 @@
 import { createContext, useContext } from "react";
 import type { CallerInfo } from "./types";
 
-export const Caller = createContext<CallerInfo>({ name: "", role: "read" });
+export const Caller = createContext<CallerInfo>({ name: "", role: "read", may_fetch: false });
 
 interface Rights extends CallerInfo {
   isAdmin: boolean;
@@ -12,11 +12,11 @@ interface Rights extends CallerInfo {
 }
 
 export function useCaller(): Rights {
-  const { name, role } = useContext(Caller);
+  const caller = useContext(Caller);
+  const { name, role } = caller;
   const [isAdmin, maySubmit] = [role === "admin", role !== "read"];
   return {
-    name,
-    role,
+    ...caller,
     isAdmin,
     maySubmit,
     owns: ({ owner }) => isAdmin || (maySubmit && owner === name),

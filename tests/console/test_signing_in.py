@@ -70,7 +70,11 @@ def test_an_admin_manages_keys_and_reads_the_audit_log(page, link):
     client = Client(
         link.partition("/#")[0], page.get_by_role("status").locator("code").inner_text()
     )
-    assert client.request("GET", "/v1/caller") == {"name": "analyst", "role": "submit"}
+    assert client.request("GET", "/v1/caller") == {
+        "name": "analyst",
+        "role": "submit",
+        "may_fetch": False,
+    }
     go(page, "Audit log")
     page.get_by_role("searchbox").fill("analyst submit")
     expect(page.get_by_role("row").filter(has_text="POST /v1/keys")).to_have_count(1)

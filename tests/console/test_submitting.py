@@ -5,7 +5,16 @@ from blastcell import Job
 from playwright.sync_api import expect
 
 from tests.firmware import images
-from tests.support.browser import MARKUP, button, choose_sample, go, report_of, screenshot
+from tests.support.browser import (
+    MARKUP,
+    button,
+    choose_sample,
+    console_link,
+    go,
+    report_of,
+    screenshot,
+    signed_in,
+)
 from tests.support.recipes import write_triage
 
 SLOW = f"#!/bin/sh\n/bin/echo '{MARKUP}'\ncurl -s http://live.example/x\nwhile :; do :; done\n"
@@ -13,6 +22,7 @@ SLOW = f"#!/bin/sh\n/bin/echo '{MARKUP}'\ncurl -s http://live.example/x\nwhile :
 
 def drop(page, *paths):
     """As from the desktop, which is the only way to drop a folder."""
+    expect(page.get_by_role("region", name="New job")).to_be_visible()
     browser = page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
     for step in "dragEnter", "dragOver", "drop":
@@ -35,7 +45,7 @@ def test_a_dropped_folder_is_a_job_for_each_file(page, tmp_path):
     for name in "kit/one.sh", "kit/deep/two.sh":
         (tmp_path / name).write_text("#!/bin/sh\ntrue")
     drop(page, tmp_path / "kit")
-    expect(page.get_by_role("status")).to_have_text("2 of 2 files are queued.")
+    expect(page.get_by_role("status")).to_have_text("2 of 2 are queued.")
     for name in "kit/one.sh", "kit/deep/two.sh":
         expect(page.get_by_role("row", name=name)).to_contain_text("no findings")
     screenshot(page, "overview")
@@ -64,7 +74,14 @@ def test_a_run_is_watched_entered_and_finished_early(page, tmp_path):
     button(page, "Open it").click()
     expect(page.locator(".xterm-rows")).to_contain_text("#")
     page.go_back()
+    button(page, "Branch").click()
+    page.get_by_label("Name").fill("offline")
+    page.get_by_label("Without a network").check()
+    screenshot(page, "branch")
+    button(page, "Start it").click()
+    expect(page.get_by_role("log", name="Progress")).to_contain_text("running the branch offline")
     button(page, "Finish now").click()
+    expect(report_of(page)).to_contain_text("(console) asked for the branch offline")
     expect(report_of(page)).to_contain_text("live.example")
     expect(report_of(page)).to_contain_text("(console)")
     expect(report_of(page)).not_to_contain_text("--timeout")
@@ -138,7 +155,45 @@ def test_a_firmware_is_submitted_and_its_files_browsed(page, tmp_path):
     page.get_by_role("link", name="/etc/").click()
     expect(page.get_by_role("row", name=MARKUP)).to_be_visible()
     screenshot(page, "files")
+    page.get_by_role("link", name="/etc/passwd").click()
+    expect(page.get_by_role("dialog").locator("pre")).to_have_text(
+        images.FILES["etc/passwd"].decode()
+    )
+    page.keyboard.press("Escape")
     page.get_by_role("searchbox").fill("busybox")
+    page.get_by_role("link", name="/bin/busybox").click()
+    with page.expect_download() as download:
+        button(page, "Download").click()
+    assert download.value.path().read_bytes() == images.FILES["bin/busybox"]
+    page.keyboard.press("Escape")
     expect(page.get_by_role("row", name="/bin/busybox")).to_contain_text("KiB")
     go(page, "Jobs")
     expect(page.get_by_role("row", name="router.bin")).to_contain_text("1 high")
+
+
+@pytest.mark.timeout(1200)
+def test_a_package_is_named(browser, copy_home, registry):
+    registry.add_wheel("toy", "1.0", {"toy/__init__.py": "print('toy was imported')"})
+    cli = copy_home("persona-dev", **registry.env)
+    with console_link(cli) as link, signed_in(browser, link) as page:
+        page.get_by_label("Registry").select_option("PyPI")
+        page.get_by_label("Packages").fill("https://pypi.org/project/tyo/2.0/#files")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("pkg:pypi/tyo@2.0")
+        page.get_by_label("Packages").fill("toy == 1.0")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", level=1)).to_have_text("pkg:pypi/toy@1.0")
+        expect(report_of(page)).to_contain_text("toy-1.0-py3-none-any.whl", timeout=600_000)
+
+
+def test_templates_say_what_they_are_for(page, lab, tmp_path):
+    (file := tmp_path / "t.toml").write_text(f'name = "mine"\ndescription = "For {MARKUP}"\n')
+    lab("template", "build", file)
+    lab("template", "export", "mine", tmp_path / "mine.template")
+    lab("template", "rm", "mine")
+    lab("template", "import", tmp_path / "mine.template")
+    assert all(template["description"] for template in lab.json("template", "ls"))
+    go(page, "Templates")
+    expect(page.get_by_role("row", name="mine")).to_contain_text(f"For {MARKUP}")
+    expect(page.get_by_role("row", name="persona-java")).to_contain_text("JAR files")
+    screenshot(page, "templates")

@@ -52,6 +52,25 @@ export function detonation({ name, file }: Input): Draft {
   };
 }
 
+const PACKAGE_PAGES = {
+  npm: /^https:\/\/(?:www\.)?npmjs\.com\/package\/((?:@[^/]+\/)?[^/?#]+)(?:\/v\/([^/?#]+))?/,
+  pypi: /^https:\/\/pypi\.org\/project\/([^/?#]+)(?:\/([^/?#]+))?/,
+};
+
+function purlOf(registry: string, name: string): string {
+  for (const [type, pattern] of Object.entries(PACKAGE_PAGES)) {
+    const parts = pattern.exec(name);
+    if (parts) return `pkg:${type}/${parts.slice(1).filter(Boolean).join("@")}`;
+  }
+  return /^pkg:/i.test(name) ? name : `pkg:${registry}/${name.replace("==", "@")}`;
+}
+
+/** `name` is as in left-pad@1.3.0 or requests==2.31.0, a package URL, or its page's address. */
+export function namedPackage(registry: string, name: string): Draft {
+  const purl = purlOf(registry, name);
+  return { request: { kind: "detonation", label: purl, package: purl, options: {} }, inputs: [] };
+}
+
 /** A browser does not tell a file's mode. */
 async function looksExecutable(file: File): Promise<boolean> {
   const start = await file.slice(0, 4).text();

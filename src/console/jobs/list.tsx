@@ -6,6 +6,7 @@ import { Faint, Table } from "../parts/layout";
 import { linkTo } from "../place";
 import { formatPairs, formatTime, spaced } from "../text";
 import type { Job } from "../types";
+import { TagLink } from "./review";
 
 export const labelOf = (job: Job): string => job.label || job.id;
 
@@ -24,23 +25,40 @@ export function Outcome({ job }: { job: Job }): JSX.Element {
     );
   }
   const words = Object.entries(job.outcomes ?? {}).map(([name, count]) => word(name, count));
-  if (job.verdict) words.unshift(word(job.verdict));
+  const analysts = job.review?.verdict;
+  if (analysts) {
+    words.push(
+      word(analysts.verdict),
+      <Faint key="by">
+        by {analysts.by}; the lab's: {spaced(job.verdict!)}
+      </Faint>,
+    );
+  } else if (job.verdict) words.push(word(job.verdict));
   if (job.status !== "complete" || words.length === 0) words.push(word(job.status ?? job.state));
   return <span className="words">{words}</span>;
 }
 
-interface Props {
-  jobs: Job[];
+interface Props<J> {
+  jobs: J[];
   whenEmpty: string;
-  more?: Record<string, (job: Job) => ReactNode>;
+  more?: Record<string, (job: J) => ReactNode>;
 }
 
-export function JobList({ jobs, whenEmpty, more }: Props): JSX.Element {
-  const columns: Props["more"] = {
+export const Labels = ({ job }: { job: Job }): JSX.Element => (
+  <span className="words">
+    {job.review?.tags.map((tag) => (
+      <TagLink key={tag.name} tag={tag} />
+    ))}
+    <Faint>{formatPairs(job.metadata)}</Faint>
+  </span>
+);
+
+export function JobList<J extends Job>({ jobs, whenEmpty, more }: Props<J>): JSX.Element {
+  const columns: Props<J>["more"] = {
     Name: (job) => <a href={linkTo(["jobs", job.id])}>{labelOf(job)}</a>,
     Result: (job) => <Outcome job={job} />,
     Kind: (job) => job.kind,
-    Metadata: (job) => <Faint>{formatPairs(job.metadata)}</Faint>,
+    "Tags and metadata": (job) => <Labels job={job} />,
     Submitted: (job) => <time>{formatTime(job.created_at)}</time>,
     ...more,
   };

@@ -8,6 +8,7 @@ import { useLoaded } from "../loading";
 import { Action, AskedAction } from "../parts/action";
 import { linkTo } from "../place";
 import type { Job, Progress } from "../types";
+import { BranchAction } from "./branch";
 import { labelOf } from "./list";
 
 const MAX_LINES = 2000;
@@ -59,7 +60,9 @@ export function JobProgress({ id, onEnd }: { id: string; onEnd: () => void }): J
 export function RunningActions({ job }: { job: Job }): JSX.Element | null {
   const { id } = job;
   const enter = async (): Promise<void> => {
-    const guest = (await call("GET /v1/sandboxes", { meta: [`job=${id}`] })).pop();
+    // The oldest is the run's own. Those of its branches and its database come later.
+    const guests = await call("GET /v1/sandboxes", { meta: [`job=${id}`] });
+    const [guest] = guests.sort((a, b) => a.created_at.localeCompare(b.created_at));
     if (!guest) throw new Error("The job has no guest at the moment.");
     location.hash = linkTo(["sandboxes", guest.id]);
   };
@@ -91,6 +94,7 @@ export function RunningActions({ job }: { job: Job }): JSX.Element | null {
           </p>
         </AskedAction>
       )}
+      {job.state === "running" && job.kind === "detonation" && <BranchAction id={id} />}
     </>
   );
 }

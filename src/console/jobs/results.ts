@@ -14,11 +14,15 @@ export interface Results {
   cut?: string;
 }
 
-export function fetchFile(id: string, file: JobFile, signal?: AbortSignal): Promise<Response> {
+export function fetchFile(
+  id: string,
+  file: JobFile,
+  signal?: AbortSignal,
+  { offset = 0, length = Number.MAX_SAFE_INTEGER } = {},
+): Promise<Response> {
   // The server has escaped the name, since its bytes need not be text.
-  return send("GET", `${target("GET /v1/jobs/{id}", { id })}/file?name=${file.escaped_name}`, {
-    signal,
-  });
+  const query = `name=${file.escaped_name}&offset=${offset}&length=${length}`;
+  return send("GET", `${target("GET /v1/jobs/{id}", { id })}/file?${query}`, { signal });
 }
 
 /** `folder` is empty, or that of a member, a phase or a branch, with its last slash. */

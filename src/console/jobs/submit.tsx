@@ -1,10 +1,11 @@
 // The form that starts a job of any kind.
 
-import { useEffect, useRef, useState } from "react";
+import { FormEvent, useLayoutEffect, useRef, useState } from "react";
+import { useCaller } from "../caller";
 import { h } from "../h";
 import { Action } from "../parts/action";
 import { showError } from "../parts/notices";
-import { detonation, dropped, firmware, picked, triage, triageFiles } from "./drafts";
+import { detonation, dropped, firmware, namedPackage, picked, triage, triageFiles } from "./drafts";
 import { Options, OptionsForm, Typed, optionsFrom } from "./options";
 import { Draft, Input, submit } from "./upload";
 
@@ -16,7 +17,7 @@ interface KindProps {
 function useDrop(take: (inputs: Input[]) => unknown): void {
   const latest = useRef(take);
   latest.current = take;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const drop = ({ dataTransfer }: DragEvent): void => {
       if (!dataTransfer?.types.includes("Files")) return;
       dropped(dataTransfer)
@@ -54,16 +55,55 @@ function Picker({ label, take, of = "file", chosen }: PickerProps): JSX.Element 
   );
 }
 
+function PackageForm({ start }: KindProps): JSX.Element {
+  const [registry, setRegistry] = useState("npm");
+  const [names, setNames] = useState("");
+  const send = (event: FormEvent): void => {
+    event.preventDefault();
+    const words = names.replace(/\s*==\s*/g, "==").match(/[^\s,]+/g);
+    if (!words) return;
+    setNames("");
+    start(words.map((name) => namedPackage(registry, name))).catch((error) => {
+      setNames(names);
+      showError("Detonate", error);
+    });
+  };
+  return (
+    <form className="row" onSubmit={send}>
+      Or name packages of
+      <select
+        aria-label="Registry"
+        value={registry}
+        onChange={(event) => setRegistry(event.target.value)}
+      >
+        <option value="npm">npm</option>
+        <option value="pypi">PyPI</option>
+      </select>
+      <input
+        aria-label="Packages"
+        placeholder="NAME or NAME@VERSION"
+        autoCapitalize="off"
+        value={names}
+        onChange={(event) => setNames(event.target.value)}
+      />
+      <button>Fetch and detonate</button>
+    </form>
+  );
+}
+
 function Detonate({ start }: KindProps): JSX.Element {
   const take = (inputs: Input[]): void => {
     start(inputs.map(detonation)).catch((error) => showError("Detonate", error));
   };
   useDrop(take);
   return (
-    <div className="row">
-      Drop samples or a folder here to detonate them.
-      <Picker label="Choose samples" of="files" take={take} />
-    </div>
+    <>
+      <div className="row">
+        Drop samples or a folder here to detonate them.
+        <Picker label="Choose samples" of="files" take={take} />
+      </div>
+      {useCaller().may_fetch && <PackageForm start={start} />}
+    </>
   );
 }
 
@@ -71,13 +111,16 @@ function Triage({ start }: KindProps): JSX.Element {
   const [inputs, setInputs] = useState<Input[]>([]);
   const [patch, setPatch] = useState<File>();
   const [name, setName] = useState("");
+  const { may_fetch } = useCaller();
   useDrop(setInputs);
   const candidates = triageFiles(inputs);
   const main = candidates.find((one) => one.name === name) ?? candidates[0];
   const run = async (): Promise<void> => {
     if (!main)
       throw new Error("choose a triage file, ending in .toml, with the files that it names");
-    await start([await triage(inputs, main, patch)]);
+    const draft = await triage(inputs, main, patch);
+    draft.request.fetch = may_fetch;
+    await start([draft]);
   };
   return (
     <div className="row">

@@ -48,15 +48,17 @@ export async function submit(drafts: Draft[]): Promise<void> {
   const show = newNotice();
   const queued: Job[] = [];
   for (const [n, draft] of drafts.entries()) {
-    const { label } = draft.request;
+    const { label, fetch, package: named } = draft.request;
+    const isFetching = (sent: number, total: number) => (fetch || named) && sent >= total;
     const progress: ShowProgress = (sent, total) =>
       show({
         stop: () => stop.abort(),
         content: (
           <label>
-            Sending {label}
-            {drafts.length > 1 && ` (${n + 1} of ${drafts.length})`}, {formatSize(total)}
-            <progress value={sent} max={total} />
+            {isFetching(sent, total) ? "Fetching" : "Sending"} {label}
+            {drafts.length > 1 && ` (${n + 1} of ${drafts.length})`}
+            {total > 0 && `, ${formatSize(total)}`}
+            <progress value={isFetching(sent, total) ? undefined : sent} max={total} />
           </label>
         ),
       });
@@ -68,7 +70,7 @@ export async function submit(drafts: Draft[]): Promise<void> {
     if (stop.signal.aborted) break;
   }
   if (drafts.length > 1)
-    return show({ content: `${queued.length} of ${drafts.length} files are queued.` });
+    return show({ content: `${queued.length} of ${drafts.length} are queued.` });
   if (queued.length === 0) return show();
   const link = linkTo(["jobs", queued[0].id]);
   if (location.hash !== start)

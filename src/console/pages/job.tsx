@@ -6,15 +6,17 @@ import { h } from "../h";
 import { EndedActions } from "../jobs/again";
 import { EvidenceList, EvidenceViewer } from "../jobs/evidence";
 import { FirmwareFiles } from "../jobs/firmware_files";
-import { Outcome, labelOf } from "../jobs/list";
+import { Labels, Outcome, labelOf } from "../jobs/list";
 import { JobProgress, RunningActions } from "../jobs/progress";
 import { ReportFrame } from "../jobs/report";
 import { Results, resultsOf } from "../jobs/results";
+import { ReviewPanel } from "../jobs/review";
+import { SimilarJobs } from "../jobs/similar";
 import { useLoaded } from "../loading";
 import { Faint, Table, Tabs, Title, WhenLoaded } from "../parts/layout";
 import { linkTo, linkWith, place } from "../place";
 import { useStore } from "../store";
-import { formatPairs, formatTime } from "../text";
+import { formatTime } from "../text";
 import type { DetonateIoc, Job } from "../types";
 
 function Indicators({ iocs }: { iocs: DetonateIoc[] }): JSX.Element {
@@ -29,24 +31,29 @@ function Indicators({ iocs }: { iocs: DetonateIoc[] }): JSX.Element {
   return <Table items={iocs} columns={columns} whenEmpty="None." />;
 }
 
-function ResultTabs({
-  id,
-  page,
-  results,
-}: {
-  id: string;
+interface DoneProps {
+  job: Job;
+  /** That of the whole job, or of one of its members, phases or branches. */
   page: string;
-  results: Results;
-}): JSX.Element {
+  reload: () => void;
+}
+
+function ResultTabs({ job, page, reload, results }: DoneProps & { results: Results }): JSX.Element {
+  const { id } = job;
+  const isWhole = !page.includes("/");
   const { steps, query } = useStore(place);
   const named = (name: string) => results.files.find((file) => file.name === name);
   const listing = named("listing.jsonl");
   const { iocs } = results.report;
   const tabs: Record<string, JSX.Element> = {
     ...(named(page) && { Report: <ReportFrame id={id} name={page} /> }),
-    ...(listing && { Files: <FirmwareFiles id={id} listing={listing} /> }),
+    ...(listing && {
+      Files: <FirmwareFiles id={id} listing={listing} archive={named("rootfs.tar")} />,
+    }),
     ...(iocs && { Indicators: <Indicators iocs={iocs} /> }),
     Evidence: <EvidenceList id={id} results={results} />,
+    ...(isWhole && job.verdict && { Similar: <SimilarJobs job={job} /> }),
+    ...(isWhole && { Review: <ReviewPanel job={job} onChange={reload} /> }),
   };
   const titles = Object.keys(tabs);
   const current = titles.find((title) => title.toLowerCase() === query.get("view")) ?? titles[0];
@@ -69,16 +76,22 @@ function ResultTabs({
 const About = ({ job }: { job: Job }): JSX.Element => (
   <span className="words">
     <Outcome job={job} />
-    {[job.id, formatTime(job.created_at), job.owner, formatPairs(job.metadata)].map((fact, n) => (
+    {[job.id, formatTime(job.created_at), job.owner].map((fact, n) => (
       <Faint key={n}>{fact}</Faint>
     ))}
+    <Labels job={job} />
+    {Boolean(job.review?.notes?.length) && (
+      <a href={linkTo(["jobs", job.id], { view: "review" })}>Notes: {job.review!.notes!.length}</a>
+    )}
   </span>
 );
 
-/** `page` is that of the whole job, or of one of its members, phases or branches. */
-function DoneJob({ job, page }: { job: Job; page: string }): JSX.Element {
+function DoneJob({ job, page, reload }: DoneProps): JSX.Element {
   const folder = page.slice(0, page.lastIndexOf("/") + 1);
-  const results = useLoaded(() => resultsOf(job.id, folder), [job.id, folder]);
+  const results = useLoaded(
+    () => resultsOf(job.id, folder),
+    [job.id, folder, job.review?.changed_at],
+  );
   const report = results.value?.report ?? {};
   const part = report.branch?.name ?? report.phase ?? report.sample?.path ?? folder.slice(0, -1);
   return (
@@ -95,7 +108,7 @@ function DoneJob({ job, page }: { job: Job; page: string }): JSX.Element {
         <About job={job} />
       )}
       <WhenLoaded loaded={results}>
-        {(all) => <ResultTabs id={job.id} page={page} results={all} />}
+        {(all) => <ResultTabs job={job} page={page} reload={reload} results={all} />}
       </WhenLoaded>
     </>
   );
@@ -116,6 +129,7 @@ export function JobPage({ id, part }: { id: string; part?: string }): JSX.Elemen
     job.state === "done" ? (
       <DoneJob
         job={job}
+        reload={loaded.reload}
         page={new URLSearchParams(`name=${part ?? ""}`).get("name") || "report.html"}
       />
     ) : (
@@ -132,6 +146,7 @@ export function JobPage({ id, part }: { id: string; part?: string }): JSX.Elemen
         </div>
         <About job={job} />
         <JobProgress id={id} onEnd={loaded.reload} />
+        {job.finished_at && <ReviewPanel job={job} onChange={loaded.reload} />}
       </>
     );
   return <WhenLoaded loaded={loaded}>{show}</WhenLoaded>;

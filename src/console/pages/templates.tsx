@@ -10,6 +10,7 @@ import type { Template } from "../types";
 
 const COLUMNS: Record<string, (one: Template) => ReactNode> = {
   Name: (one) => one.name,
+  Purpose: (one) => one.description,
   CPUs: (one) => one.generation && one.cpu,
   Memory: (one) => one.generation && <data>{formatSize(one.memory_mb * 2 ** 20)}</data>,
   Stored: (one) => one.generation && <data>{formatSize(one.size_bytes)}</data>,

@@ -5,4 +5,4 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../../scripts/setup"
 
 install_packages "$root/tests/console/prepare/packages.txt"
 "$venv/bin/pip" install --quiet playwright==1.66.1
-"$root/build/blastcell" template fetch persona unpack firmware-lab
+"$root/build/blastcell" template fetch persona persona-dev unpack firmware-lab
