@@ -2985,6 +2985,18 @@ export interface Routes {
     body: never;
     reply: unknown;
   };
+  "GET /apiv2/tasks/list/": {
+    parameters: Record<string, never>;
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/list/{limit}/": {
+    parameters: {
+      limit: string;
+    };
+    body: never;
+    reply: unknown;
+  };
   "GET /apiv2/tasks/list/{limit}/{offset}/": {
     parameters: {
       limit: string;
@@ -2993,10 +3005,38 @@ export interface Routes {
     body: never;
     reply: unknown;
   };
+  "GET /apiv2/tasks/get/report/{id}/": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: unknown;
+  };
   "GET /apiv2/tasks/get/report/{id}/{format}/": {
     parameters: {
       id: string;
       format: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/get/iocs/{id}/": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/get/iocs/{id}/detailed/": {
+    parameters: {
+      id: string;
+    };
+    body: never;
+    reply: unknown;
+  };
+  "GET /apiv2/tasks/get/dropped/{id}/": {
+    parameters: {
+      id: string;
     };
     body: never;
     reply: unknown;

@@ -63,22 +63,24 @@ Expected<Form> Form::Read(const std::string& content_type, const Source& body,
     if (blank == std::string_view::npos) break;
     for (const std::string& line : Split(part.substr(0, blank), '\n')) {
       if (Lower(line).starts_with("content-disposition:")) {
-        form.parts_[Parameter(line, "name")] = part.substr(blank + 4);
-        form.file_names_[Parameter(line, "name")] = Parameter(line, "filename");
+        form.entries_.push_back(
+            {Parameter(line, "name"), Parameter(line, "filename"), part.substr(blank + 4)});
+        break;
       }
     }
   }
   return malformed;
 }
 
-std::string_view Form::Part(const std::string& name) const {
-  const auto found = parts_.find(name);
-  return found != parts_.end() ? found->second : std::string_view();
+std::vector<Form::Entry> Form::All(const std::string& name) const {
+  std::vector<Entry> all = entries_;
+  std::erase_if(all, [&](const Entry& entry) { return entry.name != name; });
+  return all;
 }
 
-std::string Form::FileName(const std::string& name) const {
-  const auto found = file_names_.find(name);
-  return found != file_names_.end() ? found->second : "";
+std::string_view Form::Part(const std::string& name) const {
+  const std::vector<Entry> all = All(name);
+  return all.empty() ? std::string_view() : all.back().bytes;
 }
 
 }  // namespace blastcell::api

@@ -1,8 +1,8 @@
 #pragma once
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/files.h"
 
@@ -16,14 +16,19 @@ class Form {
   // `content_type` is the request's header. A malformed body is kBadInput.
   static Expected<Form> Read(const std::string& content_type, const Source& body,
                              const Path& scratch);
-  // A part's bytes, valid for as long as the form is. Empty if there is no such part.
+
+  struct Entry {
+    std::string name;
+    std::string file_name;   // As the client gave it.
+    std::string_view bytes;  // Valid for as long as the form is.
+  };
+  [[nodiscard]] std::vector<Entry> All(const std::string& name) const;
+  // The bytes of the last part of that name. Empty if there is none.
   [[nodiscard]] std::string_view Part(const std::string& name) const;
-  [[nodiscard]] std::string FileName(const std::string& name) const;  // As the client gave it.
 
  private:
   std::shared_ptr<void> mapping_;
-  std::map<std::string, std::string_view> parts_;
-  std::map<std::string, std::string> file_names_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace blastcell::api

@@ -7,8 +7,10 @@ namespace blastcell::cape {
 struct Answer {
   bool error = false;
   codec::Any data;
+  // Why some of a form's files were refused, each by its name.
+  std::optional<std::vector<std::map<std::string, std::string>>> errors;
 };
-BOOST_DESCRIBE_STRUCT(Answer, (), (error, data))
+BOOST_DESCRIBE_STRUCT(Answer, (), (error, data, errors))
 
 // A failure, with the status 200.
 struct Declined {

@@ -1,5 +1,7 @@
 #include "server/compat/cape/report.h"
 
+#include <set>
+
 #include "base/clock.h"
 #include "base/install.h"
 #include "base/json.h"
@@ -10,6 +12,10 @@
 
 namespace blastcell::cape {
 namespace {
+
+// Stands for an address that the lab made up, where one is needed. Assemblyline drops a request
+// that has no `dst`, and takes this range for a fake internet's.
+constexpr char kNowhere[] = "192.0.2.1";
 
 int64_t StartOf(const detonate::Report& run) {
   return ParseTime(run.environment.clock_start.value_or("")).value_or(0);
@@ -95,10 +101,18 @@ void AddProcesses(const detonate::Report& run, Json& behavior) {
                                Moment(run, file.time_ms.value_or(0)), {{"FileName", file.path}}));
     behavior["summary"][deleted ? "delete_files" : "write_files"].push_back(file.path);
   }
+  std::set<std::string> made_up;
+  for (const model::Lookup& lookup : run.traffic().dns) {
+    made_up.insert(lookup.answers.begin(), lookup.answers.end());
+  }
+  for (const model::Connection& connection : run.traffic().connections) {
+    if (connection.address_made_up) made_up.insert(connection.address);
+  }
   for (const model::SocketUse& socket : run.sockets) {
+    const std::string address = made_up.contains(socket.address) ? kNowhere : socket.address;
     add(socket.process,
         CapeCall(codec::WordFor(socket.action), "network", Moment(run, socket.time_ms),
-                 {{"ip", socket.address}, {"port", Cat(socket.port)}}));
+                 {{"ip", address}, {"port", Cat(socket.port)}}));
   }
   for (auto& [pid, entry] : by_pid) behavior["processes"].push_back(std::move(entry));
 }
@@ -145,11 +159,17 @@ void AddTraffic(const detonate::Report& run, Json& theirs) {
                                                       {"dport", entry.port},
                                                       {"time", (entry.time_ms - start) / 1000.0}});
   }
+  std::map<std::pair<uint64_t, uint64_t>, std::string> chosen;  // By the ports at both ends.
+  for (const model::Connection& entry : ours.connections) {
+    if (!entry.address_made_up) chosen[{entry.source_port, entry.port}] = entry.address;
+  }
   for (const model::HttpExchange& entry : ours.http) {
+    const auto address = chosen.find({entry.source_port, entry.port});
     const char* scheme = entry.tls ? "https" : "http";
     theirs[scheme].push_back(
         {{"count", 1},
          {"host", entry.host},
+         {"dst", address != chosen.end() ? address->second : kNowhere},
          {"port", entry.port},
          {"uri", Cat(scheme, "://", entry.host, entry.path)},
          {"method", entry.method},
@@ -211,6 +231,7 @@ Json AsCape(const detonate::Report& report, const Task& task, const std::string&
   behavior["summary"] = EmptyLists({"executed_commands", "write_files", "delete_files"});
   AddProcesses(report, behavior);
   for (const detonate::Report& member : report.Members()) AddProcesses(member, behavior);
+  for (const detonate::Report& phase : report.Phases()) AddProcesses(phase, behavior);
   behavior["processtree"] = CapeProcessTree(behavior["processes"]);
 
   Json file = codec::ToJson(task.sample);

@@ -15,6 +15,7 @@
 #include "server/api/multipart.h"
 #include "server/api/ownership.h"
 #include "server/api/server.h"
+#include "server/compat/cape/iocs.h"
 #include "server/compat/cape/replies.h"
 #include "server/compat/cape/report.h"
 #include "server/compat/cape/tasks.h"
@@ -69,9 +70,28 @@ Status CreateFromFile(Services& services, Call& call) {
   const Form form =
       TRY(Form::Read(call.head().Header("content-type"),
                      call.Upload(detonate::kMaxSampleBytes + (1 << 20)), services.scratch));
-  const int64_t id = TRY(CreateTask(services, call, form));
-  call.Note(Cat("task ", id));
-  return AnswerWith(call, Submitted{{id}, Cat("Task ID ", id, " has been submitted")});
+  Submitted submitted;
+  Answer answer;
+  Error refusal{Fault::kBadInput, "the form has no `file`"};
+  for (const Form::Entry& file : form.All("file")) {
+    const Expected<int64_t> id = CreateTask(services, call, form, file);
+    if (id) {
+      submitted.task_ids.push_back(*id);
+      continue;
+    }
+    refusal = id.error();
+    if (!answer.errors) answer.errors.emplace();
+    answer.errors->push_back({{ValidUtf8(file.file_name), refusal.message}});
+  }
+  if (submitted.task_ids.empty()) return Failure(refusal);
+  std::vector<std::string> ids;
+  ids.reserve(submitted.task_ids.size());
+  for (const int64_t id : submitted.task_ids) ids.push_back(Cat(id));
+  call.Note("task " + Join(ids, ", "));
+  submitted.message = ids.size() == 1 ? Cat("Task ID ", ids[0], " has been submitted")
+                                      : Cat("Task IDs ", Join(ids, ", "), " have been submitted");
+  answer.data = codec::AsAny(submitted);
+  return call.Reply(200, answer);
 }
 
 Status CreateFromUrl(Services&, Call& call) {
@@ -110,9 +130,8 @@ Status Search(Services& services, Call& call) {
   return AnswerWith(call, TRY(Matching(services, call)));
 }
 
-Status ListPage(Services& services, Call& call) {
-  const auto limit = ParseInteger(call.Param("limit"));
-  const auto offset = ParseInteger(call.Param("offset"));
+Status SendPage(Services& services, Call& call, std::optional<int64_t> limit,
+                std::optional<int64_t> offset) {
   if (!limit || !offset || *limit < 0 || *offset < 0) {
     return Fail(Fault::kBadInput, "the limit and the offset are whole numbers");
   }
@@ -121,8 +140,25 @@ Status ListPage(Services& services, Call& call) {
   return AnswerWith(call, TRY(ListTasks(services, page)));
 }
 
+Status ListNewest(Services& services, Call& call) {
+  constexpr int64_t kUsualLimit = 10;
+  return SendPage(services, call, kUsualLimit, 0);
+}
+
+Status ListSome(Services& services, Call& call) {
+  return SendPage(services, call, ParseInteger(call.Param("limit")), 0);
+}
+
+Status ListPage(Services& services, Call& call) {
+  return SendPage(services, call, ParseInteger(call.Param("limit")),
+                  ParseInteger(call.Param("offset")));
+}
+
 Status Delete(Services& services, Call& call) {
   const Task task = TRY(FindTask(services, call.Param("id")));
+  if (!api::Owns(call.caller(), TRY(services.jobs.Describe(task.job)).owner)) {
+    return Fail(Fault::kConflict, "the task is another key's");
+  }
   TRY(DeleteTask(services, task));
   return AnswerWith(call, Cat("Task(s) ID(s) ", task.id, " has been deleted"));
 }
@@ -159,16 +195,19 @@ Expected<detonate::Report> ReportOfTask(Services& services, const Task& task) {
   return codec::Decode<detonate::Report>(text, jobs::kReportFile, codec::Unknown::kSkip);
 }
 
-Status SendReport(Services& services, Call& call, bool zipped) {
-  const std::string format = Lower(call.Param("format"));
+Expected<Json> InCapesShape(Services& services, const Task& task, const detonate::Report& report) {
+  const auto verdict = TRY(services.jobs.Describe(task.job)).FinalVerdict();
+  return AsCape(report, task, verdict.value_or(jobs::kInconclusive));
+}
+
+Status SendReport(Services& services, Call& call, const std::string& format, bool zipped) {
   if (format != "json" && format != "lite" && format != "litereport") {
     return call.Refuse(400, "bad_input", "the report's format is json, lite or litereport");
   }
   if (zipped && format != "json") TRY(RequireRole(call, Role::kSubmit, "raw evidence"));
   const Task task = TRY(EndedTask(services, call));
   const detonate::Report report = TRY(ReportOfTask(services, task));
-  const auto verdict = TRY(services.jobs.Describe(task.job)).FinalVerdict();
-  const std::string text = Dump(AsCape(report, task, verdict.value_or(jobs::kInconclusive)));
+  const std::string text = Dump(TRY(InCapesShape(services, task, report)));
   if (!zipped) return call.ReplyBytes(200, "application/json", text);
   std::vector<detonate::ZipMember> members = {
       {format == "json" ? "report.json" : "reports/lite.json",
@@ -179,8 +218,32 @@ Status SendReport(Services& services, Call& call, bool zipped) {
   return SendAsFile(call, archive, Cat(task.id, "_report.zip"));
 }
 
-Status PlainReport(Services& services, Call& call) { return SendReport(services, call, false); }
-Status ZippedReport(Services& services, Call& call) { return SendReport(services, call, true); }
+Status UsualReport(Services& services, Call& call) {
+  return SendReport(services, call, "json", false);
+}
+
+Status PlainReport(Services& services, Call& call) {
+  return SendReport(services, call, Lower(call.Param("format")), false);
+}
+
+Status ZippedReport(Services& services, Call& call) {
+  return SendReport(services, call, Lower(call.Param("format")), true);
+}
+
+Status ShowIocs(Services& services, Call& call) {
+  const Task task = TRY(EndedTask(services, call));
+  const detonate::Report report = TRY(ReportOfTask(services, task));
+  return AnswerWith(call,
+                    codec::Any{Dump(CapeIocs(report, TRY(InCapesShape(services, task, report))))});
+}
+
+Status SendDropped(Services& services, Call& call) {
+  const Task task = TRY(EndedTask(services, call));
+  const Expected<Fd> file = services.jobs.OpenEvidence(task.job, "dropped.zip");
+  if (file) return SendAsFile(call, *file, Cat(task.id, "_dropped.zip"));
+  if (file.error().fault != Fault::kNotFound) return Failure(file.error());
+  return Fail(Fault::kNotFound, "No files dropped for task ", task.id);
+}
 
 Status SendCapture(Services& services, Call& call) {
   const Task task = TRY(EndedTask(services, call));
@@ -275,24 +338,38 @@ void AddRoutes(api::Router& router) {
         action);
   };
   post("api-token-auth", Role::kAnyone, "trade an API key, as the password, for a token", LogIn);
-  post("tasks/create/file", Role::kSubmit, "detonate the form's `file`", CreateFromFile);
+  post("tasks/create/file", Role::kSubmit, "detonate each `file` of the form", CreateFromFile);
   post("tasks/create/url", Role::kSubmit, "always declined", CreateFromUrl);
   add({.method = "GET",
        .path = "tasks/delete/{id}",
-       .role = Role::kAdmin,
-       .summary = "delete a task and its job",
+       .role = Role::kSubmit,
+       .summary = "delete a task of this key, and its job",
        .changes = true},
       Delete);
   get("tasks/status/{id}", "a task's status word", ShowStatus);
   get("tasks/view/{id}", "a task", ShowTask);
   get("tasks/search/{by}/{value}", "the tasks of a sample's md5, sha1 or sha256", Search);
+  get("tasks/list", "the newest ten tasks", ListNewest);
+  get("tasks/list/{limit}", "the newest tasks", ListSome);
   get("tasks/list/{limit}/{offset}", "tasks, newest first", ListPage);
+  const auto results = [&](const char* path, const char* summary, Action action) {
+    add({.method = "GET",
+         .path = path,
+         .role = Role::kRead,
+         .summary = summary,
+         .gives_results = true},
+        action);
+  };
+  results("tasks/get/report/{id}", "a report in CAPE's shape", UsualReport);
+  results("tasks/get/report/{id}/{format}", "the same", PlainReport);
+  results("tasks/get/iocs/{id}", "what the sample left and contacted", ShowIocs);
+  results("tasks/get/iocs/{id}/detailed", "the same", ShowIocs);
   add({.method = "GET",
-       .path = "tasks/get/report/{id}/{format}",
-       .role = Role::kRead,
-       .summary = "a report in CAPE's shape",
-       .gives_results = true},
-      PlainReport);
+       .path = "tasks/get/dropped/{id}",
+       .role = Role::kSubmit,
+       .summary = "the files that it wrote, in a zip with the password `infected`",
+       .media = kOctetStream},
+      SendDropped);
   get("tasks/get/report/{id}/{format}/zip", "that report in an archive", ZippedReport,
       kOctetStream);
   get("tasks/get/pcap/{id}", "a task's capture", SendCapture, kOctetStream);

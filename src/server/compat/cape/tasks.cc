@@ -83,17 +83,24 @@ detonate::Options DetonationOptions(const TaskRecord& task) {
   options.tier =
       codec::FromWord<detonate::Tier>(TierOfMachine(task.machine)).value_or(options.tier);
   options.memory = task.memory;
-  // No route leads to the real internet.
-  if (Lower(task.route) == "none" || Lower(task.route) == "drop") options.network = "none";
+  // No route leads to the real internet. Clients send "none" by default.
+  if (Lower(task.route) == "drop") options.network = "none";
   if (task.timeout > 0) options.timeout = static_cast<double>(task.timeout);
   if (!task.clock.empty()) options.clock = IsoClock(task.clock);
+  const bool joins_passwords =
+      Lower(task.options).find("enable_multi_password") != std::string::npos;
   for (const std::string& pair : Split(task.options, ',')) {
     const size_t equals = pair.find('=');
     if (equals == std::string::npos) continue;
     const std::string key = Lower(Trim(pair.substr(0, equals)));
     const std::string value(Trim(pair.substr(equals + 1)));
     if (key == "user") options.user = value;
-    if (key == "password") options.passwords.push_back(value);
+    if (key == "password") {
+      options.passwords.push_back(value);  // A colon may also be part of the one password.
+      if (joins_passwords && value.find(':') != std::string::npos) {
+        std::ranges::move(Split(value, ':'), std::back_inserter(options.passwords));
+      }
+    }
     if (key != "arguments") continue;
     options.args = Split(value, ' ');
     std::erase(options.args, "");
@@ -169,10 +176,11 @@ std::string TierOfMachine(const std::string& machine) {
   return machine.substr(machine.rfind('_') + 1);
 }
 
-Expected<int64_t> CreateTask(Services& services, Call& call, const api::Form& form) {
+Expected<int64_t> CreateTask(Services& services, Call& call, const api::Form& form,
+                             const api::Form::Entry& file) {
   TaskRecord task = TRY(ReadTaskForm(form));
-  const std::string name = detonate::FileName(form.FileName("file"));
-  const std::string_view bytes = form.Part("file");
+  const std::string name = detonate::FileName(file.file_name);
+  const std::string_view bytes = file.bytes;
   detonate::Options options = DetonationOptions(task);
   options.name_base64 = Base64(name);
   const std::string upload = TRY(services.uploads.Begin());

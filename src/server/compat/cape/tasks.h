@@ -12,12 +12,15 @@ namespace blastcell::cape {
 using api::Call;
 using api::Services;
 
-// One for each tier, which is the name's last word.
-inline constexpr const char* kMachines[] = {"linux_x64_fast", "linux_x64_deep", "linux_x64_auto"};
+// A name's last word is its tier. Assemblyline sends Linux programs only to a machine whose name
+// has "ub", and "x64" or "x86".
+inline constexpr const char* kMachines[] = {"linux_x64_fast", "linux_x64_deep", "linux_x64_auto",
+                                            "ub_x64_fast", "ub_x86_fast"};
 std::string TierOfMachine(const std::string& machine);
 
-// Detonates the form's `file`, and returns the task's number.
-Expected<int64_t> CreateTask(Services& services, Call& call, const api::Form& form);
+// Detonates one of the form's files, and returns the task's number.
+Expected<int64_t> CreateTask(Services& services, Call& call, const api::Form& form,
+                             const api::Form::Entry& file);
 // A task whose job has been deleted is gone too.
 Expected<Task> FindTask(Services& services, const std::string& number);
 Expected<std::vector<Task>> ListTasks(Services& services, const store::Query& query);
