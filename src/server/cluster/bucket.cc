@@ -54,9 +54,19 @@ Expected<std::string> OutcomeOfTransfer(CURLcode code, const char* detail, int64
                 *detail != '\0' ? detail : library.curl_easy_strerror(code));
   }
   if (status / 100 == 2) return body;
-  const bool passing = status >= 500 || status == 408 || status == 429;
+  const std::string why = ErrorCodeIn(body);
+  // AWS sends these two as 400. A token may be about to be replaced in its file.
+  const bool passing = status >= 500 || status == 408 || status == 429 || why == "RequestTimeout" ||
+                       why == "ExpiredToken";
   return Fail(passing ? Fault::kTimeout : (status == 404 ? Fault::kNotFound : Fault::kLab),
-              "it answered ", status, " ", Printable(ErrorCodeIn(body).substr(0, 100)));
+              "it answered ", status, " ", Printable(why.substr(0, 100)));
+}
+
+// AWS needs the region of a new bucket, but refuses the name of its first one.
+std::string CreationRequest(const std::string& region) {
+  if (region == Settings::S3().region) return "";
+  return Cat(R"(<CreateBucketConfiguration xmlns="http://s3.amazonaws.com/doc/2006-03-01/">)",
+             "<LocationConstraint>", region, "</LocationConstraint></CreateBucketConfiguration>");
 }
 
 }  // namespace
@@ -85,8 +95,9 @@ Expected<std::unique_ptr<Bucket>> Bucket::Open(const Settings& settings) {
   };
   auto found = probe();
   if (!found && found.error().fault == Fault::kNotFound) {
-    (void)bucket->Try("PUT", "", {}, 10s);  // Another process may be first.
-    found = probe();
+    const auto made = bucket->Try("PUT", "", CreationRequest(settings.s3.region), 10s);
+    found = probe();  // Another process may have been first.
+    if (!found && !made) found = Within("it is missing, and cannot be made", made.error());
   }
   if (found) return bucket;
   return Fail(Fault::kLab, "cannot use the bucket ", settings.s3.bucket, " at ",
@@ -103,6 +114,8 @@ std::string Bucket::PathOf(const std::string& key) const {
 
 Expected<std::string> Bucket::Try(const std::string& method, const std::string& target,
                                   std::string_view body, Millis limit) {
+  const Expected<S3Keys> keys = settings_.s3.login.Current();
+  if (!keys) return Fail(Fault::kTimeout, keys.error().message);  // Its file may be half written.
   std::unique_lock lock(mutex_);
   CURL* handle = idle_.empty() ? library.curl_easy_init() : idle_.back();
   if (!idle_.empty()) idle_.pop_back();
@@ -116,6 +129,10 @@ Expected<std::string> Bucket::Try(const std::string& method, const std::string& 
                                     std::string("Content-Type: application/octet-stream")}) {
     headers = library.curl_slist_append(headers, header.c_str());
   }
+  if (!keys->session_token.empty()) {
+    headers = library.curl_slist_append(headers,
+                                        Cat("x-amz-security-token: ", keys->session_token).c_str());
+  }
   std::string received;
   char detail[CURL_ERROR_SIZE] = "";
   set(CURLOPT_URL, Cat(s3.endpoint, "/", s3.bucket, target).c_str());
@@ -127,8 +144,8 @@ Expected<std::string> Bucket::Try(const std::string& method, const std::string& 
   }
   set(CURLOPT_HTTPHEADER, headers);
   set(CURLOPT_AWS_SIGV4, Cat("aws:amz:", s3.region, ":s3").c_str());
-  set(CURLOPT_USERNAME, s3.access_key.c_str());
-  set(CURLOPT_PASSWORD, s3.secret_key.c_str());
+  set(CURLOPT_USERNAME, keys->access_key.c_str());
+  set(CURLOPT_PASSWORD, keys->secret_key.c_str());
   if (!s3.authority.empty()) {
     set(CURLOPT_CAINFO, s3.authority.c_str());
     set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));

@@ -42,6 +42,9 @@ Status Load() {
 // JetStream's `err_code`s.
 constexpr int kNoPeers = 10005, kNoMessage = 10037, kNameInUse = 10058, kNoStream = 10059,
               kWrongSequence = 10071, kUnavailable = 10008, kStreamOffline = 10118;
+// From NATS 2.11 on, for a replicated stream: another write to the subject is on its way, or one
+// with the same id. That may be our own earlier try, so only asking again tells who won.
+constexpr int kSubjectInProcess = 10164, kIdInProcess = 10158;
 
 using Owned = std::unique_ptr<natsMsg, void (*)(natsMsg*)>;
 
@@ -156,6 +159,11 @@ Expected<JetStreamReply> AskJetStream(Nats& nats, const std::string& subject, st
     const auto& [code, why] = *reply.error;
     if (code == kNoMessage) return Fail(Fault::kNotFound, why);
     if (code == kWrongSequence || code == kNameInUse) return Fail(Fault::kConflict, why);
+    if (code == kSubjectInProcess || code == kIdInProcess) {
+      if (Now() > limit) return Fail(Fault::kConflict, why);
+      std::this_thread::sleep_for(5ms);
+      continue;
+    }
     if (code != kUnavailable && code != kNoPeers && code != kStreamOffline && code != kNoStream) {
       return Fail(Fault::kLab, "NATS refused: ", why);
     }

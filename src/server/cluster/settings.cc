@@ -74,14 +74,24 @@ Status ReadS3(const templates::Node& table, const Path& folder, Settings::S3& s3
   if (const Line line = fields.Text("endpoint")) s3.endpoint = Url(fields, line, "http", "https");
   s3.bucket = Name(fields, "bucket", "", "-.");
   s3.region = Name(fields, "region", s3.region, "-");
-  s3.access_key = fields.Text("access_key").text;
-  s3.secret_key = fields.Text("secret_key").text;
+  const S3Keys keys{fields.Text("access_key").text, fields.Text("secret_key").text,
+                    fields.Text("session_token").text};
   s3.authority = File(fields, "ca", folder);
   s3.patience = Seconds(fields, "patience", s3.patience, 1);
   TRY(fields.Finish());
-  if (s3.endpoint.empty() || s3.bucket.empty() || s3.access_key.empty() || s3.secret_key.empty()) {
-    return templates::Mistake(table.where,
-                              "needs `endpoint`, `bucket`, `access_key` and `secret_key`");
+  if (s3.endpoint.empty() || s3.bucket.empty()) {
+    return templates::Mistake(table.where, "needs `endpoint` and `bucket`");
+  }
+  s3.login = S3Login::FromEnvironment();
+  if (!(keys.access_key + keys.secret_key + keys.session_token).empty()) {
+    if (keys.access_key.empty() || keys.secret_key.empty()) {
+      return templates::Mistake(table.where, "needs both `access_key` and `secret_key`");
+    }
+    s3.login = {keys};
+  }
+  if (const auto found = s3.login.Current(); !found) {
+    return templates::Mistake(table.where, "has no `access_key`, AWS_ACCESS_KEY_ID and ",
+                              "AWS_SECRET_ACCESS_KEY are not set, and ", found.error().message);
   }
   if (!s3.authority.empty() && s3.endpoint.starts_with("http:")) {
     return templates::Mistake(table.where, "has a `ca`, so its `endpoint` must be https");

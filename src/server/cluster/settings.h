@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "server/cluster/s3_login.h"
 
 namespace blastcell::cluster {
 
@@ -24,7 +25,7 @@ struct Settings {
   struct S3 {
     std::string endpoint, bucket;
     std::string region = "us-east-1";
-    std::string access_key, secret_key;
+    S3Login login;
     Path authority;
     Millis patience = 60s;
   } s3;

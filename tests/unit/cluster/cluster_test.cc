@@ -40,7 +40,7 @@ TEST(ClusterFile, NamesEachMistakeAndNoSecret) {
                                   {"https://", "", "must be https://"},
                                   {"tls://one", "tls://me:hidden@one", "no credentials"},
                                   {"\"lab\"", "\"a/b\"", "bucket"},
-                                  {"access_key = \"id\"", "", "needs `endpoint`"},
+                                  {"access_key = \"id\"", "", "needs both"},
                                   {"token", "password", "goes with"},
                                   {"token = \"hidden\"", "ca = \"none.pem\"", "none.pem"},
                                   {"\"hidden\"", "hidden", "c.toml:4"}};
