@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <sys/random.h>
 
 #include <cstdlib>
@@ -46,6 +47,16 @@ Expected<std::string> Sha256OfFile(const Path& path) {
     return {};
   }));
   return hasher.Finish();
+}
+
+std::string HmacSha256(std::string_view key, std::string_view bytes) {
+  std::string digest(32, '\0');
+  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
+           reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+           reinterpret_cast<unsigned char*>(digest.data()), nullptr) == nullptr) {
+    return "";
+  }
+  return digest;
 }
 
 std::string Base64(std::string_view bytes) {

@@ -23,6 +23,7 @@ class Hasher {
 std::string Sha256(std::string_view bytes);
 bool IsSha256(std::string_view text);  // In lower-case hexadecimal.
 Expected<std::string> Sha256OfFile(const Path& path);
+std::string HmacSha256(std::string_view key, std::string_view bytes);  // The digest's own bytes.
 std::string Base64(std::string_view bytes);
 Expected<std::string> FromBase64(std::string_view text);  // Ignores white space.
 

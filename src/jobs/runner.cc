@@ -42,6 +42,7 @@ Expected<Record> Runner::Submit(const model::Submission& submission, const std::
   }
   TRY(kind->check(submission.options, inputs.path()));
   if (load().queued >= kMaxQueued) return Fail(Fault::kBusy, kMaxQueued, " jobs already wait");
+  if (before_accepting_) TRY(before_accepting_(record.id));
   return Accept(std::move(record), std::move(inputs));
 }
 

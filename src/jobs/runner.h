@@ -32,6 +32,10 @@ class Runner {
 
   [[nodiscard]] const Kinds& kinds() const { return kinds_; }
 
+  // `hook` gets the id of each new job, which is refused if it fails. Set it before any Submit.
+  void BeforeAccepting(std::function<Status(const std::string& id)> hook) {
+    before_accepting_ = std::move(hook);
+  }
   // The job is durable when this returns. If the submission asks for that (jobs/reuse.h), an
   // earlier job may be returned instead, marked `reused`.
   Expected<Record> Submit(const model::Submission& submission, const std::string& owner,
@@ -103,6 +107,7 @@ class Runner {
 
   const Kinds kinds_;
   store::Store& store_;
+  std::function<Status(const std::string& id)> before_accepting_;
 };
 
 }  // namespace blastcell::jobs

@@ -19,6 +19,7 @@ struct ServeFlags {
   std::string certificate;
   std::string key;
   std::string cluster;
+  std::string webhook;
   std::vector<std::string> host_names;
   double rate = api::ServerSettings().calls_per_second;
   bool require_kvm = false;
@@ -80,6 +81,7 @@ Expected<int> Serve(Session& session, const ServeFlags& flags) {
                                .calls_per_second = flags.rate,
                                .fetches_for_all = flags.fetch};
   settings.listen = TRY(http::ParseAddress(flags.listen));
+  if (!flags.webhook.empty()) settings.webhook = TRY(api::Webhook::Read(flags.webhook));
   const bool exposed = flags.key.empty() && !http::IsLoopback(settings.listen->host);
   sandbox::LabSettings lab = TRY(sandbox::LabSettingsFromEnvironment());
   lab.require_kvm = lab.require_kvm || flags.require_kvm;
@@ -124,6 +126,8 @@ void AddServeCommand(Command& root) {
       .Range(1, 1e6);
   command.Option("--fetch", flags.fetch,
                  "Fetch packages for `submit` keys too, not only for admins");
+  command.Option("--webhook", flags.webhook, "Tell the receiver in this file when a job ends")
+      .Shown("FILE");
   command.Option("--require-kvm", flags.require_kvm, "Run no guest without hardware isolation");
   command.Option("--cluster", flags.cluster, "Serve this cluster, and leave guests to its workers")
       .Shown("FILE");

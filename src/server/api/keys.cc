@@ -1,7 +1,5 @@
 #include "server/api/keys.h"
 
-#include <openssl/hmac.h>
-
 #include <algorithm>
 
 #include "base/hash.h"
@@ -154,14 +152,7 @@ std::optional<Key> Keys::FindById(std::string_view id) {
 std::string Keys::Sign(std::string_view id, std::string_view text) {
   const std::lock_guard lock(mutex_);
   const std::string hash = HashOf(id);
-  unsigned char digest[EVP_MAX_MD_SIZE];
-  unsigned size = 0;
-  if (hash.empty() || HMAC(EVP_sha256(), hash.data(), hash.size(),
-                           reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest,
-                           &size) == nullptr) {
-    return "";
-  }
-  return Hex({reinterpret_cast<const char*>(digest), size});
+  return hash.empty() ? "" : Hex(HmacSha256(hash, text));
 }
 
 std::string Keys::HashOf(std::string_view id) {

@@ -11,6 +11,7 @@
 #include "server/api/metrics.h"
 #include "server/api/open_calls.h"
 #include "server/api/router.h"
+#include "server/api/webhook.h"
 #include "server/http/sockets.h"
 
 namespace blastcell::api {
@@ -24,7 +25,8 @@ struct ServerSettings {
   std::vector<std::string> host_names;
   double calls_per_second = 1000;  // For each key.
   bool fetches_for_all = false;    // See Server::MayFetch.
-  std::string build_stamp;         // See server/client/private_server.h.
+  std::optional<Webhook> webhook;
+  std::string build_stamp;  // See server/client/private_server.h.
   std::string settings_stamp;
 };
 

@@ -11,6 +11,7 @@
 #include "jobs/local_runner.h"
 #include "jobs/uploads.h"
 #include "server/api/all_kinds.h"
+#include "server/api/outbox.h"
 #include "server/api/relay.h"
 #include "server/api/retention.h"
 #include "server/api/services.h"
@@ -87,6 +88,10 @@ void ServeUntilStopped(Services& services, const Duties& duties,
   Server& server = services.server;
   const StopSignals signals(server, duties.signals_to_absorb);
   const Retention retention(services, duties.keep);
+  std::optional<Outbox> outbox;
+  if (const auto& webhook = server.settings().webhook) {
+    outbox.emplace(*webhook, services.jobs, services.store);
+  }
   ready(server);
   server.Run([&] {
     duties.tick();
