@@ -30,6 +30,7 @@ struct Definition {
   std::vector<std::string> (*templates)(const Options& options) = nullptr;
 
   std::string (*html)(const Report& report) = nullptr;  // The self-contained report.html.
+  std::string (*sarif)(const Report& report) = nullptr;
   Digest (*digest)(const Report& report) = nullptr;
   void (*search_terms)(const Report& report, report::SearchTerms& terms) = nullptr;
   // Whether a file of the output is one that we wrote about the run, besides the report.json and

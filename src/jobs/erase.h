@@ -16,6 +16,7 @@ class TypedReport final : public AnyReport {
   model::Envelope& envelope() override { return report_; }
   [[nodiscard]] codec::View view() const override { return codec::ViewOf(report_); }
   [[nodiscard]] std::string Html() const override { return job_.html ? job_.html(report_) : ""; }
+  [[nodiscard]] std::string Sarif() const override { return job_.sarif ? job_.sarif(report_) : ""; }
   [[nodiscard]] Digest Summarize() const override {
     return job_.digest ? job_.digest(report_) : Digest();
   }
@@ -89,7 +90,8 @@ Kind Erase(const Definition<Options, Report>& job) {
     return std::make_unique<Typed>(job, std::move(report));
   };
   kind.is_report_file = [is_ours = job.is_report_file](std::string_view name) {
-    return name == kReportFile || name == kPageFile || (is_ours && is_ours(name));
+    return name == kReportFile || name == kPageFile || name == kSarifFile ||
+           (is_ours && is_ours(name));
   };
   return kind;
 }

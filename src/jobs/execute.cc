@@ -41,6 +41,9 @@ Expected<Completion> Execute(const Kinds& kinds, const Record& record, const Fol
   }
   TRY(context.CheckCancelled());
   report->envelope().job = context.id;
+  if (const std::string sarif = report->Sarif(); !sarif.empty()) {
+    TRY(WriteFile(context.output / kSarifFile, sarif));
+  }
   TRY(folder.Commit(codec::Encode(report->view(), 2) + "\n", report->Html()));
   return Completion{report->envelope().status, report->Summarize()};
 } catch (const std::exception& error) {

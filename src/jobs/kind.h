@@ -24,6 +24,7 @@ struct Context;
 // In the output of a job that is done.
 inline constexpr char kReportFile[] = "report.json";
 inline constexpr char kPageFile[] = "report.html";
+inline constexpr char kSarifFile[] = "report.sarif";
 
 using Exports = std::map<std::string, std::string>;  // Files of the output, by name.
 
@@ -34,7 +35,8 @@ class AnyReport {
 
   virtual model::Envelope& envelope() = 0;
   [[nodiscard]] virtual codec::View view() const = 0;
-  [[nodiscard]] virtual std::string Html() const = 0;  // Empty if its kind has no page.
+  [[nodiscard]] virtual std::string Html() const = 0;   // Empty if its kind has no page.
+  [[nodiscard]] virtual std::string Sarif() const = 0;  // Likewise.
   [[nodiscard]] virtual Digest Summarize() const = 0;
   virtual void AddSearchTerms(report::SearchTerms& terms) const = 0;
   virtual Status Disturb(const std::string& problem, const Path& output) = 0;

@@ -97,6 +97,7 @@ jobs::Definition<Options, Report> Job() {
           .run = RunJob,
           .templates = [](const Options& options) { return std::vector{options.template_}; },
           .html = ReportPage,
+          .sarif = [](const Report& report) { return AsSarif(report); },
           .digest = DigestOf,
           .search_terms = AddSearchTerms,
           .is_report_file = IsReportFile,

@@ -9,6 +9,7 @@
 #include "jobs/firmware/judge/outcomes.h"
 #include "jobs/firmware/output/junit.h"
 #include "jobs/firmware/output/page.h"
+#include "jobs/firmware/output/sarif.h"
 #include "jobs/firmware/replay.h"
 #include "jobs/firmware/retest.h"
 
@@ -97,6 +98,7 @@ jobs::Definition<Options, Report> Job() {
           .run = RunJob,
           .assist = Assist,
           .html = Page,
+          .sarif = AsSarif,
           .digest = DigestOf,
           .search_terms = AddSearchTerms,
           .is_report_file = IsReportFile,

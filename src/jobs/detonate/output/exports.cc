@@ -7,8 +7,12 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "behaviour/view.h"
 #include "jobs/detonate/judge/iocs.h"
+#include "jobs/detonate/output/view.h"
 #include "jobs/detonate/output/zip.h"
+#include "jobs/kind.h"
+#include "report/sarif.h"
 
 namespace blastcell::detonate {
 namespace {
@@ -143,6 +147,7 @@ std::map<std::string, std::string> ReviewedExports(const Report& report,
                                                    const model::Review& review) {
   std::map<std::string, std::string> exports;
   AddReviewed(report, review, "", exports);
+  exports[jobs::kSarifFile] = AsSarif(report, review);
   return exports;
 }
 
@@ -259,6 +264,30 @@ std::string AsMisp(const Report& report, const model::Review& review) {
                       {"Attribute", std::move(attributes)},
                       {"Tag", std::move(tags)}};
   return Dump({{"Event", event}}, 2);
+}
+
+std::string AsSarif(const Report& report, const model::Review& review) {
+  const Conclusion conclusion = Conclude(report, review);
+  const std::vector<std::string> hosts = HostsOf(report);
+  report::SarifRun run{.file = report.container ? report.container->name : report.sample.name,
+                       .version = report.environment.blastcell.value_or("")};
+  const auto add = [&](const model::Finding& rule, const std::vector<std::string>& lines) {
+    run.results.push_back({rule, behaviour::DefangWithin(Join(lines, "; "), hosts)});
+  };
+  if (review.verdict && !conclusion.alarming()) {
+    run.suppressed_by = conclusion.attribution;
+  } else if (review.verdict || report.verdict != Verdict::kNoFindings) {
+    add({"verdict/" + conclusion.verdict, "The verdict is " + conclusion.verdict,
+         conclusion.malicious() ? model::Severity::kHigh : model::Severity::kMedium},
+        review.verdict ? std::vector{conclusion.attribution} : report.reasons);
+  }
+  for (const model::Signature& signature : report.signatures) {
+    std::vector<std::string> lines;
+    std::ranges::transform(signature.evidence, std::back_inserter(lines),
+                           &model::SignatureMatch::text);
+    add(signature, lines);
+  }
+  return report::Sarif(report, std::move(run));
 }
 
 Status WriteIndicators(const Report& report, const Path& output) {
