@@ -94,12 +94,6 @@ Expected<Result> Detonate(Session& session, const Path& root, const DetonateArgu
   return Queue(session, job);
 }
 
-Status CheckNoEgress(const templates::Node& node) {
-  if (Lower(node.key) == "allow") return templates::Mistake(node.where, "no real host is allowed");
-  for (const templates::Node& child : node.children) TRY(CheckNoEgress(child));
-  return {};
-}
-
 // The address of a repository or an image could carry data to any host.
 Status CheckOnlyRegistries(const triage::Source& source) {
   using enum triage::SourceKind;
@@ -111,10 +105,14 @@ Status CheckOnlyRegistries(const triage::Source& source) {
 Expected<Result> Triage(Session& session, const Path& root, const TriageArguments& given) {
   const Path file = TRY(Below(root, given.file));
   const templates::Node document = TRY(templates::ReadDocument(file, given.file));
-  TRY(CheckNoEgress(document));
   TRY(triage::FindSource(document, file.parent_path()).and_then(CheckOnlyRegistries));
   const TempFolder scratch = TRY(TempFolder::Create(std::filesystem::temp_directory_path()));
   const TriageInputs gathered = TRY(GatherTriage(file, scratch.path()));
+  for (const triage::VersionSpec& version : gathered.spec.versions) {
+    if (!version.target.allow.empty()) {
+      return templates::Mistake(given.file, "has `allow`, but no real host is allowed here");
+    }
+  }
   for (const templates::Line& named : gathered.spec.Files()) {
     TRY(Below(root, file.parent_path() / named.text));
   }
