@@ -1,10 +1,10 @@
 #include "jobs/search.h"
 
-#include <condition_variable>
 #include <iomanip>
 #include <sstream>
 
 #include "base/log.h"
+#include "base/stoppable_sleep.h"
 #include "base/text.h"
 #include "engine/store/typed.h"
 #include "jobs/tlsh_distance.h"
@@ -132,10 +132,7 @@ Status Finder::CatchUp() {
 
 void Finder::IndexInBackground(std::function<bool()> has_room) {
   indexer_ = std::jthread([this, has_room = std::move(has_room)](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any never;
-    while (!never.wait_for(lock, stop, 1s, [&] { return stop.stop_requested(); })) {
+    while (SleepUnlessStopped(stop, 1s)) {
       // The next search reports a failure.
       while (!stop.stop_requested() && has_room() && IndexSome().value_or(false)) {
       }

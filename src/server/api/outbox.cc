@@ -1,9 +1,9 @@
 #include "server/api/outbox.h"
 
 #include <algorithm>
-#include <condition_variable>
 
 #include "base/steady_clock.h"
+#include "base/stoppable_sleep.h"
 #include "engine/store/typed.h"
 
 namespace blastcell::api {
@@ -43,10 +43,7 @@ Outbox::Outbox(Webhook webhook, jobs::Runner& runner, store::Store& store)
     return store::Write(store, job, Delivery{.job = job, .made_at = SteadyMillis()});
   });
   thread_ = std::jthread([this](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    for (std::condition_variable_any never; !stop.stop_requested();
-         never.wait_for(lock, stop, 1s, [] { return false; })) {
+    for (; !stop.stop_requested(); SleepUnlessStopped(stop, 1s)) {
       if (const Status done = Round(stop); !done) Log("webhook: ", done.error().message);
     }
   });

@@ -1,9 +1,9 @@
 #include "server/api/retention.h"
 
 #include <algorithm>
-#include <condition_variable>
 
 #include "base/steady_clock.h"
+#include "base/stoppable_sleep.h"
 #include "jobs/folder.h"
 #include "jobs/record.h"
 
@@ -41,10 +41,7 @@ Expected<sandbox::Freed> CollectGarbage(Services& services) {
 Retention::Retention(Services& services, Limits limits) : services_(services), limits_(limits) {
   if (limits.days == 0 && limits.megabytes == 0) return;
   sweeper_ = std::jthread([this](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    for (std::condition_variable_any never; !stop.stop_requested();
-         never.wait_for(lock, stop, 1min, [] { return false; })) {
+    for (; !stop.stop_requested(); SleepUnlessStopped(stop, 1min)) {
       if (const Status swept = Sweep(stop); !swept) Log("retention: ", swept.error().message);
     }
   });
