@@ -58,8 +58,7 @@ Status AddTargets(const model::Submission& submission, const Path& inputs, const
   const templates::Node document = TRY(templates::ReadInputDocument(inputs, options.file));
   const triage::Source source = TRY(triage::FindSource(document, inputs));
   if (!source.NeedsDownloads() || TRY(triage::ReadDownloads(inputs, source.request))) return {};
-  if (const triage::SourceKind kind = source.request.kind;
-      kind != triage::SourceKind::kPackage && kind != triage::SourceKind::kFile) {
+  if (!source.AsksOnlyRegistries()) {
     return templates::Mistake(source.where,
                               "the server fetches only from package registries. Run `blastcell "
                               "triage`, or submit a bundle that it has made");

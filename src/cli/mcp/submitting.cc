@@ -96,8 +96,7 @@ Expected<Result> Detonate(Session& session, const Path& root, const DetonateArgu
 
 // The address of a repository or an image could carry data to any host.
 Status CheckOnlyRegistries(const triage::Source& source) {
-  using enum triage::SourceKind;
-  if (source.request.kind == kFile || source.request.kind == kPackage) return {};
+  if (source.AsksOnlyRegistries()) return {};
   return templates::Mistake(source.where, "only package registries are asked here; the user can ",
                             "run `blastcell triage` on this file");
 }

@@ -172,6 +172,10 @@ bool Source::IsPackageOf(std::string_view type) const {
   return request.kind == SourceKind::kPackage && request.purl.starts_with(Cat("pkg:", type, '/'));
 }
 
+bool Source::AsksOnlyRegistries() const {
+  return request.kind == SourceKind::kFile || request.kind == SourceKind::kPackage;
+}
+
 bool Source::NeedsDownloads() const {
   return HasRanges() || !request.requirements.empty() ||
          (request.kind != SourceKind::kFile && !IsPackageOf("deb"));

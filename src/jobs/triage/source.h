@@ -17,8 +17,9 @@ struct Source {
   std::vector<std::string> required_packages;  // Debian's, which the server downloads.
 
   [[nodiscard]] bool NeedsDownloads() const;
-  [[nodiscard]] bool HasRanges() const;      // Of versions, which have to be listed first.
-  [[nodiscard]] bool IsCommitRange() const;  // good..bad
+  [[nodiscard]] bool AsksOnlyRegistries() const;  // A repository or an image may be on any host.
+  [[nodiscard]] bool HasRanges() const;           // Of versions, which have to be listed first.
+  [[nodiscard]] bool IsCommitRange() const;       // good..bad
   [[nodiscard]] bool IsPackageOf(std::string_view type) const;
 
   // Those of `listed` that are in a range, and those that the file names. Oldest first.
