@@ -133,6 +133,17 @@ void AddLinks(std::vector<Ioc>& iocs, const std::vector<std::string>& links,
   iocs.insert(iocs.end(), added.list.begin(), added.list.end());
 }
 
+std::set<std::string> MadeUpAddresses(const model::Traffic& network) {
+  std::set<std::string> addresses;
+  for (const model::Lookup& entry : network.dns) {
+    addresses.insert(entry.answers.begin(), entry.answers.end());
+  }
+  for (const model::Connection& entry : network.connections) {
+    if (entry.address_made_up) addresses.insert(entry.address);
+  }
+  return addresses;
+}
+
 std::vector<Ioc> FindIocs(const Report& report, const std::string& hostname,
                           const std::map<std::string, std::string>& placed) {
   Iocs iocs;
@@ -141,11 +152,8 @@ std::vector<Ioc> FindIocs(const Report& report, const std::string& hostname,
   for (const auto& [path, sha256] : placed) iocs.Exclude(sha256);
   const model::Traffic& network = report.traffic();
   for (const std::string& link : network.links) iocs.made_up.insert(link);
-  for (const model::Lookup& entry : network.dns) {
-    for (const std::string& answer : entry.answers) iocs.made_up.insert(answer);
-  }
+  iocs.made_up.merge(MadeUpAddresses(network));
   for (const model::Connection& entry : network.connections) {
-    if (entry.address_made_up) iocs.made_up.insert(entry.address);
     iocs.made_up.insert(entry.reply_sha256.value_or(""));
   }
   for (const model::HttpExchange& entry : network.http) {

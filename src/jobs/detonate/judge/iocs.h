@@ -8,6 +8,9 @@ namespace blastcell::detonate {
 // The fake internet keeps this much of a request's path, and ends a longer one with "...".
 inline constexpr size_t kRecordedPathBytes = 8 << 10;
 
+// Those that the fake internet gave out for names.
+std::set<std::string> MadeUpAddresses(const model::Traffic& network);
+
 // The `iocs` of a report: what the sample itself chose, and nothing that the lab made up. `placed`
 // holds the SHA-256 of each file that the lab put in the guest.
 std::vector<Ioc> FindIocs(const Report& report, const std::string& hostname,

@@ -9,6 +9,7 @@
 #include "behaviour/activity.h"
 #include "codec/json.h"
 #include "engine/network/internet.h"
+#include "jobs/detonate/judge/iocs.h"
 
 namespace blastcell::cape {
 namespace {
@@ -101,13 +102,7 @@ void AddProcesses(const detonate::Report& run, Json& behavior) {
                                Moment(run, file.time_ms.value_or(0)), {{"FileName", file.path}}));
     behavior["summary"][deleted ? "delete_files" : "write_files"].push_back(file.path);
   }
-  std::set<std::string> made_up;
-  for (const model::Lookup& lookup : run.traffic().dns) {
-    made_up.insert(lookup.answers.begin(), lookup.answers.end());
-  }
-  for (const model::Connection& connection : run.traffic().connections) {
-    if (connection.address_made_up) made_up.insert(connection.address);
-  }
+  const std::set<std::string> made_up = detonate::MadeUpAddresses(run.traffic());
   for (const model::SocketUse& socket : run.sockets) {
     const std::string address = made_up.contains(socket.address) ? kNowhere : socket.address;
     add(socket.process,
