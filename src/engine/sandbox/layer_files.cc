@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/steady_clock.h"
+#include "base/stoppable_sleep.h"
 #include "engine/sandbox/file_records.h"
 
 namespace blastcell::sandbox {
@@ -178,12 +179,9 @@ void LayerFiles::CheckMapped(const std::stop_token& stop, const Alarm& alarm) {
 void LayerFiles::Watch(Alarm alarm) {
   watcher_ = std::jthread([this, alarm = std::move(alarm)](const std::stop_token& stop) {
     AddMissingChecksums(stop);
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    for (std::condition_variable_any never; !stop.stop_requested();) {
+    do {
       CheckMapped(stop, alarm);
-      never.wait_for(lock, stop, kWatchTurn, [] { return false; });
-    }
+    } while (SleepUnlessStopped(stop, kWatchTurn));
   });
 }
 

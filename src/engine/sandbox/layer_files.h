@@ -1,5 +1,4 @@
 #pragma once
-#include <condition_variable>
 #include <map>
 #include <mutex>
 #include <set>
