@@ -1,5 +1,5 @@
 # bc_core needs only the C and C++ libraries, so that static programs can link it.
-set(core expected.cc fd.cc files.cc printable.cc text.cc wire.cc)
+set(core expected.cc fd.cc files.cc printable.cc text.cc user_namespace.cc wire.cc)
 add_library(bc_core STATIC ${core})
 target_compile_options(bc_core PRIVATE -O2 -ffunction-sections)
 

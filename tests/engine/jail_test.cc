@@ -3,12 +3,14 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <seccomp.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 #include "base/hash.h"
 #include "base/install.h"
@@ -124,6 +126,27 @@ TEST(Jail, GetsACgroupWhereOneIsDelegated) {
     EXPECT_EQ(Must(ReadFile(cgroup / "cpu.max")), "100000 100000\n");
   }
   EXPECT_FALSE(Exists(cgroup));
+}
+
+TEST(Jail, IsTheSameWithoutClone3) {
+  std::thread([] {  // Which has a filter of its own, as Docker's default one answers.
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    ASSERT_EQ(seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SYS_clone3, 0), 0);
+    ASSERT_EQ(seccomp_load(filter), 0);
+    seccomp_release(filter);
+    EXPECT_EQ(Try("see", "/etc/passwd"), "refused");
+    const Jail jail = Must(Jail::Start(ProbeSpec("wait"), {}));
+    for (const char* kind : {"user", "mnt", "pid", "net", "ipc", "uts", "cgroup"}) {
+      EXPECT_NE(std::filesystem::read_symlink(Cat("/proc/", jail.pid(), "/ns/", kind)),
+                std::filesystem::read_symlink(Cat("/proc/self/ns/", kind)));
+    }
+    if (DelegatedCgroup()) {
+      EXPECT_THAT(Must(ReadFile(Cat("/proc/", jail.pid(), "/cgroup"))), HasSubstr("/jail_"));
+    }
+    jail.Kill();
+    EXPECT_EQ(Must(jail.Wait(After(60s))), 128 + SIGKILL);
+  })
+      .join();
 }
 
 TEST(Jail, DiesWithItsWarden) {

@@ -5,31 +5,16 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <sstream>
 
 #include "base/hash.h"
 #include "base/install.h"
+#include "base/user_namespace.h"
 #include "base/wire.h"
 #include "engine/jail/delegation.h"
 #include "engine/jail/launch.h"
 #include "engine/jail/seccomp.h"
 
 namespace blastcell::jail {
-namespace {
-
-constexpr uid_t kNobody = 65534;
-
-// Root of a rootless container may have no other user to become.
-bool CanBecomeNobody() {
-  if (geteuid() != 0) return false;
-  std::istringstream map(ReadFile("/proc/self/uid_map").value_or(""));
-  for (uint64_t first = 0, outside = 0, count = 0; map >> first >> outside >> count;) {
-    if (first <= kNobody && kNobody < first + count) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 uid_t JailUser() {
   static const uid_t user = CanBecomeNobody() ? kNobody : geteuid();

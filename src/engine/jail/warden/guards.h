@@ -39,7 +39,8 @@ Path ProgramInside(const Spec& spec);
 Status ApplyRlimits(const Launch& launch);
 
 // privileges.cc
-Status BecomeInnerUser(bool leave_groups);
+Status LeaveGroups(const std::vector<Visible>& but_those_of);  // Of the devices among them.
+Status BecomeInnerUser();
 Status DropPrivileges(const std::string& seccomp_filter);
 
 }  // namespace blastcell::jail

@@ -18,13 +18,12 @@ namespace blastcell::jail {
 namespace {
 
 // In the child. Returns only on failure.
-Status RunProgram(Launch launch, Expected<std::vector<DetachedMount>> mounts, int warden,
-                  bool was_root) {
+Status RunProgram(Launch launch, Expected<std::vector<DetachedMount>> mounts, int warden) {
   char mapped = 0;
   TRY(ReadExactly(warden, {&mapped, 1}));
   if (!mounts) mounts = TRY(CollectMounts(launch));
   TRY(WriteFile("/proc/self/oom_score_adj", "1000"));  // The host's own programs go last.
-  TRY(BecomeInnerUser(was_root));
+  TRY(BecomeInnerUser());
   // Changing user clears the signal, so it is set here; then make sure the warden still lives.
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || Await(warden, POLLRDHUP, Now())) _exit(1);
   if (sethostname("jail", 4) != 0) return FailErrno("sethostname");
@@ -46,11 +45,13 @@ Expected<Child> StartProgram(const Launch& launch) {
   const bool as_root = geteuid() == 0 && launch.uid != 0;
   const Fd cgroup = TRY(CreateCgroup(launch));
   auto mounts = as_root ? CollectMounts(launch) : Fail(Fault::kLab);
+  // Without CAP_SYS_ADMIN, root cannot give a jail device nodes of its own.
+  if (as_root) TRY(LeaveGroups(mounts ? std::vector<Visible>() : launch.spec.files));
   auto [ours, theirs] = TRY(SocketPair(SOCK_STREAM));
   Child child = TRY(ForkIntoNamespaces(launch, cgroup));
   if (child.pid == 0) {
     ours.Reset();
-    const Status failed = RunProgram(launch, std::move(mounts), theirs.get(), as_root);
+    const Status failed = RunProgram(launch, std::move(mounts), theirs.get());
     (void)WriteAll(theirs.get(), failed.error().message);
     _exit(1);
   }

@@ -42,12 +42,22 @@ Expected<Child> ForkIntoNamespaces(const Launch& launch, const Fd& cgroup) {
     arguments.flags |= CLONE_INTO_CGROUP;
     arguments.cgroup = cgroup.get();
   }
-  const auto pid = static_cast<pid_t>(syscall(SYS_clone3, &arguments, sizeof arguments));
+  auto pid = static_cast<pid_t>(syscall(SYS_clone3, &arguments, sizeof arguments));
+  // A seccomp filter cannot read clone3's flags, so a container's may deny that the call exists.
+  // The older one is as good, except that moving into a cgroup afterwards is slow.
+  const bool lacks_clone3 = pid < 0 && errno == ENOSYS;
+  if (lacks_clone3) {
+    const uint64_t flags = (arguments.flags & ~CLONE_INTO_CGROUP) | SIGCHLD;
+    pid = static_cast<pid_t>(syscall(SYS_clone, flags, nullptr, &pidfd, nullptr, 0));
+  }
   if (pid < 0) {
     // ENOSPC means a limit on namespaces here, so this must not read as a full disk.
     return Fail(Fault::kLab, FailErrno("cannot create namespaces").value().message);
   }
-  return Child{pid, Fd(pid == 0 ? -1 : pidfd)};
+  if (pid == 0) return Child();
+  Child child{pid, Fd(pidfd)};
+  if (lacks_clone3 && cgroup) TRY(WriteFile(Path(launch.cgroup) / "cgroup.procs", Cat(pid)));
+  return child;
 }
 
 Status MapIds(const Launch& launch, pid_t child) {

@@ -3,6 +3,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -10,9 +11,19 @@
 
 namespace blastcell::jail {
 
-Status BecomeInnerUser(bool leave_groups) {
-  if ((leave_groups && setgroups(0, nullptr) != 0) ||
-      setresgid(kInnerId, kInnerId, kInnerId) != 0 ||
+Status LeaveGroups(const std::vector<Visible>& but_those_of) {
+  std::vector<gid_t> kept;
+  for (const Visible& file : but_those_of) {
+    struct stat status {};
+    const bool is_device = stat(file.host.c_str(), &status) == 0 && S_ISCHR(status.st_mode);
+    if (is_device && status.st_gid != 0 && status.st_gid != kInnerId) kept.push_back(status.st_gid);
+  }
+  if (setgroups(kept.size(), kept.data()) != 0) return FailErrno("cannot leave root's groups");
+  return {};
+}
+
+Status BecomeInnerUser() {
+  if (setresgid(kInnerId, kInnerId, kInnerId) != 0 ||
       setresuid(kInnerId, kInnerId, kInnerId) != 0) {
     return FailErrno("cannot change user");
   }

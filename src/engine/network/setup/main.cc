@@ -4,6 +4,7 @@
 //            configured, with the capture socket and the helper's sockets.
 //   sockets  Answers with new TCP sockets of the namespace on descriptor 4.
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/if_tun.h>
 #include <linux/nsfs.h>
 #include <net/if.h>
@@ -15,6 +16,7 @@
 
 #include <cstring>
 
+#include "base/user_namespace.h"
 #include "engine/network/internet.h"
 #include "engine/network/protocol.h"
 #include "engine/network/setup/setup.h"
@@ -31,16 +33,9 @@ Status Answer(const std::vector<Fd>& fds) {
   return SendPacket(kControlFd, kSetupDone, numbers);
 }
 
-Status EnterNewNamespaces() {
-  const uid_t user = geteuid();
-  const gid_t group = getegid();
-  if (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0) {
-    return FailErrno("cannot create a user and network namespace");
-  }
-  TRY(WriteFile("/proc/self/setgroups", "deny"));
-  TRY(WriteFile("/proc/self/uid_map", Cat(user, " ", user, " 1")));
-  return WriteFile("/proc/self/gid_map", Cat(group, " ", group, " 1"));
-}
+// Root enters the namespace directly, if it has CAP_SYS_ADMIN. Otherwise a jail is built from
+// within our user namespace, which must then have the jail's user.
+bool JailsNeedNobody() { return !HasCapability(CAP_SYS_ADMIN) && CanBecomeNobody(); }
 
 Expected<Fd> MakeTap() {
   Fd tap = TRY(OpenFile("/dev/net/tun", O_RDWR | O_NONBLOCK));
@@ -55,7 +50,7 @@ Expected<Fd> MakeTap() {
 }
 
 Status Create() {
-  TRY(EnterNewNamespaces());
+  TRY(EnterUserNamespace(CLONE_NEWNET, JailsNeedNobody()));
   std::vector<Fd> fds;
   fds.push_back(TRY(MakeTap()));
   fds.push_back(TRY(OpenFile("/proc/self/ns/net", O_RDONLY)));

@@ -5,11 +5,14 @@
 // mount of that folder, for a jail, and FOLDER/FILE with that file, opened for reading. A packet
 // without a descriptor is an error message.
 #include <fcntl.h>
+#include <linux/securebits.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/user_namespace.h"
 
 namespace blastcell::vmm {
 namespace {
@@ -18,20 +21,19 @@ constexpr int kServer = 3;
 constexpr char kMountPoint[] = "/proc";  // Sure to exist, and not needed afterwards.
 
 Expected<Fd> Mount() {
-  const uid_t uid = geteuid();
-  const gid_t gid = getegid();
-  if (unshare(uid == 0 ? CLONE_NEWNS : CLONE_NEWNS | CLONE_NEWUSER) != 0) {
-    return FailErrno("cannot create a mount namespace");
-  }
-  if (uid != 0) {
-    TRY(WriteFile("/proc/self/setgroups", "deny"));
-    TRY(WriteFile("/proc/self/uid_map", Cat(uid, " ", uid, " 1")));
-    TRY(WriteFile("/proc/self/gid_map", Cat(gid, " ", gid, " 1")));
-  }
+  // Root's jails run as another user. A mount can be open to all users only if it is made outside
+  // any new user namespace, which takes CAP_SYS_ADMIN. Otherwise it is made as the jails' user.
+  const bool for_all = geteuid() == 0 && unshare(CLONE_NEWNS) == 0;
+  const bool as_nobody = !for_all && CanBecomeNobody();
+  if (!for_all) TRY(EnterUserNamespace(CLONE_NEWNS, as_nobody));
   Fd device = TRY(OpenFile("/dev/fuse", O_RDWR));
-  // Root's jails run as another user; an ordinary user's jails run as that user.
-  const std::string options = Cat("fd=", device.get(), ",rootmode=40000,user_id=", uid,
-                                  ",group_id=", gid, uid == 0 ? ",allow_other" : "");
+  if (as_nobody &&
+      (prctl(PR_SET_SECUREBITS, SECBIT_NO_SETUID_FIXUP) != 0 ||
+       setresgid(kNobody, kNobody, kNobody) != 0 || setresuid(kNobody, kNobody, kNobody) != 0)) {
+    return FailErrno("cannot change user");
+  }
+  const std::string options = Cat("fd=", device.get(), ",rootmode=40000,user_id=", geteuid(),
+                                  ",group_id=", getegid(), for_all ? ",allow_other" : "");
   if (mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) != 0 ||
       mount("blastcell", kMountPoint, "fuse", MS_NOSUID | MS_NODEV | MS_NOEXEC | MS_NOATIME,
             options.c_str()) != 0) {
