@@ -11,6 +11,7 @@ class ExitReason {
  public:
   // Returns the descriptor for the VMM's standard error. It never blocks the VMM.
   Expected<Fd> Open();
+  void Logged(std::string_view lines);  // For a VMM that logs elsewhere.
   // Notes the cause, and kills the VMM before its guest can learn of the failure.
   void DiskFailed(const Error& error, const jail::Jail& jail);
   // Empty while the VMM lives, and if its guest shut down, reset or panicked.
@@ -21,6 +22,7 @@ class ExitReason {
  private:
   std::mutex mutex_;
   Fd printed_;
+  std::string logged_;
   std::string reason_;
 };
 

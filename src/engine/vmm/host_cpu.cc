@@ -1,6 +1,6 @@
 #include "engine/vmm/host_cpu.h"
 
-#include <unistd.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -8,11 +8,14 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "engine/jail/devices.h"
 
 namespace blastcell::vmm {
 namespace {
 
 constexpr std::string_view kTscFeature = "tsc_khz=";
+constexpr std::string_view kModelFeature = "model=";
+constexpr std::string_view kKernelFeature = "kernel=";
 
 struct Reading {
   Deadline time;
@@ -57,7 +60,10 @@ uint64_t TscKilohertz() {
 std::vector<std::string> CpuFeatures(bool with_kvm) {
   if (!with_kvm) return {Cat(kTscFeature, TscKilohertz())};
   const std::string all = ReadFile("/proc/cpuinfo").value_or("");
-  std::vector<std::string> features = {CpuInfo(all, "vendor_id")};
+  // Some of Intel's generations differ only in their stepping.
+  std::vector<std::string> features = {CpuInfo(all, "vendor_id"),
+                                       Cat(kModelFeature, CpuInfo(all, "cpu family"), ".",
+                                           CpuInfo(all, "model"), ".", CpuInfo(all, "stepping"))};
   // Instruction sets and register state. The other flags change with the host's kernel.
   for (const std::string& flag : Split(CpuInfo(all, "flags"), ' ')) {
     for (const char* family :
@@ -69,6 +75,14 @@ std::vector<std::string> CpuFeatures(bool with_kvm) {
     }
   }
   return features;
+}
+
+std::string KernelSeriesFeature() {
+  utsname names{};
+  uname(&names);
+  const std::string_view release = names.release;
+  return Cat(kKernelFeature,
+             release.substr(0, release.find_first_not_of("0123456789", release.find('.') + 1)));
 }
 
 Status CheckCpuFeatures(const std::vector<std::string>& needed,
@@ -83,6 +97,14 @@ Status CheckCpuFeatures(const std::vector<std::string>& needed,
                     " MHz, and this one has ", ours / 1000, " MHz");
       }
     } else if (std::ranges::find(offered, feature) == offered.end()) {
+      for (const auto& [key, what] : {std::pair{kModelFeature, "a processor of model "},
+                                      {kKernelFeature, "a host with Linux "}}) {
+        if (!feature.starts_with(key)) continue;
+        const auto ours = std::ranges::find_if(
+            offered, [key](const std::string& one) { return one.starts_with(key); });
+        return Fail(Fault::kConflict, "it needs ", what, Printable(feature.substr(key.size())),
+                    ours == offered.end() ? "" : ", and not " + ours->substr(key.size()));
+      }
       missing.push_back(feature);
     }
   }
@@ -91,17 +113,13 @@ Status CheckCpuFeatures(const std::vector<std::string>& needed,
 }
 
 Status CheckKvmAccess() {
-  if (!Exists("/dev/kvm")) {
-    return Fail(Fault::kLab,
-                "/dev/kvm does not exist; turn on virtualisation in the firmware, or nested "
-                "virtualisation in the hypervisor");
-  }
-  if (access("/dev/kvm", R_OK | W_OK) != 0) {
-    return Fail(
-        Fault::kLab,
-        "this user may not open /dev/kvm; run `sudo usermod -aG kvm $USER` and log in again");
-  }
-  return {};
+  const Status opens = jail::CheckDevice("/dev/kvm");
+  if (opens) return {};
+  return Fail(Fault::kLab, opens.error().message, "; ",
+              jail::InContainer()  ? jail::DeviceOption("/dev/kvm")
+              : Exists("/dev/kvm") ? "run `sudo usermod -aG kvm $USER` and log in again"
+                                   : "turn on virtualisation in the firmware, or nested "
+                                     "virtualisation in the hypervisor");
 }
 
 }  // namespace blastcell::vmm

@@ -94,6 +94,7 @@ Expected<std::unique_ptr<Backend>> OpenFirecracker(const std::string& configured
 
 Status CheckRewind();  // Whether the installed emulator has all that a rewind needs.
 
+inline constexpr char kAdvisedFirecracker[] = "1.16.1";  // Its makers support no earlier one.
 Expected<Path> FindFirecracker(const std::string& configured);
 Expected<std::string> FirecrackerVersion(const Path& program);  // Refuses known faulty releases.
 

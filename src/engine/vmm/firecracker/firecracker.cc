@@ -12,9 +12,11 @@ namespace {
 using Version = std::array<int, 3>;
 
 // 1.12 is the first that boots by PVH. 1.14.4 and 1.15.1 fix a guest's way to exhaust the host's
-// memory and a jump of the guest's monotonic clock on restore.
+// memory and a jump of the guest's monotonic clock on restore. In 1.16.0, vsock can hang after a
+// restore.
 bool HasKnownFaults(const Version& version) {
-  return version < Version{1, 14, 4} || version == Version{1, 15, 0};
+  return version < Version{1, 14, 4} || version == Version{1, 15, 0} ||
+         version == Version{1, 16, 0};
 }
 
 class Firecracker final : public Backend {
@@ -44,7 +46,8 @@ Expected<std::string> FirecrackerVersion(const Path& program) {
   }
   std::string text = Cat(version[0], ".", version[1], ".", version[2]);
   if (HasKnownFaults(version)) {
-    return Fail(Fault::kLab, "release ", text, " has known faults; use 1.14.4, or 1.15.1 or later");
+    return Fail(Fault::kLab, "release ", text, " has known faults; use ", kAdvisedFirecracker,
+                " or later");
   }
   return text;
 }
@@ -62,9 +65,10 @@ Expected<std::unique_ptr<Backend>> OpenFirecracker(const std::string& configured
   Path program = TRY(FindFirecracker(configured));
   const std::string version = TRY(FirecrackerVersion(program));
   std::shared_ptr<FileServer> files = TRY(FileServer::Start());
-  return std::make_unique<Firecracker>(
-      std::move(program), Identity{"firecracker", version, true, CpuFeatures(true), true},
-      std::move(files));
+  Identity identity{"firecracker", version, true, CpuFeatures(true), true};
+  // Its docs/snapshotting/versioning.md: what KVM's saved state means may change with the kernel.
+  identity.cpu_features.push_back(KernelSeriesFeature());
+  return std::make_unique<Firecracker>(std::move(program), std::move(identity), std::move(files));
 }
 
 }  // namespace blastcell::vmm

@@ -18,8 +18,8 @@ jail::Spec JailSpec(const Path& program, const Hardware& hardware,
   const Machine& machine = hardware.machine;
   jail::Spec spec{
       .program = program,
-      // Its log would go to the guest's console.
-      .args = {"--api-sock", kApiSocket, "--level", "Off"},
+      // Only its log has its causes of death, and that would go to the guest's console.
+      .args = {"--api-sock", kApiSocket, "--level", "Error", "--log-path", "/vm/log"},
       .files = {{"/dev/kvm", "/dev/kvm"}},
       .limits = {.memory_bytes = (uint64_t{machine.memory_mb} + 256) << 20,
                  .file_bytes = uint64_t{1} << 40,  // Our files bound their own size.
@@ -35,6 +35,12 @@ jail::Spec JailSpec(const Path& program, const Hardware& hardware,
   if (kernel) spec.files.push_back({kernel->image, "/kernel"});
   if (kernel && !kernel->initrd.empty()) spec.files.push_back({kernel->initrd, "/initrd"});
   return spec;
+}
+
+// A line of its log begins "TIME [INSTANCE:THREAD] ".
+std::string_view WithoutHeading(std::string_view line) {
+  const size_t end = line.find("] ");
+  return end == std::string_view::npos ? line : line.substr(end + 2);
 }
 
 int SeccompFilters(const Path& task) {
@@ -76,6 +82,9 @@ class FirecrackerVm final : public Vm {
         image::Image(uint64_t{hardware.machine.memory_mb} << 20), hardware.layer_folder);
     folder_ = files.NewFolder();
     folder_->Add("state", state_);
+    folder_->Add("log", ServeLog([process = process_](std::string_view line) {
+                   process->exit_reason.Logged(WithoutHeading(line));
+                 }));
     folder_->Add("changes", ServeWritable(memory_, &image::WritableImage::Write));
     if (HasDisk(hardware)) {
       folder_->Add("disk",
@@ -94,7 +103,7 @@ class FirecrackerVm final : public Vm {
     return Explained([&]() -> Status {
       api_ = TRY(FirecrackerApi::Connect(jail()));
       // Any answer shows that its API thread is up, and so behind its filter.
-      TRY(api_.Call("PUT", "/logger", R"({"level":"Off"})"));
+      TRY(api_.Call("PUT", "/logger", R"({"level":"Error"})"));
       TRY(CheckOwnFilter(jail()));
       return kernel ? Boot(hardware, *kernel) : Status();
     }());
@@ -112,7 +121,7 @@ class FirecrackerVm final : public Vm {
   Status Pause() override { return Explained(api_.Call("PATCH", "/vm", R"({"state":"Paused"})")); }
 
   Status Resume() override {
-    // In 1.16.0 and 1.16.1, vsock stays deaf after a pause with no snapshot in it.
+    // In 1.16.1, vsock stays deaf after a pause with no snapshot in it.
     if (!reset_vsock_) (void)Save();
     saved_ = reset_vsock_ = false;
     return Explained(api_.Call("PATCH", "/vm", R"({"state":"Resumed"})"));

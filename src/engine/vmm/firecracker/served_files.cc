@@ -35,6 +35,21 @@ class ServedWritable final : public ServedFile {
   ImageWriter write_;
 };
 
+class ServedLog final : public ServedFile {
+ public:
+  explicit ServedLog(std::function<void(std::string_view)> written)
+      : written_(std::move(written)) {}
+  [[nodiscard]] uint64_t size() const override { return 0; }
+  Status Read(uint64_t /*offset*/, std::span<char> /*into*/) override { return {}; }
+  Status Write(uint64_t /*offset*/, std::string_view bytes) override {
+    written_(bytes);
+    return {};
+  }
+
+ private:
+  std::function<void(std::string_view)> written_;
+};
+
 }  // namespace
 
 Status ServedFile::Write(uint64_t /*offset*/, std::string_view /*bytes*/) { return NotAllowed(); }
@@ -47,6 +62,10 @@ ServedFilePtr ServeMemory(image::Image memory) {
 
 ServedFilePtr ServeWritable(std::shared_ptr<image::WritableImage> image, ImageWriter write) {
   return std::make_shared<ServedWritable>(std::move(image), std::move(write));
+}
+
+ServedFilePtr ServeLog(std::function<void(std::string_view)> written) {
+  return std::make_shared<ServedLog>(std::move(written));
 }
 
 uint64_t ServedBytes::size() const {

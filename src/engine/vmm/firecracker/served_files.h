@@ -27,6 +27,9 @@ ServedFilePtr ServeMemory(image::Image memory);
 using ImageWriter = std::function<Status(image::WritableImage&, uint64_t, std::string_view)>;
 ServedFilePtr ServeWritable(std::shared_ptr<image::WritableImage> image, ImageWriter write);
 
+// A file that stays empty, and passes on what is written to it.
+ServedFilePtr ServeLog(std::function<void(std::string_view)> written);
+
 // A small file in the server's memory.
 class ServedBytes final : public ServedFile {
  public:
