@@ -31,26 +31,41 @@ Status BootProbe(vmm::Backend& backend, const Path& kernel, Millis silence) {
   return Fail(Fault::kLab, "a kernel did not boot on it", cause.empty() ? "" : ": ", cause);
 }
 
+// Why each probe failed, or nothing; and under "boot", for which start of the host that holds.
+using Probes = std::map<std::string, std::string>;
+
+Probes ReadProbes(const Path& home) {
+  Probes probes =
+      codec::Decode<Probes>(ReadFile(ProbeCache(home)).value_or(""), "probes").value_or(Probes());
+  return probes["boot"] == BootId() ? probes : Probes{{"boot", BootId()}};
+}
+
+// If this fails, the probe is only repeated.
+void NoteProbe(const Path& home, const std::string& key, const std::string& problem) {
+  Probes probes = ReadProbes(home);
+  probes[key] = problem;
+  (void)ReplaceFile(ProbeCache(home), codec::Encode(probes, 2));
+}
+
 // The outcome holds until the host restarts or the VMM changes. The outer error is a missing
 // kernel.
 Expected<Status> CachedProbe(vmm::Backend& backend, const Path& kernel,
                              const LabSettings& settings) {
-  const Path cache_file = ProbeCache(settings.home);
-  const std::string& boot = BootId();
-  // Why each back end failed, or nothing; and under "boot", for which start of the host that holds.
-  using Probes = std::map<std::string, std::string>;
-  Probes cache =
-      codec::Decode<Probes>(ReadFile(cache_file).value_or(""), "probes").value_or(Probes());
-  if (cache["boot"] != boot) cache = {{"boot", boot}};
+  Probes probes = ReadProbes(settings.home);
   const std::string key = Cat(backend.identity().name, " ", backend.identity().version);
-  if (!cache.contains(key)) {
+  if (!probes.contains(key)) {
     if (kernel.empty()) return Fail(Fault::kConflict, "no back end has been chosen yet");
     const Status booted = BootProbe(backend, kernel, settings.probe_silence);
-    cache[key] = booted ? "" : booted.error().message;
-    (void)ReplaceFile(cache_file, codec::Encode(cache, 2));
+    NoteProbe(settings.home, key, probes[key] = booted ? "" : booted.error().message);
   }
-  const std::string& problem = cache[key];
+  const std::string& problem = probes[key];
   return Expected<Status>(tl::in_place, problem.empty() ? Status() : Fail(Fault::kLab, problem));
+}
+
+int64_t HostStartedAt() {
+  timespec uptime{};
+  clock_gettime(CLOCK_BOOTTIME, &uptime);
+  return WallMillis() - uptime.tv_sec * 1000;
 }
 
 bool IsNative(const vmm::Machine& machine) {
@@ -129,10 +144,33 @@ Status Backends::Fits(const SnapshotInfo& snapshot, const Path& probe_kernel) {
                 Printable(snapshot.backend), " ", Printable(snapshot.backend_version),
                 ", and this host runs ", ours.name, " ", ours.version);
   }
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = failed_restores_.find(snapshot.id); found != failed_restores_.end()) {
+      return Fail(Fault::kConflict, "snapshot ", snapshot.id,
+                  " could not be restored: ", found->second);
+    }
+  }
   if (snapshot.lineage.machine.arch != vmm::Machine().arch) return {};
   const Status offered = vmm::CheckCpuFeatures(snapshot.cpu_features, ours.cpu_features);
   if (!offered) return Within(Cat("snapshot ", snapshot.id, " cannot run here"), offered.error());
   return {};
+}
+
+void Backends::NoteFailedRestore(const SnapshotInfo& snapshot, const std::string& cause) {
+  const std::lock_guard lock(mutex_);
+  failed_restores_[snapshot.id] = cause;
+}
+
+void Backends::ProbeRestore(const SnapshotInfo& snapshot, const std::function<bool()>& restore) {
+  const auto backend = For(snapshot.lineage.machine, {});
+  if (!backend) return;
+  const std::string& version = (*backend)->identity().version;
+  if (snapshot.created_at > HostStartedAt() && snapshot.backend_version == version) return;
+  const std::string key = Cat(snapshot.id, " ", version);
+  if (ReadProbes(settings_.home).contains(key) || !restore()) return;
+  const std::lock_guard lock(mutex_);
+  NoteProbe(settings_.home, key, "");
 }
 
 }  // namespace blastcell::sandbox

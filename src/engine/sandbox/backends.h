@@ -15,6 +15,11 @@ class Backends {
   // The chosen back end, or QEMU for a machine that only QEMU can be.
   Expected<vmm::Backend*> For(const vmm::Machine& machine, const Path& probe_kernel);
   Status Fits(const SnapshotInfo& snapshot, const Path& probe_kernel);
+  // It then no longer fits, until the server stops.
+  void NoteFailedRestore(const SnapshotInfo& snapshot, const std::string& cause);
+  // Calls `restore` if the host has restarted or the VMM has changed since the snapshot was taken,
+  // and since a call last succeeded.
+  void ProbeRestore(const SnapshotInfo& snapshot, const std::function<bool()>& restore);
 
  private:
   Status ChooseOnce(const Path& probe_kernel);
@@ -25,12 +30,13 @@ class Backends {
   std::unique_ptr<vmm::Backend> emulator_;
   std::unique_ptr<vmm::Backend> qemu_with_kvm_;  // Beside Firecracker, which has only one board.
   std::vector<std::string> reasons_;
+  std::map<std::string, std::string> failed_restores_;  // The causes, by snapshot.
 };
 
 // One sentence on what stands between a guest and the host.
 std::string DescribeIsolation(const vmm::Identity& backend);
 
-// The file that remembers the outcome of each boot probe. Deleting it repeats them.
+// The file that remembers the outcome of each probe. Deleting it repeats them.
 Path ProbeCache(const Path& home);
 
 }  // namespace blastcell::sandbox

@@ -6,6 +6,19 @@
 #include "protocol/coverage.h"
 
 namespace blastcell::sandbox {
+namespace {
+
+// Gives it a new console and a new channel. Returns the VM's end of the console.
+Expected<Fd> Plug(Instance& instance, bool has_agent) {
+  auto [ours, theirs] = TRY(SocketPair(SOCK_STREAM));
+  if (has_agent) instance.channel = std::make_shared<Channel>();
+  instance.console = std::make_unique<Console>(std::move(ours), [channel = instance.channel] {
+    if (channel) channel->Close(kGuestStopped);
+  });
+  return std::move(theirs);
+}
+
+}  // namespace
 
 Expected<InstancePtr> Instance::Assemble(vmm::Backend& backend, network::Internet& internet,
                                          const vmm::Machine& machine, image::Image disk,
@@ -16,9 +29,7 @@ Expected<InstancePtr> Instance::Assemble(vmm::Backend& backend, network::Interne
   instance->backend = backend.identity();
   instance->link = TRY(internet.Prepare());
   instance->disk = std::make_shared<image::WritableImage>(std::move(disk), layer_folder);
-  auto [ours, theirs] = TRY(SocketPair(SOCK_STREAM));
-  instance->console = std::make_unique<Console>(std::move(ours));
-  if (machine.agent) instance->channel = std::make_shared<Channel>();
+  const Fd theirs = TRY(Plug(*instance, machine.agent));
   if (instance->backend.opens_tap) TRY(instance->link->ReleaseTap(jail::JailUser()));
   if (with_coverage) {
     Fd counters = TRY(MemoryFile(std::string(coverage::kCounters, '\0')));
@@ -40,9 +51,7 @@ Expected<InstancePtr> Instance::Rewind(network::Internet& internet, const Snapsh
   const bool keeps_link = may_keep_link && link->IsUntouched();
   next->link = keeps_link ? link : TRY(internet.Prepare());
   if (keeps_link) next->link_settings = link_settings;
-  auto [ours, theirs] = TRY(SocketPair(SOCK_STREAM));
-  next->console = std::make_unique<Console>(std::move(ours));
-  if (channel) next->channel = std::make_shared<Channel>();
+  const Fd theirs = TRY(Plug(*next, channel != nullptr));
   disk->Reset(origin.disk);
   TRY(vm->Rewind(theirs.get(), keeps_link ? -1 : next->link->tap()));
   if (coverage) TRY(WriteAt(coverage->get(), std::string(coverage::kCounters, '\0'), 0));
@@ -62,6 +71,6 @@ bool Instance::Suits(const network::Settings& settings) const {
   return wire::Encode(ours) == wire::Encode(settings);
 }
 
-bool Instance::Ended() const { return vm->jail().Wait(Now()).has_value(); }
+bool Instance::Ended() const { return console->halted() || vm->jail().Wait(Now()).has_value(); }
 
 }  // namespace blastcell::sandbox

@@ -247,6 +247,11 @@ class HostLab final : public Lab {
     TRY(snapshots_->CheckDisk(snapshot.disk));
     return snapshots_->CheckMemory(snapshot);
   }
+  Status Probe(const Snapshot& snapshot) override {
+    TRY(Fits(snapshot));
+    launcher_->Probe(snapshot);
+    return Fits(snapshot);
+  }
 
   static Host HostOf(std::unique_ptr<HostLab> owner) {
     HostLab& lab = *owner;

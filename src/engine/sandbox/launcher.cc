@@ -1,5 +1,7 @@
 #include "engine/sandbox/launcher.h"
 
+#include <csignal>
+
 #include "base/hash.h"
 #include "base/text.h"
 #include "engine/sandbox/guest.h"
@@ -62,10 +64,12 @@ Status GreetAgent(Instance& instance, protocol::Hello hello, int64_t clock_offse
 }
 
 std::string CauseOfDeath(Instance& instance, const std::string& fallback) {
-  // A VMM that has hung up is on its way out, which takes longer on a busy host.
-  const bool hung_up = instance.channel && instance.channel->hung_up();
-  if (!instance.vm->jail().Wait(After(hung_up ? 3s : 200ms))) return fallback;
-  if (std::string cause = instance.vm->CauseOfDeath(); !cause.empty()) return cause;
+  if (!instance.console->halted()) {
+    // A VMM that has hung up is on its way out, which takes longer on a busy host.
+    const bool hung_up = instance.channel && instance.channel->hung_up();
+    if (!instance.vm->jail().Wait(After(hung_up ? 3s : 200ms))) return fallback;
+    if (std::string cause = instance.vm->CauseOfDeath(); !cause.empty()) return cause;
+  }
   const std::string words = instance.console->LastWords();
   return words.empty() ? kGuestStopped : Cat(kGuestStopped, " (", words, ")");
 }
@@ -101,6 +105,14 @@ Path Launcher::ProbeKernel(const SnapshotInfo& snapshot) const {
 
 Status Launcher::Fits(const SnapshotInfo& snapshot) {
   return backends_.Fits(snapshot, ProbeKernel(snapshot));
+}
+
+void Launcher::Probe(const Snapshot& snapshot) {
+  backends_.ProbeRestore(snapshot, [&] {
+    Options options;
+    options.use_slot = false;
+    return RestoreMemory(snapshot, options).has_value();
+  });
 }
 
 Expected<InstancePtr> Launcher::AssembleEmpty(const Shape& shape, bool with_coverage) {
@@ -176,6 +188,12 @@ Expected<Launched> Launcher::RestoreMemory(const Snapshot& snapshot, const Optio
         return Introduce(instance, options, kAgentPatience);
       });
   TRY(streamed());  // A missing page says more than the death that it caused.
+  // A template can be made again. A killed VMM or a full disk says nothing about it, though.
+  if (!started && snapshot.kept_for == KeptFor::kTemplate && !launched.rewound &&
+      started.error().fault != Fault::kNoSpace &&
+      instance.vm->jail().Wait(Now()).value_or(0) != 128 + SIGKILL) {
+    backends_.NoteFailedRestore(snapshot, started.error().message);
+  }
   TRY(started);
   stopwatch.Lap("agent");
   if (takes_slot) slots_.Restock(shape);

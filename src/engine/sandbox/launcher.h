@@ -30,6 +30,7 @@ class Launcher {
   bool CanRewind(const SnapshotInfo& snapshot);
 
   Status Fits(const SnapshotInfo& snapshot);
+  void Probe(const Snapshot& snapshot);  // As Lab::Probe.
   Backends& backends() { return backends_; }
   Admission& admission() { return admission_; }
   Slots& slots() { return slots_; }
