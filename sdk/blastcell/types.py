@@ -1625,6 +1625,10 @@ class FirmwareOptions(TypedDict):
 class TemplateOptions(TypedDict):
     file: NotRequired[str | None]
     """The name of the template file among the inputs."""
+    built_in: NotRequired[str | None]
+    """In place of `file`: a built-in template to refresh."""
+    refresh: NotRequired[bool | None]
+    """Download its packages again, and run every step."""
 
 
 class TriageOptions(TypedDict):
@@ -1752,7 +1756,10 @@ class FirmwareKeywords(TypedDict):
 
 
 class TemplateKeywords(TypedDict):
-    pass
+    built_in: NotRequired[str | None]
+    """In place of `file`: a built-in template to refresh."""
+    refresh: NotRequired[bool | None]
+    """Download its packages again, and run every step."""
 
 
 class TriageKeywords(TypedDict):

@@ -1815,6 +1815,10 @@ export type TemplateBuild = {
 export type TemplateOptions = {
   /** The name of the template file among the inputs. */
   file?: string | null;
+  /** In place of `file`: a built-in template to refresh. */
+  built_in?: string | null;
+  /** Download its packages again, and run every step. */
+  refresh?: boolean | null;
 };
 
 export type TemplateReport = {

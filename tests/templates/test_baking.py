@@ -1,7 +1,9 @@
 """The first use of `base`, and its use after an upgrade."""
 
+import pytest
+
 from tests.support.recipes import build, triage
-from tests.support.store import pretend_another_vmm_made_every_snapshot
+from tests.support.store import pretend_another_vmm_made_every_snapshot, sql
 
 
 def test_a_killed_bake_and_then_two_first_runs_at_once(empty):
@@ -29,3 +31,21 @@ def test_after_a_vmm_upgrade(own, tmp_path):
     again = own.json("replay", tmp_path / "out")
     assert "booted afresh" in again["replay"]["notes"][0]
     assert again["versions"][0]["result"] == "reproduced"
+
+
+@pytest.mark.parametrize("host_has_restarted", [True, False])
+def test_a_template_whose_restore_fails_is_made_again(own, tmp_path, host_has_restarted):
+    build(own, tmp_path, name="mine", start="sleep 9999")
+    own("stop")
+    change = "json_set(body, '$.devices.size', 1000)"
+    if host_has_restarted:
+        change = f"json_set({change}, '$.created_at', 1)"
+    sql(own, f"UPDATE records SET body = {change} WHERE kind = 'snapshot'")
+
+    for name, remedy in (("base", "baking the base template again"), ("mine", "booted afresh")):
+        if not host_has_restarted:
+            assert "QEMU" in own("run", "--template", name, "--", "true", status=125).stderr
+        said = own("run", "--template", name, "--", "true").stderr
+        assert remedy in said and "could not be restored" in said
+    own("stop")
+    assert "baking" not in own("run", "--", "true").stderr

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/text.h"
 #include "cli/jobs.h"
 #include "cli/listing.h"
@@ -15,12 +17,24 @@ Expected<templates::Recipe> ReadRecipe(const std::string& file) {
   return templates::ParseRecipe(document);
 }
 
-Expected<int> Build(Session& session, const std::string& file, const JobFlags& flags) {
+Expected<Job> JobFor(const std::string& file, bool refresh) {
+  if (refresh && templates::IsBuiltIn(Lower(file))) {
+    const template_job::Options options{.built_in = Lower(file), .refresh = true};
+    return Job{"template", options.built_in, codec::AsAny(options)};
+  }
+  if (refresh && !Exists(file)) {
+    return Fail(Fault::kBadInput, file, " is neither a built-in template nor a template's file");
+  }
   const templates::Recipe recipe = TRY(ReadRecipe(file));
-  const auto inputs = TRY(templates::LocalInputs(file, recipe.Files()));
-  const template_job::Options options{.file = Path(file).filename()};
+  const template_job::Options options{.file = Path(file).filename(), .refresh = refresh};
   Job job{"template", recipe.name, codec::AsAny(options)};
-  AddNamedFiles(job, inputs);
+  AddNamedFiles(job, TRY(templates::LocalInputs(file, recipe.Files())));
+  return job;
+}
+
+Expected<int> Build(Session& session, const std::string& file, const JobFlags& flags,
+                    bool refresh) {
+  const Job job = TRY(JobFor(file, refresh));
   const auto summary = [](const template_job::Report& report) {
     return Printable(Cat(report.name, " ", report.generation)) + "\n";
   };
@@ -52,16 +66,21 @@ Expected<int> RemoveTemplates(Session& session, const std::vector<std::string>& 
   return kExitOk;
 }
 
+struct Fetched {
+  std::vector<std::string> fetched;
+  std::vector<std::string> folders;  // Of the cache.
+};
+BOOST_DESCRIBE_STRUCT(Fetched, (), (fetched, folders))
+
 Expected<int> FetchTemplates(Session& session, const std::vector<std::string>& names) {
+  std::set<std::string> folders;
   for (const std::string& name : names) {
-    if (templates::IsBuiltIn(name)) {
-      TRY(templates::FetchBuiltIn(name, Say));
-    } else {
-      const templates::Recipe recipe = TRY(ReadRecipe(name));
-      TRY(templates::Fetch(recipe, Say));
-    }
+    const std::vector<Path> parts =
+        TRY(templates::IsBuiltIn(name) ? templates::FetchBuiltIn(name, Say)
+                                       : templates::Fetch(TRY(ReadRecipe(name)), Say));
+    folders.insert(parts.begin(), parts.end());
   }
-  if (session.json()) PrintJson(OneMember("fetched", names));
+  if (session.json()) PrintJson(Fetched{names, {folders.begin(), folders.end()}});
   return kExitOk;
 }
 
@@ -75,9 +94,17 @@ void AddTemplateCommand(Command& root) {
 
   Command& build = group.Add("build", "Build a template from a TOML file");
   build.Option("FILE", &file, "The template file").Required();
-  build.Option("--detach", &flags.detach, "Print the job's id and return");
-  build.Option("--require-kvm", &flags.require_kvm, "Refuse to run without hardware isolation");
-  build.Run([&](Session& session) { return Build(session, file, flags); });
+  build.Run([&](Session& session) { return Build(session, file, flags, false); });
+
+  Command& refresh = group.Add("refresh", "Build a template again, with today's packages");
+  refresh.Option("TEMPLATE", &file, "A built-in template, or a template file").Required();
+  refresh.Run([&](Session& session) { return Build(session, file, flags, true); });
+
+  for (Command* command : {&build, &refresh}) {
+    command->Option("--detach", &flags.detach, "Print the job's id and return");
+    command->Option("--require-kvm", &flags.require_kvm,
+                    "Refuse to run without hardware isolation");
+  }
 
   group.Add("ls", "List templates").Run(ListTemplates);
 

@@ -57,34 +57,37 @@ Expected<std::string> BuiltInStamp(const std::string& name) {
   return hasher.Finish();
 }
 
-Expected<std::vector<Path>> Fetch(const Recipe& recipe, const Progress& progress) {
-  std::vector<Path> parts =
-      TRY(FetchBuiltIn(IsBuiltIn(recipe.parent.text) ? recipe.parent.text : kBase, progress));
+Expected<std::vector<Path>> Fetch(const Recipe& recipe, const Progress& progress, Renew renew) {
+  const std::string& parent = recipe.parent.text;
+  std::vector<Path> parts = TRY(IsBuiltIn(parent) ? FetchBuiltIn(parent, progress, renew)
+                                                  : FetchBuiltIn(kBase, progress));
   if (recipe.kernel && !recipe.HasKernelFile()) {
-    const auto kernel = DebianKernel(recipe.kernel.text, progress);
+    const auto kernel = DebianKernel(recipe.kernel.text, progress, renew);
     if (!kernel) return Within(recipe.kernel.where, kernel.error());
     parts.push_back(*kernel);
   }
   for (const std::vector<Line>& group : recipe.packages) {
-    const auto debs = DebianPackages(TextsOf(group), progress);
+    const auto debs = DebianPackages(TextsOf(group), progress, renew);
     if (!debs) return Within(group[0].where, debs.error());
     parts.push_back(*debs);
   }
   for (const auto* tools : {&recipe.before_copies, &recipe.before_setup}) {
     for (const ToolStep& tool : *tools) {
-      if (!tool.packages.empty()) parts.push_back(TRY(DebianPackages(tool.packages, progress)));
+      if (!tool.packages.empty())
+        parts.push_back(TRY(DebianPackages(tool.packages, progress, renew)));
     }
   }
   return parts;
 }
 
-Expected<std::vector<Path>> FetchBuiltIn(const std::string& name, const Progress& progress) {
+Expected<std::vector<Path>> FetchBuiltIn(const std::string& name, const Progress& progress,
+                                         Renew renew) {
   if (name != kBase) {
     const Recipe recipe = TRY(BuiltInRecipe(name));
-    return Fetch(recipe, progress);
+    return Fetch(recipe, progress, renew);
   }
-  const Path kernel = TRY(DebianKernel(kBaseKernel, progress));
-  const Path root = TRY(BaseRoot(progress));
+  const Path kernel = TRY(DebianKernel(kBaseKernel, progress, renew));
+  const Path root = TRY(BaseRoot(progress, renew));
   return std::vector{kernel, root};
 }
 

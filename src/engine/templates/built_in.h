@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "base/log.h"
+#include "engine/templates/cache.h"
 #include "engine/templates/recipe.h"
 
 // The templates that ship with blastcell: `base`, and one for each libexec/templates/NAME.toml.
@@ -19,7 +19,9 @@ Expected<std::string> BuiltInStamp(const std::string& name);
 
 // Fills the download cache with all that a build needs, also for its built-in ancestors, and
 // returns those folders of it.
-Expected<std::vector<Path>> Fetch(const Recipe& recipe, const Progress& progress);
-Expected<std::vector<Path>> FetchBuiltIn(const std::string& name, const Progress& progress);
+Expected<std::vector<Path>> Fetch(const Recipe& recipe, const Progress& progress,
+                                  Renew renew = Renew::kNo);
+Expected<std::vector<Path>> FetchBuiltIn(const std::string& name, const Progress& progress,
+                                         Renew renew = Renew::kNo);
 
 }  // namespace blastcell::templates

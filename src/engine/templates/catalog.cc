@@ -23,26 +23,24 @@ class StoredCatalog final : public Catalog {
   }
 
   Expected<Stage> Bake(const Recipe& recipe, const Watcher& watcher) override {
-    auto parent = Current(recipe.parent.text, watcher);
-    if (!parent && parent.error().fault == Fault::kBadInput) {
-      return Within(recipe.parent.where, parent.error());
-    }
-    Stage stage = TRY(std::move(parent));
-    const std::vector<Step> plan = TRY(PlanSteps(context_, recipe, stage, watcher));
-    for (const Step& step : plan) {
-      if (watcher.cancelled()) return Fail(Fault::kCancelled, "the build was cancelled");
-      stage = TRY(steps_.Take(stage, step, recipe.name, watcher.progress));
-    }
-    return stage;
+    return TakeSteps(recipe, watcher, Renew::kNo);
   }
 
   Expected<Stage> Build(const Recipe& recipe, const Watcher& watcher) override {
     if (IsBuiltIn(recipe.name)) {
       return Fail(Fault::kBadInput, recipe.name, " is a built-in template; choose another name");
     }
-    const Stage stage = TRY(Bake(recipe, watcher));
-    TRY(Name({.name = recipe.name, .description = recipe.description}, stage));
-    return stage;
+    return NameAfter(recipe, TRY(Bake(recipe, watcher)));
+  }
+
+  Expected<Stage> Refresh(const Recipe& recipe, const Watcher& watcher) override {
+    // All downloads come first, so that a failed one costs no template.
+    const bool built_in = IsBuiltIn(recipe.name);
+    TRY(built_in ? FetchBuiltIn(recipe.name, watcher.progress, Renew::kYes)
+                 : Fetch(recipe, watcher.progress, Renew::kYes));
+    if (built_in || IsBuiltIn(recipe.parent.text)) TRY(RenewBase(watcher));
+    if (built_in) return Current(recipe.name, watcher);
+    return NameAfter(recipe, TRY(TakeSteps(recipe, watcher, Renew::kYes)));
   }
 
   Expected<Stage> Revive(const std::string& generation, const Watcher& watcher) override {
@@ -52,7 +50,7 @@ class StoredCatalog final : public Catalog {
       return Fail(Fault::kNotFound, "generation ", Printable(generation), " is not on this server");
     }
     if (!stage) return stage;
-    const Status fits = context_.lab.Fits(*stage->snapshot);
+    const Status fits = context_.lab.Probe(*stage->snapshot);
     if (fits) return stage;
     const std::string& name = stage->snapshot->lineage.template_name;
     watcher.progress(Cat(name, ": ", sandbox::FreshBootNote(fits.error().message)));
@@ -146,7 +144,7 @@ class StoredCatalog final : public Catalog {
       if (!record || record->generation != stage.snapshot->id) return {};
     }
     lock.unlock();
-    if (!context_.lab.Fits(*stage.snapshot)) return {};  // It has been damaged since.
+    if (!context_.lab.Fits(*stage.snapshot)) return {};  // It has been damaged or has failed since.
     return stage;
   }
 
@@ -158,18 +156,60 @@ class StoredCatalog final : public Catalog {
     return {};
   }
 
+  Expected<Stage> NameAfter(const Recipe& recipe, const Stage& stage) {
+    TRY(Name({.name = recipe.name, .description = recipe.description}, stage));
+    return stage;
+  }
+
+  Expected<Stage> TakeSteps(const Recipe& recipe, const Watcher& watcher, Renew renew) {
+    auto parent = Current(recipe.parent.text, watcher);
+    if (!parent && parent.error().fault == Fault::kBadInput) {
+      return Within(recipe.parent.where, parent.error());
+    }
+    Stage stage = TRY(std::move(parent));
+    const std::vector<Step> plan = TRY(PlanSteps(context_, recipe, stage, watcher));
+    for (const Step& step : plan) {
+      if (watcher.cancelled()) return Fail(Fault::kCancelled, "the build was cancelled");
+      stage = TRY(steps_.Take(stage, step, recipe.name, watcher.progress, renew));
+    }
+    return stage;
+  }
+
+  Expected<std::string> BaseStamp() const {
+    return TRY(BuiltInStamp(kBase)) + Sha256(context_.certificate);
+  }
+
+  // Every other built-in template stands on `base`, and so is baked at its next use, on any host.
+  Status RenewBase(const Watcher& watcher) {
+    const auto baking = baking_.Lock(kBase, watcher.progress);
+    const std::string stamp = TRY(BaseStamp());
+    const Step step = BaseStep(context_, stamp, watcher);
+    const Stage stage = TRY(steps_.Take({}, step, kBase, watcher.progress, Renew::kYes));
+    TRY(Name({.name = kBase, .stamp = stamp}, stage));
+    const std::lock_guard lock(mutex_);
+    for (const std::string& name : BuiltInNames()) {
+      if (name == kBase || !Record(name)) continue;
+      current_.erase(name);
+      TRY(context_.store.Delete(TemplateRecord::kKind, name));
+    }
+    return {};
+  }
+
   // The stored generation, if it was made from `stamp` and can run here. Otherwise the reason:
   // kNotFound if there is none.
   Expected<Stage> Stored(const std::string& name, const std::string& stamp) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     const TemplateRecord record = TRY(Record(name));
     if (record.stamp != stamp) {
       return Fail(Fault::kConflict, "its agent, its files or the template below it have changed");
     }
     const auto stage = steps_.Find(record.generation);
     if (!stage) return Fail(Fault::kConflict, stage.error().message);
-    TRY(context_.lab.Fits(*stage->snapshot));
-    return current_[name] = *stage;
+    lock.unlock();
+    TRY(context_.lab.Probe(*stage->snapshot));
+    lock.lock();
+    if (TRY(Record(name)).generation == record.generation) current_[name] = *stage;
+    return stage;
   }
 
   Expected<Stage> Current(const std::string& name, const Watcher& watcher) {
@@ -194,11 +234,9 @@ class StoredCatalog final : public Catalog {
     const auto baking = baking_.Lock(name, watcher.progress);
     if (auto stage = Remembered(name)) return std::move(*stage);
     TRY(ChoosePlatform(context_.lab, watcher.progress));
-    std::string stamp = TRY(BuiltInStamp(name));
+    std::string stamp = TRY(name == kBase ? BaseStamp() : BuiltInStamp(name));
     Recipe recipe;
-    if (name == kBase) {
-      stamp += Sha256(context_.certificate);
-    } else {
+    if (name != kBase) {
       recipe = TRY(BuiltInRecipe(name));
       stamp += TRY(Current(recipe.parent.text, watcher)).snapshot->id;
     }

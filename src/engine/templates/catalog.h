@@ -40,6 +40,9 @@ class Catalog {
   virtual Expected<Stage> Bake(const Recipe& recipe, const Watcher& watcher) = 0;
   // As Bake, and the recipe's name then stands for the result.
   virtual Expected<Stage> Build(const Recipe& recipe, const Watcher& watcher) = 0;
+  // As Build, with today's packages, also in the built-in templates below it. A recipe with the
+  // name of a built-in template stands for that one.
+  virtual Expected<Stage> Refresh(const Recipe& recipe, const Watcher& watcher) = 0;
   // A generation by its id. For one that no longer fits the back end, the result is another: its
   // disk booted afresh, with its services started.
   virtual Expected<Stage> Revive(const std::string& generation, const Watcher& watcher) = 0;

@@ -10,7 +10,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "engine/network/internet.h"
-#include "engine/templates/cache.h"
 
 namespace blastcell::templates {
 namespace {
@@ -58,21 +57,23 @@ class Maker {
 
 // The folder for `key`, which `make` fills if it is missing.
 Expected<Path> Cached(std::string_view kind, std::string_view key, std::string_view doing,
-                      const Progress& progress,
+                      const Progress& progress, Renew renew,
                       const std::function<Status(const Maker&, const Path&)>& make) {
   const Path parts = CacheFolder() / "parts";
   const Path folder = parts / Cat(kind, "-", Sha256(key).substr(0, 16));
-  TRY(MakeOnce(folder, parts / "lock", doing, progress, [&](const Path& draft, const Fd& lock) {
+  const auto fill = [&](const Path& draft, const Fd& lock) {
+    if (renew == Renew::kYes) RemoveTree(CacheFolder() / "apt/updated");  // See download-packages.
     return make(Maker(lock, progress), draft);
-  }));
+  };
+  TRY(MakeOnce(folder, parts / "lock", doing, progress, fill, renew));
   return folder;
 }
 
 }  // namespace
 
-Expected<Path> DebianKernel(const std::string& package, const Progress& progress) {
+Expected<Path> DebianKernel(const std::string& package, const Progress& progress, Renew renew) {
   const std::string recipe = TRY(ReadFile(Tool("unpack-kernel")));
-  return Cached("kernel", package + recipe, Cat("downloading ", package), progress,
+  return Cached("kernel", package + recipe, Cat("downloading ", package), progress, renew,
                 [&](const Maker& maker, const Path& out) -> Status {
                   const TempFolder debs = TRY(TempFolder::Create(out));
                   TRY(maker.Download("kernel", debs.path(), {package}));
@@ -81,26 +82,27 @@ Expected<Path> DebianKernel(const std::string& package, const Progress& progress
                 });
 }
 
-Expected<Path> BaseRoot(const Progress& progress) {
+Expected<Path> BaseRoot(const Progress& progress, Renew renew) {
   const Path kernel = TRY(DebianKernel(kBaseKernel, progress));
   const std::string release = TRY(ReadFile(kernel / "release"));
   const std::string recipe = TRY(ReadFile(Tool("make-root")));
   return Cached(
       "root", Cat(release, network::kGatewayAddress, recipe),
-      "installing Debian 12 on the root disk (once; a minute or two)", progress,
+      "installing Debian 12 on the root disk (a minute or two)", progress, renew,
       [&](const Maker& maker, const Path& out) {
         return maker.Run("make-root", {kernel / "modules.tar", network::kGatewayAddress, out});
       });
 }
 
-Expected<Path> DebianPackages(std::vector<std::string> packages, const Progress& progress) {
+Expected<Path> DebianPackages(std::vector<std::string> packages, const Progress& progress,
+                              Renew renew) {
   std::ranges::sort(packages);
   packages.erase(std::unique(packages.begin(), packages.end()), packages.end());
   const Path status = TRY(BaseRoot(progress)) / "status";
   const std::string installed = TRY(ReadFile(status));
   return Cached(
       "packages", Join(packages, " ") + installed, Cat("downloading ", Join(packages, ", ")),
-      progress,
+      progress, renew,
       [&](const Maker& maker, const Path& out) { return maker.Download(status, out, packages); });
 }
 

@@ -69,15 +69,18 @@ Expected<Stage> StepCache::Find(const std::string& snapshot_id) {
 }
 
 Expected<Stage> StepCache::Take(const Stage& before, const Step& step,
-                                const std::string& template_name, const Progress& progress) {
+                                const std::string& template_name, const Progress& progress,
+                                Renew renew) {
   const std::string before_id = before.snapshot ? before.snapshot->id : "";
   const std::string key = Sha256(Cat(before_id, "\n", step.key));
   const auto running = running_.Lock(key, progress);
   const auto running_anywhere = TRY(context_.store.Lock("step-" + key, progress));
-  const auto records = TRY(store::ReadAll<StepRecord>(context_.store, {"key", key}));
+  const store::Query same_step{.field = "key", .value = key, .newest_first = true};
+  std::vector<StepRecord> records;
+  if (renew == Renew::kNo) records = TRY(store::ReadAll<StepRecord>(context_.store, same_step));
   for (const StepRecord& record : records) {
     auto stage = Find(record.snapshot);
-    if (!stage || !context_.lab.Fits(*stage->snapshot)) continue;
+    if (!stage || !context_.lab.Probe(*stage->snapshot)) continue;
     progress(Cat(template_name, ": ", step.label, " (cached)"));
     return stage;
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/templates/build_context.h"
+#include "engine/templates/cache.h"
 #include "engine/templates/service.h"
 
 namespace blastcell::templates {
@@ -54,7 +55,7 @@ class StepCache {
 
   // Runs `step`, unless its result is at hand and fits the back end. The stage is durable.
   Expected<Stage> Take(const Stage& before, const Step& step, const std::string& template_name,
-                       const Progress& progress);
+                       const Progress& progress, Renew renew = Renew::kNo);
   Expected<Stage> Find(const std::string& snapshot_id);
   // Forgets every stage that is not wanted, not held by a caller, and not before one of those.
   Status Prune(std::set<std::string> wanted);

@@ -30,6 +30,9 @@ class PinnedCatalog final : public templates::Catalog {
   Expected<templates::Stage> Build(const templates::Recipe&, const templates::Watcher&) override {
     return Refusal();
   }
+  Expected<templates::Stage> Refresh(const templates::Recipe&, const templates::Watcher&) override {
+    return Refusal();
+  }
   Status Export(const std::string& name, const Sink& sink) override {
     return real_.Export(name, sink);
   }

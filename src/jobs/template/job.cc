@@ -1,5 +1,6 @@
 #include "jobs/template/job.h"
 
+#include "base/text.h"
 #include "engine/templates/built_in.h"
 #include "engine/templates/inputs.h"
 
@@ -7,6 +8,13 @@ namespace blastcell::template_job {
 namespace {
 
 Expected<templates::Recipe> LoadRecipe(const Options& options, const Path& inputs) {
+  if (!options.built_in.empty()) {
+    if (!options.refresh || !options.file.empty() || !templates::IsBuiltIn(options.built_in)) {
+      return Fail(Fault::kBadInput, "`built_in` goes with `refresh` and no `file`, and is one of ",
+                  Join(templates::BuiltInNames(), ", "));
+    }
+    return templates::Recipe{.name = options.built_in};
+  }
   const templates::Node document = TRY(templates::ReadInputDocument(inputs, options.file));
   templates::Recipe recipe = TRY(templates::ParseRecipe(document));
   if (templates::IsBuiltIn(recipe.name)) {
@@ -24,7 +32,9 @@ Status Check(const Options& options, const Path& inputs) {
 
 Expected<Report> Run(const Options& options, jobs::Context& context) {
   const templates::Recipe recipe = TRY(LoadRecipe(options, context.inputs));
-  const templates::Stage stage = TRY(context.catalog.Build(recipe, context.watcher()));
+  const templates::Stage stage =
+      TRY(options.refresh ? context.catalog.Refresh(recipe, context.watcher())
+                          : context.catalog.Build(recipe, context.watcher()));
   Report report;
   report.Begin("template", report.environment);
   report.environment.kernel = stage.snapshot->lineage.kernel_release;

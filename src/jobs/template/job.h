@@ -6,14 +6,18 @@ namespace blastcell::template_job {
 
 struct Options {
   std::string file;
+  std::string built_in;
+  bool refresh = false;
 
   static void Annotate(codec::Notes<Options>& notes) {
     notes.Name("TemplateOptions");
     notes.HasDefaults();
     notes(&Options::file).About("The name of the template file among the inputs.");
+    notes(&Options::built_in).About("In place of `file`: a built-in template to refresh.");
+    notes(&Options::refresh).About("Download its packages again, and run every step.");
   }
 };
-BOOST_DESCRIBE_STRUCT(Options, (), (file))
+BOOST_DESCRIBE_STRUCT(Options, (), (file, built_in, refresh))
 
 struct Report : model::Envelope {
   model::Environment environment;
