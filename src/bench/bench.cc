@@ -129,7 +129,7 @@ Expected<Box> Bench::Create(api::SandboxRequest request, api::Sandbox* reply) {
   return Box(api, created.id);
 }
 
-Expected<std::string> Bench::Cli(std::vector<std::string> words) {
+Expected<std::string> RunCli(std::vector<std::string> words) {
   words.insert(words.begin(), OwnExecutable());
   const Fd output = TRY(MemoryFile(""));
   TRY(RunTool({.argv = words, .fds = {-1, output.get()}}, kNever));

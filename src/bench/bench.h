@@ -32,6 +32,9 @@ class Box {
   std::string path_;
 };
 
+// Runs this very program, and returns its standard output.
+Expected<std::string> RunCli(std::vector<std::string> words);
+
 // One run of one suite, against the private server of this host, with `base` baked.
 class Bench {
  public:
@@ -48,13 +51,11 @@ class Bench {
 
   // `request` goes to POST /v1/sandboxes; `reply` gets the answer.
   Expected<Box> Create(api::SandboxRequest request = {}, api::Sandbox* reply = nullptr);
-  // Runs this very program, and returns its standard output.
-  Expected<std::string> Cli(std::vector<std::string> words);
-  // The same with --json, for a command that prints one document.
+  // RunCli with --json, for a command that prints one document.
   template <typename Document>
   Expected<Document> CliJson(std::vector<std::string> words) {
     words.insert(words.begin(), "--json");
-    return client::ReadReply<Document>(TRY(Cli(std::move(words))));
+    return client::ReadReply<Document>(TRY(RunCli(std::move(words))));
   }
   // Waits until the server has nothing left to prepare or clean up, so that neither side's
   // measurement pays for the other's.

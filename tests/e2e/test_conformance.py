@@ -164,12 +164,23 @@ def test_the_fake_internet_answers_also_after_a_fork(boxes):
     assert [call["host"] for call in parent.traffic()["http"]] == ["one.example"]
 
 
-def test_a_panic_is_an_error_with_its_cause(boxes):
+@pytest.mark.parametrize(
+    ("command", "last_words"),
+    [
+        ("echo c >/proc/sysrq-trigger", "Kernel panic"),
+        ("busybox reboot -f", "reboot: Restarting system"),
+        ("busybox poweroff -f", "reboot: "),
+        ("busybox halt -f", "reboot: System halted"),
+    ],
+    ids=["panic", "reboot", "poweroff", "halt"],
+)
+def test_a_kernel_that_stops_is_an_error_with_its_cause(boxes, command, last_words):
     box = boxes()
-    with pytest.raises(BlastcellError):
-        box.exec("echo c >/proc/sysrq-trigger")
-    wait_for(lambda: box.status == "failed")
-    assert "Kernel panic" in box.info["failure"]
+    vmm = box.info["pids"][0]
+    with pytest.raises(BlastcellError, match="the guest has stopped"):
+        box.exec(command, 3600)
+    assert box.status == "failed" and last_words in box.info["failure"]
+    wait_for(lambda: not is_running(vmm))
 
 
 def test_a_detonation_is_traced_and_its_disk_compared(blastcell):
@@ -184,7 +195,16 @@ def test_a_detonation_is_traced_and_its_disk_compared(blastcell):
 @pytest.mark.skipif(
     "BLASTCELL_TEST_BACKEND" not in os.environ, reason="slow; the kvm suite runs it"
 )
-def test_the_benchmark_measures_this_back_end(blastcell, client, check_schema):
-    report = check_schema(blastcell.json("bench", "--rounds", 1))
-    assert report["environment"]["vmm"] == client.request("GET", "/v1/platform")["backend"]
-    assert len(report["ratios"]) == 5 and all(ratio > 0 for ratio in report["ratios"].values())
+def test_doctor_tries_and_measures_this_back_end(blastcell, client, check_schema, tmp_path):
+    before = blastcell.json("sandbox", "ls"), blastcell.json("job", "ls")
+    said = blastcell("doctor", "--full", cwd=tmp_path, status=None)
+    assert said.returncode == 0 and "blastcell-doctor.json" in said.stderr, said.stdout
+    report = json.loads((tmp_path / "blastcell-doctor.json").read_text())
+    checks = {check["name"]: check["status"] for check in report["checks"]}
+    assert {checks[name] for name in ("forks", "endings", "detonation", "benchmark")} == {"ok"}
+    assert report["host"]["kernel"] == os.uname().release
+    bench = check_schema(report["bench"])
+    assert bench["environment"]["vmm"] == report["backend"]
+    assert report["backend"] == client.request("GET", "/v1/platform")["backend"]
+    assert len(bench["ratios"]) == 5 and all(ratio > 0 for ratio in bench["ratios"].values())
+    assert (blastcell.json("sandbox", "ls"), blastcell.json("job", "ls")) == before

@@ -3,10 +3,11 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from tests.support import BUILD, CACHE, ROOT
+from tests.support import BINARY, BUILD, CACHE, ROOT
 
 
 def test_doctor_says_what_isolation_there_is(empty):
@@ -17,14 +18,23 @@ def test_doctor_says_what_isolation_there_is(empty):
     assert checks["isolation"]["status"] == "warning" and "TCG" in checks["isolation"]["detail"]
 
 
-@pytest.mark.parametrize(("version", "status"), [("1.15.0", "warning"), ("1.15.1", "ok")])
-def test_doctor_knows_faulty_firecracker_releases(empty, tmp_path, version, status):
+@pytest.mark.parametrize(
+    ("version", "status", "said"),
+    [
+        ("1.15.0", "warning", "known faults"),
+        ("1.15.1", "warning", "no more security fixes"),
+        ("1.16.0", "warning", "known faults"),
+        ("1.16.1", "ok", "1.16.1"),
+        ("1.100.0", "ok", "1.100.0"),
+    ],
+)
+def test_doctor_knows_faulty_firecracker_releases(empty, tmp_path, version, status, said):
     program = tmp_path / "firecracker"
     program.write_text(f"#!/bin/sh\necho Firecracker v{version}\n")
     program.chmod(0o755)
     settings = {"BLASTCELL_ACCEL": "tcg", "BLASTCELL_FIRECRACKER": str(program)}
     checks = {check["name"]: check for check in empty.json("doctor", env=settings)["checks"]}
-    assert checks["firecracker"]["status"] == status
+    assert checks["firecracker"]["status"] == status and said in checks["firecracker"]["detail"]
     assert ("sha256sum -c" in checks["firecracker"]["fix"]) == (status == "warning")
 
 
@@ -36,14 +46,17 @@ def test_requiring_kvm_stops_an_emulated_run(empty):
 
 def test_without_namespaces_nothing_runs(own):
     script = """echo 0 >/proc/sys/user/max_user_namespaces
-        "$BLASTCELL_BIN" doctor; "$BLASTCELL_BIN" run -- echo ran; echo "status $?"
+        "$BLASTCELL_BIN" doctor --full --out "$BLASTCELL_HOME/doctor.json"
+        "$BLASTCELL_BIN" run -- echo ran; echo "status $?"
         "$BLASTCELL_BIN" stop"""
     # The limit belongs to this new user namespace alone.
     command = ["unshare", "--map-root-user", "sh", "-c", script]
     output = subprocess.run(
         command, env=own.env, capture_output=True, text=True, check=False
     ).stdout
-    assert "sysctl -w user/max_user_namespaces" in output and "status 125" in output
+    assert "echo user/max_user_namespaces=15000" in output and "status 125" in output
+    report = json.loads((own.home / "doctor.json").read_text())
+    assert not report["ready"] and report["host"]["kernel"] and "bench" not in report
     assert "ran" not in output.splitlines()
 
 
@@ -65,3 +78,17 @@ def test_an_ordinary_user_can_bake_and_detonate(blastcell, tmp_path):
             build/blastcell detonate --json examples/dropper.sh'"""
     report = json.loads(subprocess.check_output(["unshare", "--mount", "sh", "-ec", script]))
     assert (report["status"], report["verdict"]) == ("complete", "malicious")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root has capabilities to give up")
+def test_root_needs_no_sys_admin_and_is_told_what_it_does_need(own):
+    def without(capabilities, *words):
+        command = ["setpriv", "--bounding-set", capabilities, BINARY, "--json", *words]
+        said = subprocess.run(command, env=own.env, capture_output=True, check=False)
+        return json.loads(said.stdout)
+
+    box = without("-sys_admin,-sys_ptrace", "sandbox", "create")
+    assert "Uid:\t65534\t" in Path(f"/proc/{box['pids'][0]}/status").read_text()
+    assert without("-sys_admin,-sys_ptrace", "sandbox", "snapshot", box["id"])["size_bytes"] > 0
+    checks = {check["name"]: check for check in without("-setuid,-setfcap", "doctor")["checks"]}
+    assert checks["capabilities"]["detail"] == "root lacks SETUID, SETFCAP"

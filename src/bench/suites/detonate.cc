@@ -80,8 +80,8 @@ Expected<QueueCost> RunQueue(Bench& bench, int count) {
       }
     });
     cost.millis = TRY(Time([&]() -> Status {
-      TRY(bench.Cli({"detonate", "--jobs", Cat(kParallelSamples), "--fail-on", "inconclusive",
-                     folder.path()}));
+      TRY(RunCli({"detonate", "--jobs", Cat(kParallelSamples), "--fail-on", "inconclusive",
+                  folder.path()}));
       return {};
     }));
   }

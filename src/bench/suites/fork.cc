@@ -56,10 +56,10 @@ Status ComparePauses(Bench& bench) {
   bench.progress("timing the parent's pause in a small and a large guest");
   const Path file = bench.scratch() / "large.toml";
   TRY(WriteFile(file, Cat("name = \"", kLargeTemplate, "\"\nmemory = 4096\n")));
-  TRY(bench.Cli({"template", "build", file}));
+  TRY(RunCli({"template", "build", file}));
   const Box small = TRY(DirtyBox(bench, "base"));
   const Box large = TRY(DirtyBox(bench, kLargeTemplate));
-  TRY(bench.Cli({"template", "rm", kLargeTemplate}));
+  TRY(RunCli({"template", "rm", kLargeTemplate}));
   Samples pauses[2];
   Samples ignored;
   for (int round = 0; round < 2 * bench.Rounds(10); ++round) {

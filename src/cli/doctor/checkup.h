@@ -19,6 +19,8 @@ struct HostCheck {
 };
 BOOST_DESCRIBE_STRUCT(HostCheck, (), (name, status, detail, fix))
 
+bool HasProblem(const std::vector<HostCheck>& checks);
+
 struct Checkup {
   std::vector<HostCheck> checks;
   std::optional<sandbox::Platform> platform;

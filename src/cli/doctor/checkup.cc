@@ -1,13 +1,15 @@
-#include "cli/checkup.h"
+#include "cli/doctor/checkup.h"
 
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/install.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "cli/doctor/rights.h"
+#include "engine/jail/devices.h"
 #include "engine/sandbox/backends.h"
 #include "engine/sandbox/manifest.h"
 #include "engine/sandbox/state_folder.h"
@@ -19,13 +21,6 @@
 namespace blastcell::cli {
 namespace {
 
-constexpr char kGetFirecracker[] =
-    "curl -LO https://github.com/firecracker-microvm/firecracker/releases/download/v1.15.1/"
-    "firecracker-v1.15.1-x86_64.tgz\n"
-    "echo 'd4a32ab2322d887ca1bc4a4e7afa9cc35393e6362dfc2b3becb389d362e4275a  "
-    "firecracker-v1.15.1-x86_64.tgz' | sha256sum -c\n"
-    "tar xf firecracker-v1.15.1-x86_64.tgz\n"
-    "export BLASTCELL_FIRECRACKER=$PWD/release-v1.15.1-x86_64/firecracker-v1.15.1-x86_64";
 constexpr uint64_t kRoomForBase = uint64_t{2} << 30;
 
 HostCheck Judge(const char* name, const Expected<std::string>& outcome, const std::string& fix,
@@ -75,20 +70,11 @@ HostCheck CheckJail() {
     if (TRY(jail.Wait(After(60s))) != 0) return Fail(Fault::kLab, "a program failed in it");
     return Cat("namespaces and seccomp, as user ", jail::JailUser());
   };
-  std::string fix =
-      "it needs Linux 5.14 or later, with user namespaces; a container must allow them";
-  for (const auto& [setting, bad, good] :
-       {std::tuple{"kernel/unprivileged_userns_clone", "0\n", "1"},
-        {"user/max_user_namespaces", "0\n", "15000"},
-        {"kernel/apparmor_restrict_unprivileged_userns", "1\n", "0"}}) {
-    if (ReadFile(Path("/proc/sys") / setting).value_or("") == bad) {
-      fix = Cat("sudo sysctl -w ", setting, "=", good);
-    }
-  }
-  return Judge("jail", works(), fix);
+  return Judge("jail", works(), HowToAllowJails());
 }
 
 HostCheck CheckLimits() {
+  if (jail::InContainer()) return {"limits", Level::kOk, "rlimits, and those of the container"};
   if (!ReadFile("/proc/self/cgroup").value_or("").starts_with("0::/")) {
     return {"limits", Level::kWarning, "rlimits only: the host does not use cgroup v2",
             "boot it with systemd.unified_cgroup_hierarchy=1"};
@@ -98,7 +84,7 @@ HostCheck CheckLimits() {
               geteuid() == 0 ? "" : "--user ", "--scope -p Delegate=yes blastcell serve`")};
 }
 
-HostCheck CheckNetwork(const sandbox::LabSettings& settings) {
+HostCheck CheckNetwork(const sandbox::LabSettings& settings, const HostCheck& jail) {
   const auto works = [&]() -> Expected<std::string> {
     const TempFolder folder = TRY(TempFolder::Create(settings.home / "scratch"));
     const auto internet =
@@ -108,9 +94,10 @@ HostCheck CheckNetwork(const sandbox::LabSettings& settings) {
     return "a namespace with no uplink, and a fake internet";
   };
   return Judge("network", works(),
-               Exists("/dev/net/tun") && access("/dev/net/tun", R_OK | W_OK) != 0
-                   ? "sudo chmod 666 /dev/net/tun  # as Debian ships it"
-                   : "sudo modprobe -a tun nf_tables nft_tproxy");
+               !jail::CheckDevice("/dev/net/tun") ? HowToGet("/dev/net/tun")
+               : jail.status != Level::kOk        ? "mend the jail first"
+                                                  : Cat(jail::InContainer() ? "on the host: " : "",
+                                                 "sudo modprobe -a tun nf_tables nft_tproxy"));
 }
 
 HostCheck CheckSnapshotting() {
@@ -120,6 +107,28 @@ HostCheck CheckSnapshotting() {
   return {"snapshots", Level::kProblem,
           "kernel.yama.ptrace_scope is 3, so QEMU's memory cannot be read",
           "set kernel.yama.ptrace_scope to 2 or less, and restart the host"};
+}
+
+// The checksum is the one that its makers publish beside each archive.
+std::string HowToGetFirecracker() {
+  const std::string release = Cat("v", vmm::kAdvisedFirecracker);
+  const std::string name = Cat("firecracker-", release, "-x86_64");
+  return Cat(
+      "curl -fL --remote-name-all "
+      "https://github.com/firecracker-microvm/firecracker/releases/download/",
+      release, "/", name, ".tgz{,.sha256.txt}\n", "sha256sum -c ", name,
+      ".tgz.sha256.txt && tar xf ", name, ".tgz\n", "export BLASTCELL_FIRECRACKER=$PWD/release-",
+      release, "-x86_64/", name);
+}
+
+HostCheck CheckFirecracker(const sandbox::LabSettings& settings) {
+  const auto supported = [&]() -> Expected<std::string> {
+    std::string version =
+        TRY(vmm::FirecrackerVersion(TRY(vmm::FindFirecracker(settings.firecracker))));
+    if (strverscmp(version.c_str(), vmm::kAdvisedFirecracker) >= 0) return version;
+    return Fail(Fault::kLab, "release ", version, " works, but gets no more security fixes");
+  };
+  return Judge("firecracker", supported(), HowToGetFirecracker(), Level::kWarning);
 }
 
 void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress,
@@ -154,11 +163,7 @@ void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress
                                       : "each case and attempt gets a new VMM, which is slower: " +
                                             rewinds.error().message});
   }
-  if (platform->backend != "firecracker") {
-    const auto version =
-        vmm::FindFirecracker(settings.firecracker).and_then(vmm::FirecrackerVersion);
-    checkup.checks.push_back(Judge("firecracker", version, kGetFirecracker, Level::kWarning));
-  }
+  checkup.checks.push_back(CheckFirecracker(settings));
 
   if (!Exists(settings.home / "store.db")) return;
   const auto stale = [&]() -> Expected<std::string> {
@@ -179,20 +184,22 @@ void CheckBackend(const sandbox::LabSettings& settings, const Progress& progress
 
 }  // namespace
 
+bool HasProblem(const std::vector<HostCheck>& checks) {
+  return std::ranges::count(checks, Level::kProblem, &HostCheck::status) > 0;
+}
+
 Checkup CheckHost(const sandbox::LabSettings& settings, const Progress& progress) {
   Checkup checkup;
+  const HostCheck jail = CheckJail();
   checkup.checks = {
       CheckStateFolder(settings),
       Judge("qemu", vmm::FindQemu({}).map([](const Path& path) { return path.native(); }),
             "sudo apt-get install qemu-system-x86"),
-      CheckTools(),
-      CheckJail(),
-      CheckLimits(),
-      CheckNetwork(settings),
-      CheckSnapshotting()};
-  if (std::ranges::count(checkup.checks, Level::kProblem, &HostCheck::status) == 0) {
-    CheckBackend(settings, progress, checkup);
-  }
+      CheckTools()};
+  std::ranges::move(CheckRights(), std::back_inserter(checkup.checks));
+  checkup.checks.insert(checkup.checks.end(),
+                        {jail, CheckLimits(), CheckNetwork(settings, jail), CheckSnapshotting()});
+  if (!HasProblem(checkup.checks)) CheckBackend(settings, progress, checkup);
   return checkup;
 }
 
