@@ -21,7 +21,7 @@ install(FILES packaging/completions/blastcell.fish DESTINATION share/fish/vendor
 install(DIRECTORY packaging/systemd/ DESTINATION lib/systemd/system)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/blastcell)
 install(FILES LICENSE DESTINATION share/doc/blastcell RENAME copyright)
-install(DIRECTORY docs examples schemas DESTINATION share/doc/blastcell)
+install(DIRECTORY docs examples schemas DESTINATION share/doc/blastcell USE_SOURCE_PERMISSIONS)
 
 # blastcell_package_field(VARIABLE LIST...): the lists' packages, as a field of a control file.
 function(blastcell_package_field variable)

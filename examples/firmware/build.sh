@@ -3,7 +3,7 @@
 # It uses the cross compiler that `blastcell firmware fetch arm` downloads, so run that first.
 set -euo pipefail
 image=${1:?Name the file to write, such as router.tar.gz.}
-source=$(dirname "$0")/../../tests/firmware/specimen/router.c
+source=$(dirname "$0")/router.c
 cache=${BLASTCELL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/blastcell}
 compilers=("$cache"/standins/tools-arm-*/bin/target-gcc)
 gcc=${compilers[0]}

@@ -78,7 +78,7 @@ def test_firmware_cases_spread(cluster, tmp_path):
 
 
 def test_fuzzing_spreads(cluster, tmp_path):
-    image = router.build(tmp_path, "arm", specimen="nested.c")
+    image = router.build(tmp_path, "arm", source=router.NESTED)
     (tmp_path / "cases").write_text('{"tcp": 7000, "send": "say=hello"}')
     words = ("--cases", tmp_path / "cases", "--jobs", 1, "--seconds", 40)
     report = cluster.cli.json("firmware", "fuzz", image, *words)

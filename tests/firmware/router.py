@@ -1,4 +1,4 @@
-"""An image of a program in specimen/ and Debian's C library, for any processor."""
+"""An image of one of our programs and Debian's C library, for any processor."""
 
 import gzip
 import os
@@ -6,7 +6,10 @@ import subprocess
 from pathlib import Path
 
 from tests.firmware import images
+from tests.support import ROOT
 
+ROUTER = ROOT / "examples/firmware/router.c"
+NESTED = ROOT / "tests/firmware/specimen/nested.c"
 NVRAM = b"lan_ipaddr=192.168.7.1\nserial=SN-0042-XYZ\n"
 
 
@@ -21,8 +24,8 @@ def compiler(processor):
     return part(f"tools-{processor}") / "bin/target-gcc"
 
 
-def build(folder, processor, nvram=NVRAM, specimen="router.c", more_files=None):
-    program, source = folder / "router", Path(__file__).parent / "specimen" / specimen
+def build(folder, processor, nvram=NVRAM, source=ROUTER, more_files=None):
+    program = folder / "router"
     gcc = compiler(processor)
     subprocess.run(
         [gcc, "-w", "-Wl,-rpath,/lib,--dynamic-linker=/lib/ld.so", source, "-o", program],

@@ -24,7 +24,7 @@ SECONDS = 20
 
 
 def boot(cli, folder, processor):
-    image = router.build(folder, processor, specimen="nested.c", more_files={"www/a.html": PAGE})
+    image = router.build(folder, processor, source=router.NESTED, more_files={"www/a.html": PAGE})
     return cli.json("firmware", "run", image)["snapshot"]
 
 

@@ -1,4 +1,4 @@
-// A harmless router for the tests: init, shell and web server in one program. It takes its address
+// A harmless router to practise on: init, shell and web server in one program. It takes its address
 // and its model from NVRAM, calls home once, and has faults planted behind some paths.
 #define _GNU_SOURCE
 #include <arpa/inet.h>
