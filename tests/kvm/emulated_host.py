@@ -13,6 +13,7 @@ from pathlib import Path
 from tests.support import BUILD, CACHE, ROOT
 
 HERE = Path(__file__).parent
+LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
 BASE_RELEASE = re.compile(r"6\.12\..*-cloud-amd64")
 
 
@@ -45,12 +46,15 @@ def newest_part(kind):
     return max(parts, key=os.path.getmtime)
 
 
-def stage(folder, firecracker):
+def stage(folder, firecracker, more_programs):
     """Lays out what the base template's disk lacks for running our tests."""
     programs = list(BUILD.glob("libexec/*"))
-    for name in ("qemu-system-x86_64", "qemu-img"):
+    for name in ("qemu-system-x86_64", "qemu-img", *more_programs):
         programs.append(shutil.which(name))
-        link(programs[-1], folder / "usr/bin" / name)
+        link(programs[-1], folder / "usr/bin" / Path(name).name)
+    for library in LIBRARIES.glob("libnats.so.*"):  # A cluster loads it; `base` has libcurl.
+        programs.append(library)
+        link(library, folder / library.relative_to("/"))
     for name in ("blastcell", "engine/engine_tests", "engine/jail_probe"):
         programs.append(BUILD / name)
         link(BUILD / name, folder / "repo/build" / name)
@@ -109,10 +113,11 @@ def run_awake(command):
     assert qemu.returncode == 0
 
 
-def run(folder, script, firecracker):
-    """Runs a shell script there as an ordinary user, and returns what it wrote to /dev/ttyS1."""
+def run(folder, script, firecracker, user="user", more_programs=()):
+    """Runs a shell script there, and returns what it wrote to /dev/ttyS1."""
     payload, initrd = folder / "payload", folder / "initrd"
-    stage(payload, firecracker)
+    stage(payload, firecracker, more_programs)
+    (payload / "user").write_text(user)
     (payload / "script").write_text(script)
     subprocess.run(
         ["mke2fs", "-q", "-t", "ext4", "-d", payload, folder / "payload.ext4", "4G"], check=True
@@ -136,5 +141,7 @@ def run(folder, script, firecracker):
         command += ["-drive", f"if=virtio,format=raw,snapshot=on,file={disk}"]
     command += ["-serial", f"file:{folder}/console.log", "-serial", f"file:{folder}/result"]
     run_awake(command)
+    for disk in folder.glob("*.ext4"):
+        disk.unlink()
     print((folder / "console.log").read_text(errors="replace"))
     return (folder / "result").read_text(errors="replace")

@@ -33,5 +33,6 @@ exec /busybox switch_root /root /bin/sh -ec '
   cat /dev/ttyS2 >/dev/null & # A closed port would not interrupt; see run_awake.
   cd /mnt/repo
   export HOME=/tmp BLASTCELL_CACHE=/mnt/cache PYTHONPATH=/mnt/python PYTHONPYCACHEPREFIX=/tmp/pyc
-  setpriv --reuid user --regid user --init-groups sh /mnt/script || true
+  read -r user </mnt/user || true
+  setpriv --reuid "$user" --regid "$user" --init-groups sh /mnt/script || true
   echo b >/proc/sysrq-trigger'

@@ -88,6 +88,10 @@ class Cluster:
         assert line and b'"error"' not in line, self.log(name)
         return json.loads(line)
 
+    def start(self, name, words, cli):
+        """Waits for its first line of JSON, and returns that."""
+        return self._first_line(name, self._start(name, words, cli))
+
     def log(self, name):
         return (self.folder / f"{name}.log").read_text()
 

@@ -76,14 +76,18 @@ class Nats:
             node.stop()
 
 
+def find_weed():
+    weed = shutil.which("weed") or shutil.which("weed", path=CACHE / "seaweedfs/bin")
+    if not weed:
+        pytest.skip("SeaweedFS is missing: put `weed` or `micromamba` on PATH")
+    return weed
+
+
 class S3(Daemon):
     """SeaweedFS."""
 
     def __init__(self, folder, certificate):
-        fetched = CACHE / "seaweedfs/bin"
-        weed = shutil.which("weed") or shutil.which("weed", path=fetched)
-        if not weed:
-            pytest.skip("SeaweedFS is missing: put `weed` or `micromamba` on PATH")
+        weed = find_weed()
         self.certificate, self.secret = certificate[0], secrets.token_hex(12)
         folder.mkdir(parents=True)
         credentials = [{"accessKey": "lab", "secretKey": self.secret}]

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec bash tests/cluster/prepare/seaweedfs.sh
