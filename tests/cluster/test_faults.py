@@ -7,6 +7,8 @@ import subprocess
 import time
 from urllib.request import ProxyHandler, build_opener
 
+import pytest
+
 from tests.support import is_running, wait_for
 from tests.support.cluster import Cluster
 from tests.support.engines import Nats
@@ -136,6 +138,23 @@ def test_s3_is_down_when_a_report_is_ready(cluster, waiter):
         wait_for(lambda: "not available" in cluster.job(job).get("progress", ""), 200)
     finally:
         cluster.s3.process.send_signal(signal.SIGCONT)
+    assert one_report(cluster, job)["interruptions"] == 0
+
+
+@pytest.mark.parametrize("lacks", ["its inputs", "a page"])
+def test_a_run_that_the_bucket_spoiled_is_given_back(cluster, tmp_path, lacks):
+    [worker] = cluster.only("cold-" + lacks.split()[1])
+    sample = tmp_path / "reads.sh"
+    sample.write_text(f"#!/bin/sh\nsleep 8; cat /usr/sbin/* >/dev/null; echo waited # {lacks}\n")
+    if lacks == "its inputs":
+        worker.wire.cut(cluster.s3.port)
+    job = cluster.cli.line("detonate", sample, "--detach", "--real-sleeps", "--timeout", 600)
+    if lacks == "a page":
+        cluster.guests_of(worker)
+        worker.wire.cut(cluster.s3.port)
+    wait_for(lambda: "void" in cluster.job(job).get("progress", ""), 300)
+    assert cluster.job(job)["state"] == "running"
+    worker.wire.mend()
     assert one_report(cluster, job)["interruptions"] == 0
 
 
