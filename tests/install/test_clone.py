@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.install.jobs import JOBS, follow_tutorial
 from tests.install.machine import running
 
 pytestmark = pytest.mark.timeout(3 * 3600)
@@ -38,3 +39,9 @@ def test_what_cmake_installs_needs_no_checkout(machine):
     assert machine("man --where blastcell").startswith("/usr/local/")
     assert machine("zsh -fc 'autoload compinit; compinit -D; print $_comps[blastcell]'")
     assert machine("systemd-analyze verify blastcell.service 2>&1", "root") == ""
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_each_job_runs_without_the_checkout(machine, job):
+    machine("[ ! -e blastcell ]")
+    follow_tutorial(machine, job, prefix="/usr/local")

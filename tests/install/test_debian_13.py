@@ -47,3 +47,12 @@ def test_a_sample_is_detonated(machine):
 def test_every_listed_package_exists(machine):
     names = "scripts/packages/names scripts/packages/*.txt packaging/*.txt"
     assert "Inst " in machine(f"cd blastcell; apt-get --simulate install $({names})")
+
+
+def test_apparmor_4_accepts_the_profile(machine):
+    """That is the release of Ubuntu 24.04. No kernel here has its restriction."""
+    machine.install("apparmor")
+    programs = "/home/analyst/blastcell/build/libexec"
+    machine(f"{programs}/apparmor/install --skip-kernel-load --skip-cache", "root")
+    assert f'"{programs}/blastcell-{{' in machine("cat /etc/apparmor.d/blastcell")
+    machine(f"ls {programs}/blastcell-{{warden,netsetup,mounter}}")

@@ -7,15 +7,18 @@ import json
 
 import pytest
 
+from tests.install.jobs import JOBS, follow_tutorial
+
 HELLO = "import blastcell\nwith blastcell.Sandbox.create() as box: print(box.exec('id -un').stdout)"
 
 
-def test_an_ordinary_user_detonates_a_sample(machine):
+@pytest.mark.parametrize("job", JOBS)
+def test_an_ordinary_user_runs_each_job(machine, job):
     checks = json.loads(machine("blastcell doctor --json"))["checks"]
     assert {c["name"]: c["status"] for c in checks}["template tools"] == "ok"
-    machine("blastcell detonate /usr/share/doc/blastcell/examples/dropper.sh --out out")
-    report = json.loads(machine("cat out/report.json"))
-    assert (report["status"], report["verdict"]) == ("complete", "malicious")
+    if job == "firmware":
+        machine.install("$(dpkg-deb --field /mnt/packages/*.deb Recommends | tr -d ,)")
+    follow_tutorial(machine, job)
 
 
 def test_the_wheel_drives_the_installed_command(machine):

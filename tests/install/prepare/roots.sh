@@ -36,7 +36,7 @@ for codename in bookworm trixie; do
   download "$codename" "$root/tests/install/prepare/tools.txt"
 done
 
-"$root/build/blastcell" template fetch persona
+for step in detonate triage firmware; do bash "$root/tests/e2e/prepare/$step.sh"; done
 bash "$root/tests/cluster/prepare/seaweedfs.sh"
-deb=$("$root/scripts/package" | grep '\.deb$')
-apt_in bookworm satisfy "$(dpkg-deb --field "$deb" Depends)"
+deb=$("$root/scripts/package" --image | grep '\.deb$')
+apt_in bookworm satisfy "$(dpkg-deb --field "$deb" Depends)" "$(dpkg-deb --field "$deb" Recommends)"
