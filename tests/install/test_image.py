@@ -26,7 +26,8 @@ def machine(tmp_path_factory):
     shares = {"packages": BUILD / "packages"}
     with running("bookworm", tmp_path_factory.mktemp("machine"), shares) as started:
         started.install("podman podman-compose crun slirp4netns uidmap")
-        # It has no systemd and no cgroups.
+        # It has no systemd, and no cgroup that its user could write to.
+        started("unshare --cgroup mount -t cgroup2 cgroup2 /sys/fs/cgroup", "root")
         started("""mkdir -p .config/containers
             printf '%s\n' '[containers]' 'cgroups = "disabled"' '[engine]' \
               'cgroup_manager = "cgroupfs"' 'events_logger = "none"' \

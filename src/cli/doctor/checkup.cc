@@ -63,14 +63,14 @@ HostCheck CheckTools() {
           "sudo apt-get install " + Join(missing, " ")};
 }
 
-HostCheck CheckJail() {
+HostCheck CheckJail(const std::vector<HostCheck>& rights) {
   const auto works = []() -> Expected<std::string> {
     const Path program = TRY(FindProgram("true"));
     const jail::Jail jail = TRY(jail::Jail::Start({.program = program}, {}));
     if (TRY(jail.Wait(After(60s))) != 0) return Fail(Fault::kLab, "a program failed in it");
     return Cat("namespaces and seccomp, as user ", jail::JailUser());
   };
-  return Judge("jail", works(), HowToAllowJails());
+  return Judge("jail", works(), HowToAllowJails(HasProblem(rights)));
 }
 
 HostCheck CheckLimits() {
@@ -190,13 +190,14 @@ bool HasProblem(const std::vector<HostCheck>& checks) {
 
 Checkup CheckHost(const sandbox::LabSettings& settings, const Progress& progress) {
   Checkup checkup;
-  const HostCheck jail = CheckJail();
+  const std::vector<HostCheck> rights = CheckRights();
+  const HostCheck jail = CheckJail(rights);
   checkup.checks = {
       CheckStateFolder(settings),
       Judge("qemu", vmm::FindQemu({}).map([](const Path& path) { return path.native(); }),
             "sudo apt-get install qemu-system-x86"),
       CheckTools()};
-  std::ranges::move(CheckRights(), std::back_inserter(checkup.checks));
+  std::ranges::copy(rights, std::back_inserter(checkup.checks));
   checkup.checks.insert(checkup.checks.end(),
                         {jail, CheckLimits(), CheckNetwork(settings, jail), CheckSnapshotting()});
   if (!HasProblem(checkup.checks)) CheckBackend(settings, progress, checkup);

@@ -106,8 +106,9 @@ std::vector<HostCheck> CheckRights() {
   return checks;
 }
 
-std::string HowToAllowJails() {
+std::string HowToAllowJails(bool lacks_rights) {
   std::vector<std::string> steps;
+  if (lacks_rights) steps.emplace_back("mend the problems above");
   const char* where = jail::InContainer() ? "on the host: " : "";
   for (const auto& [setting, good] : {std::pair{"kernel/unprivileged_userns_clone", "1"},
                                       {"user/max_user_namespaces", "15000"}}) {

@@ -11,7 +11,8 @@ namespace blastcell::cli {
 // applies to this process.
 std::vector<HostCheck> CheckRights();
 
-std::string HowToAllowJails();  // For a host on which one has failed.
+// For a host on which one has failed. `lacks_rights`: CheckRights has found a cause already.
+std::string HowToAllowJails(bool lacks_rights);
 std::string HowToGet(const Path& device);
 
 }  // namespace blastcell::cli
