@@ -44,6 +44,7 @@ add_downloads() {
   mapfile -t parts < <("$blastcell" template fetch --json persona unpack | jq -r '.folders[]')
   mkdir -p "$cache/parts"
   cp -r --sparse=always "${parts[@]}" "$cache/parts"
+  "$here/preinstall.sh" "$blastcell" persona "$cache/parts"
   chmod -R a+rwX "$cache"
   tar -C "$work/tree" --owner=1000 --group=1000 --numeric-owner -cf "$work/layer.tar" var/cache/blastcell
   umoci raw add-layer --image "$image" "$work/layer.tar"

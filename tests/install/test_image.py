@@ -53,6 +53,15 @@ def filter_that_denies(machine, names, errno):
     return "--security-opt seccomp=other.json"
 
 
+def test_the_first_bake_installs_nothing_and_gives_a_whole_system(machine):
+    check = "dpkg --audit; dpkg --verify git python3-pip python3-requests | grep -v /usr/share"
+    check += "; systemctl is-active ssh"
+    said = machine(f"{RUN} {FILTER} blastcell run --template persona -- sh -c '{check}' 2>baking")
+    assert said == "active"
+    assert "unpacking what their installation made" in machine("cat baking")
+    assert "Setting up" not in machine("cat baking")
+
+
 @pytest.mark.parametrize("job", JOBS)
 def test_each_job_runs_with_one_device_and_no_capability(machine, job):
     """Only firmware needs more downloads than the image has."""

@@ -111,6 +111,7 @@ Status CompareDetonation(Bench& bench) {
     const Deadline start = Now();
     const auto report = TRY(bench.CliJson<detonate::Report>({"detonate", sample}));
     ours.Add(MillisSince(start));
+    TRY(bench.api.Delete("/v1/jobs/" + report.job.value_or("")));  // `doctor` runs in real labs.
     if (report.verdict != detonate::Verdict::kNoFindings) {
       return Fail(Fault::kLab, "the trivial sample did not get the verdict no_findings");
     }

@@ -10,7 +10,14 @@ Status InstallPackages(sandbox::Sandbox& guest, const std::vector<std::string>& 
   // At fixed addresses (setarch), the emulator need not translate each program anew for every
   // start. Java's and PostgreSQL's packages put links where `base` has left the manual out.
   // Starting py3compile takes seconds, so it runs once for all public modules, without their tests.
+  // A container image brings the outcome along (packaging/image/preinstall.sh), which holds for a
+  // guest whose files are the ones that it replaced.
   constexpr char kInstall[] = R"(cd /var/tmp/packages
+    if [ -d outcome ] && sha256sum --status -c outcome/replaced; then
+      echo unpacking what their installation made when the image was built
+      xargs -0 rm -rf <outcome/deleted
+      tar -C / --numeric-owner --xattrs --xattrs-include='*' -xpf outcome/files.tar.zst
+    fi
     dpkg-query -Wf '${db:Status-Status}/${Package}_${Version}_${Architecture}.deb\n' |
       sed -n 's/:/%3a/; s|^installed/|./|p' | xargs rm -f
     set -- ./*.deb
