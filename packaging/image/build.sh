@@ -16,7 +16,7 @@ trap 'rm -rf "$work"' EXIT
 image=$work/oci:blastcell
 
 add_system() {
-  local mode=auto packages
+  local mode=auto public="deb http://deb.debian.org/debian $VERSION_CODENAME main" packages
   ((EUID != 0)) || mode=unshare
   packages=$("$root/scripts/packages/names" "$here/packages.txt" | paste -sd,)
   "$root/src/engine/templates/tools/debian-sources" "$work"
@@ -33,7 +33,7 @@ add_system() {
         install -d -m 1777 /var/lib/blastcell /work"' \
       --customize-hook='cd "$1"; rm -f blastcell.deb etc/apt/apt.conf.d/99mmdebstrap var/log/apt/*
         : >etc/resolv.conf; : >etc/hostname' \
-      --customize-hook="echo 'deb http://deb.debian.org/debian $VERSION_CODENAME main' >\"\$1/etc/apt/sources.list\"" \
+      --customize-hook="echo '$public' >\"\$1/etc/apt/sources.list\"" \
       "$VERSION_CODENAME" "$work/layer.tar" -
   umoci raw add-layer --image "$image" "$work/layer.tar"
 }

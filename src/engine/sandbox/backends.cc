@@ -146,7 +146,7 @@ Status Backends::Fits(const SnapshotInfo& snapshot, const Path& probe_kernel) {
   }
   {
     const std::lock_guard lock(mutex_);
-    if (const auto found = failed_restores_.find(snapshot.id); found != failed_restores_.end()) {
+    if (const auto found = unrestorable_.find(snapshot.id); found != unrestorable_.end()) {
       return Fail(Fault::kConflict, "snapshot ", snapshot.id,
                   " could not be restored: ", found->second);
     }
@@ -159,18 +159,23 @@ Status Backends::Fits(const SnapshotInfo& snapshot, const Path& probe_kernel) {
 
 void Backends::NoteFailedRestore(const SnapshotInfo& snapshot, const std::string& cause) {
   const std::lock_guard lock(mutex_);
-  failed_restores_[snapshot.id] = cause;
+  doubts_[snapshot.id] = cause;
 }
 
 void Backends::ProbeRestore(const SnapshotInfo& snapshot, const std::function<bool()>& restore) {
   const auto backend = For(snapshot.lineage.machine, {});
   if (!backend) return;
   const std::string& version = (*backend)->identity().version;
-  if (snapshot.created_at > HostStartedAt() && snapshot.backend_version == version) return;
   const std::string key = Cat(snapshot.id, " ", version);
-  if (ReadProbes(settings_.home).contains(key) || !restore()) return;
-  const std::lock_guard lock(mutex_);
-  NoteProbe(settings_.home, key, "");
+  const bool is_new = snapshot.created_at > HostStartedAt() && snapshot.backend_version == version;
+  std::unique_lock lock(mutex_);
+  const bool doubted = doubts_.erase(snapshot.id) > 0;
+  if (!doubted && (is_new || ReadProbes(settings_.home).contains(key))) return;
+  lock.unlock();
+  const bool restored = restore();
+  lock.lock();
+  if (restored) return NoteProbe(settings_.home, key, "");
+  if (auto doubt = doubts_.extract(snapshot.id)) unrestorable_.insert(std::move(doubt));
 }
 
 }  // namespace blastcell::sandbox

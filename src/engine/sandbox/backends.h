@@ -15,10 +15,10 @@ class Backends {
   // The chosen back end, or QEMU for a machine that only QEMU can be.
   Expected<vmm::Backend*> For(const vmm::Machine& machine, const Path& probe_kernel);
   Status Fits(const SnapshotInfo& snapshot, const Path& probe_kernel);
-  // It then no longer fits, until the server stops.
+  // One failure only raises a doubt, since the host may have been too busy.
   void NoteFailedRestore(const SnapshotInfo& snapshot, const std::string& cause);
-  // Calls `restore` if the host has restarted or the VMM has changed since the snapshot was taken,
-  // and since a call last succeeded.
+  // Calls `restore` if there is a doubt, or if it has not succeeded since the host restarted or the
+  // VMM changed. If it notes a failure, the snapshot no longer fits until the server stops.
   void ProbeRestore(const SnapshotInfo& snapshot, const std::function<bool()>& restore);
 
  private:
@@ -30,7 +30,8 @@ class Backends {
   std::unique_ptr<vmm::Backend> emulator_;
   std::unique_ptr<vmm::Backend> qemu_with_kvm_;  // Beside Firecracker, which has only one board.
   std::vector<std::string> reasons_;
-  std::map<std::string, std::string> failed_restores_;  // The causes, by snapshot.
+  std::map<std::string, std::string> doubts_;  // Both have the causes, by snapshot.
+  std::map<std::string, std::string> unrestorable_;
 };
 
 // One sentence on what stands between a guest and the host.

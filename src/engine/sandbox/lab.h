@@ -84,8 +84,8 @@ class Lab {
   virtual Expected<Platform> ChoosePlatform(const Path& kernel) = 0;
   // Succeeds if a snapshot is whole and can run on this host's back end, and otherwise explains.
   virtual Status Fits(const Snapshot& snapshot) = 0;
-  // As Fits, for a template. After a restart of the host or an update of the VMM, it also tries a
-  // restore. A template whose restore has failed no longer fits.
+  // As Fits, for a template. After a restart of the host, an update of the VMM or a failed restore,
+  // it also tries a restore. If that fails, the template no longer fits.
   virtual Status Probe(const Snapshot& snapshot) = 0;
 };
 

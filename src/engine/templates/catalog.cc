@@ -144,7 +144,7 @@ class StoredCatalog final : public Catalog {
       if (!record || record->generation != stage.snapshot->id) return {};
     }
     lock.unlock();
-    if (!context_.lab.Fits(*stage.snapshot)) return {};  // It has been damaged or has failed since.
+    if (!context_.lab.Probe(*stage.snapshot)) return {};  // It may have been damaged since.
     return stage;
   }
 
