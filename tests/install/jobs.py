@@ -24,7 +24,7 @@ def follow_tutorial(machine, job, blastcell="blastcell", prefix="/usr", run=""):
         ranges = [(each["introduced"], each["fixed"]) for each in report["ranges"]]
         assert [fixed for _, fixed in ranges] == ["1.1", "2.1"]
     else:
-        assert sorted(case["outcome"] for case in report["cases"]) == [
+        assert sorted(case["result"] for case in report["cases"]) == [
             "crashed",
             "passed",
             "passed",
