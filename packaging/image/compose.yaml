@@ -7,9 +7,9 @@ services:
     ports:
       - 127.0.0.1:8470:8470 # For other hosts, add --tls-cert and --tls-key above, or use a proxy.
     environment:
-      BLASTCELL_ACCEL: ${BLASTCELL_ACCEL:-}
-      BLASTCELL_KEEP_DAYS: ${BLASTCELL_KEEP_DAYS:-}
-      BLASTCELL_REQUIRE_KVM: ${BLASTCELL_REQUIRE_KVM:-}
+      BLASTCELL_ACCEL: ${BLASTCELL_ACCEL:-auto}
+      # BLASTCELL_KEEP_DAYS: 90
+      BLASTCELL_REQUIRE_KVM: ${BLASTCELL_REQUIRE_KVM:-0}
     devices:
       - /dev/net/tun
       # - /dev/kvm

@@ -64,8 +64,8 @@ def test_the_first_bake_installs_nothing_and_gives_a_whole_system(machine):
 
 @pytest.mark.parametrize("job", JOBS)
 def test_each_job_runs_with_one_device_and_no_capability(machine, job):
-    """Only firmware needs more downloads than the image has."""
-    run = f"{RUN} {FILTER}" + (" -v /mnt/cache:/var/cache/blastcell" if job == "firmware" else "")
+    """The image has the downloads of only the first."""
+    run = f"{RUN} {FILTER}" + (" -v /mnt/cache:/var/cache/blastcell" if job != "detonate" else "")
     follow_tutorial(machine, job, f"{run} blastcell", run=f"{run} --entrypoint bash blastcell")
 
 
