@@ -117,8 +117,9 @@ def test_the_compose_file_serves_and_keeps_its_jobs(machine):
     wait = f"timeout 120 sh -c 'until podman exec lab_blastcell_1 ls {socket}; do sleep 1; done'"
     machine(f"{compose} up -d; {wait}")
     try:
-        key = machine(f"{compose} exec -T blastcell blastcell key create soar --role submit")
-        remote = f"-e BLASTCELL_API=http://127.0.0.1:8470 -e BLASTCELL_API_KEY={key.split()[-1]}"
+        said = machine(f"{compose} exec -T blastcell blastcell key create soar --role submit")
+        [key] = [line for line in said.splitlines() if line.startswith("bck_")]
+        remote = f"-e BLASTCELL_API=http://127.0.0.1:8470 -e BLASTCELL_API_KEY={key}"
         client = f"podman run --rm --network host {remote} blastcell"
         report = json.loads(machine(f"{client} detonate --json {DROPPER}"))
         assert (report["status"], report["verdict"]) == ("complete", "malicious")
