@@ -152,9 +152,12 @@ def test_a_run_that_the_bucket_spoiled_is_given_back(cluster, tmp_path, lacks):
     if lacks == "a page":
         cluster.guests_of(worker)
         worker.wire.cut(cluster.s3.port)
-    wait_for(lambda: "void" in cluster.job(job).get("progress", ""), 300)
+        wait_for(lambda: "could not fetch a page" in cluster.log(worker.name), 300)
+    else:
+        wait_for(lambda: "void" in cluster.job(job).get("progress", ""), 300)
     assert cluster.job(job)["state"] == "running"
     worker.wire.mend()
+    assert b"this attempt is void" in cluster.api.call("GET", f"/v1/jobs/{job}/events").body
     assert one_report(cluster, job)["interruptions"] == 0
 
 
